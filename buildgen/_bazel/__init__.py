@@ -1,0 +1,1 @@
+"""What BUILD files declare: labels, rules, globs and visibility."""

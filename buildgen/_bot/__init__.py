@@ -1,0 +1,1 @@
+"""Keeps one pull request in step with the base branch."""

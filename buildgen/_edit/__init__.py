@@ -1,0 +1,1 @@
+"""Turns planned edits into BUILD file text."""

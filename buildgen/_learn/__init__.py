@@ -1,0 +1,1 @@
+"""Learns a policy from the BUILD files that exist."""

@@ -1,0 +1,1 @@
+"""Third-party code: hubs, lock files and the modules of each distribution."""

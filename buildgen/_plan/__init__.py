@@ -1,0 +1,1 @@
+"""Decides the edits and the findings."""

@@ -1,0 +1,1 @@
+"""Policy files: their schema, their layers and Gazelle's directives."""

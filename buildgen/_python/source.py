@@ -1,0 +1,46 @@
+"""What is known of one Python file."""
+
+from typing import NamedTuple
+
+# Bits of `Import.kind`; 0 is a plain run-time import. Plain ints, as the cache holds them as JSON.
+OPTIONAL = 1  # guarded against ImportError
+TYPE_ONLY = 2  # reached only by a type checker
+DEFERRED = 4  # inside a function
+DYNAMIC = 8  # named by a string: import_module, __import__, pytest_plugins or a loader
+
+
+class Import(NamedTuple):
+    """`from ..a import b` is ("a", "b", 2, ...), and `import a.b` is ("a.b", "", 0, ...)."""
+
+    module: str
+    name: str
+    level: int
+    line: int
+    kind: int
+
+
+class Problem(NamedTuple):
+    line: int
+    message: str
+
+
+class Source(NamedTuple):
+    imports: tuple[Import, ...] = ()
+    has_main_guard: bool = False
+    has_code: bool = False
+    """False for a file of comments, a docstring and `__future__` imports alone."""
+    names: tuple[str, ...] = ()
+    """For an `__init__.py`, the names that it could supply; "*" stands for any."""
+    extra_deps: tuple[tuple[str, int], ...] = ()
+    """Labels that comments ask for, each with its line."""
+    wants_conftest: bool | None = None
+    problem: Problem | None = None
+    """Why the file cannot be trusted. `imports` then holds what could still be read."""
+
+
+class Audit(NamedTuple):
+    """The closer look that a file gets before its target loses a dep."""
+
+    problem: Problem | None
+    mentions: tuple[str, ...]
+    """Names in its strings that could be modules, as lazy loaders write them."""

@@ -1,0 +1,1 @@
+"""Finds what provides each import."""

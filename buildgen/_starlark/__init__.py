@@ -1,0 +1,1 @@
+"""Evaluates Starlark as far as data goes, within fixed limits."""

@@ -1,0 +1,1 @@
+"""The files of a workspace: listing, caching and writing them."""
