@@ -1,0 +1,162 @@
+"""Reads the names of the distributions in a lock file. Versions and markers do not matter here."""
+
+import io
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from buildgen._pip.names import normalize
+
+_MOST_PROBLEMS = 20  # A file of another kind would have one on every line.
+
+_NAME = r"[A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?"
+_VALID_NAME = re.compile(_NAME)
+# What lock files hold nearly always; it spares the slow import of `packaging`.
+_PINNED = re.compile(rf"({_NAME})\s*(?:\[[\w\s,.-]*\]\s*)?(?:==\s*\d[\w.!+*-]*\s*(?:;|$)|@\s*\S+:)")
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+_CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?:\s|$)", re.MULTILINE)
+_OPTION = re.compile(r"(--[a-z][a-z-]*|-[A-Za-z])[\s=]*(.*)")
+_TRAILING_OPTIONS = re.compile(r"\s--[a-z].*")
+_EGG = re.compile(rf"[#&]egg=({_NAME})")
+_ARCHIVES = (".whl", ".tar.gz", ".zip")
+
+
+class Lock(NamedTuple):
+    distributions: tuple[str, ...] = ()
+    includes: tuple[str, ...] = ()  # Workspace-relative paths of `-r` files, not followed.
+    problems: tuple[tuple[int, str], ...] = ()  # Line and reason.
+
+
+class _BadLineError(Exception):
+    """The reason never quotes the line, since a URL may hold a password."""
+
+
+def parse_lock(path: str, data: bytes) -> Lock:
+    """Read a requirements file, uv.lock or pylock.toml; `path` is relative to the workspace."""
+    if b"\0" in data:
+        return _unreadable(1, "holds binary data; save it as UTF-8 text")
+    text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", errors="replace").read()
+    is_toml = path.endswith(("uv.lock", ".toml"))
+    lock = _parse_toml(path, text) if is_toml else _parse_requirements(path, text)
+    if conflict := _CONFLICT_MARKER.search(text):
+        line = text.count("\n", 0, conflict.start()) + 1
+        return lock._replace(problems=((line, "holds merge-conflict markers"),))
+    return lock
+
+
+def _unreadable(line: int, reason: str) -> Lock:
+    return Lock(problems=((line, reason),))
+
+
+def _parse_requirements(path: str, text: str) -> Lock:
+    names: set[str] = set()
+    includes: dict[str, None] = {}
+    problems: list[tuple[int, str]] = []
+    for number, line in _logical_lines(text):
+        option = _OPTION.fullmatch(line)
+        flag, value = option.groups() if option else ("", line)
+        try:
+            if flag in ("-r", "--requirement"):
+                includes[_included_path(path, value)] = None
+            elif flag in ("", "-e", "--editable") and (name := _required_name(value)):
+                names.add(normalize(name))
+        except _BadLineError as error:
+            problems.append((number, str(error)))
+    return Lock(tuple(sorted(names)), tuple(includes), tuple(problems[:_MOST_PROBLEMS]))
+
+
+def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Lines without comments, joined at backslashes, each with the number of its first line."""
+    pieces: list[str] = []
+    # The added empty line ends a continuation that the file leaves open.
+    for number, physical in enumerate([*text.split("\n"), ""], 1):
+        line = _COMMENT.sub("", physical).rstrip()
+        pieces.append(line.removesuffix("\\"))
+        if not line.endswith("\\"):
+            if logical := "".join(pieces).strip():
+                yield number - len(pieces) + 1, logical
+            pieces.clear()
+
+
+def _included_path(path: str, argument: str) -> str:
+    target = argument.strip("\"'").replace("\\", "/")
+    if not target:
+        raise _BadLineError("-r names no file")
+    joined = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+    if ":" in target or joined.partition("/")[0] in ("", ".."):
+        raise _BadLineError("-r names a file outside the workspace, which is not read")
+    return joined
+
+
+def _required_name(line: str) -> str:
+    """The distribution that a line asks for; nothing for a local project, which is no wheel."""
+    requirement = _TRAILING_OPTIONS.sub("", line).strip()
+    if pinned := _PINNED.match(requirement):
+        return pinned[1]
+    location = requirement.partition(";")[0].strip().replace("\\", "/")
+    if egg := _EGG.search(location):
+        # An old spelling appends the version: #egg=name-1.0.
+        return re.sub(r"-\d+\.\d.*", "", egg[1])
+    file = re.split(r"[#?\[]", location, maxsplit=1)[0]
+    if "@" not in file.partition("/")[0]:
+        if file.endswith(_ARCHIVES):
+            return _archive_name(file)
+        if file.startswith((".", "/", "file:")) or re.fullmatch(r"[\w.-]+/[\w./-]*", file):
+            return ""
+        if "://" in file:
+            raise _BadLineError("the URL names no distribution; write NAME @ URL")
+    return _parsed_name(requirement)
+
+
+def _archive_name(file: str) -> str:
+    from urllib.parse import unquote
+
+    from packaging.utils import parse_sdist_filename, parse_wheel_filename
+
+    parse = parse_wheel_filename if file.endswith(".whl") else parse_sdist_filename
+    try:
+        return parse(unquote(posixpath.basename(file)))[0]
+    except ValueError:
+        raise _BadLineError("the archive names no distribution; write NAME @ URL") from None
+
+
+def _parsed_name(requirement: str) -> str:
+    from packaging.requirements import Requirement
+
+    try:
+        return Requirement(requirement).name
+    except (ValueError, RecursionError):
+        raise _BadLineError("is not a requirement") from None
+
+
+def _parse_toml(path: str, text: str) -> Lock:
+    import tomllib
+
+    try:
+        document = tomllib.loads(text)
+    except RecursionError:
+        return _unreadable(1, "is nested too deeply")
+    except ValueError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        return _unreadable(int(place[1]) if place else 1, f"is not valid TOML: {error}")
+    version, key = (
+        ("lock-version", "packages") if path.endswith(".toml") else ("version", "package")
+    )
+    if version not in document:
+        return _unreadable(1, f"is not a lock file: it has no `{version}`")
+    packages = document.get(key, [])
+    if not isinstance(packages, list) or not all(map(_has_name, packages)):
+        return _unreadable(1, f"each [[{key}]] needs a valid `name`")
+    names = {normalize(package["name"]) for package in packages if not _is_own_project(package)}
+    return Lock(tuple(sorted(names)))
+
+
+def _has_name(package: object) -> bool:
+    name = package.get("name") if isinstance(package, dict) else None
+    return isinstance(name, str) and _VALID_NAME.fullmatch(name) is not None
+
+
+def _is_own_project(package: dict[str, Any]) -> bool:
+    origin = package.get("source") or package.get("directory")
+    return isinstance(origin, dict) and bool(origin.get("virtual") or origin.get("editable"))

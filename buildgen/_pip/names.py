@@ -1,0 +1,148 @@
+"""Tells from names alone which distribution provides a module."""
+
+import re
+from collections.abc import Container, Iterable
+from functools import cache
+
+from buildgen._pip.known import NAMESPACES, PROVIDERS, STUBS, UNDECORATED
+
+# What authors put before and after a module's name to name its distribution, likeliest first.
+_DECORATIONS = (("python_", ""), ("", "_python"), ("", "_py"), ("py", ""), ("django_", ""))
+_API_VERSION = re.compile(r"_v\d+(?:p\d+)?(?:(?:alpha|beta)\d*)?$")
+_SEPARATORS = re.compile(r"[-_.]+")
+_LONGEST_PREFIX = 8  # Parts; no distribution lies deeper in a namespace.
+
+
+def normalize(name: str) -> str:
+    """A distribution's name as labels spell it."""
+    return _SEPARATORS.sub("_", name).lower()
+
+
+def candidates(module: str, available: Container[str]) -> tuple[str, ...]:
+    """The available distributions that provide a dotted import; several if it is ambiguous."""
+    prefixes = _prefixes(module)
+    for prefix in prefixes:
+        if prefix in PROVIDERS:
+            return _listed_providers(prefix, available)
+        if prefix in NAMESPACES:
+            return ()
+        # Only in a namespace is a submodule a distribution: flask.session is not Flask-Session.
+        if _in_namespace(prefix) and (name := _own_name(prefix)) in available:
+            return (name,)
+    return _unlisted_providers(prefixes, available)
+
+
+def likely(module: str) -> str:
+    """The distribution to suggest for an import, spelled as for pip."""
+    prefixes = _prefixes(module)
+    for prefix in prefixes:
+        if prefix in PROVIDERS:
+            return PROVIDERS[prefix].split()[0]
+        if prefix.rpartition(".")[0] in NAMESPACES:
+            break
+    return _own_name(prefix).strip("_").replace("_", "-")
+
+
+def stubs_for(distribution: str, available: Container[str]) -> tuple[str, ...]:
+    """The available wheels that hold type stubs for a distribution."""
+    regular = (
+        form.format(distribution) for form in ("types_{}", "{}_stubs", "{}_types", "stubs_{}")
+    )
+    return _among([*regular, *_split(STUBS.get(distribution, ""))], available)
+
+
+def is_stub(distribution: str) -> bool:
+    """Whether a distribution is there for type checkers."""
+    return (
+        distribution.startswith(("types_", "stubs_", "mypy_boto3_"))
+        or distribution.endswith("_stubs")
+        or distribution in _irregular_stubs()
+    )
+
+
+def top_modules(distribution: str) -> tuple[str, ...]:
+    """The module prefixes that a distribution is known or presumed to provide; errs on many."""
+    listed = _listed_modules().get(distribution, ())
+    modules = {distribution, *listed, *_dotted_spellings(distribution)}
+    if _may_be_decorated(distribution):
+        modules.update(
+            distribution.removeprefix(before).removesuffix(after) for before, after in _DECORATIONS
+        )
+    return tuple(sorted(modules - NAMESPACES - {""}))
+
+
+def _prefixes(module: str) -> list[str]:
+    """Longest first. Google's clients hold a package for each API version: pubsub_v1 is pubsub."""
+    parts = module.split(".")[:_LONGEST_PREFIX]
+    if parts[0] == "google":
+        parts = [_API_VERSION.sub("", part) for part in parts]
+    return [".".join(parts[:length]) for length in range(len(parts), 0, -1)]
+
+
+def _in_namespace(prefix: str) -> bool:
+    return any(parent in NAMESPACES for parent in _prefixes(prefix)[1:])
+
+
+def _own_name(prefix: str) -> str:
+    return normalize(f"apache.{prefix}" if prefix.startswith("airflow.") else prefix)
+
+
+def _listed_providers(prefix: str, available: Container[str]) -> tuple[str, ...]:
+    """The module's own name wins if it is listed. Else it comes last: bs4 is an empty wheel."""
+    own = normalize(prefix)
+    listed = _among(_split(PROVIDERS[prefix]), available)
+    return _among([own], available) if own in listed or not listed else listed
+
+
+def _unlisted_providers(prefixes: list[str], available: Container[str]) -> tuple[str, ...]:
+    """By the package's name, then as a namespace that is not listed, then by decorations."""
+    *dotted, top = map(normalize, prefixes)
+    for name in (top, *dotted):
+        if name in available:
+            return (name,)
+    for before, after in _DECORATIONS:
+        name = before + top + after
+        if name in available and _may_be_decorated(name):
+            return (name,)
+    return ()
+
+
+def _may_be_decorated(distribution: str) -> bool:
+    return not (
+        distribution in UNDECORATED
+        or distribution in _listed_modules()
+        or distribution.startswith("pytest_")
+    )
+
+
+def _dotted_spellings(distribution: str) -> set[str]:
+    """The modules that a distribution would be, were it part of a namespace."""
+    name = re.sub(r"^apache_(?=airflow_)", "", distribution)
+    spaces = [space for space in NAMESPACES if name.startswith(normalize(space) + "_")]
+    if not spaces:
+        return set() if distribution in _listed_modules() else {name.replace("_", ".", 1)}
+    space = max(spaces, key=len)
+    rest = name[len(space) + 1 :]
+    return {f"{space}.{rest}", f"{space}.{rest.replace('_', '.')}"}
+
+
+def _split(alternatives: str) -> list[str]:
+    return [normalize(name) for name in alternatives.split()]
+
+
+def _among(names: Iterable[str], available: Container[str]) -> tuple[str, ...]:
+    return tuple(sorted({name for name in names if name in available}))
+
+
+@cache
+def _listed_modules() -> dict[str, list[str]]:
+    modules: dict[str, list[str]] = {}
+    for module, alternatives in PROVIDERS.items():
+        for distribution in _split(alternatives):
+            modules.setdefault(distribution, []).append(module)
+    return modules
+
+
+@cache
+def _irregular_stubs() -> frozenset[str]:
+    return frozenset(_split(" ".join(STUBS.values())))
