@@ -83,6 +83,7 @@ PROVIDERS: dict[str, str] = {
     "google.cloud.iam_admin": "google-cloud-iam",
     "google.cloud.iam_credentials": "google-cloud-iam",
     "google.cloud.location": _COMMON_PROTOS,
+    "google.cloud.operation": "google-cloud-core",
     "google.cloud.resourcemanager": "google-cloud-resource-manager",
     "google.cloud.secretmanager": "google-cloud-secret-manager",
     "google.cloud.spanner_dbapi": "google-cloud-spanner",
@@ -148,6 +149,7 @@ PROVIDERS: dict[str, str] = {
     "opentelemetry.environment_variables": "opentelemetry-api",
     "opentelemetry.instrumentation.instrumentor": "opentelemetry-instrumentation",
     "opentelemetry.instrumentation.utils": "opentelemetry-instrumentation",
+    "opentelemetry.logs": "opentelemetry-api",
     "opentelemetry.metrics": "opentelemetry-api",
     "opentelemetry.propagate": "opentelemetry-api",
     "opentelemetry.propagators.b3": "opentelemetry-propagator-b3",
@@ -170,6 +172,7 @@ PROVIDERS: dict[str, str] = {
     "proto": "proto-plus",
     "psycopg2": "psycopg2 psycopg2-binary",
     "pulsar": "pulsar-client",
+    "py": "py pytest",
     "pylab": "matplotlib",
     "pynvml": "nvidia-ml-py pynvml",
     "pythoncom": "pywin32",
@@ -242,7 +245,7 @@ _NAMESPACES = """
     nvidia opentelemetry opentelemetry.exporter opentelemetry.exporter.otlp
     opentelemetry.exporter.otlp.proto opentelemetry.instrumentation opentelemetry.propagators
     opentelemetry.sdk.extension opentelemetry.util orbax paho repoze ruamel snowflake
-    sphinxcontrib zc zope
+    sphinxcontrib sphinxext zc zope
 """
 NAMESPACES = frozenset(_NAMESPACES.split())
 

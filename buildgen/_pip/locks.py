@@ -6,19 +6,19 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from buildgen._pip.names import normalize
+from buildgen._pip.names import NAME_PATTERN, is_valid, normalize
 
 _MOST_PROBLEMS = 20  # A file of another kind would have one on every line.
 
-_NAME = r"[A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?"
-_VALID_NAME = re.compile(_NAME)
 # What lock files hold nearly always; it spares the slow import of `packaging`.
-_PINNED = re.compile(rf"({_NAME})\s*(?:\[[\w\s,.-]*\]\s*)?(?:==\s*\d[\w.!+*-]*\s*(?:;|$)|@\s*\S+:)")
+_PINNED = re.compile(
+    rf"({NAME_PATTERN})\s*(?:\[[\w\s,.-]*\]\s*)?(?:==\s*\d[\w.!+*-]*\s*(?:;|$)|@\s*\S+:)"
+)
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?:\s|$)", re.MULTILINE)
 _OPTION = re.compile(r"(--[a-z][a-z-]*|-[A-Za-z])[\s=]*(.*)")
 _TRAILING_OPTIONS = re.compile(r"\s--[a-z].*")
-_EGG = re.compile(rf"[#&]egg=({_NAME})")
+_EGG = re.compile(rf"[#&]egg=({NAME_PATTERN})")
 _ARCHIVES = (".whl", ".tar.gz", ".zip")
 
 
@@ -154,7 +154,7 @@ def _parse_toml(path: str, text: str) -> Lock:
 
 def _has_name(package: object) -> bool:
     name = package.get("name") if isinstance(package, dict) else None
-    return isinstance(name, str) and _VALID_NAME.fullmatch(name) is not None
+    return isinstance(name, str) and is_valid(name)
 
 
 def _is_own_project(package: dict[str, Any]) -> bool:

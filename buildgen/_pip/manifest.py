@@ -1,9 +1,10 @@
 """Reads gazelle_python.yaml, Gazelle's table from module to distribution."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from buildgen._pip.names import normalize
+from buildgen._pip.names import is_valid, normalize
 
 _DEEPEST = 16  # A manifest nests three deep.
 _MAPPING = ("manifest", "modules_mapping")
@@ -38,19 +39,23 @@ def parse_manifest(data: bytes) -> Manifest:
 
 
 def _manifest(entries: dict[tuple[str, ...], str | None]) -> Manifest:
-    if entries.get(("manifest",), "") is not None:
+    # People commit an empty file for Gazelle to fill.
+    if entries and entries.get(("manifest",), "absent") not in (None, *_NULLS):
         raise _ShapeError("has no `manifest` table")
     if entries.get(_MAPPING) not in (None, *_NULLS):
         raise _ShapeError("`modules_mapping` is not a table")
     modules = {}
     for keys, distribution in entries.items():
         if keys[:-1] == _MAPPING:
-            if distribution is None or distribution in _NULLS:
-                raise _ShapeError(f"`modules_mapping` gives no distribution for {keys[-1]!r}")
+            if distribution is None or not is_valid(distribution):
+                raise _ShapeError(f"`modules_mapping` gives no valid distribution for {keys[-1]!r}")
             # Old manifests list a package's __init__ as a module of its own.
             modules[keys[-1].removesuffix(".__init__")] = normalize(distribution)
     hubs = (entries.get(keys) or "" for keys in _HUB_KEYS)
-    return Manifest(next((hub for hub in hubs if hub not in _NULLS), ""), modules, "")
+    hub = next((hub for hub in hubs if hub not in _NULLS), "")
+    if not re.fullmatch(r"[A-Za-z0-9_.+~-]*", hub):
+        raise _ShapeError(f"{hub!r} is not the name of a repository")
+    return Manifest(hub, modules, "")
 
 
 def _entries(data: bytes) -> Iterator[tuple[tuple[str, ...], str | None]]:
@@ -75,8 +80,10 @@ def _entries(data: bytes) -> Iterator[tuple[tuple[str, ...], str | None]]:
             if not keys:
                 return
             keys[-1] = None
-        elif isinstance(event, yaml.ScalarEvent) and keys:
-            if keys[-1] is None:
+        elif isinstance(event, yaml.ScalarEvent) and (keys or event.value):
+            if not keys:
+                yield (), event.value
+            elif keys[-1] is None:
                 keys[-1] = event.value
             else:
                 yield tuple(map(str, keys)), event.value

@@ -6,6 +6,8 @@ from functools import cache
 
 from buildgen._pip.known import NAMESPACES, PROVIDERS, STUBS, UNDECORATED
 
+NAME_PATTERN = r"[A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?"
+
 # What authors put before and after a module's name to name its distribution, likeliest first.
 _DECORATIONS = (("python_", ""), ("", "_python"), ("", "_py"), ("py", ""), ("django_", ""))
 _API_VERSION = re.compile(r"_v\d+(?:p\d+)?(?:(?:alpha|beta)\d*)?$")
@@ -16,6 +18,11 @@ _LONGEST_PREFIX = 8  # Parts; no distribution lies deeper in a namespace.
 def normalize(name: str) -> str:
     """A distribution's name as labels spell it."""
     return _SEPARATORS.sub("_", name).lower()
+
+
+def is_valid(name: str) -> bool:
+    """Whether a distribution can be called so."""
+    return re.fullmatch(NAME_PATTERN, name) is not None
 
 
 def candidates(module: str, available: Container[str]) -> tuple[str, ...]:
@@ -65,9 +72,10 @@ def top_modules(distribution: str) -> tuple[str, ...]:
     listed = _listed_modules().get(distribution, ())
     modules = {distribution, *listed, *_dotted_spellings(distribution)}
     if _may_be_decorated(distribution):
-        modules.update(
-            distribution.removeprefix(before).removesuffix(after) for before, after in _DECORATIONS
-        )
+        for before, after in _DECORATIONS:
+            if distribution.startswith(before) and distribution.endswith(after):
+                modules.add(distribution.removeprefix(before).removesuffix(after))
+                break
     return tuple(sorted(modules - NAMESPACES - {""}))
 
 
@@ -102,7 +110,7 @@ def _unlisted_providers(prefixes: list[str], available: Container[str]) -> tuple
             return (name,)
     for before, after in _DECORATIONS:
         name = before + top + after
-        if name in available and _may_be_decorated(name):
+        if top and name in available and _may_be_decorated(name):
             return (name,)
     return ()
 
