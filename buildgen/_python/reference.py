@@ -1,0 +1,232 @@
+"""The exact and far slower scanner, on libcst: the measure of the skim, and its fallback."""
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import libcst as cst
+from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
+
+from buildgen._python import meaning
+from buildgen._python.comments import apply_comments
+from buildgen._python.meaning import Call, Value, Variable
+from buildgen._python.source import OPTIONAL, TYPE_ONLY, Import, Problem, Source
+from buildgen._python.syntax import parse_cst
+from buildgen._python.text import decode
+
+_SOFT_KEYWORDS = {cst.Match: "match", cst.MatchCase: "case", cst.TypeAlias: "type"}
+
+
+class _Context(NamedTuple):
+    kind: int = 0
+    at_module_level: bool = True
+
+    def plus(self, kind: int) -> "_Context":
+        return self._replace(kind=self.kind | kind)
+
+
+def scan(data: bytes, *, is_package: bool = False, loaders: tuple[str, ...] = ()) -> Source:
+    """Like `skim.scan`, but a file that does not parse gives its problem and nothing else."""
+    text, problem = decode(data)
+    module = problem or parse_cst(text)
+    if isinstance(module, Problem):
+        return Source(problem=module)
+    try:
+        positions = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
+        reader = _Reader(positions, loaders, is_package)
+        with warnings.catch_warnings(action="ignore"):
+            reader.read(module, _Context())
+        source = Source(
+            imports=tuple(sorted(reader.imports, key=lambda item: item.line)),
+            has_main_guard=any(map(_is_main_guard, module.body)),
+            has_code=any(map(_is_code, module.body)),
+            names=meaning.supplied_names(reader.names, reader.is_open) if is_package else (),
+        )
+    except RecursionError:
+        return Source(problem=Problem(1, "the code is too deeply nested to check"))
+    return apply_comments(source, sorted(reader.comments), reader.last_lines)
+
+
+class _Reader:
+    def __init__(
+        self, positions: Mapping[cst.CSTNode, CodeRange], loaders: Sequence[str], is_package: bool
+    ) -> None:
+        self.imports: list[Import] = []
+        self.last_lines: dict[int, int] = {}
+        self.comments: list[tuple[int, str]] = []
+        self.names: set[str] = set()
+        self.is_open = False
+        self._positions = positions
+        self._loaders = loaders
+        self._is_package = is_package
+
+    def read(self, node: cst.CSTNode, context: _Context) -> None:
+        self._note(node, context)
+        if isinstance(node, cst.Try | cst.TryStar):
+            self._read_try(node, context)
+            return
+        for child in node.children:
+            self.read(child, _child_context(node, child, context))
+
+    def _read_try(self, node: cst.Try | cst.TryStar, context: _Context) -> None:
+        guards = []
+        for child in node.children:
+            count = len(self.imports)
+            if child is not node.body:
+                self.read(child, context)
+            if isinstance(child, cst.ExceptHandler | cst.ExceptStarHandler) and _catches(child):
+                guards.append(len(self.imports) > count or not _ends_in_raise(child.body))
+        self.read(node.body, context.plus(OPTIONAL) if guards and guards[0] else context)
+
+    def _note(self, node: cst.CSTNode, context: _Context) -> None:
+        match node:
+            case cst.Comment():
+                self.comments.append((self._line(node), node.value))
+            case cst.Name():
+                self.names.add(node.value)
+                self.is_open |= node.value == "__getattr__" and context.at_module_level
+            case cst.ImportStar():
+                self.is_open = True
+            case cst.Import() | cst.ImportFrom():
+                self._add(node, _static_imports(node, self._line(node), context.kind))
+            case cst.Assign() | cst.AnnAssign() | cst.AugAssign() if context.at_module_level:
+                plugins = meaning.plugin_imports(_plugins(node), self._line(node), context.kind)
+                self._add(node, plugins)
+            case cst.Call():
+                call = _call(node, self._line(node))
+                item = meaning.called_import(call, context.kind, self._loaders, self._is_package)
+                self._add(node, [item] if item else [])
+            case cst.Match() | cst.MatchCase() | cst.TypeAlias():
+                self.names.add(_SOFT_KEYWORDS[type(node)])
+            case cst.MatchAs(pattern=None, name=None) | cst.MatchStar(name=None):
+                self.names.add("_")
+
+    def _line(self, node: cst.CSTNode) -> int:
+        return self._positions[node].start.line
+
+    def _add(self, node: cst.CSTNode, imports: Iterable[Import]) -> None:
+        last = self._positions[node].end.line
+        for item in imports:
+            self.imports.append(item)
+            self.last_lines[item.line] = max(last, self.last_lines.get(item.line, 0))
+
+
+def _child_context(node: cst.CSTNode, child: cst.CSTNode, context: _Context) -> _Context:
+    match node:
+        case cst.FunctionDef() if child is node.body:
+            return _Context(meaning.inside_function(context.kind), at_module_level=False)
+        case cst.ClassDef() if child is node.body:
+            return context._replace(at_module_level=False)
+        case cst.If(test=test) if child is node.body and _last_name(test) == "TYPE_CHECKING":
+            return context.plus(TYPE_ONLY)
+        case cst.If(test=cst.UnaryOperation(operator=cst.Not(), expression=test)):
+            if child is node.orelse and _last_name(test) == "TYPE_CHECKING":
+                return context.plus(TYPE_ONLY)
+        case cst.ExceptHandler() | cst.ExceptStarHandler() if child is node.body and _catches(node):
+            return context.plus(OPTIONAL)
+        case cst.With(asynchronous=None) if child is node.body and _suppresses(node):
+            return context.plus(OPTIONAL)
+    return context
+
+
+def _static_imports(node: cst.Import | cst.ImportFrom, line: int, kind: int) -> list[Import]:
+    if isinstance(node, cst.Import):
+        return [Import(_dotted(alias.name), "", 0, line, kind) for alias in node.names]
+    module = _dotted(node.module) if node.module else ""
+    names = (
+        ["*"] if isinstance(node.names, cst.ImportStar) else [_dotted(a.name) for a in node.names]
+    )
+    return [Import(module, name, len(node.relative), line, kind) for name in names]
+
+
+def _plugins(node: cst.Assign | cst.AnnAssign | cst.AugAssign) -> list[Value]:
+    targets = [t.target for t in node.targets] if isinstance(node, cst.Assign) else [node.target]
+    if node.value is None or Variable(meaning.PLUGINS) not in map(_value, targets):
+        return []
+    if isinstance(node.value, cst.List | cst.Tuple):
+        return [_value(item.value) for item in node.value.elements if isinstance(item, cst.Element)]
+    return [_value(node.value)]
+
+
+def _call(node: cst.Call, line: int) -> Call:
+    positional = [arg for arg in node.args if not arg.keyword and arg.star != "**"]
+    args = [None if arg.star else _value(arg.value) for arg in positional]
+    keywords = {arg.keyword.value: _value(arg.value) for arg in node.args if arg.keyword}
+    return Call(_dotted(node.func), args, keywords, line)
+
+
+def _catches(handler: cst.ExceptHandler | cst.ExceptStarHandler) -> bool:
+    return handler.type is None or _names_import_error(handler.type)
+
+
+def _suppresses(node: cst.With) -> bool:
+    return any(
+        isinstance(call := item.item, cst.Call)
+        and _last_name(call.func) == "suppress"
+        and any(
+            _names_import_error(arg.value) for arg in call.args if not (arg.star or arg.keyword)
+        )
+        for item in node.items
+    )
+
+
+def _names_import_error(node: cst.BaseExpression) -> bool:
+    if isinstance(node, cst.Tuple):
+        return any(
+            isinstance(e, cst.Element) and _names_import_error(e.value) for e in node.elements
+        )
+    return _last_name(node) in meaning.IMPORT_ERRORS
+
+
+def _ends_in_raise(body: cst.BaseSuite) -> bool:
+    last = body.body[-1]
+    return isinstance(
+        last.body[-1] if isinstance(last, cst.SimpleStatementLine) else last, cst.Raise
+    )
+
+
+def _is_main_guard(node: cst.CSTNode) -> bool:
+    match node:
+        case cst.If(
+            test=cst.Comparison(
+                left=left,
+                comparisons=[cst.ComparisonTarget(operator=cst.Equal(), comparator=right)],
+            )
+        ):
+            return {_value(left), _value(right)} == {Variable("__name__"), "__main__"}
+    return False
+
+
+def _is_code(node: cst.CSTNode) -> bool:
+    match node:
+        case cst.SimpleStatementLine():
+            return any(map(_is_code, node.body))
+        case cst.ImportFrom(module=cst.Name(value="__future__"), relative=[]):
+            return False
+        case cst.Expr():
+            return _is_code(node.value)
+        case cst.ConcatenatedString(lpar=[]):
+            return _is_code(node.left) or _is_code(node.right)
+        case cst.SimpleString(lpar=[]):
+            return False
+    return True
+
+
+def _last_name(node: cst.BaseExpression) -> str:
+    return _dotted(node).rpartition(".")[2]
+
+
+def _dotted(node: cst.BaseExpression) -> str:
+    if isinstance(node, cst.Attribute):
+        return f"{_dotted(node.value)}.{_dotted(node.attr)}"
+    return meaning.normalized(node.value) if isinstance(node, cst.Name) else ""
+
+
+def _value(node: cst.BaseExpression) -> Value:
+    if isinstance(node, cst.SimpleString | cst.ConcatenatedString | cst.Integer):
+        try:
+            value = node.evaluated_value
+        except (SyntaxError, ValueError):  # libcst does not check escapes.
+            return None
+        return None if isinstance(value, bytes) else value
+    return Variable(_dotted(node)) if isinstance(node, cst.Name) else None

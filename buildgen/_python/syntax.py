@@ -1,0 +1,122 @@
+"""Full parses, kept quiet and within what the parsers can bear."""
+
+import ast
+import re
+import warnings
+from typing import TYPE_CHECKING
+
+from buildgen._python import outline
+from buildgen._python.damage import bracket_problem, find_damage
+from buildgen._python.lexer import mask_with_fields
+from buildgen._python.source import Problem
+from buildgen._python.text import line_at
+
+if TYPE_CHECKING:
+    import libcst
+
+MAX_PARSED_CHARS = 2_000_000  # A syntax tree takes hundreds of times the memory of its text.
+
+# libcst recurses on the native stack, where an overflow ends the process.
+_MAX_CST_NESTING = 40
+_MAX_CST_CHAIN = 400
+_LINK = re.compile(r"""[-+*/%@&|^~<>.("\[{]|\b(?:not|and|or|if|lambda|await|for)\b|[,)\]}]""")
+
+_TOO_COMPLEX = "the code is too deeply nested to check"
+
+
+def parse(text: str) -> ast.Module | Problem:
+    """Parses in the syntax of the running interpreter."""
+    if len(text) > MAX_PARSED_CHARS:
+        return _too_large()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text)
+    except SyntaxError as error:
+        return Problem(max(error.lineno or 1, 1), error.msg)
+    except ValueError as error:
+        return Problem(1, str(error))
+    except (RecursionError, MemoryError):
+        return Problem(1, _TOO_COMPLEX)
+
+
+def syntax_problem(text: str) -> Problem | None:
+    """None if `text` is Python of any version, from 2 to the newest that libcst knows."""
+    problem = parse(text)
+    if not isinstance(problem, Problem):
+        return None
+    if len(text) > MAX_PARSED_CHARS:
+        return problem
+    if damage := find_damage(text, mask_with_fields(text)):
+        return damage
+    if isinstance(parse(_modernized(text)), Problem) and isinstance(_parse_cst(text), Problem):
+        return problem
+    return None
+
+
+def parse_cst(text: str) -> "libcst.Module | Problem":
+    """Parses Python of any version with libcst."""
+    if len(text) > MAX_PARSED_CHARS:
+        return _too_large()
+    tree = _parse_cst(text)
+    if isinstance(tree, Problem) and not isinstance(old := _parse_cst(_modernized(text)), Problem):
+        return old
+    return tree
+
+
+def _too_large() -> Problem:
+    return Problem(1, f"more than {MAX_PARSED_CHARS // 10**6} MB of code is too much to check")
+
+
+def _modernized(text: str) -> str:
+    from buildgen._python.python2 import modernize  # Few runs need its patterns compiled.
+
+    return modernize(text)
+
+
+def _parse_cst(text: str) -> "libcst.Module | Problem":
+    masked = mask_with_fields(text)
+    if problem := (
+        find_damage(text, masked)
+        or bracket_problem(text, masked.code, _MAX_CST_NESTING)
+        or _long_chain(text, masked.code)
+    ):
+        return problem
+    import libcst
+
+    try:
+        return libcst.parse_module(text)
+    except libcst.ParserSyntaxError as error:
+        return Problem(max(error.raw_line, 1), "invalid syntax")
+    except (libcst.CSTValidationError, libcst.CSTLogicError, ValueError):
+        return Problem(1, "invalid syntax")
+    except (RecursionError, MemoryError):
+        return Problem(1, _TOO_COMPLEX)
+
+
+def _long_chain(text: str, code: str) -> Problem | None:
+    """Finds a run of operators or `elif`s that would make a very deep tree."""
+    branches: dict[int, int] = {}
+    for line in outline.logical_lines(code):
+        branches[line.indent] = branches.get(line.indent, 0) + 1 if line.word == "elif" else 0
+        if max(branches[line.indent], _longest_run(code[line.start : line.end])) > _MAX_CST_CHAIN:
+            return Problem(line_at(text, line.start), _TOO_COMPLEX)
+    return None
+
+
+def _longest_run(code: str) -> int:
+    """The most operators on the way to any one operand."""
+    starts = [0]
+    longest = run = 0
+    has_lambda = False  # Its commas end nothing.
+    for link in _LINK.findall(code):
+        if link == ",":
+            run = run if has_lambda else starts[-1]
+        elif link in ")]}":
+            run = starts.pop() if len(starts) > 1 else run
+        else:
+            run += 1
+            longest = max(longest, run)
+            has_lambda = has_lambda or link == "lambda"
+            if link in "([{":
+                starts.append(run)
+    return longest

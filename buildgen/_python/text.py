@@ -1,0 +1,43 @@
+"""Turns the bytes of a source file into text whose every line ends with LF."""
+
+import io
+import re
+import tokenize
+import warnings
+
+from buildgen._python.source import Problem
+
+MAX_FILE_BYTES = 50_000_000
+
+_LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)?")
+
+
+def decode(data: bytes) -> tuple[str, Problem | None]:
+    """With a problem, the text is as much as could be read."""
+    if len(data) > MAX_FILE_BYTES:
+        return "\n", Problem(1, f"the file is larger than {MAX_FILE_BYTES // 10**6} MB")
+    problem = None
+    try:
+        text = _declared_text(data)
+    except (SyntaxError, LookupError, ValueError) as error:
+        text = data.decode("utf-8-sig", "replace")
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        problem = Problem(line, f"the text cannot be decoded: {error}")
+    if "\r" in text:
+        text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+    if "\0" in text:
+        problem = Problem(line_at(text, text.index("\0")), "the file holds binary data")
+    return (text if text.endswith("\n") else text + "\n"), problem
+
+
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def _declared_text(data: bytes) -> str:
+    lines = _LINE.finditer(data)
+    encoding, _ = tokenize.detect_encoding(lambda: next(lines)[0])
+    if encoding == "utf-8":
+        return data.decode()
+    with warnings.catch_warnings(action="ignore"):  # The escape codecs warn.
+        return data.decode(encoding)

@@ -1,0 +1,194 @@
+"""Collects the imports of masked code, entering only the blocks that could hold one."""
+
+import ast
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from buildgen._python import meaning, outline, statements
+from buildgen._python.outline import Line, Span
+from buildgen._python.source import OPTIONAL, TYPE_ONLY, Import, Problem
+
+_NAME = r"[A-Za-z_]\w*+"
+_DOTTED = rf"{_NAME}(?:(?>\.{_NAME}))*+"
+_PLAIN_IMPORT = re.compile(
+    rf"""[ \n#"]*+(?<![^\n])"""
+    rf"""(?:from (\.*+)({_DOTTED}|(?<=\.)) import ({_NAME})|import ({_DOTTED}))"""
+    rf"(?: as {_NAME})?[ #]*+\n",
+    re.ASCII,
+)
+_RAISE = re.compile(r"raise\b")
+_IMPORT_START = re.compile(r"(?:import|from)\b")
+_FUNCTION = re.compile(r"(?:async[\s\\]+)?def\b")
+# The bits of a context beyond those of `Import.kind`.
+_IN_SCOPE = 1 << 8  # inside a function or a class
+_KIND = _IN_SCOPE - 1
+
+
+class Walk:
+    """One pass over `code`, the mask of the start of `text`."""
+
+    def __init__(self, text: str, code: str, loaders: Sequence[str], is_package: bool) -> None:
+        self.imports: list[Import] = []
+        self.last_lines: dict[int, int] = {}
+        self.has_getattr = False
+        self.unsure: Problem | None = None
+        """A statement that matters but did not parse: it is broken, or of another version."""
+        self._text = text
+        self._code = code
+        self._loaders = loaders
+        self._is_package = is_package
+        self._cues: list[int] = []
+        self._offset = self._above = 0
+
+    def run(self, words: Sequence[str]) -> None:
+        """`words` are those beside `import` that make a statement worth parsing."""
+        code = self._code
+        position = self._plain_imports(0)
+        self._cues = _cues(code, position, words)
+        for cue in self._cues:
+            if cue >= position:
+                # A definition at the margin starts a statement, whatever came before.
+                starts = (code.rfind(word, position, cue) + 1 for word in ("\ndef ", "\nclass "))
+                lines = outline.blocks(code, max(position, *starts), cue)
+                self._block(lines, 0)
+                position = self._plain_imports(lines[-1].block_end)
+        self.imports.sort(key=lambda item: item.line)
+
+    def _plain_imports(self, position: int) -> int:
+        """Reads a run of one-name imports at the margin, which most imports are."""
+        text, code, imports = self._text, self._code, self.imports
+        line = self._lines_above(position)
+        while found := _PLAIN_IMPORT.match(code, position):
+            dots, source, name, module = found.groups()
+            start, position = position, found.end()
+            line += text.count("\n", start, position)
+            if module:
+                imports.append(Import(module, "", 0, line, 0))
+            else:
+                imports.append(Import(source, name, len(dots), line, 0))
+        self._offset, self._above = position, line
+        return position
+
+    def _block(self, lines: list[Line], context: int) -> None:
+        clauses: list[Line] = []
+        for line in lines:
+            if clauses and not line.continues:
+                self._compound(clauses, context)
+                clauses = []
+            clauses.append(line)
+        if clauses:
+            self._compound(clauses, context)
+
+    def _compound(self, clauses: list[Line], context: int) -> None:
+        first = clauses[0]
+        if not self._has_cue(first.start, clauses[-1].block_end):
+            return
+        if first.word == "try":
+            self._try(clauses, context)
+            return
+        for clause in clauses:
+            branch = None
+            if clause.word in ("if", "elif") and self._mentions(clause, "TYPE_CHECKING"):
+                branch = statements.type_checking_branch(self._header(clause))
+            self._clause(clause, context, context | TYPE_ONLY if branch else None)
+            if branch is False:
+                context |= TYPE_ONLY
+
+    def _try(self, clauses: list[Line], context: int) -> None:
+        guarded = None
+        for clause in clauses[1:]:
+            catches = clause.word == "except" and self._catches(clause)
+            count = len(self.imports)
+            self._clause(clause, context, context | OPTIONAL if catches else context)
+            if catches and guarded is None:
+                guarded = len(self.imports) > count or not self._ends_in_raise(clause)
+        self._clause(clauses[0], context, context | OPTIONAL if guarded else context)
+
+    def _clause(self, line: Line, context: int, inner: int | None) -> None:
+        """Reads the header in `context` and the body in `inner`, if the caller knows it."""
+        if not self._has_cue(line.start, line.block_end):
+            return
+        if inner is None:
+            inner = self._body_context(line, context)
+        if self._has_cue(line.start, line.end):
+            header, simple = outline.split(self._code, line)
+            if header and self._has_cue(*header):
+                self._read(self._header(line), header, context)
+            for start, end in simple:
+                if self._has_cue(start, end):
+                    node = statements.parse_statement(self._text[start:end])
+                    self._read(node, (start, end), inner)
+        self._block(line.children, inner)
+
+    def _body_context(self, line: Line, context: int) -> int:
+        if _FUNCTION.match(self._code, line.start):
+            return meaning.inside_function(context) | _IN_SCOPE
+        if line.word == "class":
+            return context | _IN_SCOPE
+        if line.word == "with" and self._mentions(line, "suppress") and self._catches(line):
+            return context | OPTIONAL
+        return context
+
+    def _read(self, node: ast.AST | None, span: Span, context: int) -> None:
+        if node is None:
+            self._doubt(span[0])
+            return
+        above, kind = self._lines_above(span[0]), context & _KIND
+        found = statements.static_imports(node, above, kind)
+        if not context & _IN_SCOPE:
+            found += statements.plugin_imports(node, above, kind)
+            self.has_getattr |= bool(re.search(r"\b__getattr__\b", self._code[slice(*span)]))
+        if not _IMPORT_START.match(self._code, span[0]):
+            found += statements.called_imports(node, above, kind, self._loaders, self._is_package)
+        for item, last_line in found:
+            self.imports.append(item)
+            self.last_lines[item.line] = max(last_line, self.last_lines.get(item.line, 0))
+
+    def _header(self, line: Line) -> ast.AST | None:
+        span, _ = outline.split(self._code, line)
+        header = statements.parse_header(line.word, self._text[slice(*span)]) if span else None
+        if header is None:
+            self._doubt(line.start)
+        return header
+
+    def _catches(self, line: Line) -> bool:
+        return statements.catches_import_error(self._header(line))
+
+    def _ends_in_raise(self, handler: Line) -> bool:
+        last = handler.children[-1] if handler.children else handler
+        header, simple = outline.split(self._code, last)
+        if not simple or (header and last is not handler):
+            return False
+        return bool(_RAISE.match(self._code, simple[-1][0]))
+
+    def _mentions(self, line: Line, word: str) -> bool:
+        return self._code.find(word, line.start, line.end) >= 0
+
+    def _has_cue(self, start: int, end: int) -> bool:
+        index = bisect_left(self._cues, start)
+        return index < len(self._cues) and self._cues[index] < end
+
+    def _lines_above(self, offset: int) -> int:
+        """Counts from the last offset asked for, which is never far."""
+        if offset >= self._offset:
+            self._above += self._text.count("\n", self._offset, offset)
+        else:
+            self._above -= self._text.count("\n", offset, self._offset)
+        self._offset = offset
+        return self._above
+
+    def _doubt(self, offset: int) -> None:
+        if self.unsure is None:
+            is_import = _IMPORT_START.match(self._code, offset)
+            message = "malformed import statement" if is_import else "invalid syntax"
+            self.unsure = Problem(self._lines_above(offset) + 1, message)
+
+
+def _cues(code: str, start: int, words: Sequence[str]) -> list[int]:
+    """The offsets of `import` and `words`, and of a `from` that may have lost its `import`."""
+    patterns = [rf"{word}\b(?<!\w{word})" for word in ("import", *words)]
+    patterns.append(r"from (?<![^\n]from )")
+    return sorted(
+        found.start() for pattern in patterns for found in re.compile(pattern).finditer(code, start)
+    )
