@@ -1,0 +1,136 @@
+"""Turns calls into rules."""
+
+import ast
+
+from buildgen._bazel.attributes import AttributeReader, attribute_of
+from buildgen._bazel.evaluation import Evaluation, StatementCall
+from buildgen._bazel.rules import Attribute, Rule
+from buildgen._starlark.limits import StarlarkError
+from buildgen._starlark.values import UNKNOWN, Keywords, Symbol
+
+_COMPILED_KINDS = ("cc_", "cuda_library", "go_", "java_", "kt_", "objc_", "rust_", "swift_")
+_COMPILED_SOURCES = (".c", ".cc", ".cpp", ".cu", ".cuh", ".cxx", ".h", ".hh", ".hpp", ".inc", ".td")
+_SOURCE_ATTRS = ("srcs", "hdrs")
+# What may name a Python file or target, or a file that a new package would cut off.
+_READ_WHEN_COMPILED = frozenset(
+    ["name", "outs", "out", "data", "tags", "testonly", "tools", "visibility", "textual_hdrs"]
+)
+_STEPS_PER_RULE = 8
+_STEPS_PER_ATTRIBUTE = 3
+
+
+def read_rule(evaluation: Evaluation, reader: AttributeReader, call: StatementCall) -> Rule:
+    """The rule of a call in the file. If it has no name, `attrs` tells whether that is opaque."""
+    node = call.node
+    keywords = {keyword.arg: keyword for keyword in node.keywords if keyword.arg}
+    unpacked = _unpacked(evaluation, call) if len(keywords) < len(node.keywords) else None
+    symbol = evaluation.symbol_of(call)
+    attrs, compiled = _read_attributes(reader, keywords, call, symbol)
+    evaluation.budget.spend(_STEPS_PER_RULE + _STEPS_PER_ATTRIBUTE * len(keywords))
+    keep = ""
+    if reader.has_marks(node):
+        keep = reader.comments.mark(node.lineno, node.end_lineno or 0)
+        for key, attribute in attrs.items():
+            if reader.has_marks(keywords[key]):
+                attrs[key] = reader.with_marks(attribute, keywords[key])
+    editable = (
+        call.is_top_level
+        and unpacked is None
+        and "name" in keywords
+        and isinstance(keywords["name"].value, ast.Constant)
+        and not (node.args and any(isinstance(arg, ast.Starred) for arg in node.args))
+    )
+    if not editable:
+        for attribute in attrs.values():
+            size = sum(map(len, attribute.values))
+            evaluation.budget.spend(len(attribute.values) // 2 + size // 128)
+        attrs = _attributes_of(evaluation, unpacked or {}, node.lineno) | _fixed(attrs)
+    return Rule(_take_name(attrs), call.kind, *symbol, node.lineno, attrs, editable, keep, compiled)
+
+
+def take_declared(evaluation: Evaluation) -> list[Rule]:
+    """The rules that functions have declared since this was last called."""
+    declared, evaluation.declared = evaluation.declared, []
+    rules = []
+    for symbol, kwargs, line in declared:
+        given = {key: value for key, value in kwargs.items() if value is not None}
+        attrs = _attributes_of(evaluation, given, line)
+        name, compiled = _take_name(attrs), _is_compiled(symbol.name, attrs)
+        rules.append(Rule(name, symbol.name, *symbol, line, attrs, False, "", compiled))
+    return rules
+
+
+def frozen(rule: Rule) -> Rule:
+    return rule._replace(attrs=_fixed(rule.attrs), editable=False)
+
+
+def _read_attributes(
+    reader: AttributeReader, keywords: dict[str, ast.keyword], call: StatementCall, symbol: Symbol
+) -> tuple[dict[str, Attribute], bool]:
+    read, scope = reader.read, call.scope
+    sources = {key: read(keywords[key], scope) for key in _SOURCE_ATTRS if key in keywords}
+    if not _is_compiled(symbol.name, sources):
+        return {key: sources.get(key) or read(k, scope) for key, k in keywords.items()}, False
+    attrs = sources | {
+        key: read(keyword, scope)
+        for key, keyword in keywords.items()
+        if key in _READ_WHEN_COMPILED or type(keyword.value) is ast.Constant
+    }
+    for key in ("hdrs", "textual_hdrs"):
+        if key in attrs and not any(map(_is_in_subfolder, attrs[key].values)):
+            del attrs[key]
+    return attrs, True
+
+
+def _is_in_subfolder(text: str) -> bool:
+    return "/" in text and not text.startswith(("//", "@"))
+
+
+def _is_compiled(kind: str, attrs: dict[str, Attribute]) -> bool:
+    compiled = kind.startswith(_COMPILED_KINDS)
+    for key in _SOURCE_ATTRS:
+        if key in attrs:
+            for source in attrs[key].values:
+                if source.endswith(".py"):
+                    return False
+                compiled = compiled or source.endswith(_COMPILED_SOURCES)
+    return compiled
+
+
+def _unpacked(evaluation: Evaluation, call: StatementCall) -> Keywords:
+    """What `**` gives a call."""
+    seen = set()
+    for keyword in call.node.keywords:
+        if keyword.arg and keyword.arg in seen:
+            raise StarlarkError(f"the attribute {keyword.arg} is given twice", keyword.lineno)
+        seen.add(keyword.arg)
+    stars = ast.Call(call.node.func, [], [k for k in call.node.keywords if not k.arg])
+    return evaluation.arguments(stars, call.scope)[1]
+
+
+def _attributes_of(evaluation: Evaluation, kwargs: Keywords, line: int) -> dict[str, Attribute]:
+    if UNKNOWN in kwargs:
+        kwargs = dict.fromkeys(("name", "srcs", "deps", "visibility"), UNKNOWN) | kwargs
+    evaluation.budget.spend(_STEPS_PER_ATTRIBUTE * len(kwargs))
+    return {
+        str(key): attribute_of(evaluation.budget, value, line)
+        for key, value in kwargs.items()
+        if isinstance(key, str)
+    }
+
+
+def _fixed(attrs: dict[str, Attribute]) -> dict[str, Attribute]:
+    return {
+        key: attribute._replace(lines=(0,) * len(attribute.lines), extendable=False)
+        if attribute.extendable
+        else attribute
+        for key, attribute in attrs.items()
+    }
+
+
+def _take_name(attrs: dict[str, Attribute]) -> str:
+    """Remove the name from the attributes, unless it is opaque."""
+    name = attrs.get("name")
+    if name and name.complete and len(name.values) == 1 and not name.conditional:
+        return attrs.pop("name").values[0]
+    return ""

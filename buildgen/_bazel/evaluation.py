@@ -1,0 +1,217 @@
+"""The Starlark interpreter with what Bazel adds to it: glob, select, labels and rules."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from buildgen._bazel import label
+from buildgen._bazel.bzl import NEW_RULE, Loader, Module, Sources, loads_of
+from buildgen._bazel.glob import candidates, glob_sorted
+from buildgen._bazel.rules import Glob
+from buildgen._starlark.interpreter import Flow, Interpreter
+from buildgen._starlark.limits import StarlarkError, check_nesting
+from buildgen._starlark.parse import dotted_name
+from buildgen._starlark.values import (
+    UNKNOWN,
+    Contents,
+    Function,
+    Keywords,
+    Label,
+    Opaque,
+    Scope,
+    Symbol,
+    Use,
+    Value,
+    one_of,
+)
+from buildgen._workspace.paths import ancestors
+
+
+class StatementCall(NamedTuple):
+    """A call that is made for its effect."""
+
+    node: ast.Call
+    scope: Scope
+    kind: str
+    """The callee as it is written."""
+    is_top_level: bool
+    is_sure: bool
+    """False under a condition that could not be evaluated."""
+
+
+class Evaluation(Interpreter):
+    """One evaluation of a BUILD, MODULE.bazel or WORKSPACE file, or of a macro."""
+
+    def __init__(self, sources: Sources, file: str, files: Sequence[str] = ()) -> None:
+        super().__init__()
+        self.package = label.package_of(file)
+        self.loader = Loader(sources, self)
+        self.module = Module(file, self.loader)
+        self.line = 1
+        """Where the top-level statement in progress starts."""
+        self.globs: dict[Glob, None] = {}
+        self.declared: list[tuple[Symbol, Keywords, int]] = []
+        """Rules that were declared inside a function or a value, with their attributes and line."""
+        self.exported: list[tuple[list[Value], Keywords]] = []
+        self.lost_calls = 0
+        """How many calls failed, or went to something that has not even a name."""
+        self._files = files
+        self._matches: dict[tuple[Glob, bool], list[str]] = {}
+
+    def statement_calls(self, tree: ast.Module) -> Iterator[StatementCall]:
+        """Run a file, but leave to the caller each call that may declare something."""
+        for statement in tree.body:
+            self.line = statement.lineno
+            if isinstance(statement, ast.Expr):
+                loads = loads_of(statement, self.module.file)
+                if loads is None:
+                    yield from self._calls_in(statement.value, self.module, 0, is_sure=True)
+                else:
+                    self.module.loads |= loads
+            elif not isinstance(statement, ast.Assign | ast.AugAssign | ast.Pass) or (
+                self.run([statement], self.module, []) is not Flow.NEXT
+            ):
+                raise StarlarkError("syntax error: Bazel does not allow this statement here")
+
+    def _calls_in(
+        self, node: ast.expr, scope: Scope, depth: int, *, is_sure: bool
+    ) -> Iterator[StatementCall]:
+        check_nesting(depth)
+        self.budget.spend(1 + depth)
+        if isinstance(node, ast.Call) and (kind := self._kind(node, scope)):
+            yield StatementCall(node, scope, kind, not depth, is_sure)
+        elif isinstance(node, ast.ListComp):
+            inner = Scope(scope.file, scope)
+            for occurs in self.rounds(node.generators, inner):
+                yield from self._calls_in(node.elt, inner, depth + 1, is_sure=is_sure and occurs)
+        elif isinstance(node, ast.List | ast.Tuple):
+            for element in node.elts:
+                yield from self._calls_in(element, scope, depth + 1, is_sure=is_sure)
+        elif isinstance(node, ast.IfExp):
+            holds = self.holds(node.test, scope)
+            is_sure = is_sure and holds is not None
+            for branch, is_skipped in ((node.body, holds is False), (node.orelse, holds)):
+                if not is_skipped:
+                    yield from self._calls_in(branch, scope, depth + 1, is_sure=is_sure)
+        else:
+            self.evaluate(node, scope)
+
+    def _kind(self, node: ast.Call, scope: Scope) -> str:
+        """The callee's name, unless it is a method that changes a variable."""
+        kind = dotted_name(node.func)
+        if isinstance(node.func, ast.Attribute) and kind:
+            if kind.partition(".")[0] in self.module.loads:
+                return kind
+            if isinstance(self.evaluate(node.func.value, scope), list | dict):
+                return ""
+        return kind
+
+    def symbol_of(self, call: StatementCall) -> Symbol:
+        """Where a callee comes from, as far as this file shows."""
+        head, dot, rest = call.kind.partition(".")
+        if call.scope.binds(head):
+            callee = self.evaluate(call.node.func, call.scope)
+            return callee_symbol(callee) or Symbol("", call.kind)
+        if head in self.module.loads:
+            file, name = self.module.loads[head]
+            return Symbol(file, name + dot + rest)
+        return Symbol("", call.kind.removeprefix("native."))
+
+    def expand(self, call: StatementCall) -> None:
+        """Make the call, so that what it declares is added to `declared`."""
+        self.evaluate(call.node, call.scope)
+
+    def call_opaque(self, callee: Opaque, args: list[Value], kwargs: Keywords, file: str) -> Value:
+        symbol = callee.symbol
+        if symbol is None:
+            self.lost_calls += 1
+        elif not symbol.file and (result := self._native(symbol.name, args, kwargs, file)):
+            return result[0]
+        elif symbol.name == "requirement" and len(args) == 1 and isinstance(args[0], str):
+            return Opaque(complete=True, uses=(Use(symbol, (str(args[0]),)),))
+        elif "name" in kwargs or UNKNOWN in kwargs:
+            self.declared.append((symbol, self._frozen(kwargs), self.line))
+        given = [*args, *kwargs.values()]
+        found = one_of(self.budget, [[*v.values()] if isinstance(v, dict) else v for v in given])
+        return Opaque(tuple(filter(_names_target_or_source, found.strings)), uses=found.uses)
+
+    def _frozen(self, kwargs: Keywords) -> Keywords:
+        """The arguments as they are now: a macro may go on to change its lists."""
+        lists = {key: value for key, value in kwargs.items() if isinstance(value, list)}
+        self.budget.spend(10 + sum(map(len, lists.values())))
+        return kwargs | {key: list(value) for key, value in lists.items()}
+
+    def _native(
+        self, name: str, args: list[Value], kwargs: Keywords, file: str
+    ) -> tuple[Value] | None:
+        """The result, in a tuple, if Bazel's function of this name is understood."""
+        match name, args:
+            case "select", [dict() as branches, *_]:
+                return (one_of(self.budget, branches.values(), complete=True),)
+            case "glob", _:
+                names = ("include", "exclude", "exclude_directories")
+                return (self._glob(dict(zip(names, args, strict=False)) | kwargs),)
+            case "Label" | "package_relative_label", [str() as text]:
+                package = label.package_of(file) if name == "Label" else self.package
+                self.budget.make_text(len(package) + 2 * len(text))
+                return (Label(label.absolute(text, package)),)
+            case "package_name", []:
+                return (self.package,)
+            case "repository_name" | "repo_name", []:
+                return ("" if name == "repo_name" else "@",)
+            case "rule" | "repository_rule", _:
+                return (NEW_RULE,)
+            case "use_extension" | "use_repo_rule", _:
+                return (self._extension(args, kwargs),)
+            case "exports_files", _:
+                self.exported.append((args, kwargs))
+                return (None,)
+        return None
+
+    def _extension(self, args: list[Value], kwargs: Keywords) -> Opaque:
+        names = ("extension_bzl_file", "extension_name")
+        match [*args, *(kwargs[name] for name in names if name in kwargs)]:
+            case [str() as file, str() as name]:
+                return Opaque(symbol=Symbol(label.absolute(str(file), ""), str(name)))
+        return UNKNOWN
+
+    def _glob(self, arguments: Keywords) -> list[Value]:
+        include = Contents(self.budget, arguments.get("include"))
+        exclude = Contents(self.budget, arguments.get("exclude"))
+        patterns = Glob((*include.strings, *include.possible), tuple(exclude.strings))
+        self.globs[patterns] = None
+        found = self._match(patterns, with_folders=not arguments.get("exclude_directories", True))
+        self.budget.make_list(len(found))
+        if not exclude.complete or exclude.possible or include.possible or UNKNOWN in arguments:
+            return [one_of(self.budget, found)]
+        return [*found] if include.complete else [*found, UNKNOWN]
+
+    def _match(self, patterns: Glob, *, with_folders: bool) -> list[str]:
+        key = patterns, with_folders
+        if key not in self._matches:
+            paths = self._files_and_folders if with_folders else self._sorted_files
+            for pattern in patterns.include + patterns.exclude:
+                self.budget.spend(len(pattern) // 8)
+                self.budget.spend(len(candidates(paths, pattern)) * (1 + pattern.count("*")) // 4)
+            self._matches[key] = glob_sorted(paths, *patterns)
+        return self._matches[key]
+
+    @cached_property
+    def _sorted_files(self) -> list[str]:
+        return sorted(self._files)
+
+    @cached_property
+    def _files_and_folders(self) -> list[str]:
+        return sorted({path for file in self._files for path in ancestors(file) if path})
+
+
+def callee_symbol(callee: Value) -> Symbol | None:
+    """Where a function or rule is defined, and its name there."""
+    if isinstance(callee, Function) and isinstance(callee.node, ast.FunctionDef):
+        return Symbol(callee.scope.file, callee.node.name)
+    return callee.symbol if isinstance(callee, Opaque) else None
+
+
+def _names_target_or_source(text: str) -> bool:
+    return text.startswith((":", "//", "@")) or text.endswith(".py")

@@ -1,0 +1,116 @@
+"""The way into reading BUILD, .bzl, MODULE.bazel and WORKSPACE files. Nothing here raises."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+from buildgen._bazel import label
+from buildgen._bazel.attributes import AttributeReader
+from buildgen._bazel.build_file import BuildFile
+from buildgen._bazel.bzl import Sources
+from buildgen._bazel.calls import read_rule, take_declared
+from buildgen._bazel.evaluation import Evaluation, callee_symbol
+from buildgen._bazel.rules import Package, Rule
+from buildgen._starlark.limits import StarlarkError
+from buildgen._starlark.operators import member
+from buildgen._starlark.parse import decode, parse
+from buildgen._starlark.values import UNKNOWN, Contents, Symbol, Value
+from buildgen._workspace.paths import basename, parent
+
+_REFUSALS = (StarlarkError, RecursionError, MemoryError)
+
+
+class Reader:
+    def __init__(self, read: Callable[[str], bytes]) -> None:
+        """`read` gives the bytes at a path from the workspace root, or raises OSError."""
+        self._sources = Sources(read)
+
+    def package(self, name: str, build_file: str, data: bytes, files: Sequence[str]) -> Package:
+        """Read a BUILD file. `files` are those of its package, by their paths inside it."""
+        return BuildFile(self._sources, name, build_file, files).read(data)
+
+    def expand(
+        self, package: str, load: str, symbol: str, arguments: dict[str, object]
+    ) -> tuple[Rule, ...]:
+        """What a macro of the workspace declares, down to rules and other repositories' macros."""
+        if label.is_external(load):
+            return ()
+        evaluation = Evaluation(self._sources, f"//{package}:BUILD")
+        with suppress(*_REFUSALS):
+            macro = _load(evaluation, load, symbol)
+            evaluation.call(macro, [], _to_starlark(arguments), evaluation.module)
+            return tuple(rule for rule in take_declared(evaluation) if rule.name)
+        return ()
+
+    def call(self, load: str, symbol: str, *arguments: object) -> tuple[str, ...] | None:
+        """The strings that a function of the workspace returns; None if they are not all known."""
+        evaluation = Evaluation(self._sources, "//:BUILD")
+        with suppress(*_REFUSALS):
+            function = _load(evaluation, load, symbol)
+            result = evaluation.call(function, _to_starlark(arguments), {}, evaluation.module)
+            found = Contents(evaluation.budget, result)
+            if found.complete and not found.uses:
+                return tuple(dict.fromkeys(found.strings + found.possible))
+        return None
+
+    def origin(self, load: str, symbol: str) -> tuple[str, str]:
+        """The file and name that a symbol has once re-exports are followed."""
+        with suppress(*_REFUSALS):
+            found = callee_symbol(_load(Evaluation(self._sources, "//:BUILD"), load, symbol))
+            if found:
+                return found.file, found.name
+        return load, symbol
+
+    def declarations(self, path: str, data: bytes) -> tuple[Rule, ...]:
+        """The calls of a MODULE.bazel or WORKSPACE file, as far as it can be read."""
+        file = f"//{parent(path)}:{basename(path)}"
+        found = []
+        with suppress(*_REFUSALS):
+            for rule in self._declarations(Evaluation(self._sources, file), data, {file}):
+                found.append(rule)
+        return tuple(found)
+
+    def _declarations(self, evaluation: Evaluation, data: bytes, seen: set[str]) -> Iterator[Rule]:
+        text = decode(data)
+        reader = AttributeReader(evaluation, text)
+        for call in evaluation.statement_calls(parse(text)):
+            rule = read_rule(evaluation, reader, call)
+            yield rule
+            if rule.kind == "include":
+                for file in Contents(
+                    evaluation.budget, evaluation.arguments(call.node, call.scope)[0]
+                ).strings:
+                    yield from self._include(evaluation, label.absolute(file, ""), seen)
+            elif rule.kind.partition(".")[0] in evaluation.module.loads and not label.is_external(
+                rule.load
+            ):
+                evaluation.expand(call)
+                yield from (
+                    r
+                    for r in take_declared(evaluation)
+                    if r.symbol != rule.symbol or r.load != rule.load
+                )
+
+    def _include(self, outer: Evaluation, file: str, seen: set[str]) -> Iterator[Rule]:
+        data = None if file in seen else self._sources.read(file)
+        seen.add(file)
+        if data is not None:
+            evaluation = Evaluation(self._sources, file)
+            evaluation.budget = outer.budget
+            with suppress(StarlarkError):
+                yield from self._declarations(evaluation, data, seen)
+
+
+def _load(evaluation: Evaluation, load: str, symbol: str) -> Value:
+    """The value of a symbol, which may name a field of a struct: `py.library`."""
+    name, *fields = symbol.split(".")
+    value = evaluation.loader.load(Symbol(label.absolute(load, ""), name)) if load else UNKNOWN
+    for field in fields:
+        value = member(evaluation.budget, value, field)
+    return value
+
+
+def _to_starlark(value: object) -> Value:
+    """A copy that a function may change, with lists for tuples."""
+    if isinstance(value, dict):
+        return {key: _to_starlark(entry) for key, entry in value.items()}
+    return [_to_starlark(item) for item in value] if isinstance(value, list | tuple) else value

@@ -1,0 +1,56 @@
+"""Rebuilds a Package from the nested lists that JSON makes of it."""
+
+from typing import Any
+
+from buildgen._bazel.rules import (
+    Attribute,
+    Directive,
+    Export,
+    Glob,
+    HelperCall,
+    Load,
+    Package,
+    Rule,
+)
+
+# Skips the argument handling of a named tuple's constructor, which would double the time.
+_new = tuple.__new__
+
+
+def package_from_json(value: Any) -> Package:
+    """The inverse of `json.loads(json.dumps(package))`."""
+    raw: Any = Package(*value)
+    return Package(*value)._replace(
+        rules=tuple(map(_rule, raw.rules)),
+        loads=tuple(map(Load._make, raw.loads)),
+        default_visibility=raw.default_visibility and _attribute(raw.default_visibility),
+        exports=tuple(
+            Export(file, None if visibility is None else tuple(visibility), editable)
+            for file, visibility, editable in raw.exports
+        ),
+        globs=tuple(Glob(tuple(include), tuple(exclude)) for include, exclude in raw.globs),
+        directives=tuple(map(Directive._make, raw.directives)),
+        variables=tuple(raw.variables),
+        hidden_rules=tuple(map(_rule, raw.hidden_rules)),
+        problem=raw.problem and tuple(raw.problem),
+    )
+
+
+def _rule(value: Any) -> Rule:
+    name, kind, load, symbol, line, attrs, editable, keep, compiled = value
+    attrs = {key: _attribute(attribute) for key, attribute in attrs.items()}
+    return _new(Rule, (name, kind, load, symbol, line, attrs, editable, keep, compiled))
+
+
+def _attribute(value: Any) -> Attribute:
+    values, lines, line, complete, extendable, keep, kept, calls, conditional = value
+    calls = tuple(map(_call, calls)) if calls else ()
+    values, lines, kept, conditional = tuple(values), tuple(lines), tuple(kept), tuple(conditional)
+    return _new(
+        Attribute, (values, lines, line, complete, extendable, keep, kept, calls, conditional)
+    )
+
+
+def _call(value: Any) -> HelperCall:
+    function, arguments, *rest = value
+    return HelperCall(function, tuple(arguments), *rest)

@@ -1,0 +1,212 @@
+"""Runs statements and function calls. Where a condition is opaque, it takes both ways."""
+
+import ast
+from abc import abstractmethod
+from copy import copy
+from enum import Enum, auto
+from functools import partial, reduce
+
+from buildgen._starlark import operators
+from buildgen._starlark.expressions import Evaluator
+from buildgen._starlark.functions import BUILTIN_NAMES, Failure, call_builtin
+from buildgen._starlark.limits import LimitError, check_nesting
+from buildgen._starlark.methods import extend, update
+from buildgen._starlark.values import (
+    UNKNOWN,
+    Function,
+    Keywords,
+    Opaque,
+    Scope,
+    Value,
+    blend,
+    elements,
+)
+
+
+class Flow(Enum):
+    """Where a block goes when it ends."""
+
+    NEXT = auto()
+    BREAK = auto()
+    CONTINUE = auto()
+    RETURN = auto()
+    FAIL = auto()
+
+
+class Interpreter(Evaluator):
+    def __init__(self) -> None:
+        super().__init__()
+        self.running: list[ast.AST] = []
+        """The functions in progress."""
+
+    @abstractmethod
+    def call_opaque(self, callee: Opaque, args: list[Value], kwargs: Keywords, file: str) -> Value:
+        """The result of a call, made in `file`, that the language alone does not define."""
+
+    def call(self, callee: Value, args: list[Value], kwargs: Keywords, scope: Scope) -> Value:
+        try:
+            if isinstance(callee, Function):
+                return self._call_function(callee, args, kwargs)
+            if not isinstance(callee, Opaque):
+                raise Failure
+            if callee.symbol and not callee.symbol.file and callee.symbol.name in BUILTIN_NAMES:
+                return call_builtin(self.budget, callee.symbol.name, args, kwargs)
+        except Failure:
+            if self.running:
+                raise
+            callee = UNKNOWN
+        return self.call_opaque(callee, args, kwargs, scope.file)
+
+    def run(self, block: list[ast.stmt], scope: Scope, results: list[Value]) -> Flow:
+        """Run a block, adding to `results` each value that it may return."""
+        check_nesting(self.depth + 1)
+        self.depth += 1
+        try:
+            for statement in block:
+                flow = self._execute(statement, scope, results)
+                if flow is not Flow.NEXT:
+                    return flow
+        except Failure:
+            return Flow.FAIL
+        finally:
+            self.depth -= 1
+        return Flow.NEXT
+
+    def _execute(self, statement: ast.stmt, scope: Scope, results: list[Value]) -> Flow:
+        self.budget.spend(1)
+        match statement:
+            case ast.Assign(targets=[target]):
+                self.assign(target, self.evaluate(statement.value, scope), scope)
+            case ast.Expr():
+                self.evaluate(statement.value, scope)
+            case ast.If():
+                return self._branch(statement, scope, results)
+            case ast.Return():
+                results.append(self.evaluate(statement.value, scope) if statement.value else None)
+                return Flow.RETURN
+            case ast.AugAssign():
+                self._augment(statement, scope)
+            case ast.For():
+                return self._loop(statement, scope, results)
+            case ast.FunctionDef():
+                scope.names[statement.name] = Function(statement, scope)
+            case _:
+                return _JUMPS.get(type(statement), Flow.FAIL)
+        return Flow.NEXT
+
+    def _augment(self, statement: ast.AugAssign, scope: Scope) -> None:
+        left, right = self.evaluate(statement.target, scope), self.evaluate(statement.value, scope)
+        op = statement.op
+        if isinstance(left, list) and isinstance(op, ast.Add) and not isinstance(right, Opaque):
+            extend(self.budget, left, right)
+        elif isinstance(left, dict) and isinstance(op, ast.BitOr):
+            update(self.budget, left, right)
+        else:
+            self.assign(statement.target, operators.binary(self.budget, op, left, right), scope)
+
+    def _branch(self, statement: ast.If, scope: Scope, results: list[Value]) -> Flow:
+        holds = self.holds(statement.test, scope)
+        # A loop, so that a long chain of `elif` is no nesting.
+        while holds is False and [type(node) for node in statement.orelse] == [ast.If]:
+            assert isinstance(statement.orelse[0], ast.If)
+            statement = statement.orelse[0]
+            holds = self.holds(statement.test, scope)
+        if holds is None:
+            return self._either(statement.body, statement.orelse, scope, results)
+        return self.run(statement.body if holds else statement.orelse, scope, results)
+
+    def _loop(self, statement: ast.For, scope: Scope, results: list[Value]) -> Flow:
+        for item in elements(self.budget, self.evaluate(statement.iter, scope)):
+            self.assign(statement.target, item, scope)
+            if isinstance(item, Opaque):
+                flow = self._either(statement.body, [], scope, results)
+            else:
+                flow = self.run(statement.body, scope, results)
+            if flow is Flow.BREAK:
+                break
+            if flow in (Flow.RETURN, Flow.FAIL):
+                return flow
+        return Flow.NEXT
+
+    def _either(
+        self, first: list[ast.stmt], second: list[ast.stmt], scope: Scope, results: list[Value]
+    ) -> Flow:
+        """Run both blocks from the same state, and go on with what holds after either."""
+        start = scope.names
+        shared = [value for value in start.values() if isinstance(value, list | dict)]
+        before = self._snapshot(shared)
+        flows, ends = [], []
+        for block in (first, second):
+            self.budget.spend(len(start))
+            scope.names = dict(start)
+            flows.append(self.run(block, scope, results))
+            if flows[-1] not in (Flow.RETURN, Flow.FAIL):
+                ends.append((scope.names, self._snapshot(shared)))
+            _refill(shared, before)
+        if not ends:
+            return Flow.RETURN if Flow.RETURN in flows else Flow.FAIL
+        (names, contents), (other_names, other_contents) = ends[0], ends[-1]
+        pairs = zip(contents, other_contents, strict=True)
+        _refill(shared, [blend(self.budget, one, other) for one, other in pairs])
+        scope.names = blend(self.budget, names, other_names)
+        if Flow.BREAK in flows or Flow.CONTINUE in flows:
+            results.append(UNKNOWN)  # The rest of the loop is run, though it might not be.
+        return Flow.NEXT
+
+    def _snapshot(self, containers: list[Value]) -> list[Value]:
+        self.budget.spend(sum(1 + len(container) for container in containers))
+        return [copy(container) for container in containers]
+
+    def _call_function(self, function: Function, args: list[Value], kwargs: Keywords) -> Value:
+        node = function.node
+        if node in self.running:
+            name = node.name if isinstance(node, ast.FunctionDef) else "lambda"
+            raise LimitError(f"the function {name} calls itself, which Starlark forbids")
+        self.running.append(node)
+        try:
+            scope = self._bind(function, args, dict(kwargs))
+            if isinstance(node, ast.Lambda):
+                return self.evaluate(node.body, scope)
+            results: list[Value] = []
+            flow = self.run(node.body, scope, results)
+        finally:
+            self.running.pop()
+        if flow is Flow.NEXT:
+            results.append(None)
+        if not results:
+            raise Failure
+        return reduce(partial(blend, self.budget), results)
+
+    def _bind(self, function: Function, args: list[Value], kwargs: Keywords) -> Scope:
+        """A call's scope. A parameter that gets no value is opaque."""
+        spec = function.node.args
+        scope = Scope(function.scope.file, function.scope)
+        self.budget.spend(len(spec.args) + len(spec.kwonlyargs))
+        names = [parameter.arg for parameter in spec.args + spec.kwonlyargs]
+        defaults = [None] * (len(spec.args) - len(spec.defaults)) + spec.defaults + spec.kw_defaults
+        for position, (name, default) in enumerate(zip(names, defaults, strict=True)):
+            if position < min(len(args), len(spec.args)):
+                scope.names[name] = args[position]
+            elif name in kwargs or default is None or UNKNOWN in kwargs:
+                scope.names[name] = kwargs.pop(name, UNKNOWN)
+            else:
+                scope.names[name] = self.evaluate(default, function.scope)
+        if spec.vararg:
+            scope.names[spec.vararg.arg] = tuple(args[len(spec.args) :])
+        elif len(args) > len(spec.args):
+            raise Failure
+        if spec.kwarg:
+            scope.names[spec.kwarg.arg] = kwargs
+        elif kwargs.keys() - {UNKNOWN}:
+            raise Failure
+        return scope
+
+
+def _refill(containers: list[Value], contents: list[Value]) -> None:
+    """Change lists and dicts in place, since other variables may refer to them."""
+    for container, content in zip(containers, contents, strict=True):
+        container.clear()
+        (container.extend if isinstance(container, list) else container.update)(content)
+
+
+_JUMPS: dict[type, Flow] = {ast.Pass: Flow.NEXT, ast.Break: Flow.BREAK, ast.Continue: Flow.CONTINUE}
