@@ -1,0 +1,60 @@
+"""Syncs the base branch in the bot's clone, and commits the result."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from buildgen._bot import wording
+from buildgen._bot.clone import Clone, Commit
+from buildgen._errors import BuildgenError
+from buildgen._findings import Finding
+from buildgen._workspace.git import read_at
+
+
+class Synced(Protocol):
+    @property
+    def written(self) -> Sequence[str]:
+        """The BUILD files written or deleted, relative to the workspace."""
+
+    @property
+    def findings(self) -> Sequence[Finding]: ...
+
+
+Sync = Callable[[Path, Sequence[str]], Synced]
+
+
+class Job(NamedTuple):
+    sync: Sync
+    workspace: str
+    """Relative to the top of the git repository."""
+    paths: Sequence[str]
+    body_limit: int
+
+
+class Proposal(NamedTuple):
+    commit: Commit
+    patch_id: str
+    diff: str
+    title: str
+    text: str
+
+    def body(self, commit_id: str) -> str:
+        return f"{self.text}\n\n{wording.marker(self.patch_id, commit_id)}"
+
+
+def propose(clone: Clone, base: Commit, job: Job) -> Proposal | None:
+    """What `sync` would change on `base`; None if it is in step."""
+    clone.check_out(base)
+    root = clone.folder / job.workspace
+    if not root.is_dir() or root.resolve() != root:
+        raise BuildgenError(f"the base branch has no folder {job.workspace}")
+    synced = job.sync(root, job.paths)
+    files = [root / path for path in synced.written]
+    commit = clone.commit(base, files, wording.commit_message(job.paths))
+    if commit is None:
+        return None
+    # Lines are quoted from git and not from disk, where a symlink could lead anywhere.
+    quoted = {each.path for each in synced.findings if each.path.endswith((".py", ".pyi"))}
+    text = wording.body(synced.findings, read_at(root, base.id, quoted), job.body_limit)
+    patch_id = clone.patch_id(base, commit)
+    return Proposal(commit, patch_id, clone.diff(base, commit), wording.title(job.paths), text)
