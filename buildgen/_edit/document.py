@@ -1,0 +1,216 @@
+"""A BUILD file as a row of top-level blocks, and the blank lines between them."""
+
+import ast
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from buildgen._edit.error import EditError
+from buildgen._edit.style import Style
+from buildgen._edit.text import comments_in, is_blank, lines_of
+from buildgen._edit.tree import Brackets, code_of
+
+_DIRECTIVE = re.compile(r"\s*#\s*(gazelle:|buildgen:|[a-z]+:[a-z]|LINT\.)")
+_HEADER = re.compile(r"copyright|licensed\b|spdx-|all rights reserved|# description:", re.I)
+_ABOUT_STATEMENT = re.compile(r"\bkeep\b|buildifier:", re.I)
+
+
+class Splice(NamedTuple):
+    """Whole lines that take the place of `lines[start:stop]`."""
+
+    start: int
+    stop: int
+    text: str
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    """A statement with the comments attached to it, or comments that stand alone."""
+
+    gap: str = ""
+    """The blank lines before it."""
+    above: str = ""
+    code: str = ""
+    below: str = ""
+    nodes: list[ast.stmt] = field(default_factory=list)
+    """As they were read. There are several only where `;` joins them."""
+    function: str = ""
+    """What the statement calls, if it is a call."""
+    lines: range | None = None
+    """Where it was read from, with its gap. None for a new block."""
+    is_changed: bool = False
+    is_loose: bool = False
+    """True once the blank lines around it have to be chosen anew."""
+
+    def text(self) -> str:
+        return self.above + self.code + self.below
+
+    def calls(self) -> list[ast.Call]:
+        values = (node.value for node in self.nodes if isinstance(node, ast.Expr))
+        return [value for value in values if isinstance(value, ast.Call)]
+
+    def remove(self, kept_comments: str) -> None:
+        self.above, self.code = kept_comments, ""
+        self.function = ""
+        self.is_changed = self.is_loose = True
+
+
+class OpenCall:
+    """The call of one block, taken apart for editing."""
+
+    def __init__(self, block: Block, style: Style) -> None:
+        from buildgen._edit.concrete import read_call
+
+        if len(block.nodes) > 1:
+            raise EditError("it shares a line with another statement")
+        code = block.code.lstrip(" \t\f")
+        self.block, self.style = block, style.as_in(code)
+        self._before = block.code.removesuffix(code)
+        self.call, self._after = read_call(code)
+
+    def save(self) -> None:
+        self.block.code = self._before + code_of(self.call) + self._after
+        self.block.function, self.block.is_changed = self.call.function, True
+
+    def remove_but_for_comments(self) -> None:
+        comments = comments_in(code_of(self.call) + self._after)
+        inside = "".join(comment + self.style.newline for comment, _ in comments)
+        self.block.remove(self.block.above + inside)
+
+
+def new_block(call: Brackets, style: Style) -> Block:
+    code = code_of(call) + style.newline
+    return Block(code=code, function=call.function, is_changed=True, is_loose=True)
+
+
+def _function_of(call: ast.Call) -> str:
+    return call.func.id if isinstance(call.func, ast.Name) else ""
+
+
+def lasting_comments(block: Block) -> str:
+    """The comments above a statement that are not about it: a header, or tools' directives."""
+    lines = lines_of(block.above)
+    count = max((n for n, line in enumerate(lines, 1) if _DIRECTIVE.match(line)), default=0)
+    if _HEADER.search(block.above) or (block.lines and block.lines.start == 0):
+        count = max(count, _header_length(lines))
+    return "".join(lines[:count])
+
+
+def _header_length(lines: list[str]) -> int:
+    count = len(lines)
+    while count and _ABOUT_STATEMENT.search(lines[count - 1]):
+        count -= 1
+    return count
+
+
+class Document:
+    def __init__(self, text: str, nodes: list[ast.stmt], style: Style) -> None:
+        self.style = style
+        self.lines = lines_of(text)
+        self.blocks: list[Block] = []
+        self._read(nodes)
+        self._set_header_apart()
+
+    def _read(self, nodes: list[ast.stmt]) -> None:
+        position = 0
+        for node in nodes:
+            stop = node.end_lineno or node.lineno
+            if node.lineno <= position:
+                block = self.blocks[-1]
+            else:
+                block = self._read_comments(position, node.lineno - 1)
+                self.blocks.append(block)
+                position = node.lineno - 1
+            block.code += "".join(self.lines[position:stop])
+            block.nodes.append(node)
+            block.function = next(map(_function_of, block.calls()), "")
+            block.lines, position = range(self._start(block), stop), stop
+        last = self._read_comments(position, len(self.lines))
+        self._finish(last, len(self.lines))
+
+    def _read_comments(self, start: int, stop: int) -> Block:
+        """Read the lines between two statements, and return the block that is left open."""
+        block = Block(lines=range(start, start))
+        for index in range(start, stop):
+            line = self.lines[index]
+            if not is_blank(line):
+                if not line.lstrip(" \t\f").startswith("#"):
+                    raise EditError(f"line {index + 1} continues a statement in an unusual way")
+                block.above += line
+                continue
+            if block.above:
+                self._finish(block, index)
+                block = Block(lines=range(index, index))
+            block.gap += line
+        return block
+
+    def _finish(self, comments: Block, stop: int) -> None:
+        if self.blocks and not comments.gap:
+            last = self.blocks[-1]
+            last.below, last.lines = comments.above, range(self._start(last), stop)
+        elif comments.above:
+            comments.lines = range(self._start(comments), stop)
+            self.blocks.append(comments)
+
+    @staticmethod
+    def _start(block: Block) -> int:
+        return block.lines.start if block.lines is not None else 0
+
+    def _set_header_apart(self) -> None:
+        """Split off a header that touches the first statement, so that loads can go after it."""
+        index = self.first_statement()
+        if index == len(self.blocks):
+            return
+        block = self.blocks[index]
+        tells = block.function == "load" or _HEADER.search(block.above)
+        if (tells or _DIRECTIVE.match(block.above)) and block.lines:
+            header = lasting_comments(block)
+            middle = block.lines.start + (block.gap + header).count("\n")
+            if header:
+                lines = range(block.lines.start, middle)
+                self.blocks.insert(index, Block(block.gap, header, lines=lines))
+                block.gap, block.above = "", block.above.removeprefix(header)
+                block.lines = range(middle, block.lines.stop)
+
+    def first_statement(self) -> int:
+        """The index of the first block that is neither comments nor a docstring."""
+        for index, block in enumerate(self.blocks):
+            match block.nodes:
+                case [ast.Expr(ast.Constant(str()))]:
+                    continue
+            if block.code:
+                return index
+        return len(self.blocks)
+
+    def splices(self) -> list[Splice]:
+        """What turns the text that was read into the blocks as they are now."""
+        found = []
+        position = 0
+        previous, removed = None, None
+        for block in self.blocks:
+            lines = range(position, position) if block.lines is None else block.lines
+            position = lines.stop
+            if not block.text():
+                found.append(Splice(lines.start, lines.stop, ""))
+                removed = removed or block
+                continue
+            gap = self._gap(previous, removed, block)
+            if block.is_changed:
+                found.append(Splice(lines.start, lines.stop, gap + block.text()))
+            elif gap != block.gap:
+                found.append(Splice(lines.start, lines.start + block.gap.count("\n"), gap))
+            previous, removed = block, None
+        return found
+
+    def _gap(self, previous: Block | None, removed: Block | None, block: Block) -> str:
+        if not (removed or block.is_loose or (previous and previous.is_loose)):
+            return block.gap
+        if previous is None:
+            return "" if removed or block.lines is None else block.gap
+        are_loads = previous.function == block.function == "load"
+        if are_loads and not previous.below and not block.above:
+            return ""
+        is_packed = removed and not removed.gap and previous.code and previous.function != "load"
+        if is_packed and not (block.is_loose or previous.is_loose):
+            return block.gap
+        return block.gap or self.style.newline

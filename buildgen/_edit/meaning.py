@@ -1,0 +1,105 @@
+"""What statements say, as values that compare. The check of an edit stands on this alone."""
+
+import ast
+from typing import NamedTuple
+
+from buildgen._bazel.edits import AddLoad, Call, Element, Value
+from buildgen._edit.error import EditError
+from buildgen._starlark.parse import summands
+
+
+class Term(NamedTuple):
+    """One part of an attribute's value, however that value is split into lists."""
+
+    role: str
+    """An `element` of a plain list, a `helper` call or its argument, an `operand`, a `constant`."""
+    value: Element
+    """Opaque code is a Call with no function."""
+
+
+def call_of(node: ast.stmt) -> ast.Call | None:
+    return node.value if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) else None
+
+
+def function_called(node: ast.stmt) -> str:
+    call = call_of(node)
+    return call.func.id if call and isinstance(call.func, ast.Name) else ""
+
+
+def rule_name(node: ast.stmt) -> str | None:
+    call = call_of(node)
+    for keyword in call.keywords if call and function_called(node) != "load" else ():
+        if keyword.arg == "name":
+            return _string(keyword.value)
+    return None
+
+
+def arguments_of(node: ast.stmt) -> dict[str, ast.expr]:
+    """Positional arguments are keyed by their number."""
+    call = call_of(node)
+    if call is None:
+        return {}
+    named = [(keyword.arg or "**", keyword.value) for keyword in call.keywords]
+    found = {str(index): value for index, value in enumerate(call.args)} | dict(named)
+    if len(found) != len(call.args) + len(named):
+        raise EditError("an argument is repeated")
+    return found
+
+
+def loads_of(node: ast.stmt) -> list[tuple[AddLoad, int]]:
+    """Each symbol that a statement loads, with its line."""
+    if function_called(node) != "load":
+        return []
+    arguments = arguments_of(node)
+    label = _string(arguments.pop("0")) if arguments.get("0") else None
+    found = []
+    for name, value in arguments.items():
+        symbol = _string(value) or ""
+        found.append(
+            (AddLoad(label or "", symbol, symbol if name.isdigit() else name), value.lineno)
+        )
+    return found
+
+
+def terms_of(value: ast.expr | None) -> list[tuple[Term, int]]:
+    """The terms of a value in order, each with the line that it ends on."""
+    found: list[tuple[Term, int]] = []
+    for node in summands(value) if value else ():
+        match node:
+            case ast.List(elements):
+                found += [(Term("element", _element(x)), x.end_lineno or 0) for x in elements]
+            case ast.Call(ast.Name(function), [ast.List(elements)], []):
+                found.append((Term("helper", function), 0))
+                found += [(argument_term(function, _element(x)), 0) for x in elements]
+            case ast.Constant(None):
+                pass
+            case ast.Constant(str(constant) | int(constant)):
+                found.append((Term("constant", repr(constant)), 0))
+            case ast.Constant() | ast.Tuple() | ast.Dict():
+                found.append((Term("constant", ast.dump(node)), 0))
+            case _:
+                found.append((Term("operand", ast.dump(node)), 0))
+    return found
+
+
+def terms_for(value: Value | None) -> list[Term]:
+    if isinstance(value, tuple):
+        return [Term("element", element) for element in value]
+    return [] if value is None else [Term("constant", repr(value))]
+
+
+def argument_term(function: str, argument: Element) -> Term:
+    return Term(f"argument of {function}", argument)
+
+
+def _element(node: ast.expr) -> Element:
+    match node:
+        case ast.Constant(str(value)):
+            return value
+        case ast.Call(ast.Name(function), [ast.Constant(str(argument))], []):
+            return Call(function, argument)
+    return Call("", ast.dump(node))
+
+
+def _string(node: ast.expr) -> str | None:
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
