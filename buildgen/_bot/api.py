@@ -36,16 +36,19 @@ class Api:
         self._token = token
         self._permission = permission
         self._passing_faults = {*_SERVER_FAULTS, *passing_faults}
-        self._client = httpx.Client(
-            headers={
-                "Accept": "application/json",
-                "Authorization": f"Bearer {token.secret}",
-                "User-Agent": f"buildgen/{__version__}",
-            },
-            timeout=TIMEOUT_SECONDS,
-            # A proxy could read the token in a plain request.
-            trust_env=address.scheme == "https",
-        )
+        headers = {
+            "Accept": "application/json",
+            "Authorization": f"Bearer {token.secret}",
+            "User-Agent": f"buildgen/{__version__}",
+        }
+        # A proxy could read the token in a plain request.
+        may_proxy = address.scheme == "https"
+        try:
+            self._client = httpx.Client(
+                headers=headers, timeout=TIMEOUT_SECONDS, trust_env=may_proxy
+            )
+        except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
+            raise BuildgenError(f"bad proxy or certificate variables: {error}") from None
 
     def close(self) -> None:
         self._client.close()

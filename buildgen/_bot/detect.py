@@ -42,7 +42,7 @@ def locate(remote: Address, forge: str, api_url: str, repo: str) -> Location:
     # A forge may be served below the top of its host.
     folder = api.path.removesuffix(kind.api_path)
     repo = repo or remote.path.removeprefix(f"{folder}/").strip("/").removesuffix(".git")
-    if not re.fullmatch(r"[^/]+(/[^/]+)+", repo) or {".", ".."} & set(repo.split("/")):
+    if not re.fullmatch(r"[\w.+-]+(/[\w.+-]+)+", repo) or {".", ".."} & set(repo.split("/")):
         raise Undetected(f"{repo!r} is no repository. Pass --repo OWNER/NAME")
     return Location(kind, api, repo)
 

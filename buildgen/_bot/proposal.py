@@ -25,7 +25,7 @@ Sync = Callable[[Path, Sequence[str]], Synced]
 
 class Job(NamedTuple):
     sync: Sync
-    workspace: str
+    workspace: Path
     """Relative to the top of the git repository."""
     paths: Sequence[str]
     body_limit: int

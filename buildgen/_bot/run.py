@@ -54,7 +54,7 @@ def _run(root: Path, options: Options, sync: Sync, token: Token | None) -> Outco
     else:
         remote = Remote(top, address, None, "")
     limit = location.kind.body_limit if location else min(kind.body_limit for kind in FORGES)
-    job = Job(sync, git_line(root, "rev-parse", "--show-prefix"), options.paths, limit)
+    job = Job(sync, root.resolve().relative_to(top.resolve()), options.paths, limit)
 
     def in_new_clone(forge: Forge | None) -> Outcome:
         with TemporaryDirectory(prefix="buildgen-bot-") as folder:

@@ -1,6 +1,9 @@
 """A team's repository on a fake forge, and a stand-in for `sync` that is quick and plain."""
 
+import functools
 import os
+import shutil
+import ssl
 import time
 from types import SimpleNamespace
 
@@ -13,6 +16,7 @@ from buildgen._bot.run import Options, run_bot
 from buildgen._findings import Finding
 
 BRANCH = "buildgen/sync"
+_load_certificates_once = functools.cache(ssl.create_default_context)
 
 
 @pytest.fixture(autouse=True)
@@ -57,13 +61,8 @@ class Team:
 
     def __init__(self, folder, forge):
         self.forge = forge
-        self.desk = new_repository(
-            folder / "desk", {"shop/lib.py": "import tax\n", "shop/BUILD": "\n"}
-        )
-        git(self.desk, "remote", "add", "origin", forge.bare)
-        git(self.desk, "push", "origin", "main")
+        self.desk = folder / "desk"
         self.checkout = folder / "checkout"
-        git(folder, "clone", "--depth=1", "--template=", forge.bare.as_uri(), self.checkout)
 
     def run(self, *, sync=copy_imports, root="", **options):
         given = {"branch": BRANCH, "forge": self.forge.name, "api_url": self.forge.api_url}
@@ -95,19 +94,33 @@ class Team:
         return [pull.state for pull in self.forge.pulls]
 
 
+@pytest.fixture(scope="session")
+def template(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("team")
+    bare = f"forge/{REPO}.git"
+    desk = new_repository(folder / "desk", {"shop/lib.py": "import tax\n", "shop/BUILD": "\n"})
+    git(folder, "clone", "--bare", "--template=", desk, bare)
+    git(folder, "clone", "--depth=1", "--template=", (folder / bare).as_uri(), "checkout")
+    git(desk, "remote", "add", "origin", f"../{bare}")
+    git(folder / "checkout", "remote", "set-url", "origin", f"../{bare}")
+    return folder
+
+
 @pytest.fixture
-def token(monkeypatch):
+def repositories(template, tmp_path, monkeypatch, pauses):
     monkeypatch.setenv("BUILDGEN_TOKEN", TOKEN)
+    monkeypatch.setattr(ssl, "create_default_context", _load_certificates_once)
+    return shutil.copytree(template, tmp_path, dirs_exist_ok=True)
 
 
 @pytest.fixture(params=[FakeGitHub, FakeGitLab], ids=lambda kind: kind.name)
-def team(request, tmp_path, token, pauses):
-    with serving(request.param, tmp_path / "forge") as forge:
-        yield Team(tmp_path, forge)
+def team(request, repositories):
+    with serving(request.param, repositories / "forge") as forge:
+        yield Team(repositories, forge)
 
 
 @pytest.fixture
-def one_team(tmp_path, token, pauses):
+def one_team(repositories):
     """For what does not depend on the forge."""
-    with serving(FakeGitHub, tmp_path / "forge") as forge:
-        yield Team(tmp_path, forge)
+    with serving(FakeGitHub, repositories / "forge") as forge:
+        yield Team(repositories, forge)

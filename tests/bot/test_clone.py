@@ -74,11 +74,11 @@ def test_identity_is_the_bots_unless_the_environment_names_one(one_team, monkeyp
 def test_a_workspace_in_a_subfolder(one_team):
     team = one_team
     (team.checkout / "ws").mkdir()
-    with pytest.raises(BuildgenError, match="has no folder ws/"):
+    with pytest.raises(BuildgenError, match="has no folder ws"):
         team.run(root="ws")
 
     team.push({"ws/bank/lib.py": "import coins\n", "ws/bank/BUILD": ""})
-    team.run(root="ws", remote="../forge/team/shop.git")
+    team.run(root="ws", remote=team.forge.bare.as_uri())
 
     assert team.changed() == ["ws/bank/BUILD"]
     assert "`import coins`" in team.forge.pulls[0].body

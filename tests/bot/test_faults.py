@@ -150,3 +150,9 @@ def test_a_wrong_server_or_token_is_explained(one_team, reply, message):
     with pytest.raises(BuildgenError, match=message):
         one_team.run()
     assert one_team.tip() == ""
+
+
+def test_a_bad_proxy_setting_is_explained(one_team, monkeypatch):
+    monkeypatch.setenv("https_proxy", "pigeon://127.0.0.1")
+    with pytest.raises(BuildgenError, match="bad proxy"):
+        one_team.run(api_url=one_team.forge.api_url.replace("http:", "https:"))

@@ -58,7 +58,6 @@ class FakeForge:
         self.links_to = None
         self._faults = []
         self._lock = threading.RLock()
-        git(folder, "init", "--bare", "--initial-branch=main", "--template=", self.bare)
 
     @property
     def api_url(self):
@@ -251,7 +250,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def serving(kind, folder):
-    folder.mkdir()
+    """`folder` holds the bare repository, under its name on the forge."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.forge = kind(folder)
         server.forge.url = f"http://127.0.0.1:{server.server_port}"
