@@ -7,7 +7,7 @@ from buildgen._python import outline
 from buildgen._python.lexer import Token, mask_with_fields, tokens
 from buildgen._python.source import Audit
 from buildgen._python.syntax import MAX_PARSED_CHARS, syntax_problem
-from buildgen._python.text import decode
+from buildgen._python.text import decode, unix_lines
 
 _NAME = r"[^\W\d]\w*+"
 _DOTTED = rf"{_NAME}(?:(?>\.{_NAME}))*+"
@@ -26,6 +26,7 @@ _BETWEEN_PARTS = re.compile(r"[\s\\#]*+[rRbBuUfFtT]{0,2}")
 def audit(data: bytes) -> Audit:
     """Checks the whole syntax, and lists what the strings other than docstrings could name."""
     text, problem = decode(data)
+    text = unix_lines(text)
     problem = problem or syntax_problem(text)
     if len(text) > MAX_PARSED_CHARS:
         return Audit(problem, ())

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 
 from buildgen._python.source import Import, Source
 
-MARKERS = ("buildgen:", "gazelle:")
+MARKER = re.compile(r"#[ \t]*+(?:buildgen|gazelle):")
 
-_IGNORE = re.compile(r"#\s*buildgen:\s*ignore(?![\w-])")
-_DEP = re.compile(r"#\s*buildgen:\s*dep\s+([^\s,#]+(?:\s*,\s*[^\s,#]+)*)")
+_IGNORE = re.compile(r"#[ \t]*buildgen:\s*ignore(?![\w-])")
+_DEP = re.compile(r"#[ \t]*buildgen:\s*dep\s+([^\s,#]+(?:\s*,\s*[^\s,#]+)*)")
 _GAZELLE = re.compile(r"[# ]*gazelle:(\w+) ([^#]*)")
 _BOOLEANS = dict.fromkeys(("1", "t", "T", "true", "True", "TRUE"), True) | dict.fromkeys(
     ("0", "f", "F", "false", "False", "FALSE"), False

@@ -1,14 +1,18 @@
 """Notices a broken file without parsing it."""
 
 import re
+from collections.abc import Iterator
 
-from buildgen._python.lexer import Mask
+from buildgen._python.lexer import Mask, mask
 from buildgen._python.source import Problem
-from buildgen._python.text import line_at
+from buildgen._python.text import line_at, unix_lines
 
 MAX_NESTING = 200  # Python's own limit
 
 _CONFLICT = re.compile(r"^(?:<{7}|={7}|>{7})(?!\S)", re.MULTILINE)
+_DEFINITION = re.compile(rb"\n *+def ")
+_PIECE_BYTES = 2000
+_MAX_DOUBTFUL_BYTES = 30_000
 _BRACKET = re.compile(r"[()\[\]{}]")
 _OPENER = {")": "(", "]": "[", "}": "{"}
 _ALL_BUT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}"))
@@ -16,14 +20,39 @@ _ALL_BUT_PAIRED = _ALL_BUT_BRACKETS.replace(b'"', b"").replace(b"<", b"")
 
 
 def looks_whole(data: bytes) -> bool:
-    """Whether the brackets and double quotes pair up even with strings and comments left in.
+    """A quick first look, after which few files need `find_damage`.
 
-    Most files pass, and the rest need `find_damage` to say whether anything is wrong.
+    Mostly the brackets and double quotes pair up even with strings and comments left in. Where
+    they do not, it is enough to lex the few definitions that are to blame.
     """
+    if _marks_pair_up(data):
+        return True
+    doubtful = b""
+    for piece in _pieces(data):
+        doubtful += piece  # The last cut may have been inside a string.
+        if len(doubtful) > _MAX_DOUBTFUL_BYTES:
+            return False
+        if _marks_pair_up(doubtful) or _lexes_whole(doubtful):
+            doubtful = b""
+    return not doubtful
+
+
+def _marks_pair_up(data: bytes) -> bool:
     marks = data.translate(None, _ALL_BUT_PAIRED)
-    if marks.count(b'"') % 2 or b"<<<<<<<" in marks:
-        return False
-    return _pairs_up(marks)
+    return not marks.count(b'"') % 2 and b"<<<<<<<" not in marks and _pairs_up(marks)
+
+
+def _pieces(data: bytes) -> Iterator[bytes]:
+    start = 0
+    while definition := _DEFINITION.search(data, start + _PIECE_BYTES):
+        yield data[start : definition.start()]
+        start = definition.start()
+    yield data[start:]
+
+
+def _lexes_whole(piece: bytes) -> bool:
+    text = unix_lines(piece.decode("latin-1"))
+    return find_damage(text, mask(text)) is None
 
 
 def find_damage(text: str, masked: Mask) -> Problem | None:
@@ -34,7 +63,7 @@ def find_damage(text: str, masked: Mask) -> Problem | None:
         return Problem(line_at(text, masked.unterminated), "a string is never closed")
     if _pairs_up(code.encode(errors="replace")):
         return None
-    return bracket_problem(text, code, MAX_NESTING)
+    return _bracket_problem(text, code)
 
 
 def _pairs_up(data: bytes) -> bool:
@@ -42,20 +71,20 @@ def _pairs_up(data: bytes) -> bool:
     brackets = data.translate(None, _ALL_BUT_BRACKETS)
     for _ in range(16):
         fewer = brackets.replace(b"()", b"").replace(b"[]", b"").replace(b"{}", b"")
-        if len(fewer) == len(brackets):
-            break
+        if len(fewer) in (0, len(brackets)):
+            return not fewer
         brackets = fewer
-    return not brackets
+    return False
 
 
-def bracket_problem(text: str, code: str, limit: int) -> Problem | None:
+def _bracket_problem(text: str, code: str) -> Problem | None:
     opened: list[int] = []
     for found in _BRACKET.finditer(code):
         bracket, offset = found[0], found.start()
         if bracket not in _OPENER:
             opened.append(offset)
-            if len(opened) > limit:
-                return Problem(line_at(text, offset), f"brackets nest more than {limit} deep")
+            if len(opened) > MAX_NESTING:
+                return Problem(line_at(text, offset), f"brackets nest over {MAX_NESTING} deep")
         elif not opened or code[opened.pop()] != _OPENER[bracket]:
             return Problem(line_at(text, offset), f"'{bracket}' matches no open bracket")
     if opened:

@@ -58,7 +58,8 @@ def _whole_string(mark: str) -> str:
     return f"{mark}(?:(?<![fFtT].)(?<![fFtT][rR].){rest()}|{with_plain_fields}|.*)"
 
 
-_EASY = re.compile("(#[^\n]*|" + _whole_string('"') + "|" + _whole_string("'") + ")", re.DOTALL)
+_COMMENTS = r"#[^\n]*+(?:(?>\n *+#[^\n]*+))*+"
+_EASY = re.compile("({}|{}|{})".format(_COMMENTS, *map(_whole_string, "\"'")), re.DOTALL)
 _MAX_SPLIT_CHARS = 2_000_000  # A split holds every piece at once.
 
 _IN_CODE = re.compile(r"""#[^\n]*|"(?:"")?|'(?:'')?""")
@@ -68,7 +69,10 @@ _FORMAT_SPEC = re.compile(r"[^{}]*")
 
 
 def mask(text: str) -> Mask:
-    """Masks `text`, which ends with a newline. An f-string's field that holds a string is code."""
+    """Masks `text`, which ends with a newline.
+
+    A run of comment lines becomes one `#`. An f-string's field is code only if it holds a string.
+    """
     if len(text) > _MAX_SPLIT_CHARS:
         return mask_with_fields(text)
     parts = _EASY.split(text)
@@ -79,7 +83,7 @@ def mask(text: str) -> Mask:
 
 
 def mask_with_fields(text: str, masked: str = "") -> Mask:
-    """The slower mask, in which every field of an f-string is code. It goes on from `masked`."""
+    """The slower mask, with every comment, and every field as code. It goes on from `masked`."""
     code = io.StringIO()
     position = code.write(masked)
     unterminated = None

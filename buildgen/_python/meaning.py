@@ -8,7 +8,6 @@ from typing import NamedTuple
 from buildgen._python.source import DEFERRED, DYNAMIC, TYPE_ONLY, Import
 
 IMPORT_ERRORS = frozenset({"ImportError", "ModuleNotFoundError", "Exception", "BaseException"})
-IMPORT_FUNCTIONS = ("import_module", "__import__")
 PLUGINS = "pytest_plugins"
 
 _IMPORT_MODULE = ("import_module", "importlib.import_module")

@@ -1,8 +1,10 @@
 """The exact and far slower scanner, on libcst: the measure of the skim, and its fallback."""
 
+import sys
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple, cast
 
 import libcst as cst
 from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
@@ -11,9 +13,11 @@ from buildgen._python import meaning
 from buildgen._python.comments import apply_comments
 from buildgen._python.meaning import Call, Value, Variable
 from buildgen._python.source import OPTIONAL, TYPE_ONLY, Import, Problem, Source
-from buildgen._python.syntax import parse_cst
-from buildgen._python.text import decode
+from buildgen._python.syntax import MAX_CST_CHAIN, parse_cst
+from buildgen._python.text import decode, unix_lines
 
+# By name, as only the newest libcst has the lazy ones.
+_IMPORT_STATEMENTS = frozenset({"Import", "ImportFrom", "LazyImport", "LazyImportFrom"})
 _SOFT_KEYWORDS = {cst.Match: "match", cst.MatchCase: "case", cst.TypeAlias: "type"}
 
 
@@ -28,23 +32,38 @@ class _Context(NamedTuple):
 def scan(data: bytes, *, is_package: bool = False, loaders: tuple[str, ...] = ()) -> Source:
     """Like `skim.scan`, but a file that does not parse gives its problem and nothing else."""
     text, problem = decode(data)
-    module = problem or parse_cst(text)
+    module = problem or parse_cst(unix_lines(text))
     if isinstance(module, Problem):
         return Source(problem=module)
     try:
-        positions = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
-        reader = _Reader(positions, loaders, is_package)
-        with warnings.catch_warnings(action="ignore"):
-            reader.read(module, _Context())
-        source = Source(
-            imports=tuple(sorted(reader.imports, key=lambda item: item.line)),
-            has_main_guard=any(map(_is_main_guard, module.body)),
-            has_code=any(map(_is_code, module.body)),
-            names=meaning.supplied_names(reader.names, reader.is_open) if is_package else (),
-        )
+        with _deep_recursion(), warnings.catch_warnings(action="ignore"):
+            return _read_module(module, is_package, loaders)
     except RecursionError:
         return Source(problem=Problem(1, "the code is too deeply nested to check"))
+
+
+def _read_module(module: cst.Module, is_package: bool, loaders: Sequence[str]) -> Source:
+    positions = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
+    reader = _Reader(positions, loaders, is_package)
+    reader.read(module, _Context())
+    source = Source(
+        imports=tuple(sorted(reader.imports, key=lambda item: item.line)),
+        has_main_guard=any(map(_is_main_guard, module.body)),
+        has_code=any(map(_is_code, module.body)),
+        names=meaning.supplied_names(reader.names, reader.is_open) if is_package else (),
+    )
     return apply_comments(source, sorted(reader.comments), reader.last_lines)
+
+
+@contextmanager
+def _deep_recursion() -> Iterator[None]:
+    """libcst makes a long sum or a long run of strings into a tree as deep."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(limit + 8 * MAX_CST_CHAIN)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 class _Reader:
@@ -87,7 +106,7 @@ class _Reader:
                 self.is_open |= node.value == "__getattr__" and context.at_module_level
             case cst.ImportStar():
                 self.is_open = True
-            case cst.Import() | cst.ImportFrom():
+            case _ if type(node).__name__ in _IMPORT_STATEMENTS:
                 self._add(node, _static_imports(node, self._line(node), context.kind))
             case cst.Assign() | cst.AnnAssign() | cst.AugAssign() if context.at_module_level:
                 plugins = meaning.plugin_imports(_plugins(node), self._line(node), context.kind)
@@ -129,9 +148,11 @@ def _child_context(node: cst.CSTNode, child: cst.CSTNode, context: _Context) -> 
     return context
 
 
-def _static_imports(node: cst.Import | cst.ImportFrom, line: int, kind: int) -> list[Import]:
-    if isinstance(node, cst.Import):
-        return [Import(_dotted(alias.name), "", 0, line, kind) for alias in node.names]
+def _static_imports(statement: cst.CSTNode, line: int, kind: int) -> list[Import]:
+    if not hasattr(statement, "module"):
+        aliases = cast("cst.Import", statement).names
+        return [Import(_dotted(alias.name), "", 0, line, kind) for alias in aliases]
+    node = cast("cst.ImportFrom", statement)
     module = _dotted(node.module) if node.module else ""
     names = (
         ["*"] if isinstance(node.names, cst.ImportStar) else [_dotted(a.name) for a in node.names]

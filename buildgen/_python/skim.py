@@ -3,30 +3,26 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from buildgen._python import comments, meaning, outline, statements
+from buildgen._python import comments, horizon, meaning, outline, statements
 from buildgen._python.damage import find_damage, looks_whole
-from buildgen._python.lexer import Mask, mask, mask_with_fields, match_end
-from buildgen._python.source import Problem, Source
+from buildgen._python.lexer import mask, mask_with_fields, match_end
+from buildgen._python.plain import read_plain_imports
+from buildgen._python.source import Import, Problem, Source
 from buildgen._python.syntax import syntax_problem
-from buildgen._python.text import decode
+from buildgen._python.text import decode, unix_lines
 from buildgen._python.walk import Walk
 
 SMALL_FILE_BYTES = 2048  # Below this a full syntax check costs next to nothing.
 
-_DEFINITION = re.compile(r"\n(?:def|class) ")
-_IMPORT_WORD = re.compile(r"(?<!\w)import\b|import_module\b|(?<=__)import__")
-_BEFORE_IMPORT = re.compile(
-    r"""[ \t\f]*+(?:from\b.*|(?:[^#].*|#.*["'].*)?[;:][ \t\f]*(?:from\b.*)?|lazy .*)?"""
-)
-_MAIN_GUARD = re.compile(r"""(?<!\\)\nif __name__ == (["'])__main__\1:""")
 _MARGIN_IF = re.compile(r"^\f*if\b", re.MULTILINE)
 _NO_CODE = re.compile(
     r"""(?:(?>[\s#;\\"]+|[rRuUbB]{1,2}"
     |from[\s\\]+__future__[\s\\]+import\b[\s\\]*(?:\([^)]*\)|(?:\\\n|[^\n;])*+)))*+""",
     re.VERBOSE,
 )
+# Numbers, conversions such as `!r` and string prefixes are matched only to be passed over.
 _WORD = re.compile(
-    r"""\d[\d_]*\.?[\d_]*[eE][-+]?\d\w*|\d[\d_]*\.\d*[jJ]|\d\w*|![rsa]\b|[rRbBuUfFtT]{1,2}"
+    r"""\d[\d_]*+(?:\.[\d_]*+)?(?:[eE][-+]?[\d_]+)?(?:[jJ]|[xXoObB][\da-fA-F_]+)?|![rsa]\b|[rRbBuUfFtT]{1,2}"
     |([^\x00-/:-@\[-^`{-\x7f]+)""",
     re.VERBOSE,
 )
@@ -41,7 +37,7 @@ def scan(data: bytes, *, is_package: bool = False, loaders: tuple[str, ...] = ()
     source, unsure = _skim(text, looks_whole(data), is_package, loaders)
     problem = problem or source.problem
     if not problem and len(data) < SMALL_FILE_BYTES:
-        problem = syntax_problem(text)
+        problem = syntax_problem(unix_lines(text))
         if problem and unsure and problem.line == unsure.line:
             problem = unsure
     if unsure and not problem:
@@ -58,65 +54,41 @@ def _skim(
     text: str, is_whole: bool, is_package: bool, loaders: Sequence[str]
 ) -> tuple[Source, Problem | None]:
     """What the text shows, and the first statement that the skim could not read."""
-    words = [word for word in (meaning.PLUGINS, *loaders) if word.isidentifier() and word in text]
-    markers = [marker for marker in comments.MARKERS if marker in text]
+    words = [word for word in (meaning.PLUGINS, *loaders) if word in text and word.isidentifier()]
+    has_markers = comments.MARKER.search(text) is not None
     main = text.rfind("__main__")
-    has_plain_guard = main >= 0 and _is_plain_guard(text, main)
-    if is_package:
-        masked = mask_with_fields(text)
-        words.append("__getattr__")
-    elif is_whole:
-        last = max([0 if has_plain_guard else main, *map(text.rfind, words + markers)])
-        masked = _mask_past(text, max(last, _last_import(text)))
-    else:
-        masked = mask(text)
+    has_plain_guard = main >= 0 and horizon.is_plain_guard(text, main)
+    end = len(text)
+    if is_whole and not is_package and not has_markers:
+        end = horizon.head_end(text, [-1 if has_plain_guard else main, *map(text.rfind, words)])
+    head = unix_lines(text[:end])
+    imports: list[Import] = []
+    position = read_plain_imports(head, 0, 0, imports)
+    has_import = bool(imports) and imports[-1].module != "__future__"
+    needs_no_more = end < len(text) and has_import and not words and (main < 0 or has_plain_guard)
+    if needs_no_more and not _may_import(head[position:]):
+        return Source(tuple(imports), has_plain_guard, has_code=True), None
+    masked = mask_with_fields(head) if is_package or has_markers else mask(head)
+    if masked.unterminated is not None and end < len(text):
+        return _skim(text, False, is_package, loaders)
     code = masked.code
-    walk = Walk(text, code, loaders, is_package)
-    walk.run(words + [name for name in meaning.IMPORT_FUNCTIONS if name in code])
+    walk = Walk(head, code, loaders, is_package)
+    walk.imports += imports
+    walk.run(position, [*words, "__getattr__"] if is_package else words)
     source = Source(
         imports=tuple(walk.imports),
-        has_main_guard=has_plain_guard or (main >= 0 and _has_main_guard(text, code)),
-        has_code=len(code) < len(text) or match_end(_NO_CODE, code, 0) < len(code),
+        has_main_guard=has_plain_guard or (main >= 0 and _has_main_guard(head, code)),
+        has_code=end < len(text) or match_end(_NO_CODE, code, 0) < len(code),
         names=_supplied_names(code, walk) if is_package else (),
-        problem=find_damage(text, masked),
+        problem=None if end < len(text) else find_damage(head, masked),
     )
-    if markers:
-        source = comments.apply_comments(source, _comments(text, code), walk.last_lines)
+    if has_markers:
+        source = comments.apply_comments(source, _comments(head, code), walk.last_lines)
     return source, walk.unsure
 
 
-def _last_import(text: str) -> int:
-    """The offset of the last `import` that its own line does not show to be prose."""
-    offset = len(text)
-    while (offset := text.rfind("import", 0, offset)) >= 0:
-        word = _IMPORT_WORD.match(text, offset)
-        if not word:
-            continue
-        start = text.rfind("\n", max(offset - 200, 0), offset) + 1
-        if word[0] != "import" or not start or text[start - 2] == "\\":
-            break
-        if _BEFORE_IMPORT.fullmatch(text, start, offset):
-            break
-    return offset
-
-
-def _mask_past(text: str, offset: int) -> Mask:
-    """Masks the text up to the first top-level definition after `offset`."""
-    if definition := _DEFINITION.search(text, max(offset, 0)):
-        masked = mask(text[: definition.start() + 1])
-        if masked.unterminated is None:
-            return masked
-    return mask(text)
-
-
-def _is_plain_guard(text: str, main: int) -> bool:
-    """Spares lexing a whole file for its last lines: no string that holds them could ever end."""
-    start = text.rfind("\n", 0, main)
-    return (
-        _MAIN_GUARD.match(text, max(start, 0)) is not None
-        and text.find('"""', main) < 0
-        and text.find("'''", main) < 0
-    )
+def _may_import(text: str) -> bool:
+    return "import" in text or "\nfrom " in text or text.startswith("from ")
 
 
 def _has_main_guard(text: str, code: str) -> bool:

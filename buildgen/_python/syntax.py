@@ -2,11 +2,12 @@
 
 import ast
 import re
+import symtable
 import warnings
 from typing import TYPE_CHECKING
 
 from buildgen._python import outline
-from buildgen._python.damage import bracket_problem, find_damage
+from buildgen._python.damage import find_damage
 from buildgen._python.lexer import mask_with_fields
 from buildgen._python.source import Problem
 from buildgen._python.text import line_at
@@ -17,8 +18,7 @@ if TYPE_CHECKING:
 MAX_PARSED_CHARS = 2_000_000  # A syntax tree takes hundreds of times the memory of its text.
 
 # libcst recurses on the native stack, where an overflow ends the process.
-_MAX_CST_NESTING = 40
-_MAX_CST_CHAIN = 400
+MAX_CST_CHAIN = 2500
 _LINK = re.compile(r"""[-+*/%@&|^~<>.("\[{]|\b(?:not|and|or|if|lambda|await|for)\b|[,)\]}]""")
 
 _TOO_COMPLEX = "the code is too deeply nested to check"
@@ -41,16 +41,25 @@ def parse(text: str) -> ast.Module | Problem:
 
 def syntax_problem(text: str) -> Problem | None:
     """None if `text` is Python of any version, from 2 to the newest that libcst knows."""
-    problem = parse(text)
-    if not isinstance(problem, Problem):
-        return None
     if len(text) > MAX_PARSED_CHARS:
-        return problem
+        return _too_large()
+    if _has_symbols(text) or not isinstance(problem := parse(text), Problem):
+        return None
     if damage := find_damage(text, mask_with_fields(text)):
         return damage
     if isinstance(parse(_modernized(text)), Problem) and isinstance(_parse_cst(text), Problem):
         return problem
     return None
+
+
+def _has_symbols(text: str) -> bool:
+    """The cheapest proof that `text` parses, as it makes no tree of Python objects."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            symtable.symtable(text, "", "exec")
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
 
 
 def parse_cst(text: str) -> "libcst.Module | Problem":
@@ -75,11 +84,7 @@ def _modernized(text: str) -> str:
 
 def _parse_cst(text: str) -> "libcst.Module | Problem":
     masked = mask_with_fields(text)
-    if problem := (
-        find_damage(text, masked)
-        or bracket_problem(text, masked.code, _MAX_CST_NESTING)
-        or _long_chain(text, masked.code)
-    ):
+    if problem := find_damage(text, masked) or _long_chain(text, masked.code):
         return problem
     import libcst
 
@@ -98,7 +103,7 @@ def _long_chain(text: str, code: str) -> Problem | None:
     branches: dict[int, int] = {}
     for line in outline.logical_lines(code):
         branches[line.indent] = branches.get(line.indent, 0) + 1 if line.word == "elif" else 0
-        if max(branches[line.indent], _longest_run(code[line.start : line.end])) > _MAX_CST_CHAIN:
+        if max(branches[line.indent], _longest_run(code[line.start : line.end])) > MAX_CST_CHAIN:
             return Problem(line_at(text, line.start), _TOO_COMPLEX)
     return None
 

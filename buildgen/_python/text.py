@@ -1,4 +1,4 @@
-"""Turns the bytes of a source file into text whose every line ends with LF."""
+"""Turns the bytes of a source file into text."""
 
 import io
 import re
@@ -23,11 +23,16 @@ def decode(data: bytes) -> tuple[str, Problem | None]:
         text = data.decode("utf-8-sig", "replace")
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         problem = Problem(line, f"the text cannot be decoded: {error}")
-    if "\r" in text:
-        text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     if "\0" in text:
         problem = Problem(line_at(text, text.index("\0")), "the file holds binary data")
-    return (text if text.endswith("\n") else text + "\n"), problem
+    return text, problem
+
+
+def unix_lines(text: str) -> str:
+    """`text` with every line ended by LF, the last one too, as the lexer needs it."""
+    if "\r" in text:
+        text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+    return text if text.endswith("\n") else text + "\n"
 
 
 def line_at(text: str, offset: int) -> int:

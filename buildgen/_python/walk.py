@@ -7,15 +7,13 @@ from collections.abc import Sequence
 
 from buildgen._python import meaning, outline, statements
 from buildgen._python.outline import Line, Span
+from buildgen._python.plain import read_plain_imports
 from buildgen._python.source import OPTIONAL, TYPE_ONLY, Import, Problem
 
-_NAME = r"[A-Za-z_]\w*+"
-_DOTTED = rf"{_NAME}(?:(?>\.{_NAME}))*+"
-_PLAIN_IMPORT = re.compile(
-    rf"""[ \n#"]*+(?<![^\n])"""
-    rf"""(?:from (\.*+)({_DOTTED}|(?<=\.)) import ({_NAME})|import ({_DOTTED}))"""
-    rf"(?: as {_NAME})?[ #]*+\n",
-    re.ASCII,
+# Each starts with plain text, which makes the search quick. A `from` may have lost its `import`.
+_CUES = (
+    re.compile(r"import(?:(?<!\wimport)(?:_module)?|(?<=\b__import)__)\b"),
+    re.compile(r"from (?<![^\n]from )"),
 )
 _RAISE = re.compile(r"raise\b")
 _IMPORT_START = re.compile(r"(?:import|from)\b")
@@ -26,7 +24,7 @@ _KIND = _IN_SCOPE - 1
 
 
 class Walk:
-    """One pass over `code`, the mask of the start of `text`."""
+    """One pass over `code`, the mask of `text`."""
 
     def __init__(self, text: str, code: str, loaders: Sequence[str], is_package: bool) -> None:
         self.imports: list[Import] = []
@@ -41,10 +39,9 @@ class Walk:
         self._cues: list[int] = []
         self._offset = self._above = 0
 
-    def run(self, words: Sequence[str]) -> None:
-        """`words` are those beside `import` that make a statement worth parsing."""
+    def run(self, position: int, words: Sequence[str]) -> None:
+        """Reads on from a statement's start. `words` make a statement matter, as `import` does."""
         code = self._code
-        position = self._plain_imports(0)
         self._cues = _cues(code, position, words)
         for cue in self._cues:
             if cue >= position:
@@ -52,23 +49,9 @@ class Walk:
                 starts = (code.rfind(word, position, cue) + 1 for word in ("\ndef ", "\nclass "))
                 lines = outline.blocks(code, max(position, *starts), cue)
                 self._block(lines, 0)
-                position = self._plain_imports(lines[-1].block_end)
+                end = lines[-1].block_end
+                position = read_plain_imports(self._text, end, self._lines_above(end), self.imports)
         self.imports.sort(key=lambda item: item.line)
-
-    def _plain_imports(self, position: int) -> int:
-        """Reads a run of one-name imports at the margin, which most imports are."""
-        text, code, imports = self._text, self._code, self.imports
-        line = self._lines_above(position)
-        while found := _PLAIN_IMPORT.match(code, position):
-            dots, source, name, module = found.groups()
-            start, position = position, found.end()
-            line += text.count("\n", start, position)
-            if module:
-                imports.append(Import(module, "", 0, line, 0))
-            else:
-                imports.append(Import(source, name, len(dots), line, 0))
-        self._offset, self._above = position, line
-        return position
 
     def _block(self, lines: list[Line], context: int) -> None:
         clauses: list[Line] = []
@@ -186,9 +169,5 @@ class Walk:
 
 
 def _cues(code: str, start: int, words: Sequence[str]) -> list[int]:
-    """The offsets of `import` and `words`, and of a `from` that may have lost its `import`."""
-    patterns = [rf"{word}\b(?<!\w{word})" for word in ("import", *words)]
-    patterns.append(r"from (?<![^\n]from )")
-    return sorted(
-        found.start() for pattern in patterns for found in re.compile(pattern).finditer(code, start)
-    )
+    patterns = [*_CUES, *(re.compile(rf"{word}\b(?<!\w{word})") for word in words)]
+    return sorted([found.start() for cue in patterns for found in cue.finditer(code, start)])
