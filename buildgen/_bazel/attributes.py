@@ -19,6 +19,9 @@ _new = tuple.__new__
 
 def attribute_of(budget: Budget, value: Value, line: int) -> Attribute:
     """The attribute that has this value and cannot be edited."""
+    if type(value) is str:
+        budget.scan(len(value))
+        return _new(Attribute, ((value,), (0,), line, True, False, "", (), (), ()))
     if isinstance(value, int):
         text = str(bool(value) if value in (0, 1) else check_integer(value))
         return Attribute((text,), (0,), line, extendable=False)
@@ -52,6 +55,8 @@ class AttributeReader:
         self._budget = evaluation.budget
         self._text = text
         self._lines: list[str] = []
+        self._calls: dict[ast.expr, list[HelperCall]] = {}
+        self._invariant: dict[ast.keyword, Attribute | None] = {}
 
     def read(self, keyword: ast.keyword, scope: Scope) -> Attribute:
         """The attribute as it is in a rule that can be edited, without its keep marks."""
@@ -73,8 +78,18 @@ class AttributeReader:
                 return _new(
                     Attribute, (tuple(values), tuple(lines), line, True, True, "", (), (), ())
                 )
+        if scope.parent is None:
+            return self._read_expression(node, line, scope)
+        # In a comprehension, an attribute that uses no variable is the same in every round.
+        if keyword not in self._invariant:
+            names = (part.id for part in ast.walk(node) if isinstance(part, ast.Name))
+            varies = any(map(scope.binds, names))
+            self._invariant[keyword] = None if varies else self._read_expression(node, line, scope)
+        return self._invariant[keyword] or self._read_expression(node, line, scope)
+
+    def _read_expression(self, node: ast.expr, line: int, scope: Scope) -> Attribute:
         operands = summands(node)
-        if any(type(operand) is _List for operand in operands):
+        if _List in map(type, operands):
             return self._read_lists(operands, line, scope)
         return self._read_computed(node, line, scope)
 
@@ -103,7 +118,7 @@ class AttributeReader:
         if not isinstance(value, list | Opaque):
             return attribute_of(self._budget, value, line)
         found = Contents(self._budget, value)
-        calls = self._all(list(self._written_calls(node, is_element=False)), found, line)
+        calls = self._all(self._written_calls(node, is_element=False), found, line)
         extendable = found.complete and type(value) in (list, Opaque)
         return _combine(found, [0] * len(found.strings), line, extendable=extendable, calls=calls)
 
@@ -114,15 +129,23 @@ class AttributeReader:
         if '"""' not in first and "'''" not in first and not first.endswith("\\"):
             raise StarlarkError("syntax error: a comma is missing after a string", node.lineno)
 
-    def _written_calls(self, root: ast.expr, *, is_element: bool) -> Iterator[HelperCall]:
+    def _written_calls(self, node: ast.expr, *, is_element: bool) -> list[HelperCall]:
+        if node not in self._calls:
+            self._calls[node] = list(self._find_calls(node, is_element))
+        self._budget.steps -= len(self._calls[node])
+        return self._calls[node]
+
+    def _find_calls(self, root: ast.expr, is_element: bool) -> Iterator[HelperCall]:
         """Calls with literal arguments, and names from other repositories, in an expression."""
         loads = self._evaluation.module.loads
         waiting: list[ast.AST] = [root]
         while waiting:
             node = waiting.pop()
-            self._budget.spend(1)
+            self._budget.steps -= 1
             if type(node) is _List:
                 waiting += [item for item in reversed(node.elts) if type(item) is not _Constant]
+            elif type(node) is ast.Dict:
+                waiting += reversed(node.values)
             elif isinstance(node, ast.Name):
                 if node.id in loads and label.is_external(loads[node.id].file):
                     yield self._helper_call(node, node.id, (), is_element and node is root)

@@ -15,7 +15,7 @@ from buildgen._starlark.parse import decode, parse
 from buildgen._starlark.values import Contents, Keywords, Value
 
 _MENTIONS_PYTHON = re.compile(r"(?<![a-z])py")
-_NO_RULES = ("licenses", "print", "fail")
+_NO_RULES = frozenset(["exports_files", "fail", "licenses", "package", "print"])
 
 
 class BuildFile:
@@ -74,13 +74,12 @@ class BuildFile:
         )
 
     def _declare(self, reader: AttributeReader, call: StatementCall) -> None:
-        is_native = call.kind not in self._evaluation.module.loads
-        if is_native and call.kind == "exports_files":
-            self._export(*self._evaluation.arguments(call.node, call.scope), call)
-        elif is_native and call.kind == "package":
-            self._defaults = read_rule(self._evaluation, reader, call).attrs
-        elif not (is_native and call.kind in _NO_RULES):
+        if call.kind not in _NO_RULES or call.kind in self._evaluation.module.loads:
             self._add(read_rule(self._evaluation, reader, call), call)
+        elif call.kind == "exports_files":
+            self._export(*self._evaluation.arguments(call.node, call.scope), call)
+        elif call.kind == "package":
+            self._defaults = read_rule(self._evaluation, reader, call).attrs
 
     def _add(self, rule: Rule, call: StatementCall) -> None:
         is_macro = rule.load and not label.is_external(rule.load)
@@ -138,6 +137,7 @@ class BuildFile:
     def _expand_macros(self, tree: ast.Module) -> None:
         """Run the file again, so that each macro gets its arguments as they were at its call."""
         evaluation = self._evaluation = self._new_evaluation()
+        evaluation.follows_compiled = False
         try:
             for call in evaluation.statement_calls(tree):
                 if call.node not in self._macro_calls:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from buildgen._bazel import label
 from buildgen._starlark.interpreter import Flow, Interpreter
 from buildgen._starlark.limits import StarlarkError, check_nesting
-from buildgen._starlark.parse import as_load, decode, parse
+from buildgen._starlark.parse import as_load, decode, dotted_name, parse
 from buildgen._starlark.values import UNKNOWN, Opaque, Scope, Symbol, Value
 
 NEW_RULE = Opaque()
@@ -70,10 +70,12 @@ def _index(file: str, data: bytes) -> Source:
         match statement:
             case ast.FunctionDef(name=name) | ast.Assign(targets=[ast.Name(id=name)]):
                 definitions[name] = statement
-            case ast.Expr(value=ast.Constant() | ast.Call(func=ast.Name(id="visibility"))):
+            case ast.Expr(value=ast.Constant()):
                 continue
             case _ if (found := loads_of(statement, file)) is not None:
                 loads |= found
+                continue
+            case ast.Expr(value=ast.Call() as call) if _changes_no_global(call, definitions):
                 continue
         program.append(statement)
     if len(program) == len(definitions):
@@ -81,25 +83,43 @@ def _index(file: str, data: bytes) -> Source:
     return Source(loads, {}, program, len(data))
 
 
+def _changes_no_global(call: ast.Call, definitions: dict[str, ast.stmt]) -> bool:
+    """True for a call that is given no variable, and whose function is foreign or empty."""
+    match definitions.get(dotted_name(call.func)):
+        case None | ast.FunctionDef(body=[ast.Pass()] | [ast.Expr(ast.Constant()), ast.Pass()]):
+            names = (node.id for node in ast.walk(call) if isinstance(node, ast.Name))
+            return not any(isinstance(definitions.get(name), ast.Assign) for name in names)
+    return False
+
+
 class Module(Scope):
     """The globals of a file."""
 
-    __slots__ = ("_loader", "definitions", "loads")
+    __slots__ = ("_found", "_loader", "definitions", "loads")
 
     def __init__(self, file: str, loader: "Loader") -> None:
         super().__init__(file)
         self._loader = loader
+        self._found: dict[str, Value] = {}
         self.loads: dict[str, Symbol] = {}
         self.definitions: dict[str, ast.stmt] = {}
 
     def missing(self, name: str) -> Value:
+        if name in self._found:
+            return self._found[name]
         if name in self.definitions:
             self.names[name] = UNKNOWN  # In case it is defined in terms of itself.
             self._loader.run(self, self.definitions[name])
             return self.names[name]
         if name in self.loads:
-            return self._loader.load(self.loads[name], self.file)
-        return super().missing(name)
+            self._found[name] = self._loader.load(self.loads[name], self.file)
+        else:
+            self._found[name] = super().missing(name)
+        return self._found[name]
+
+    def add_loads(self, loads: dict[str, Symbol]) -> None:
+        self.loads |= loads
+        self._found.clear()
 
 
 class Loader:
@@ -151,6 +171,7 @@ class Loader:
                 module = Module(file, self)
                 module.loads, module.definitions = source.loads, source.definitions
                 if all(self.run(module, statement) for statement in source.program):
+                    module.is_frozen = True
                     self._modules[file] = module
         return self._modules[file]
 

@@ -3,12 +3,11 @@
 import ast
 
 from buildgen._bazel.attributes import AttributeReader, attribute_of
-from buildgen._bazel.evaluation import Evaluation, StatementCall
+from buildgen._bazel.evaluation import Evaluation, StatementCall, is_compiled_kind
 from buildgen._bazel.rules import Attribute, Rule
 from buildgen._starlark.limits import StarlarkError
 from buildgen._starlark.values import UNKNOWN, Keywords, Symbol
 
-_COMPILED_KINDS = ("cc_", "cuda_library", "go_", "java_", "kt_", "objc_", "rust_", "swift_")
 _COMPILED_SOURCES = (".c", ".cc", ".cpp", ".cu", ".cuh", ".cxx", ".h", ".hh", ".hpp", ".inc", ".td")
 _SOURCE_ATTRS = ("srcs", "hdrs")
 # What may name a Python file or target, or a file that a new package would cut off.
@@ -28,7 +27,7 @@ def read_rule(evaluation: Evaluation, reader: AttributeReader, call: StatementCa
     attrs, compiled = _read_attributes(reader, keywords, call, symbol)
     evaluation.budget.spend(_STEPS_PER_RULE + _STEPS_PER_ATTRIBUTE * len(keywords))
     keep = ""
-    if reader.has_marks(node):
+    if reader.comments.marked_lines and reader.has_marks(node):
         keep = reader.comments.mark(node.lineno, node.end_lineno or 0)
         for key, attribute in attrs.items():
             if reader.has_marks(keywords[key]):
@@ -87,7 +86,7 @@ def _is_in_subfolder(text: str) -> bool:
 
 
 def _is_compiled(kind: str, attrs: dict[str, Attribute]) -> bool:
-    compiled = kind.startswith(_COMPILED_KINDS)
+    compiled = is_compiled_kind(kind)
     for key in _SOURCE_ATTRS:
         if key in attrs:
             for source in attrs[key].values:

@@ -8,7 +8,7 @@ from buildgen._starlark.parse import comments
 # The word comes first, and its left boundary after it, as that makes the search far quicker.
 _KEEP = re.compile(r"keep(?<!\wkeep)\b(?![ \t-]+sorted)")
 _DIRECTIVE = re.compile(r"#\s*gazelle:(\w+)\s*(.*)")
-_OPENING_BLOCK = re.compile(r"(?:[ \t\f]*+(?:#.*)?(?:\n|\Z))*+")
+_CODE_LINE = re.compile(r"^[ \t\f]*[^#\s]", re.MULTILINE)
 
 
 class Comments:
@@ -25,6 +25,8 @@ class Comments:
 
     def mark(self, line: int, *more_lines: int) -> str:
         """The keep mark above or after `line`, or after one of the others."""
+        if not self.marked_lines:
+            return ""
         found = [self.above.get(line), *map(self.trailing.get, (line, *more_lines))]
         return next(filter(None, found), "")
 
@@ -43,5 +45,5 @@ class Comments:
 
 
 def _opens_with_mark(text: str) -> bool:
-    block = _OPENING_BLOCK.match(text)
-    return block is not None and MANAGED_MARK in map(str.strip, block[0].split("\n"))
+    code = _CODE_LINE.search(text)
+    return MANAGED_MARK in map(str.strip, text[: code.start() if code else None].split("\n"))

@@ -1,8 +1,9 @@
 """The Starlark interpreter with what Bazel adds to it: glob, select, labels and rules."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from buildgen._bazel import label
@@ -26,6 +27,8 @@ from buildgen._starlark.values import (
     one_of,
 )
 from buildgen._workspace.paths import ancestors
+
+_COMPILED_KIND = re.compile(r"(?:go|java|kt|objc|rust|swift)_|(?!.*py)(?:.*_)?cc_")
 
 
 class StatementCall(NamedTuple):
@@ -56,6 +59,8 @@ class Evaluation(Interpreter):
         self.exported: list[tuple[list[Value], Keywords]] = []
         self.lost_calls = 0
         """How many calls failed, or went to something that has not even a name."""
+        self.follows_compiled = True
+        """False leaves compiled rules inside a macro at their names, which is quicker."""
         self._files = files
         self._matches: dict[tuple[Glob, bool], list[str]] = {}
 
@@ -64,11 +69,13 @@ class Evaluation(Interpreter):
         for statement in tree.body:
             self.line = statement.lineno
             if isinstance(statement, ast.Expr):
-                loads = loads_of(statement, self.module.file)
-                if loads is None:
-                    yield from self._calls_in(statement.value, self.module, 0, is_sure=True)
+                node = statement.value
+                if type(node) is not ast.Call or type(node.func) is not ast.Name:
+                    yield from self._calls_in(node, self.module, 0, is_sure=True)
+                elif node.func.id == "load":
+                    self.module.add_loads(loads_of(statement, self.module.file) or {})
                 else:
-                    self.module.loads |= loads
+                    yield StatementCall(node, self.module, node.func.id, True, True)
             elif not isinstance(statement, ast.Assign | ast.AugAssign | ast.Pass) or (
                 self.run([statement], self.module, []) is not Flow.NEXT
             ):
@@ -118,29 +125,47 @@ class Evaluation(Interpreter):
             return Symbol(file, name + dot + rest)
         return Symbol("", call.kind.removeprefix("native."))
 
+    def is_function(self, call: StatementCall) -> bool:
+        return isinstance(self.evaluate(call.node.func, call.scope), Function)
+
     def expand(self, call: StatementCall) -> None:
         """Make the call, so that what it declares is added to `declared`."""
         self.evaluate(call.node, call.scope)
 
+    def perform(self, node: ast.expr, scope: Scope) -> None:
+        if self.follows_compiled or not isinstance(node, ast.Call):
+            self.evaluate(node, scope)
+            return
+        kind = dotted_name(node.func)
+        names = [keyword.value for keyword in node.keywords if keyword.arg == "name"]
+        if names and is_compiled_kind(kind.removeprefix("native.")):
+            symbol = callee_symbol(self.evaluate(node.func, scope)) or Symbol("", kind)
+            self._declare(symbol, {"name": self.evaluate(names[0], scope)})
+        else:
+            self.evaluate(node, scope)
+
     def call_opaque(self, callee: Opaque, args: list[Value], kwargs: Keywords, file: str) -> Value:
         symbol = callee.symbol
         if symbol is None:
+            self.effects += 1
             self.lost_calls += 1
         elif not symbol.file and (result := self._native(symbol.name, args, kwargs, file)):
             return result[0]
         elif symbol.name == "requirement" and len(args) == 1 and isinstance(args[0], str):
             return Opaque(complete=True, uses=(Use(symbol, (str(args[0]),)),))
         elif "name" in kwargs or UNKNOWN in kwargs:
-            self.declared.append((symbol, self._frozen(kwargs), self.line))
+            self._declare(symbol, kwargs)
         given = [*args, *kwargs.values()]
         found = one_of(self.budget, [[*v.values()] if isinstance(v, dict) else v for v in given])
         return Opaque(tuple(filter(_names_target_or_source, found.strings)), uses=found.uses)
 
-    def _frozen(self, kwargs: Keywords) -> Keywords:
-        """The arguments as they are now: a macro may go on to change its lists."""
+    def _declare(self, symbol: Symbol, kwargs: Keywords) -> None:
+        """Record the arguments as they are now: a macro may go on to change its lists."""
+        self.effects += 1
         lists = {key: value for key, value in kwargs.items() if isinstance(value, list)}
         self.budget.spend(10 + sum(map(len, lists.values())))
-        return kwargs | {key: list(value) for key, value in lists.items()}
+        copies = {key: list(value) for key, value in lists.items()}
+        self.declared.append((symbol, kwargs | copies, self.line))
 
     def _native(
         self, name: str, args: list[Value], kwargs: Keywords, file: str
@@ -165,6 +190,7 @@ class Evaluation(Interpreter):
             case "use_extension" | "use_repo_rule", _:
                 return (self._extension(args, kwargs),)
             case "exports_files", _:
+                self.effects += 1
                 self.exported.append((args, kwargs))
                 return (None,)
         return None
@@ -211,6 +237,12 @@ def callee_symbol(callee: Value) -> Symbol | None:
     if isinstance(callee, Function) and isinstance(callee.node, ast.FunctionDef):
         return Symbol(callee.scope.file, callee.node.name)
     return callee.symbol if isinstance(callee, Opaque) else None
+
+
+@lru_cache(maxsize=1024)
+def is_compiled_kind(kind: str) -> bool:
+    """Whether a rule's or macro's name says that it builds something other than Python."""
+    return kind.startswith("cc_") or _COMPILED_KIND.match(kind) is not None
 
 
 def _names_target_or_source(text: str) -> bool:

@@ -11,7 +11,10 @@ def glob(files: Iterable[str], include: Iterable[str], exclude: Iterable[str]) -
 
 def glob_sorted(files: Sequence[str], include: Iterable[str], exclude: Iterable[str]) -> list[str]:
     """As `glob`, for files that are in order. It looks only at each pattern's `candidates`."""
-    found = {path for pattern in include for path in _matching(files, pattern)}
+    found = set()
+    for pattern in include:
+        # Only a folder can match what stands before a last `**`; `exclude` is less exact.
+        found.update(_matching(files, f"{pattern}/*" if pattern.endswith("/**") else pattern))
     for pattern in exclude:
         found.difference_update(_excluded(files, pattern))
     return sorted(found)
@@ -44,7 +47,7 @@ def _matching(files: Sequence[str], pattern: str) -> list[str]:
 def _excluded(files: Sequence[str], pattern: str) -> list[str]:
     # Bazel takes a short cut for `HEAD**/*TAIL`, which thus excludes dot files too.
     head, stars, tail = pattern.partition("**/*")
-    if stars and "*" not in head + tail and "/" not in tail:
+    if stars and "*" not in head + tail:
         return [p for p in candidates(files, pattern) if p.startswith(head) and p.endswith(tail)]
     return _matching(files, pattern)
 

@@ -76,19 +76,12 @@ class Reader:
             rule = read_rule(evaluation, reader, call)
             yield rule
             if rule.kind == "include":
-                for file in Contents(
-                    evaluation.budget, evaluation.arguments(call.node, call.scope)[0]
-                ).strings:
+                arguments = evaluation.arguments(call.node, call.scope)[0]
+                for file in Contents(evaluation.budget, arguments).strings:
                     yield from self._include(evaluation, label.absolute(file, ""), seen)
-            elif rule.kind.partition(".")[0] in evaluation.module.loads and not label.is_external(
-                rule.load
-            ):
+            elif rule.load.startswith("//") and evaluation.is_function(call):
                 evaluation.expand(call)
-                yield from (
-                    r
-                    for r in take_declared(evaluation)
-                    if r.symbol != rule.symbol or r.load != rule.load
-                )
+                yield from take_declared(evaluation)
 
     def _include(self, outer: Evaluation, file: str, seen: set[str]) -> Iterator[Rule]:
         data = None if file in seen else self._sources.read(file)

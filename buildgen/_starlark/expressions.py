@@ -35,9 +35,16 @@ class Evaluator(ABC):
         """The result of a call that is made in `scope`."""
 
     def evaluate(self, node: ast.expr, scope: Scope) -> Value:
-        self.budget.spend(1)
+        self.budget.steps -= 1  # Every loop and call spends too, and so checks the balance.
         if type(node) is ast.Constant:
             return node.value if type(node.value) in _LITERALS else UNKNOWN
+        if type(node) is ast.Name:
+            name = node.id
+            while name not in scope.names:
+                if scope.parent is None:
+                    return scope.missing(name)
+                scope = scope.parent
+            return scope.names[name]
         handler = _HANDLERS.get(type(node))
         if handler is None:
             return UNKNOWN
@@ -119,13 +126,6 @@ class Evaluator(ABC):
         for is_inner_sure in self.rounds(clauses, scope):
             self.budget.spend(1)
             yield is_sure and is_inner_sure
-
-    def _name(self, node: ast.Name, scope: Scope) -> Value:
-        while node.id not in scope.names:
-            if scope.parent is None:
-                return scope.missing(node.id)
-            scope = scope.parent
-        return scope.names[node.id]
 
     def _list(self, node: ast.List | ast.Tuple, scope: Scope) -> list[Value]:
         return [self.evaluate(element, scope) for element in node.elts]
@@ -209,7 +209,7 @@ class Evaluator(ABC):
             return self.call(callee, *self.arguments(node, scope), scope)
         owner = self.evaluate(node.func.value, scope)
         args, kwargs = self.arguments(node, scope)
-        if isinstance(owner, str | list | dict):
+        if isinstance(owner, (str, list, dict)):
             return call_method(self.budget, owner, node.func.attr, args, kwargs)
         return self.call(operators.member(self.budget, owner, node.func.attr), args, kwargs, scope)
 
@@ -230,7 +230,6 @@ _HANDLERS: dict[type, Callable[[Evaluator, Any, Scope], Value]] = {
     ast.Lambda: Evaluator._lambda,
     ast.List: Evaluator._list,
     ast.ListComp: Evaluator._list_comprehension,
-    ast.Name: Evaluator._name,
     ast.Subscript: Evaluator._subscript,
     ast.Tuple: Evaluator._tuple,
     ast.UnaryOp: Evaluator._unary,

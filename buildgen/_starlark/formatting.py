@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-from buildgen._starlark.limits import Budget, check_integer, check_length
+from buildgen._starlark.limits import MAX_LENGTH, Budget, check_integer
 from buildgen._starlark.values import UNKNOWN, Keywords, Value, is_known
 
 _PERCENT = re.compile(r"%(.?)", re.DOTALL)
@@ -18,7 +18,8 @@ def join(budget: Budget, pieces: Iterable[Value], separator: str = "") -> Value:
         if not isinstance(piece, str):
             return UNKNOWN
         length += len(piece) + len(separator)
-        check_length(length)
+        if length > MAX_LENGTH:
+            break
         found.append(piece)
     budget.make_text(length)
     budget.spend(len(found))
@@ -55,8 +56,12 @@ def _spell(value: Value) -> Iterator[Value]:
 
 
 def percent(budget: Budget, template: str, operand: Value) -> Value:
-    budget.scan(len(template))
-    arguments = iter(operand if isinstance(operand, tuple) else (operand,))
+    given = operand if isinstance(operand, tuple) else (operand,)
+    budget.scan(len(template) + len(given))
+    if template.count("%") == template.count("%s") == len(given) and {*map(type, given)} == {str}:
+        budget.make_text(len(template) + sum(map(len, given)))
+        return template % given
+    arguments = iter(given)
     parts = _PERCENT.split(template)
     budget.spend(len(parts))
 

@@ -19,6 +19,7 @@ from buildgen._starlark.values import (
     Scope,
     Value,
     blend,
+    containers_in,
     elements,
 )
 
@@ -38,6 +39,9 @@ class Interpreter(Evaluator):
         super().__init__()
         self.running: list[ast.AST] = []
         """The functions in progress."""
+        self.effects = 0
+        """Counts the calls that did more than return a value."""
+        self._results: dict[tuple[Value, ...], Value] = {}
 
     @abstractmethod
     def call_opaque(self, callee: Opaque, args: list[Value], kwargs: Keywords, file: str) -> Value:
@@ -46,9 +50,12 @@ class Interpreter(Evaluator):
     def call(self, callee: Value, args: list[Value], kwargs: Keywords, scope: Scope) -> Value:
         try:
             if isinstance(callee, Function):
-                return self._call_function(callee, args, kwargs)
+                return self._call_once(callee, args, kwargs)
             if not isinstance(callee, Opaque):
                 raise Failure
+            if callee.callees:
+                results = [self.call(one, args, kwargs, scope) for one in callee.callees]
+                return reduce(partial(blend, self.budget), results)
             if callee.symbol and not callee.symbol.file and callee.symbol.name in BUILTIN_NAMES:
                 return call_builtin(self.budget, callee.symbol.name, args, kwargs)
         except Failure:
@@ -56,6 +63,10 @@ class Interpreter(Evaluator):
                 raise
             callee = UNKNOWN
         return self.call_opaque(callee, args, kwargs, scope.file)
+
+    def perform(self, node: ast.expr, scope: Scope) -> None:
+        """Evaluate an expression whose value is not used."""
+        self.evaluate(node, scope)
 
     def run(self, block: list[ast.stmt], scope: Scope, results: list[Value]) -> Flow:
         """Run a block, adding to `results` each value that it may return."""
@@ -74,24 +85,23 @@ class Interpreter(Evaluator):
 
     def _execute(self, statement: ast.stmt, scope: Scope, results: list[Value]) -> Flow:
         self.budget.spend(1)
-        match statement:
-            case ast.Assign(targets=[target]):
-                self.assign(target, self.evaluate(statement.value, scope), scope)
-            case ast.Expr():
-                self.evaluate(statement.value, scope)
-            case ast.If():
-                return self._branch(statement, scope, results)
-            case ast.Return():
-                results.append(self.evaluate(statement.value, scope) if statement.value else None)
-                return Flow.RETURN
-            case ast.AugAssign():
-                self._augment(statement, scope)
-            case ast.For():
-                return self._loop(statement, scope, results)
-            case ast.FunctionDef():
-                scope.names[statement.name] = Function(statement, scope)
-            case _:
-                return _JUMPS.get(type(statement), Flow.FAIL)
+        if type(statement) is ast.Expr:
+            self.perform(statement.value, scope)
+        elif type(statement) is ast.Assign and len(statement.targets) == 1:
+            self.assign(statement.targets[0], self.evaluate(statement.value, scope), scope)
+        elif type(statement) is ast.If:
+            return self._branch(statement, scope, results)
+        elif type(statement) is ast.Return:
+            results.append(self.evaluate(statement.value, scope) if statement.value else None)
+            return Flow.RETURN
+        elif type(statement) is ast.FunctionDef:
+            scope.names[statement.name] = Function(statement, scope)
+        elif type(statement) is ast.AugAssign:
+            self._augment(statement, scope)
+        elif type(statement) is ast.For:
+            return self._loop(statement, scope, results)
+        else:
+            return _JUMPS.get(type(statement), Flow.FAIL)
         return Flow.NEXT
 
     def _augment(self, statement: ast.AugAssign, scope: Scope) -> None:
@@ -107,13 +117,15 @@ class Interpreter(Evaluator):
     def _branch(self, statement: ast.If, scope: Scope, results: list[Value]) -> Flow:
         holds = self.holds(statement.test, scope)
         # A loop, so that a long chain of `elif` is no nesting.
-        while holds is False and [type(node) for node in statement.orelse] == [ast.If]:
-            assert isinstance(statement.orelse[0], ast.If)
+        while holds is False and len(statement.orelse) == 1:
+            if not isinstance(statement.orelse[0], ast.If):
+                break
             statement = statement.orelse[0]
             holds = self.holds(statement.test, scope)
         if holds is None:
             return self._either(statement.body, statement.orelse, scope, results)
-        return self.run(statement.body if holds else statement.orelse, scope, results)
+        block = statement.body if holds else statement.orelse
+        return self.run(block, scope, results) if block else Flow.NEXT
 
     def _loop(self, statement: ast.For, scope: Scope, results: list[Value]) -> Flow:
         for item in elements(self.budget, self.evaluate(statement.iter, scope)):
@@ -133,7 +145,7 @@ class Interpreter(Evaluator):
     ) -> Flow:
         """Run both blocks from the same state, and go on with what holds after either."""
         start = scope.names
-        shared = [value for value in start.values() if isinstance(value, list | dict)]
+        shared = containers_in(self.budget, start.values())
         before = self._snapshot(shared)
         flows, ends = [], []
         for block in (first, second):
@@ -156,6 +168,22 @@ class Interpreter(Evaluator):
     def _snapshot(self, containers: list[Value]) -> list[Value]:
         self.budget.spend(sum(1 + len(container) for container in containers))
         return [copy(container) for container in containers]
+
+    def _call_once(self, function: Function, args: list[Value], kwargs: Keywords) -> Value:
+        """Remembers the simple results of pure calls, as loops repeat those again and again."""
+        if kwargs or not function.scope.is_frozen or not set(map(type, args)) <= _PLAIN:
+            return self._call_function(function, args, kwargs)
+        key = (function, *args)
+        if key not in self._results:
+            effects = self.effects
+            result = self._call_function(function, args, kwargs)
+            items = result if type(result) is list else [result]
+            self.budget.scan(len(items))
+            if effects != self.effects or not set(map(type, items)) <= {Opaque, *_PLAIN}:
+                return result
+            self._results[key] = result
+        result = self._results[key]
+        return elements(self.budget, result) if type(result) is list else result
 
     def _call_function(self, function: Function, args: list[Value], kwargs: Keywords) -> Value:
         node = function.node
@@ -209,4 +237,5 @@ def _refill(containers: list[Value], contents: list[Value]) -> None:
         (container.extend if isinstance(container, list) else container.update)(content)
 
 
+_PLAIN = frozenset([str, bool, type(None)])
 _JUMPS: dict[type, Flow] = {ast.Pass: Flow.NEXT, ast.Break: Flow.BREAK, ast.Continue: Flow.CONTINUE}

@@ -48,7 +48,7 @@ class Budget:
 
     def make_text(self, length: int) -> None:
         check_length(length)
-        self.scan(length)
+        self.spend(length // _CHARACTERS_PER_STEP)
 
     def scan(self, length: int) -> None:
         self.spend(length // _CHARACTERS_PER_STEP)

@@ -8,6 +8,7 @@ from buildgen._starlark.formatting import join, percent
 from buildgen._starlark.limits import MAX_INTEGER_BITS, Budget, check_integer
 from buildgen._starlark.values import (
     UNKNOWN,
+    Depset,
     Label,
     Opaque,
     Struct,
@@ -49,19 +50,20 @@ _ORDERINGS: dict[type, Callable[[Value, Value], Value]] = {
 
 def add(budget: Budget, values: list[Value]) -> Value:
     """The sum of a whole chain of `+` at once, which keeps a long one linear."""
-    if any(isinstance(value, list) for value in values):
+    types = set(map(type, values))
+    if list in types or Depset in types:
         return _add_lists(budget, values)
-    if any(isinstance(value, str) for value in values):
+    if str in types or Label in types:
         return join(budget, values)
-    if all(isinstance(value, tuple) for value in values):
+    if types == {tuple}:
         budget.make_list(sum(map(len, values)))
         return tuple(element for value in values for element in value)
-    if all(isinstance(value, dict) for value in values):
+    if types == {dict}:
         budget.spend(sum(map(len, values)))
         return {key: entry for value in values for key, entry in value.items()}
-    if all(type(value) is int for value in values):
+    if types == {int}:
         return check_integer(sum(values))
-    return one_of(budget, values, complete=all(isinstance(value, Opaque) for value in values))
+    return one_of(budget, values, complete=types == {Opaque})
 
 
 def _add_lists(budget: Budget, values: list[Value]) -> list[Value]:
@@ -76,10 +78,10 @@ def _add_lists(budget: Budget, values: list[Value]) -> list[Value]:
 
 
 def binary(budget: Budget, op: ast.operator, left: Value, right: Value) -> Value:
-    if isinstance(op, ast.Add):
-        return add(budget, [left, right])
     if isinstance(op, ast.Mod) and isinstance(left, str):
         return percent(budget, left, right)
+    if isinstance(op, ast.Add):
+        return add(budget, [left, right])
     if isinstance(op, ast.BitOr) and isinstance(left, dict | Opaque):
         return add(budget, [left, right])
     if type(left) is int and type(right) is int:
@@ -110,25 +112,25 @@ def unary(budget: Budget, op: ast.unaryop, value: Value) -> Value:
 
 def compare(budget: Budget, op: ast.cmpop, left: Value, right: Value) -> Value:
     try:
-        if isinstance(op, ast.Eq | ast.NotEq):
+        if isinstance(op, (ast.Eq, ast.NotEq)):
             holds = _equal(budget, left, right)
-        elif isinstance(op, ast.In | ast.NotIn):
+        elif isinstance(op, (ast.In, ast.NotIn)):
             holds = _contains(budget, right, left)
         else:
             known = is_known(budget, [left, right])
             holds = _ORDERINGS[type(op)](left, right) if known else None
     except MISUSE:
         return UNKNOWN
-    return UNKNOWN if holds is None else holds != isinstance(op, ast.NotEq | ast.NotIn)
+    return UNKNOWN if holds is None else holds != isinstance(op, (ast.NotEq, ast.NotIn))
 
 
 def _equal(budget: Budget, left: Value, right: Value) -> bool | None:
     if left is None or right is None:
         other = right if left is None else left
         return None if isinstance(other, Opaque) and not other.complete else other is None
-    if isinstance(left, bool) != isinstance(right, bool):
-        return False if is_known(budget, [left, right]) else None
-    return left == right if is_known(budget, [left, right]) else None
+    if not (is_known(budget, left) and is_known(budget, right)):
+        return None
+    return isinstance(left, bool) == isinstance(right, bool) and left == right
 
 
 def _contains(budget: Budget, container: Value, item: Value) -> bool | None:

@@ -5,17 +5,16 @@ import re
 import warnings
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 
 from buildgen._starlark.limits import MAX_FILE_BYTES, MAX_FILE_TOKENS, LimitError, StarlarkError
 
 # The closing quotes are optional, so that no text is scanned twice.
 _STRING = "|".join(
-    [rf"{q * 3}(?:[^{q}\\]+|\\.|{q}(?!{q * 2}))*+(?:{q * 3})?" for q in "\"'"]
-    + [rf"{q}(?:[^{q}\\\n]+|\\.)*+{q}?" for q in "\"'"]
+    [rf"{q * 3}[^{q}\\]*(?:(?:\\.|{q}(?!{q * 2}))[^{q}\\]*)*(?:{q * 3})?" for q in "\"'"]
+    + [rf"{q}[^{q}\\\n]*(?:\\.[^{q}\\\n]*)*{q}?" for q in "\"'"]
 )
-_STRING_OR_COMMENT = re.compile(rf"{_STRING}|#[^\n]*", re.DOTALL)
+_CODE_THEN_COMMENT = re.compile(rf"""(?:[^"'#]+|{_STRING}){{0,500}}(#[^\n]*)?""", re.DOTALL)
 _TOKEN = re.compile(rf"{_STRING}|#[^\n]*|\w+|\S", re.DOTALL)
 _OLD_OCTAL = re.compile(r"0[0-7]+")
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7})(?: |$)", re.MULTILINE)
@@ -53,13 +52,13 @@ def parse(text: str) -> ast.Module:
 def comments(text: str) -> Iterator[tuple[int, bool, str]]:
     """Each comment's line, whether it has that line to itself, and its text."""
     line, counted = 1, 0
-    for match in _STRING_OR_COMMENT.finditer(text):
-        start = match.start()
-        if text[start] == "#":
+    for match in _CODE_THEN_COMMENT.finditer(text):
+        if match[1]:
+            start = match.start(1)
             line += text.count("\n", counted, start)
             counted = start
             is_alone = not text[text.rfind("\n", 0, start) + 1 : start].strip()
-            yield line, is_alone, _as_utf8(match[0]).rstrip()
+            yield line, is_alone, _as_utf8(match[1]).rstrip()
 
 
 def as_load(statement: ast.stmt) -> tuple[str, dict[str, str]] | None:
@@ -75,6 +74,8 @@ def as_load(statement: ast.stmt) -> tuple[str, dict[str, str]] | None:
 
 def dotted_name(node: ast.expr) -> str:
     """`a.b.c` for that expression; empty for anything but names and dots."""
+    if isinstance(node, ast.Name):
+        return node.id
     parts = []
     while isinstance(node, ast.Attribute):
         parts.append(node.attr)
@@ -101,9 +102,8 @@ def _literal(node: ast.expr) -> str:
 
 
 def _as_utf8(text: str) -> str:
-    with suppress(UnicodeEncodeError):  # A \u escape, which Bazel rejects, stays as it is.
-        return text.encode("latin-1").decode("utf-8", "surrogateescape")
-    return text
+    # Only a \u escape, which Bazel rejects, is beyond Latin-1.
+    return text.encode("latin-1", "replace").decode("utf-8", "surrogateescape")
 
 
 def _parse_starlark(text: str) -> ast.Module:

@@ -37,9 +37,12 @@ class Opaque:
     uses: tuple[Use, ...] = ()
     symbol: Symbol | None = None
     """Its name, if it is something defined out of sight."""
+    callees: tuple[Value, ...] = ()
+    """The functions or rules that it may be."""
 
 
 UNKNOWN = Opaque()
+SEQUENCES = (list, tuple)
 
 
 class Label(str):
@@ -60,12 +63,14 @@ class Struct:
 class Scope:
     """The variables of a file, a call or a comprehension."""
 
-    __slots__ = ("file", "names", "parent")
+    __slots__ = ("file", "is_frozen", "names", "parent")
 
     def __init__(self, file: str, parent: "Scope | None" = None) -> None:
         self.file = file
         self.parent = parent
         self.names: dict[str, Value] = {}
+        self.is_frozen = False
+        """True for a file whose globals can no longer change."""
 
     def binds(self, name: str) -> bool:
         return name in self.names or (self.parent is not None and self.parent.binds(name))
@@ -92,28 +97,30 @@ class Contents:
         self.possible: list[str] = []
         self.uses: list[Use] = []
         self.complete = True
-        self.add(values)
+        if values:
+            self.add(values)
 
     def add(self, values: Iterable[Value], depth: int = 0) -> None:
         check_nesting(depth)
+        steps = 0
         for value in values:
+            steps += 1
             if isinstance(value, str):
-                self._budget.spend(1 + len(value) // 128)
+                steps += len(value) // 128
                 self.strings.append(str(value))
-                continue
-            self._budget.spend(1)
-            if isinstance(value, Opaque):
+            elif isinstance(value, Opaque):
                 self._add_opaque(value)
-            elif isinstance(value, list | tuple):
+            elif isinstance(value, SEQUENCES):
                 self.add(value, depth + 1)
             elif isinstance(value, dict):
                 self.add(value.items(), depth + 1)
             elif isinstance(value, Struct):
                 self.add(value.fields.values(), depth + 1)
+        self._budget.spend(steps)
 
     def _add_opaque(self, value: Opaque) -> None:
-        self._budget.spend(len(value.strings) + sum(map(len, value.strings)) // 128)
-        self._budget.spend(4 * len(value.uses))
+        size = sum(map(len, value.strings)) // 128
+        self._budget.spend(len(value.strings) + size + 4 * len(value.uses))
         self.possible += value.strings
         self.uses += value.uses
         self.complete &= value.complete
@@ -131,13 +138,14 @@ def one_of(budget: Budget, values: Iterable[Value], *, complete: bool = False) -
 def is_known(budget: Budget, value: Value, depth: int = 0) -> bool:
     """True if nothing inside is opaque. Pays for Python to compare or hash the value."""
     if isinstance(value, str):
-        budget.scan(len(value))
+        if len(value) > 1000:
+            budget.scan(len(value))
         return True
     if isinstance(value, Struct):
         value = value.fields
     if isinstance(value, dict):
         value = [*value, *value.values()]
-    if not isinstance(value, list | tuple):
+    if not isinstance(value, SEQUENCES):
         return not isinstance(value, Opaque)
     check_nesting(depth)
     if set(map(type, value)) <= {str}:
@@ -156,12 +164,14 @@ def has_known_length(budget: Budget, value: Value) -> bool:
 
 def truth(budget: Budget, value: Value) -> bool | None:
     """None if it cannot be told."""
+    if not value or value is True:
+        return bool(value)
     if isinstance(value, Opaque):
         return value.complete or None
-    if isinstance(value, list | dict) and value and isinstance(next(iter(value)), Opaque):
+    if isinstance(value, list | dict) and isinstance(next(iter(value)), Opaque):
         budget.spend(len(value))
         return any(not isinstance(item, Opaque) or item.complete for item in value) or None
-    return bool(value)
+    return True
 
 
 def elements(budget: Budget, value: Value) -> list[Value]:
@@ -174,10 +184,10 @@ def elements(budget: Budget, value: Value) -> list[Value]:
 
 def store(budget: Budget, table: Keywords, key: Value, value: Value) -> None:
     """Set an entry. All the entries whose keys are opaque share the key UNKNOWN."""
-    if isinstance(key, list | dict | Struct) or not is_known(budget, key) or not _hashable(key):
-        table[UNKNOWN] = one_of(budget, [table.get(UNKNOWN), value], complete=True)
-    else:
+    if is_known(budget, key) and _hashable(key):
         table[key] = value
+    else:
+        table[UNKNOWN] = one_of(budget, [table.get(UNKNOWN), value], complete=True)
 
 
 def _hashable(key: Value) -> bool:
@@ -206,4 +216,29 @@ def blend(budget: Budget, first: Value, second: Value, depth: int = 0) -> Value:
         in_second = {item for item in second if isinstance(item, str)}
         shared = [item for item in first if isinstance(item, str) and item in in_second]
         return [*shared, one_of(budget, [first, second])]
-    return one_of(budget, [first, second])
+    found = one_of(budget, [first, second])
+    if _callees(first) and _callees(second):
+        found.callees = _callees(first) + _callees(second)
+        budget.spend(len(found.callees))
+    return found
+
+
+def _callees(value: Value) -> tuple[Value, ...]:
+    if isinstance(value, Opaque):
+        return (value,) if value.symbol else value.callees
+    return (value,) if isinstance(value, Function) else ()
+
+
+def containers_in(budget: Budget, values: Iterable[Value]) -> list[Value]:
+    """Every list and dict that can be reached from these values."""
+    found: dict[int, Value] = {}
+    waiting = list(values)
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, Struct):
+            waiting.append(value.fields)
+        elif isinstance(value, (list, tuple, dict)) and id(value) not in found:
+            found[id(value)] = value
+            budget.spend(len(value) // 4)
+            waiting += value.values() if isinstance(value, dict) else value
+    return [value for value in found.values() if not isinstance(value, tuple)]

@@ -1,0 +1,1 @@
+local_java_repository = lambda **_: None

@@ -1,0 +1,224 @@
+import pytest
+from support.reading import read_attribute, read_package, reader_of
+
+DEFS = "//tools:defs.bzl"
+RULES = "@rules_python//python:defs.bzl"
+WORKSPACE = {
+    "tools/base.bzl": """
+        BASE = [Label(":base")]
+        generator = rule(implementation = None, attrs = {"src": attr.label()})
+    """,
+    "tools/defs.bzl": """
+        load("@rules_python//python:defs.bzl", _library = "py_library")
+        load("@other//:x.bzl", "OTHER")
+        load(":base.bzl", "BASE", "generator")
+        load(":absent.bzl", "absent")
+
+        COMMON = BASE + ["//common"]
+        _WHEELS = {"np": ["@pypi//numpy"], "odd": OTHER}
+        library = _library
+        test = native.py_test
+        py = struct(library = _library)
+
+        def wheels(names):
+            return [label for name in names for label in _WHEELS[name]]
+
+        def checked_test(name, deps = [], **kwargs):
+            kwargs.pop("strict", None)
+            test(name = name, srcs = [name + ".py"], deps = deps + ["//testing"], **kwargs)
+
+        def py_suite():
+            for src in native.glob(["*_test.py"]):
+                checked_test(src.removesuffix(".py"))
+
+        def generated(name):
+            generator(name = name + "_gen")
+            library(name = name, srcs = [name + "_gen"])
+
+        def py_lost(name):
+            absent(name = name)
+
+        def lost(name):
+            absent(name = name)
+
+        alias_of_checked = checked_test
+    """,
+}
+
+
+def package_with(call, files):
+    names = "'checked_test', 'py_suite', 'py_lost', 'lost'"
+    text = f"load('{DEFS}', {names})\nload('@x//:x.bzl', 'OTHER', 'far')\n{call}"
+    return read_package(text, files, WORKSPACE)
+
+
+@pytest.mark.parametrize("label", [DEFS, f"@{DEFS}", f"@@{DEFS}"])
+def test_constants_and_functions_are_loaded(label):
+    before = f"load('{label}', 'COMMON', 'wheels')"
+    found = read_attribute("COMMON + wheels(['np'])", before, workspace=WORKSPACE)
+    assert (found.values, found.complete) == (("//tools:base", "//common", "@pypi//numpy"), True)
+    assert [call[:2] for call in found.calls] == [("wheels", ("np",))]
+
+
+@pytest.mark.parametrize("source", [None, "X = [", "Y = []", "X = X", "X = ['a']\nimport os"])
+def test_a_missing_or_broken_file_makes_its_values_opaque(source):
+    workspace = {"pkg/x.bzl": source} if source else {}
+    found = read_attribute("[':a'] + X", "load(':x.bzl', 'X')", workspace=workspace)
+    assert (found.values, found.complete) == ((":a",), False)
+
+
+def test_a_file_that_changes_its_globals_runs_in_order():
+    source = "X = ['a']\nY = X + []\ndef add(x):\n  X.append(x)\nadd('b')\nadd('b')"
+    found = read_attribute("X + Y", "load(':x.bzl', 'X', 'Y')", workspace={"pkg/x.bzl": source})
+    assert found.values == ("a", "b", "b", "a")
+
+
+@pytest.mark.parametrize(
+    "label", ["//..:x.bzl", ":../../x.bzl", "///etc:x.bzl", "//:/x.bzl", "@r//:x.bzl", ":secret"]
+)
+def test_only_bzl_files_inside_the_workspace_are_opened(label):
+    opened = []
+    text = f"load('{label}', 'X')\nf(name = 'a', deps = X)"
+    package = reader_of({}, opened).package("pkg", "pkg/BUILD", text.encode(), [])
+    assert not package.rules[0].attrs["deps"].complete
+    assert opened == []
+
+
+def test_a_file_is_opened_once_and_only_for_a_value():
+    opened = []
+    reader = reader_of(WORKSPACE, opened)
+    load = f"load('{DEFS}', 'checked_test', 'wheels')\n"
+    reader.package("a", "a/BUILD", f"{load}checked_test(name = 'a')".encode(), [])
+    assert opened == []
+    for name in "bc":
+        reader.package(name, f"{name}/BUILD", f"{load}x = wheels(['np'])".encode(), [])
+    assert opened == ["tools/defs.bzl"]
+
+
+def test_one_package_cannot_change_what_another_loads():
+    reader = reader_of(WORKSPACE)
+    load = f"load('{DEFS}', 'COMMON')\n"
+    data = f"{load}f(name = 'a', deps = COMMON)".encode()
+    before = reader.package("a", "a/BUILD", data, [])
+    reader.package("b", "b/BUILD", f"{load}x = COMMON.append('y')".encode(), [])
+    assert reader.package("a", "a/BUILD", data, []) == before
+
+
+def test_a_load_cycle_is_a_problem():
+    workspace = {
+        "pkg/a.bzl": "load(':b.bzl', 'B')\nA = B\nC = []",
+        "pkg/b.bzl": "load(':a.bzl', 'C')\nB = C",
+    }
+    problem = read_package("load(':a.bzl', 'A')\nx = A", workspace=workspace).problem
+    assert problem == (2, "load cycle: //pkg:b.bzl loads //pkg:a.bzl, which leads back to it")
+
+
+def test_macros_are_expanded_only_for_a_file_that_nothing_names():
+    call = "checked_test(name = 'a')"
+    assert package_with(f"{call}\nf(name = 'b', data = [':a.py'])", ["a.py"]).hidden_rules == ()
+    (rule,) = package_with(call, ["a.py"]).hidden_rules
+    assert (rule.name, rule.symbol, rule.values("srcs")) == ("a", "py_test", ("a.py",))
+    assert not rule.editable
+
+
+def test_a_macro_gets_its_arguments_as_they_were_at_the_call():
+    package = package_with("N = 'a'\nchecked_test(name = N)\nN = 'b'", ["a.py"])
+    assert [rule.name for rule in package.hidden_rules] == ["a"]
+
+
+def test_a_nameless_macro_may_glob():
+    package = package_with("py_suite()", ["a_test.py", "b_test.py"])
+    assert [rule.name for rule in package.hidden_rules] == ["a_test", "b_test"]
+    assert (package.rules, package.globs) == ((), ((("*_test.py",), ()),))
+
+
+@pytest.mark.parametrize(
+    ("call", "unknown"),
+    [
+        ("py_library(name = 'a', srcs = OTHER)", True),
+        ("far(name = 'a', srcs = ['b.py'] + OTHER)", True),
+        ("far(srcs = ['a.py'])", True),
+        ("[far(name = x) for x in OTHER]", True),
+        ("py_lost(name = 'a')", True),
+        ("lost(name = 'a')", False),
+        ("checked_test(name = 'b')", False),
+        ("copy_files(name = 'a', srcs = OTHER)", False),
+        ("my_cc_test(name = 'a', srcs = OTHER)", False),
+    ],
+)
+def test_unknown_sources(call, unknown):
+    assert package_with(call, ["a.py"]).has_unknown_sources == unknown
+
+
+def test_expand():
+    reader = reader_of(WORKSPACE)
+    arguments = {"name": "t", "deps": (":a",), "strict": True}
+    (rule,) = reader.expand("pkg", DEFS, "checked_test", arguments)
+    assert (rule.load, rule.symbol, rule.values("deps")) == ("", "py_test", (":a", "//testing"))
+    assert "strict" not in rule.attrs
+    assert [
+        (r.name, r.load, r.symbol) for r in reader.expand("", DEFS, "generated", {"name": "g"})
+    ] == [
+        ("g_gen", "//tools:base.bzl", "generator"),
+        ("g", RULES, "py_library"),
+    ]
+    for load, symbol in [(DEFS, "lost"), (DEFS, "nothing"), (DEFS, "COMMON"), (RULES, "py_test")]:
+        assert reader.expand("pkg", load, symbol, {"name": "t"}) == ()
+
+
+def test_call():
+    reader = reader_of(WORKSPACE)
+    assert reader.call(DEFS, "wheels", ["np"]) == ("@pypi//numpy",)
+    assert reader.call(DEFS, "wheels", []) == ()
+    assert reader.call(DEFS, "wheels", ["np", "odd"]) is None
+    assert reader.call(DEFS, "wheels", ["absent"]) is None
+
+
+@pytest.mark.parametrize(
+    ("symbol", "origin"),
+    [
+        ("library", (RULES, "py_library")),
+        ("py.library", (RULES, "py_library")),
+        ("test", ("", "py_test")),
+        ("alias_of_checked", (DEFS, "checked_test")),
+        ("nothing", (DEFS, "nothing")),
+    ],
+)
+def test_origin(symbol, origin):
+    assert reader_of(WORKSPACE).origin(DEFS, symbol) == origin
+
+
+def test_declarations_of_a_module():
+    included = """
+        include("//deps:pip.MODULE.bazel")
+        wheels = use_extension("@rules_python//python/extensions:pip.bzl", "pip")
+        [wheels.parse(hub_name = "pypi", locks = {"//:%s.txt" % v: "linux"}) for v in ("a", "b")]
+    """
+    data = b"bazel_dep(name = 'rules_python')\ninclude('//deps:pip.MODULE.bazel')"
+    rules = reader_of({"deps/pip.MODULE.bazel": included}).declarations("MODULE.bazel", data)
+    assert rules[0][:4] == ("rules_python", "bazel_dep", "", "bazel_dep")
+    assert rules[-1][:4] == (
+        "",
+        "wheels.parse",
+        "@rules_python//python/extensions:pip.bzl",
+        "pip.parse",
+    )
+    assert [rule.values("locks") for rule in rules[3:]] == [
+        ("//:a.txt", "linux"),
+        ("//:b.txt", "linux"),
+    ]
+
+
+def test_declarations_of_a_workspace():
+    macro = """
+        load("@rules_python//python:pip.bzl", "pip_parse")
+        def setup():
+            if not native.existing_rule("pypi"):
+                pip_parse(name = "pypi", requirements_lock = Label(":lock.txt"))
+    """
+    data = b"workspace(name = 'w')\nload('//deps:setup.bzl', 'setup')\nsetup()"
+    reader = reader_of({"deps/setup.bzl": macro})
+    rules = reader.declarations("WORKSPACE", data)
+    assert [rule.kind for rule in rules] == ["workspace", "setup", "pip_parse"]
+    assert rules[2].text("requirements_lock") == "//deps:lock.txt"
+    assert reader.declarations("WORKSPACE", b"broken(") == ()
