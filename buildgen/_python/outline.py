@@ -56,13 +56,15 @@ def _line_end(code: str, start: int, end: int) -> int:
 
 
 def blocks(code: str, start: int, offset: int) -> list[Line]:
-    """The top-level lines from `start` to the end of the statement that holds `offset`."""
+    """The clauses of the top-level statement that holds `offset`, looked for from `start`."""
     root = Line(start, start, -1, "")
     stack = [root]
     end = start
     for line in logical_lines(code, start):
-        if line.start > offset and not line.indent and not line.continues and root.children:
-            break
+        if not line.indent and not line.continues and root.children:
+            if line.start > offset:
+                break
+            root.children.clear()
         while stack[-1].indent >= line.indent or len(stack) > MAX_INDENTS:
             stack.pop().block_end = end
         stack[-1].children.append(line)

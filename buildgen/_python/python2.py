@@ -13,7 +13,7 @@ _Edit = tuple[int, int, str]
 
 _TOKEN = re.compile(
     r"""(?P<backtick>`) | (?P<unequal><>)
-    | (?<![\w.]) (?P<number>0[xXoObB][0-9a-fA-F]+[lL]|\d+[lL]|0\d+) (?![\w.])
+    | (?<![\w.]) (?P<number>0[xXoObB][0-9a-fA-F]+[lL]|\d+[lL]|0\d+(?!\.)) \b
     | \b (?P<prefix>[uUbB][rR]|[bB]) (?=")
     | \b (?P<keyword>async(?![ \t]+(?:def|for|with)\b)|(?:await|nonlocal)(?![ \t]+\w))\b
     | \b (?P<constant>True|False) (?=[ \t]*=[^=])""",
@@ -47,7 +47,7 @@ def _token_edits(code: str) -> Iterator[_Edit]:
             case "unequal":
                 new = "!="
             case "number":
-                new = "0"
+                new = "0 "
             case "prefix":
                 new = "r" if len(found[0]) == 2 else ""
             case _:

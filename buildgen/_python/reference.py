@@ -4,7 +4,7 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import libcst as cst
 from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
@@ -13,11 +13,19 @@ from buildgen._python import meaning
 from buildgen._python.comments import apply_comments
 from buildgen._python.meaning import Call, Value, Variable
 from buildgen._python.source import OPTIONAL, TYPE_ONLY, Import, Problem, Source
-from buildgen._python.syntax import MAX_CST_CHAIN, parse_cst
+from buildgen._python.syntax import MAX_CHAIN, parse_cst
 from buildgen._python.text import decode, unix_lines
 
 # By name, as only the newest libcst has the lazy ones.
 _IMPORT_STATEMENTS = frozenset({"Import", "ImportFrom", "LazyImport", "LazyImportFrom"})
+_CLAUSES = frozenset(
+    {cst.FunctionDef, cst.ClassDef, cst.If, cst.ExceptHandler, cst.ExceptStarHandler, cst.With}
+)
+# The commonest nodes that say nothing themselves.
+_PLAIN = frozenset(
+    {cst.SimpleWhitespace, cst.Newline, cst.TrailingWhitespace, cst.Comma, cst.Dot, cst.Arg}
+    | {cst.Attribute, cst.Element, cst.Integer, cst.SimpleString, cst.ParenthesizedWhitespace}
+)
 _SOFT_KEYWORDS = {cst.Match: "match", cst.MatchCase: "case", cst.TypeAlias: "type"}
 
 
@@ -46,8 +54,9 @@ def _read_module(module: cst.Module, is_package: bool, loaders: Sequence[str]) -
     positions = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
     reader = _Reader(positions, loaders, is_package)
     reader.read(module, _Context())
+    in_order = sorted(reader.imports, key=lambda found: (found[1].line, found[0]))
     source = Source(
-        imports=tuple(sorted(reader.imports, key=lambda item: item.line)),
+        imports=tuple(item for _, item in in_order),
         has_main_guard=any(map(_is_main_guard, module.body)),
         has_code=any(map(_is_code, module.body)),
         names=meaning.supplied_names(reader.names, reader.is_open) if is_package else (),
@@ -59,7 +68,7 @@ def _read_module(module: cst.Module, is_package: bool, loaders: Sequence[str]) -
 def _deep_recursion() -> Iterator[None]:
     """libcst makes a long sum or a long run of strings into a tree as deep."""
     limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(limit + 8 * MAX_CST_CHAIN)
+    sys.setrecursionlimit(limit + 8 * MAX_CHAIN)
     try:
         yield
     finally:
@@ -70,7 +79,7 @@ class _Reader:
     def __init__(
         self, positions: Mapping[cst.CSTNode, CodeRange], loaders: Sequence[str], is_package: bool
     ) -> None:
-        self.imports: list[Import] = []
+        self.imports: list[tuple[int, Import]] = []  # each with its column
         self.last_lines: dict[int, int] = {}
         self.comments: list[tuple[int, str]] = []
         self.names: set[str] = set()
@@ -80,16 +89,18 @@ class _Reader:
         self._is_package = is_package
 
     def read(self, node: cst.CSTNode, context: _Context) -> None:
-        self._note(node, context)
-        if isinstance(node, cst.Try | cst.TryStar):
+        kind = type(node)
+        if kind not in _PLAIN:
+            self._note(node, context)
+        if type(node) is cst.Try or type(node) is cst.TryStar:
             self._read_try(node, context)
             return
-        for child in node.children:
-            self.read(child, _child_context(node, child, context))
+        for child in _children(node):
+            self.read(child, _child_context(node, child, context) if kind in _CLAUSES else context)
 
     def _read_try(self, node: cst.Try | cst.TryStar, context: _Context) -> None:
         guards = []
-        for child in node.children:
+        for child in _children(node):
             count = len(self.imports)
             if child is not node.body:
                 self.read(child, context)
@@ -124,10 +135,19 @@ class _Reader:
         return self._positions[node].start.line
 
     def _add(self, node: cst.CSTNode, imports: Iterable[Import]) -> None:
-        last = self._positions[node].end.line
+        span = self._positions[node]
         for item in imports:
-            self.imports.append(item)
-            self.last_lines[item.line] = max(last, self.last_lines.get(item.line, 0))
+            self.imports.append((span.start.column, item))
+            self.last_lines[item.line] = max(span.end.line, self.last_lines.get(item.line, 0))
+
+
+def _children(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
+    """In no set order, but several times quicker than `node.children`, which copies the node."""
+    for name in node.__dataclass_fields__:
+        value: Any = getattr(node, name)
+        for item in value if type(value) in (tuple, list) else (value,):
+            if hasattr(item, "__dataclass_fields__"):
+                yield item
 
 
 def _child_context(node: cst.CSTNode, child: cst.CSTNode, context: _Context) -> _Context:

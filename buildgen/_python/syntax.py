@@ -18,16 +18,19 @@ if TYPE_CHECKING:
 MAX_PARSED_CHARS = 2_000_000  # A syntax tree takes hundreds of times the memory of its text.
 
 # libcst recurses on the native stack, where an overflow ends the process.
-MAX_CST_CHAIN = 2500
+MAX_CHAIN = 2500
 _LINK = re.compile(r"""[-+*/%@&|^~<>.("\[{]|\b(?:not|and|or|if|lambda|await|for)\b|[,)\]}]""")
+
+# Python's own parser needs memory by the square of the length of a dotted module name.
+_LONG_DOTTED_NAME = re.compile(r"\.(?:(?>[\s\\]*+[^\x00-/:-@\[-^`{-\x7f]++[\s\\]*+\.)){8,}+")
 
 _TOO_COMPLEX = "the code is too deeply nested to check"
 
 
 def parse(text: str) -> ast.Module | Problem:
     """Parses in the syntax of the running interpreter."""
-    if len(text) > MAX_PARSED_CHARS:
-        return _too_large()
+    if refusal := _refusal(text):
+        return refusal
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text)
@@ -41,8 +44,8 @@ def parse(text: str) -> ast.Module | Problem:
 
 def syntax_problem(text: str) -> Problem | None:
     """None if `text` is Python of any version, from 2 to the newest that libcst knows."""
-    if len(text) > MAX_PARSED_CHARS:
-        return _too_large()
+    if refusal := _refusal(text):
+        return refusal
     if _has_symbols(text) or not isinstance(problem := parse(text), Problem):
         return None
     if damage := find_damage(text, mask_with_fields(text)):
@@ -64,16 +67,22 @@ def _has_symbols(text: str) -> bool:
 
 def parse_cst(text: str) -> "libcst.Module | Problem":
     """Parses Python of any version with libcst."""
-    if len(text) > MAX_PARSED_CHARS:
-        return _too_large()
+    if refusal := _refusal(text):
+        return refusal
     tree = _parse_cst(text)
     if isinstance(tree, Problem) and not isinstance(old := _parse_cst(_modernized(text)), Problem):
         return old
     return tree
 
 
-def _too_large() -> Problem:
-    return Problem(1, f"more than {MAX_PARSED_CHARS // 10**6} MB of code is too much to check")
+def _refusal(text: str) -> Problem | None:
+    if len(text) > MAX_PARSED_CHARS:
+        return Problem(1, f"more than {MAX_PARSED_CHARS // 10**6} MB of code is too much to check")
+    if len(text) > 2 * MAX_CHAIN:
+        for name in _LONG_DOTTED_NAME.finditer(text):
+            if name[0].count(".") > MAX_CHAIN:
+                return Problem(line_at(text, name.start()), _TOO_COMPLEX)
+    return None
 
 
 def _modernized(text: str) -> str:
@@ -103,7 +112,7 @@ def _long_chain(text: str, code: str) -> Problem | None:
     branches: dict[int, int] = {}
     for line in outline.logical_lines(code):
         branches[line.indent] = branches.get(line.indent, 0) + 1 if line.word == "elif" else 0
-        if max(branches[line.indent], _longest_run(code[line.start : line.end])) > MAX_CST_CHAIN:
+        if max(branches[line.indent], _longest_run(code[line.start : line.end])) > MAX_CHAIN:
             return Problem(line_at(text, line.start), _TOO_COMPLEX)
     return None
 
