@@ -107,7 +107,7 @@ class _Reader:
             brackets.closer.above, brackets.closer.indent = gap[first:last], gap[last:]
 
     def joined(self, nodes: Sequence[cst.CSTNode]) -> str:
-        return "".join(
-            node.value if isinstance(node, cst.SimpleWhitespace) else self.code(node)
-            for node in nodes
-        )
+        text = ""
+        for node in nodes:
+            text += node.value if isinstance(node, cst.SimpleWhitespace) else self.code(node)
+        return text

@@ -3,6 +3,7 @@
 import ast
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
 from buildgen._edit.error import EditError
@@ -34,10 +35,12 @@ class Block:
     below: str = ""
     nodes: list[ast.stmt] = field(default_factory=list)
     """As they were read. There are several only where `;` joins them."""
+    calls: list[ast.Call] = field(default_factory=list)
+    """Those of the nodes that are calls."""
     function: str = ""
     """What the statement calls, if it is a call."""
-    lines: range | None = None
-    """Where it was read from, with its gap. None for a new block."""
+    lines: range = range(0)
+    """Where it was read from, with its gap. Empty for a new block."""
     is_changed: bool = False
     is_loose: bool = False
     """True once the blank lines around it have to be chosen anew."""
@@ -45,9 +48,12 @@ class Block:
     def text(self) -> str:
         return self.above + self.code + self.below
 
-    def calls(self) -> list[ast.Call]:
-        values = (node.value for node in self.nodes if isinstance(node, ast.Expr))
-        return [value for value in values if isinstance(value, ast.Call)]
+    def add_node(self, node: ast.stmt) -> None:
+        self.nodes.append(node)
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            self.calls.append(node.value)
+            if isinstance(node.value.func, ast.Name):
+                self.function = self.function or node.value.func.id
 
     def remove(self, kept_comments: str) -> None:
         self.above, self.code = kept_comments, ""
@@ -83,24 +89,13 @@ def new_block(call: Brackets, style: Style) -> Block:
     return Block(code=code, function=call.function, is_changed=True, is_loose=True)
 
 
-def _function_of(call: ast.Call) -> str:
-    return call.func.id if isinstance(call.func, ast.Name) else ""
-
-
 def lasting_comments(block: Block) -> str:
-    """The comments above a statement that are not about it: a header, or tools' directives."""
+    """The comments above a statement that may not be about it: a header, or tools' directives."""
+    if _HEADER.search(block.above) or block.lines.start == 0:
+        return block.above
     lines = lines_of(block.above)
     count = max((n for n, line in enumerate(lines, 1) if _DIRECTIVE.match(line)), default=0)
-    if _HEADER.search(block.above) or (block.lines and block.lines.start == 0):
-        count = max(count, _header_length(lines))
     return "".join(lines[:count])
-
-
-def _header_length(lines: list[str]) -> int:
-    count = len(lines)
-    while count and _ABOUT_STATEMENT.search(lines[count - 1]):
-        count -= 1
-    return count
 
 
 class Document:
@@ -122,9 +117,8 @@ class Document:
                 self.blocks.append(block)
                 position = node.lineno - 1
             block.code += "".join(self.lines[position:stop])
-            block.nodes.append(node)
-            block.function = next(map(_function_of, block.calls()), "")
-            block.lines, position = range(self._start(block), stop), stop
+            block.add_node(node)
+            block.lines, position = range(block.lines.start, stop), stop
         last = self._read_comments(position, len(self.lines))
         self._finish(last, len(self.lines))
 
@@ -147,14 +141,10 @@ class Document:
     def _finish(self, comments: Block, stop: int) -> None:
         if self.blocks and not comments.gap:
             last = self.blocks[-1]
-            last.below, last.lines = comments.above, range(self._start(last), stop)
+            last.below, last.lines = comments.above, range(last.lines.start, stop)
         elif comments.above:
-            comments.lines = range(self._start(comments), stop)
+            comments.lines = range(comments.lines.start, stop)
             self.blocks.append(comments)
-
-    @staticmethod
-    def _start(block: Block) -> int:
-        return block.lines.start if block.lines is not None else 0
 
     def _set_header_apart(self) -> None:
         """Split off a header that touches the first statement, so that loads can go after it."""
@@ -162,15 +152,14 @@ class Document:
         if index == len(self.blocks):
             return
         block = self.blocks[index]
-        tells = block.function == "load" or _HEADER.search(block.above)
-        if (tells or _DIRECTIVE.match(block.above)) and block.lines:
-            header = lasting_comments(block)
-            middle = block.lines.start + (block.gap + header).count("\n")
-            if header:
-                lines = range(block.lines.start, middle)
-                self.blocks.insert(index, Block(block.gap, header, lines=lines))
-                block.gap, block.above = "", block.above.removeprefix(header)
-                block.lines = range(middle, block.lines.stop)
+        tells = _HEADER.search(block.above) or _DIRECTIVE.search(block.above)
+        comments = lines_of(lasting_comments(block)) if tells or block.function == "load" else []
+        if header := "".join(takewhile(lambda line: not _ABOUT_STATEMENT.search(line), comments)):
+            start, stop = block.lines.start, block.lines.stop
+            middle = start + (block.gap + header).count("\n")
+            self.blocks.insert(index, Block(block.gap, header, lines=range(start, middle)))
+            block.gap, block.above = "", block.above.removeprefix(header)
+            block.lines = range(middle, stop)
 
     def first_statement(self) -> int:
         """The index of the first block that is neither comments nor a docstring."""
@@ -188,7 +177,7 @@ class Document:
         position = 0
         previous, removed = None, None
         for block in self.blocks:
-            lines = range(position, position) if block.lines is None else block.lines
+            lines = block.lines or range(position, position)
             position = lines.stop
             if not block.text():
                 found.append(Splice(lines.start, lines.stop, ""))
@@ -206,7 +195,7 @@ class Document:
         if not (removed or block.is_loose or (previous and previous.is_loose)):
             return block.gap
         if previous is None:
-            return "" if removed or block.lines is None else block.gap
+            return "" if removed or not block.lines else block.gap
         are_loads = previous.function == block.function == "load"
         if are_loads and not previous.below and not block.above:
             return ""

@@ -50,7 +50,7 @@ def edit_exports(document: Document, edits: Sequence[Edit]) -> None:
 
 def _read(document: Document) -> Iterator[_Exports]:
     for block in document.blocks:
-        for call in block.calls()[:1] if block.function == _FUNCTION else ():
+        for call in block.calls[:1] if block.function == _FUNCTION else ():
             arguments = dict(zip(("srcs", "visibility"), call.args, strict=False))
             arguments |= {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
             files, visibility = arguments.get("srcs"), arguments.get("visibility")

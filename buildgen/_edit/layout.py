@@ -52,7 +52,7 @@ def _spread(brackets: Brackets, place: Place) -> None:
     brackets.opener.trail, brackets.closer.indent = place.style.newline, place.margin
     for item in brackets.items:
         item.indent = place.margin + place.style.indent
-        item.comma, item.trail = ",", place.style.newline
+        item.comma, item.trail = item.comma or ",", place.style.newline
 
 
 def _line_indent(brackets: Brackets, place: Place) -> str | None:

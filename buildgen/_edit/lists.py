@@ -4,16 +4,18 @@ import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence, Set
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from typing import NamedTuple
 
 from buildgen._bazel.edits import Call, Element
 from buildgen._edit.layout import Place, insert_items, remove_items
 from buildgen._edit.order import string_key
 from buildgen._edit.style import Style
-from buildgen._edit.text import identifier
+from buildgen._edit.text import identifier, lines_of
 from buildgen._edit.tree import Atom, Brackets, Expression, Item, Sum
 
 _KEEP_SORTED = re.compile("keep sorted", re.IGNORECASE)
+_KEEP = re.compile(r"\bkeep\b(?! sorted)", re.IGNORECASE)
 _DO_NOT_SORT = re.compile("do not sort", re.IGNORECASE)
 
 
@@ -81,16 +83,25 @@ def _add(target: Brackets, elements: Iterable[Element], place: Place) -> None:
         style = style.as_in(first.value.code)
     slots = _Slots(target)
     new: dict[int, list[Item]] = defaultdict(list)
-    for element in in_order(elements):
-        index, heads_group = slots.find(element)
+    placed = [(slots.find(element), element) for element in in_order(elements)]
+    for slot, element in sorted(placed, key=lambda pair: pair[0]):
         item = _new_item(element, style)
-        if heads_group:
-            following = target.items[index] if target.items else target.closer
-            item.above, following.above = following.above, ""
-        new[index].append(item)
-    for run in new.values():
-        run.sort(key=lambda item: isinstance(item.value, Brackets))
+        if slot.leads and (slots.has_groups or (slots.is_frozen and not target.items)):
+            _take_heading(item, target.items[slot.position] if target.items else target.closer)
+        new[slot.position].append(item)
     insert_items(target, new, place)
+
+
+def _take_heading(item: Item, following: Item) -> None:
+    """Go below the comments that head a group, but never between an element and its keep mark."""
+    item.above = "".join(takewhile(lambda x: not _KEEP.search(x), lines_of(following.above)))
+    following.above = following.above.removeprefix(item.above)
+
+
+class _Slot(NamedTuple):
+    position: int
+    leads: bool
+    """True if it belongs with the element that follows, and False with the one before."""
 
 
 class _Slots:
@@ -113,27 +124,27 @@ class _Slots:
         for members in self.families.values():
             members.sort()
 
-    def find(self, element: Element) -> tuple[int, bool]:
-        """The index to insert at, and whether to go below the comments that stand there."""
+    def find(self, element: Element) -> _Slot:
         items = self.target.items
         family, rank = _key(element)
         members = self.families[family]
-        if not items:
-            return 0, self.has_groups or self.is_frozen
-        if self.is_frozen or (family and not members):
-            return len(items), False
+        if items and (self.is_frozen or (family and not members)):
+            return _Slot(len(items), leads=False)
         if not members:
-            return 0, self.has_groups
+            return _Slot(0, leads=True)
         position = bisect(members, (rank,))
         if position == len(members):
-            return members[-1][1] + 1, False
+            return _Slot(members[-1][1] + 1, leads=False)
         next_rank, next_index = members[position]
-        if position:
-            last_rank, last_index = members[position - 1]
-            is_nearer = _likeness(rank, next_rank) > _likeness(rank, last_rank)
-            if not is_nearer or (items[next_index].above and not self.has_groups):
-                return last_index + 1, False
-        return next_index, self.has_groups
+        above = items[next_index].above
+        is_about_next = bool(_KEEP.search(above) if self.has_groups else above)
+        if position == 0:
+            # Above a comment inside the list it would join a group that it does not sort into.
+            return _Slot(0 if self.has_groups and is_about_next else next_index, leads=True)
+        last_rank, last_index = members[position - 1]
+        if is_about_next or _likeness(rank, next_rank) <= _likeness(rank, last_rank):
+            return _Slot(last_index + 1, leads=False)
+        return _Slot(next_index, leads=True)
 
 
 def _likeness(one: str, other: str) -> int:

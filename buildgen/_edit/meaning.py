@@ -28,8 +28,8 @@ def function_called(node: ast.stmt) -> str:
 
 def rule_name(node: ast.stmt) -> str | None:
     call = call_of(node)
-    for keyword in call.keywords if call and function_called(node) != "load" else ():
-        if keyword.arg == "name":
+    for keyword in call.keywords if call else ():
+        if keyword.arg == "name" and function_called(node) != "load":
             return _string(keyword.value)
     return None
 
@@ -75,6 +75,8 @@ def terms_of(value: ast.expr | None) -> list[tuple[Term, int]]:
                 pass
             case ast.Constant(str(constant) | int(constant)):
                 found.append((Term("constant", repr(constant)), 0))
+            case ast.UnaryOp(ast.USub(), ast.Constant(int(constant))):
+                found.append((Term("constant", repr(-constant)), 0))
             case ast.Constant() | ast.Tuple() | ast.Dict():
                 found.append((Term("constant", ast.dump(node)), 0))
             case _:
@@ -93,9 +95,9 @@ def argument_term(function: str, argument: Element) -> Term:
 
 
 def _element(node: ast.expr) -> Element:
+    if (string := _string(node)) is not None:
+        return string
     match node:
-        case ast.Constant(str(value)):
-            return value
         case ast.Call(ast.Name(function), [ast.Constant(str(argument))], []):
             return Call(function, argument)
     return Call("", ast.dump(node))

@@ -41,10 +41,10 @@ def edit_rules(document: Document, edits: Sequence[Edit]) -> None:
 def _blocks_by_name(document: Document) -> dict[str, list[Block]]:
     found: dict[str, list[Block]] = {}
     for block in document.blocks:
-        for keyword in (keyword for call in block.calls() for keyword in call.keywords):
-            match keyword:
-                case ast.keyword("name", ast.Constant(str(name))):
-                    found.setdefault(name, []).append(block)
+        for call in block.calls:
+            for keyword in call.keywords:
+                if keyword.arg == "name" and isinstance(keyword.value, ast.Constant):
+                    found.setdefault(str(keyword.value.value), []).append(block)
     return found
 
 

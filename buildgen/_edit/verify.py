@@ -90,8 +90,9 @@ def _check_rules(difference: _Difference, before: list[ast.stmt], edits: Sequenc
     for node in (*difference.gone, *difference.come):
         is_planned = rule_name(node) in planned
         _require(is_planned or function_called(node) in ("load", "exports_files"), "a stray change")
-    old = [(name, node) for node in before if (name := rule_name(node)) is not None]
-    new = [(name, node) for node in difference.after if (name := rule_name(node)) is not None]
+    named = {node: rule_name(node) for node in (*before, *difference.come)}
+    old = [(name, node) for node in before if (name := named[node]) is not None]
+    new = [(name, node) for node in difference.after if (name := named[node]) is not None]
     removed = {edit.rule for edit in edits if isinstance(edit, RemoveRule)}
     names = [name for name, _ in old if name not in removed]
     names += [edit.rule for edit in edits if isinstance(edit, AddRule)]

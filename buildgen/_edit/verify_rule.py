@@ -35,11 +35,13 @@ class _Expected:
         found = [term for term, _ in terms_of(value)]
         if self.added and any(term.role == "constant" for term in found):
             raise EditError("its value is not a list")
+        if not (self.added or self.removed or self.any_order):
+            return found == self.terms and self.is_present == (value is not None)
         gone, new = self.removed - self.added, self.added.difference(self.terms)
         kept = [term for term in self.terms if term not in gone]
         if Counter(found) != Counter(kept) + Counter(new):
             return False
-        if not (self.added or gone) and self.is_present != (value is not None):
+        if value is None and self.is_set and not gone:
             return False
         may_join_runs = any(isinstance(term.value, Call) for term in gone)
         return self.any_order or may_join_runs or [t for t in found if t not in new] == kept
@@ -78,7 +80,7 @@ def _unchanged(value: ast.expr | None) -> _Expected:
 
 
 def _set(kind: str, attr: str, value: Value | None) -> _Expected:
-    any_order = is_sorted_attribute(kind, attr)
+    any_order = isinstance(value, tuple) and is_sorted_attribute(kind, attr)
     terms = list(dict.fromkeys(terms_for(value))) if any_order else terms_for(value)
     return _Expected(terms, value is not None, is_set=True, any_order=any_order)
 

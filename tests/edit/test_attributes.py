@@ -111,6 +111,27 @@ CASES = [
               "//a:b",
           ],
     """),
+    inside("groups that overlap stay sorted", add(":a0", ":z0"), """
+          deps = [
+              # keep sorted
+              ":z",
+        +     ":z0",
+              # others
+        +     ":a0",
+              ":a1",
+          ],
+    """),
+    inside("keep mark stays with its element", add(":a"), """
+          deps = [
+              # keep sorted
+        +     ":a",
+              # keep
+              ":b",
+          ],
+    """),
+    inside("names that need escapes", add('é"\\\n.py', attr="srcs"), r"""
+        + srcs = ["é\"\\\n.py"],
+    """),
     inside("keep sorted in an empty list", add(":a"), """
           deps = [
               # keep sorted
@@ -223,11 +244,13 @@ CASES = [
     inside("attributes come in their places", [
         add(":a"), add(":t", attr="pyi_deps"), SetAttribute("x", "testonly", True),
         SetAttribute("x", "size", "small"), SetAttribute("x", "shard_count", 4),
+        SetAttribute("x", "rank", -1),
     ], """
         + size = "small",
         + testonly = True,
           srcs = ["x.py"],
         + pyi_deps = [":t"],
+        + rank = -1,
         + shard_count = 4,
           # about tags
           tags = [],

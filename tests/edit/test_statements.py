@@ -189,6 +189,12 @@ CASES = [
           # keep
           lib(name = "a")
     """),
+    case("first load leaves a keep mark with its rule", load(":a.bzl", "lib"), """
+        + load(":a.bzl", "lib")
+        +
+          # buildgen: keep
+          lib(name = "a")
+    """),
     case("new first load follows the header", load(":a.bzl", "a"), """
           # Tools for the shop.
         +
