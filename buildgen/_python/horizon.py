@@ -2,6 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
+
+from buildgen._python.comments import MARKER
+from buildgen._python.text import unix_lines
 
 _DEFINITION = re.compile(r"\n(?:def|class) ")
 _IMPORT_WORD = re.compile(r"(?<!\w)import\b|import_module\b|(?<=__)import__")
@@ -13,13 +17,30 @@ _MAIN_GUARD = re.compile(r"""(?<!\\)(?<!\\\r)\nif __name__ == (["'])__main__\1:"
 _LONGEST_PREFIX = 200
 
 
-def head_end(text: str, offsets: Sequence[int]) -> int:
-    """Where the first top-level definition starts that follows every import and all `offsets`.
+class Survey(NamedTuple):
+    head: str
+    """The part to lex, with LF line ends. If it `is_cut`, the cut may prove to be in a string."""
+    is_cut: bool
+    words: list[str]
+    """Those of the words asked for that occur."""
+    has_markers: bool
+    """Whether a comment may be one that steers buildgen."""
+    has_main_guard: bool | None
+    """None if only lexing can tell."""
 
-    It may turn out to be inside a string.
-    """
-    definition = _DEFINITION.search(text, max(0, _last_import(text), *offsets))
-    return definition.start() + 1 if definition else len(text)
+
+def survey(text: str, words: Sequence[str], may_cut: bool) -> Survey:
+    """Cuts `text` at the first top-level definition after the last thing that could matter."""
+    present = [word for word in words if word in text and word.isidentifier()]
+    has_markers = MARKER.search(text) is not None
+    main = text.rfind("__main__")
+    has_guard = False if main < 0 else _is_plain_guard(text, main) or None
+    cut = None
+    if may_cut and not has_markers:
+        last = max(_last_import(text), main if has_guard is None else 0, *map(text.rfind, present))
+        cut = _DEFINITION.search(text, last)
+    head = unix_lines(text[: cut.start() + 1] if cut else text)
+    return Survey(head, cut is not None, present, has_markers, has_guard)
 
 
 def _last_import(text: str) -> int:
@@ -37,7 +58,7 @@ def _last_import(text: str) -> int:
     return offset
 
 
-def is_plain_guard(text: str, main: int) -> bool:
+def _is_plain_guard(text: str, main: int) -> bool:
     """Whether the `__main__` at `main` is surely a main guard: no string around it could end."""
     return (
         _MAIN_GUARD.match(text, max(text.rfind("\n", 0, main), 0)) is not None

@@ -24,10 +24,12 @@ _KIND = _IN_SCOPE - 1
 
 
 class Walk:
-    """One pass over `code`, the mask of `text`."""
+    """One pass over `code`, the mask of `text`, that adds to `imports`."""
 
-    def __init__(self, text: str, code: str, loaders: Sequence[str], is_package: bool) -> None:
-        self.imports: list[Import] = []
+    def __init__(
+        self, text: str, code: str, imports: list[Import], loaders: Sequence[str], is_package: bool
+    ) -> None:
+        self.imports = imports
         self.last_lines: dict[int, int] = {}
         self.has_getattr = False
         self.unsure: Problem | None = None
