@@ -8,7 +8,7 @@ from buildgen._bazel import label
 from buildgen._bazel.comments import Comments
 from buildgen._bazel.evaluation import Evaluation
 from buildgen._bazel.rules import Attribute, HelperCall
-from buildgen._starlark.limits import Budget, StarlarkError, check_integer
+from buildgen._starlark.limits import Budget, StarlarkError
 from buildgen._starlark.parse import dotted_name, summands
 from buildgen._starlark.values import Contents, Opaque, Scope, Use, Value
 
@@ -23,7 +23,7 @@ def attribute_of(budget: Budget, value: Value, line: int) -> Attribute:
         budget.scan(len(value))
         return _new(Attribute, ((value,), (0,), line, True, False, "", (), (), ()))
     if isinstance(value, int):
-        text = str(bool(value) if value in (0, 1) else check_integer(value))
+        text = str(bool(value) if value in (0, 1) else value)
         return Attribute((text,), (0,), line, extendable=False)
     found = Contents(budget, value)
     calls = tuple(_call_of(use, use.symbol.name, line) for use in dict.fromkeys(found.uses))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from buildgen._starlark import operators
-from buildgen._starlark.limits import MAX_NESTING, Budget, check_nesting
+from buildgen._starlark.limits import MAX_NESTING, Budget, check_integer, check_nesting
 from buildgen._starlark.methods import call_method, update
 from buildgen._starlark.parse import summands
 from buildgen._starlark.values import (
@@ -37,7 +37,9 @@ class Evaluator(ABC):
     def evaluate(self, node: ast.expr, scope: Scope) -> Value:
         self.budget.steps -= 1  # Every loop and call spends too, and so checks the balance.
         if type(node) is ast.Constant:
-            return node.value if type(node.value) in _LITERALS else UNKNOWN
+            if type(node.value) in _LITERALS:
+                return node.value
+            return check_integer(node.value) if isinstance(node.value, int) else UNKNOWN
         if type(node) is ast.Name:
             name = node.id
             while name not in scope.names:
@@ -217,7 +219,7 @@ class Evaluator(ABC):
         return Function(node, scope)
 
 
-_LITERALS = frozenset([str, int, bool, float, type(None)])
+_LITERALS = frozenset([str, bool, float, type(None)])
 _HANDLERS: dict[type, Callable[[Evaluator, Any, Scope], Value]] = {
     ast.Attribute: Evaluator._attribute,
     ast.BinOp: Evaluator._binary,

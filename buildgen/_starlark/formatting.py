@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-from buildgen._starlark.limits import MAX_LENGTH, Budget, check_integer
+from buildgen._starlark.limits import MAX_LENGTH, Budget
 from buildgen._starlark.values import UNKNOWN, Keywords, Value, is_known
 
 _PERCENT = re.compile(r"%(.?)", re.DOTALL)
@@ -37,9 +37,7 @@ def to_repr(budget: Budget, value: Value) -> Value:
 def _spell(value: Value) -> Iterator[Value]:
     if isinstance(value, str):
         yield '"' + value.replace("\\", r"\\").replace('"', r"\"").replace("\n", r"\n") + '"'
-    elif isinstance(value, int):
-        yield str(check_integer(value))
-    elif value is None or isinstance(value, float):
+    elif value is None or isinstance(value, int | float):
         yield str(value)
     elif isinstance(value, list | tuple | dict):
         brackets = "[]" if isinstance(value, list) else "()" if isinstance(value, tuple) else "{}"
@@ -72,7 +70,7 @@ def percent(budget: Budget, template: str, operand: Value) -> Value:
         if code in ("s", "r"):
             return (to_str if code == "s" else to_repr)(budget, value)
         if code in ("d", "o", "x", "X") and type(value) is int:
-            return format(check_integer(value), code)
+            return format(value, code)
         return UNKNOWN
 
     text = join(budget, (convert(part) if i % 2 else part for i, part in enumerate(parts)))

@@ -74,7 +74,7 @@ def _int(budget: Budget, value: Value, base: Value = None) -> Value:
 
 
 def _range(budget: Budget, *bounds: Value) -> list[int]:
-    numbers = range(*(check_integer(n) if isinstance(n, int) else n for n in bounds))
+    numbers = range(*bounds)
     length = max(0, (numbers.stop - numbers.start) // numbers.step)
     check_length(length)
     budget.spend(length)

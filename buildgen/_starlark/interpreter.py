@@ -174,6 +174,7 @@ class Interpreter(Evaluator):
         if kwargs or not function.scope.is_frozen or not set(map(type, args)) <= _PLAIN:
             return self._call_function(function, args, kwargs)
         key = (function, *args)
+        self.budget.scan(sum(len(arg) for arg in args if type(arg) is str))
         if key not in self._results:
             effects = self.effects
             result = self._call_function(function, args, kwargs)

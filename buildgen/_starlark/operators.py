@@ -86,7 +86,7 @@ def binary(budget: Budget, op: ast.operator, left: Value, right: Value) -> Value
         return add(budget, [left, right])
     if type(left) is int and type(right) is int:
         try:
-            result = _ARITHMETIC[type(op)](check_integer(left), check_integer(right))
+            result = _ARITHMETIC[type(op)](left, right)
         except MISUSE:
             return UNKNOWN
         return check_integer(result) if isinstance(result, int) else result
@@ -107,7 +107,7 @@ def unary(budget: Budget, op: ast.unaryop, value: Value) -> Value:
     if isinstance(op, ast.Not):
         holds = truth(budget, value)
         return UNKNOWN if holds is None else not holds
-    return _SIGNS[type(op)](check_integer(value)) if type(value) is int else UNKNOWN
+    return check_integer(_SIGNS[type(op)](value)) if type(value) is int else UNKNOWN
 
 
 def compare(budget: Budget, op: ast.cmpop, left: Value, right: Value) -> Value:

@@ -16,6 +16,8 @@ _STRING = "|".join(
 )
 _CODE_THEN_COMMENT = re.compile(rf"""(?:[^"'#]+|{_STRING}){{0,500}}(#[^\n]*)?""", re.DOTALL)
 _TOKEN = re.compile(rf"{_STRING}|#[^\n]*|\w+|\S", re.DOTALL)
+_PART_LENGTH = 500_000
+_HIGH_ESCAPE = re.compile(r"\\[23][0-7]{2}")
 _OLD_OCTAL = re.compile(r"0[0-7]+")
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7})(?: |$)", re.MULTILINE)
 
@@ -42,7 +44,7 @@ def parse(text: str) -> ast.Module:
         raise _explain(error, text) from None
     except (RecursionError, MemoryError):
         raise LimitError("the file is too large or too deeply nested to parse", 1) from None
-    if not text.isascii():
+    if not text.isascii() or _HIGH_ESCAPE.search(text):
         for node in ast.walk(tree):
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
                 node.value = _as_utf8(node.value)
@@ -109,7 +111,7 @@ def _as_utf8(text: str) -> str:
 def _parse_starlark(text: str) -> ast.Module:
     with warnings.catch_warnings(action="ignore"):
         try:
-            return ast.parse(text)
+            return ast.Module([node for part in _parts(text) for node in ast.parse(part).body], [])
         except SyntaxError:
             tree = ast.parse(_respell(text))
     for statement in tree.body:
@@ -117,6 +119,19 @@ def _parse_starlark(text: str) -> ast.Module:
             case ast.Expr(value=ast.Call(func=ast.Name(id="load")) as call):
                 _restore_renames(call)
     return tree
+
+
+def _parts(text: str) -> Iterator[str]:
+    """A huge file in parts, each at its own lines, as parsing takes twice the tree's memory.
+
+    A cut inside a statement gives a syntax error, and the file is then parsed whole.
+    """
+    start = lines = 0
+    while (end := text.find("\n)\n", start + _PART_LENGTH)) >= 0:
+        yield "\n" * lines + text[start : end + 3]
+        lines += text.count("\n", start, end + 3)
+        start = end + 3
+    yield "\n" * lines + text[start:]
 
 
 def _respell(text: str) -> str:

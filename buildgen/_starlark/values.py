@@ -148,6 +148,7 @@ def is_known(budget: Budget, value: Value, depth: int = 0) -> bool:
     if not isinstance(value, SEQUENCES):
         return not isinstance(value, Opaque)
     check_nesting(depth)
+    budget.spend(3)
     if set(map(type, value)) <= {str}:
         budget.scan(len(value) + sum(map(len, value)) // 32)
         return True

@@ -24,7 +24,8 @@ OPERATORS = ["+", "-", "*", "/", "//", "%", "|", "<<", ">>", "==", "<", "in", "a
 ATOMS = """x y x y OTHER None True 0 1 -1 99999 99999999999999999999 1.5 1e999 [] {} () ''
 'a.py' ':b' '%s' '%d%r' '{}{a}' '**/*' 'name' ['a','b'] {'a':[]} g"""
 EXPRESSIONS = [
-    *("A", "A", "(E O E)", "F(E)", "F(E, E)", "F(name = E, srcs = E)", "F(*E, **E)", "(E).M()"),
+    *["A"] * 16,
+    *("(E O E)", "F(E)", "F(E, E)", "F(name = E, srcs = E)", "F(*E, **E)", "(E).M()"),
     *("(E).M(E)", "(E).M(E, E)", "(E).M(a = E)", "[E, E]", "(E, E)", "{E: E}", "(E)[E]", "(-E)"),
     *("(E)[E:E:E]", "(E if E else E)", "[E for x in E if E]", "{E: E for x, y in E}", "(not E)"),
     *("(E).name", "(lambda x: E)", "F(E, E, E)"),
@@ -50,7 +51,7 @@ def grow(template, provider, depth=0):
     def part(letter):
         if letter not in CHOICES:
             return letter
-        letter = "A" if letter == "E" and depth > 4 else letter
+        letter = "A" if letter == "E" and depth > 3 else letter
         choice = provider.PickValueInList(CHOICES[letter])
         return grow(choice, provider, depth + 1) if letter in "EST" else choice
 

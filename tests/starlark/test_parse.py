@@ -17,6 +17,10 @@ def test_old_octals_change_only_where_they_are_numbers():
     assert ast.unparse(tree) == "f(493, '0755', x0755, 1.05, 0, async_=1)"
 
 
+def test_octal_escapes_are_bytes():
+    assert parse(r"'\303\251'").body[0].value.value == "é"
+
+
 def test_odd_escapes_do_not_warn(recwarn):
     assert parse(r"'\d'").body[0].value.value == r"\d"
     assert not recwarn
@@ -26,6 +30,13 @@ def test_odd_escapes_do_not_warn(recwarn):
 def test_strings_are_spelled_as_file_names_are(name):
     tree = parse(decode(b"# coding: ascii \xe9\n'" + name + b"'"))
     assert tree.body[0].value.value == name.decode("utf-8", "surrogateescape")
+
+
+@pytest.mark.parametrize("text", ["f(\n)\n\ng(\n)\nh()", "x = '''\n)\n'''\nf(g(\n)\n)\n"])
+def test_a_file_that_is_parsed_in_parts_gives_the_same_tree(text, monkeypatch):
+    monkeypatch.setattr("buildgen._starlark.parse._PART_LENGTH", 1)
+    expected = ast.dump(ast.parse(text), include_attributes=True)
+    assert ast.dump(parse(text), include_attributes=True) == expected
 
 
 def test_comments_are_told_from_strings():
