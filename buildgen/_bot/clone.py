@@ -53,6 +53,7 @@ class Clone:
         self._caller = caller
         self._remote = remote
         self._submodules: list[Path] = []
+        self.empty_submodules: list[Path] = []
         _create_repository(folder, like=caller)
 
     def default_branch(self) -> str:
@@ -140,6 +141,7 @@ class Clone:
         source, copy = self._caller / path, self.folder / path
         self._submodules.append(copy)
         if not (source / ".git").exists():
+            self.empty_submodules.append(copy)
             return
         _create_repository(copy, like=source)
         try:

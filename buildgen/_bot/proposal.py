@@ -49,6 +49,7 @@ def propose(clone: Clone, base: Commit, job: Job) -> Proposal | None:
     if not root.is_dir() or root.resolve() != root:
         raise BuildgenError(f"the base branch has no folder {job.workspace}")
     synced = job.sync(root, job.paths)
+    _refuse_guesses(synced.findings, root, clone.empty_submodules)
     files = [root / path for path in synced.written]
     commit = clone.commit(base, files, wording.commit_message(job.paths))
     if commit is None:
@@ -58,3 +59,13 @@ def propose(clone: Clone, base: Commit, job: Job) -> Proposal | None:
     text = wording.body(synced.findings, read_at(root, base.id, quoted), job.body_limit)
     patch_id = clone.patch_id(base, commit)
     return Proposal(commit, patch_id, clone.diff(base, commit), wording.title(job.paths), text)
+
+
+def _refuse_guesses(findings: Sequence[Finding], root: Path, unread: Sequence[Path]) -> None:
+    """A file in a submodule that is not checked out looks deleted, but is not."""
+    for finding in findings:
+        if finding.is_drift and any(map((root / finding.subject).is_relative_to, unread)):
+            raise BuildgenError(
+                f"{finding.build_file} lists {finding.subject}, in a submodule that is not checked "
+                "out. Run `git submodule update --init` first"
+            )

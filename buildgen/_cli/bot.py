@@ -1,17 +1,21 @@
 """`buildgen bot`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 
 import click
 
-_EXAMPLES = """\b
-Examples:
-  buildgen bot --dry-run
-  buildgen bot
-  buildgen bot --branch buildgen/payments payments billing
-  buildgen bot --forge gitea --api-url https://git.example.com/api/v1 --repo team/shop
-"""
+from buildgen._cli.options import examples
+from buildgen._facts.survey import Settings
+from buildgen._workspace.root import find_root, relative_paths
+
+_EXAMPLES = examples(
+    "buildgen bot --dry-run",
+    "buildgen bot",
+    "buildgen bot --branch buildgen/payments payments billing",
+    "buildgen bot --forge gitea --api-url https://git.example.com/api/v1 --repo team/shop",
+)
 
 
 @click.command(epilog=_EXAMPLES)
@@ -36,11 +40,11 @@ def bot(paths: tuple[str, ...], dry_run: bool, **names: str) -> None:
     """
     from buildgen._bot.run import Options, run_bot
     from buildgen._pipeline import sync_workspace
-    from buildgen._workspace.root import find_root, relative_paths
 
     start = Path.cwd()
     root = find_root(start)
     options = Options(paths=relative_paths(root, start, paths), dry_run=dry_run, **names)
-    outcome = run_bot(root, options, sync_workspace)
+    # The clone is new each time, so its cache would only crowd out those of real checkouts.
+    outcome = run_bot(root, options, partial(sync_workspace, settings=Settings(use_cache=False)))
     click.echo(outcome.report)
     sys.exit(1 if outcome.needs_person else 0)

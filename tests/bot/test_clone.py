@@ -1,7 +1,9 @@
 import pytest
 from support.git import commit, git, new_repository, write
+from support.git_shop import BUILD, SHOP
 
 from buildgen._errors import BuildgenError
+from buildgen._pipeline import sync_workspace
 
 
 def snapshot(folder):
@@ -109,3 +111,11 @@ def test_quotes_no_file_that_a_symlink_leads_to(one_team, tmp_path):
     one_team.push({})
     one_team.run()
     assert "not for a pull request" not in one_team.forge.pulls[0].body
+
+
+def test_files_of_an_absent_submodule_are_not_deleted(one_team, tmp_path, monkeypatch):
+    monkeypatch.setenv("BUILDGEN_CACHE_DIR", str(tmp_path / "cache"))
+    new_repository(one_team.desk / "shop/vendor", {"shelf.py": ""})
+    one_team.push(SHOP | {"shop/BUILD": BUILD.replace("shelf.py", "vendor/shelf.py")})
+    with pytest.raises(BuildgenError, match=r"shop/vendor/shelf\.py, in a submodule"):
+        one_team.run(sync=sync_workspace)

@@ -1,0 +1,91 @@
+"""The files that users paste into their CI, run by the real programs that read them."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+import yaml
+from click.testing import CliRunner
+from support.git import git, new_repository, write
+from support.git_shop import BUILD, SHOP
+
+from buildgen._cli.main import cli
+
+PROJECT = Path(__file__).parent.parent
+ACTION = yaml.safe_load((PROJECT / "action.yml").read_text())
+
+
+def run(folder, *command, **variables):
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.run(command, cwd=folder, env=inherited | variables, **options)
+
+
+def test_actionlint_accepts_the_workflows_and_their_use_of_the_action(tmp_path):
+    actionlint = shutil.which("actionlint") or pytest.skip("actionlint is not on PATH")
+    files = {"action.yml": (PROJECT / "action.yml").read_text()}
+    for path in PROJECT.glob("docs/ci/github-*.yml"):
+        text = path.read_text()
+        files[f".github/workflows/{path.name}"] = text
+        files[f".github/workflows/local-{path.name}"] = text.replace("OWNER/buildgen@VERSION", "./")
+    assert len(files) == 5
+
+    done = run(new_repository(tmp_path, files), actionlint)
+
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize("name", ["check", "bot"])
+def test_gitlab_jobs_call_real_commands(name):
+    [job] = yaml.safe_load((PROJECT / f"docs/ci/gitlab-{name}.yml").read_text()).values()
+    program, *arguments = shlex.split(job["script"][-1])
+    assert (program, arguments[0]) == ("buildgen", name)
+    assert CliRunner().invoke(cli, [*arguments, "--help"]).exit_code == 0
+
+
+def test_the_action_passes_its_inputs_as_text(tmp_path):
+    steps = ACTION["runs"]["steps"]
+    assert not any("${{" in step.get("run", "") for step in steps)
+    (tmp_path / "buildgen-env").mkdir()
+    (tmp_path / "buildgen-env/bin").symlink_to(sysconfig.get_path("scripts"))
+    write(tmp_path / "my workspace", SHOP | {"shop/cart.py": "import shop.pricing\n"})
+
+    def action(args, output=""):
+        inputs = {"ARGS": args, "FOLDER": "my workspace", "OUTPUT": output}
+        script = steps[-1]["run"]
+        return run(tmp_path, "bash", "-ec", script, RUNNER_TEMP=str(tmp_path), **inputs)
+
+    annotated = action(ACTION["inputs"]["args"]["default"])
+    assert annotated.returncode == 1
+    assert "shop/cart.py,line=1" in annotated.stdout
+
+    action("check\n--format sarif", output="out.sarif")
+    assert '"2.1.0"' in (tmp_path / "out.sarif").read_text()
+
+    action("check $(touch ran) ; touch ran")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_pre_commit_fixes_a_commit_that_only_deletes_a_file(tmp_path):
+    hooks = tmp_path / "hooks"
+    for name in ("buildgen", "policies"):
+        shutil.copytree(PROJECT / name, hooks / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in (".pre-commit-hooks.yaml", "pyproject.toml", "README.md"):
+        shutil.copy(PROJECT / name, hooks)
+    new_repository(hooks, {})
+    workspace = new_repository(tmp_path / "workspace", SHOP)
+    git(workspace, "rm", "shop/shelf.py")
+
+    # With this environment's packages in view, pip has only buildgen itself to install.
+    variables = {"PYTHONPATH": sysconfig.get_path("purelib"), "PRE_COMMIT_HOME": str(tmp_path)}
+    done = run(workspace, sys.executable, "-m", "pre_commit", "try-repo", hooks, **variables)
+
+    results = [line.replace(".", "") for line in done.stdout.splitlines() if "....." in line]
+    assert results == ["buildgen checkFailed", "buildgen syncFailed"], done.stdout
+    assert "files were modified by this hook" in done.stdout
+    assert (workspace / "shop/BUILD").read_text() == BUILD.replace('        "shelf.py",\n', "")
