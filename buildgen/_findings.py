@@ -1,14 +1,46 @@
 """What buildgen tells its user about a workspace."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
 
 Severity = Literal["error", "warning", "off"]
+
+Code = Literal[
+    # Drift, which `sync` fixes.
+    "missing-dep",
+    "unused-dep",
+    "missing-target",
+    "deleted-source",
+    "regrouped-source",
+    "wrong-macro",
+    "wrong-attribute",
+    "wrong-visibility",
+    # For a person.
+    "unresolved-import",
+    "unowned-import",
+    "ambiguous-import",
+    "cycle",
+    "lazy-cycle",
+    "not-visible",
+    "testonly-import",
+    "forbidden-import",
+    "stale-exception",
+    "empty-target",
+    "cannot-edit",
+    "bad-source",
+    "bad-build-file",
+    "bad-lock-file",
+    "bad-path",
+    "unsupported-directive",
+]
+RunCode = Literal["stale-baseline", "write-failed"]
+"""About a run rather than the workspace, so that no policy changes their severity."""
 
 
 class Finding(NamedTuple):
     """Drift that `sync` fixes, or something that a person must settle."""
 
-    code: str
+    code: Code | RunCode
     path: str
     line: int
     """The cause: the import that needs a dep, or the dep that serves nothing. Counts from 1."""
@@ -22,6 +54,15 @@ class Finding(NamedTuple):
     """The file in which `sync` fixes this; empty if it cannot."""
     severity: Severity = "error"
 
+    @classmethod
+    def from_json(cls, row: Sequence[Any]) -> "Finding":
+        finding = cls(*row)
+        return finding._replace(details=tuple(finding.details))
+
     @property
     def is_drift(self) -> bool:
         return bool(self.build_file)
+
+    @property
+    def identity(self) -> tuple[str, str, str, str]:
+        return self.code, self.path, self.target, self.subject

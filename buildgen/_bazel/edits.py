@@ -58,7 +58,7 @@ class AddLoad(NamedTuple):
     label: str
     symbol: str
     name: str
-    """The name that the file will know it by."""
+    """The name that the file will know it by. An earlier load of that name gives way."""
 
 
 class AddExport(NamedTuple):

@@ -1,5 +1,9 @@
 """Labels. Inside buildgen a label is a string in full form: `//pkg:name` or `@repo//pkg:name`."""
 
+from fnmatch import fnmatchcase
+
+from buildgen._workspace.paths import is_within, join
+
 PUBLIC = "//visibility:public"
 PRIVATE = "//visibility:private"
 
@@ -42,26 +46,10 @@ def path_of(label: str) -> str:
     return join(package_of(label), name_of(label))
 
 
-def join(folder: str, name: str) -> str:
-    return f"{folder}/{name}" if folder and name else folder or name
-
-
-def parent(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
-def ancestors(folder: str) -> list[str]:
-    """The folder and those above it, nearest first, ending with the root."""
-    found = [folder]
-    while folder:
-        folder = parent(folder)
-        found.append(folder)
-    return found
-
-
-def is_within(path: str, folder: str) -> bool:
-    return not folder or path == folder or path.startswith(f"{folder}/")
-
-
-def relative(path: str, folder: str) -> str:
-    return path[len(folder) + 1 :] if folder else path
+def matches(pattern: str, label: str) -> bool:
+    """Whether a target pattern covers a label: `//a/...`, `//a:all`, `//a:b`, `@hub//b*`."""
+    repository, _, rest = pattern.partition("//")
+    if rest.endswith("..."):
+        folder = rest.removesuffix("...").rstrip("/")
+        return label.startswith(f"{repository}//") and is_within(package_of(label), folder)
+    return fnmatchcase(label, absolute(pattern, "").replace(":all", ":*", pattern.endswith(":all")))

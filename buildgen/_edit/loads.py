@@ -23,6 +23,9 @@ def edit_loads(document: Document, wanted: Sequence[AddLoad]) -> None:
     held = {block: list(_bindings(block)) for block in document.blocks if block.function == "load"}
     loaded = {load.name: load for loads in held.values() for load in loads}
     unused = _left_unused(document, loaded.keys() - {load.name for load in wanted})
+    rebound = {load.name for load in wanted if loaded.get(load.name, load) != load}
+    unused |= rebound
+    loaded = {name: load for name, load in loaded.items() if name not in rebound}
     new = _by_label(wanted, loaded, document) if wanted else {}
     early = set(_leading_loads(document))
     for block, loads in held.items():

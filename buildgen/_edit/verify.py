@@ -128,6 +128,7 @@ def _check_loads(difference: _Difference, edits: Sequence[Edit]) -> None:
     held = {load for node in difference.after for load, _ in loads_of(node)} if wanted else set()
     _require(wanted <= held, "a load would be missing")
     dropped = {load.name for load, _ in gone if load not in come}
+    dropped -= {load.name for load in wanted}
     if dropped:
         _require(dropped <= _names_used(difference.gone), "a load that was unused would go")
         come_nodes = set(difference.come)

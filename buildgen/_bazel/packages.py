@@ -1,0 +1,43 @@
+"""The rules of a workspace by label. A package that is not about Python is read when asked for."""
+
+from collections.abc import Callable, Container, Iterable
+
+from buildgen._bazel.label import absolute
+from buildgen._bazel.rules import Package, Rule
+
+
+class Packages:
+    def __init__(
+        self, python: Iterable[Package], existing: Container[str], read: Callable[[str], Package]
+    ) -> None:
+        self.python = {package.name: package for package in python}
+        """Those that hold Python files or speak of Python."""
+        self._others: dict[str, Package] = {}
+        self._existing = existing
+        self._read = read
+        self._rules: dict[str, dict[str, Rule]] = {}
+
+    def get(self, name: str) -> Package | None:
+        found = self.python.get(name) or self._others.get(name)
+        if found is None and name in self._existing:
+            found = self._others[name] = self._read(name)
+        return found
+
+    def rules(self, package: str) -> dict[str, Rule]:
+        """By name. A plan changes these as it goes, while each `Package` stays as it was read."""
+        if package not in self._rules:
+            found = self.get(package)
+            self._rules[package] = {rule.name: rule for rule in found.rules} if found else {}
+        return self._rules[package]
+
+    def rule(self, label: str) -> Rule | None:
+        package, _, name = label.partition(":")
+        return self.rules(package[2:]).get(name) if package.startswith("//") else None
+
+    def through_aliases(self, label: str) -> str:
+        seen = set()
+        while label not in seen and (rule := self.rule(label)) and rule.kind == "alias":
+            seen.add(label)
+            if actual := rule.text("actual"):
+                label = absolute(actual, label[2:].partition(":")[0])
+        return label

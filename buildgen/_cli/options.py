@@ -1,0 +1,59 @@
+"""What the commands share."""
+
+import functools
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from buildgen._cli.progress import Progress
+from buildgen._facts.survey import Settings
+from buildgen._workspace.root import find_root, relative_paths
+
+Command = Callable[..., None]
+
+
+class Run(NamedTuple):
+    """A command's workspace, and how to read it."""
+
+    root: Path
+    no_cache: bool
+    jobs: int | None
+    profile: bool
+
+    def paths(self, given: tuple[str, ...]) -> tuple[str, ...]:
+        return relative_paths(self.root, Path.cwd(), given)
+
+    @contextmanager
+    def working(self) -> Iterator[Settings]:
+        with Progress(profile=self.profile) as progress:
+            yield Settings(not self.no_cache, self.jobs, progress.stage)
+
+
+def reads_workspace(command: Command) -> Command:
+    """Adds the options for reading a workspace, and passes a `Run` as the first argument."""
+
+    @click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+    @click.option("-j", "--jobs", type=click.IntRange(1, 61), help="Processes. Default: all cores.")
+    @click.option("--profile", is_flag=True, help="Print the time of each stage.")
+    @functools.wraps(command)
+    def with_run(no_cache: bool, jobs: int | None, profile: bool, **others: Any) -> None:
+        command(Run(find_root(Path.cwd()), no_cache, jobs, profile), **others)
+
+    return with_run
+
+
+def examples(*commands: str) -> str:
+    return "\b\nExamples:\n" + "\n".join(f"  {command}" for command in commands)
+
+
+def wants_colour(*, err: bool = False) -> bool:
+    return (sys.stderr if err else sys.stdout).isatty() and not os.environ.get("NO_COLOR")
+
+
+def echo(text: str, *, err: bool = False) -> None:
+    click.echo(text, err=err, color=wants_colour(err=err))

@@ -1,0 +1,1 @@
+"""Reads BUILD files and sources, from the cache or on all cores."""

@@ -1,0 +1,140 @@
+"""What each file says, worked out once for each content."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from buildgen._bazel.rules import Package
+from buildgen._bazel.stored import package_from_json
+from buildgen._facts.tasks import Task, Worker, to_json
+from buildgen._python.source import Audit, Import, Problem, Source
+from buildgen._workspace.cache import Table
+from buildgen._workspace.files import Files, Stamp, digest_of
+from buildgen._workspace.tree import Tree
+
+if TYPE_CHECKING:
+    from buildgen._bazel.reader import Reader
+    from buildgen._facts.pool import Pool
+
+# With fewer tasks than these, starting processes costs more than it saves.
+_WORTH_A_POOL = {"package": 100, "source": 600, "audit": 30}
+_CONCERNS_PYTHON = re.compile(rb"\.py|py_(?:proto|grpc|library)|gazelle:|buildgen:")
+
+
+class Facts:
+    def __init__(self, tree: Tree, files: Files, table: Table, jobs: int) -> None:
+        self.tree = tree
+        self.files = files
+        self.loadable = frozenset(tree.ending_in(".bzl", ".MODULE.bazel"))
+        self.folder_stamps: dict[str, str] = {}
+        """The state of each folder of wheel metadata that was read."""
+        self._table = table
+        self._jobs = jobs
+        self._worker = Worker(files, self.loadable)
+        self._pool: Pool | None = None
+
+    def as_if(self, contents: Mapping[str, bytes | None]) -> "Facts":
+        """The facts of the workspace if these files had these contents or, for None, were gone."""
+        files = Files(self.files.root, self.files.stamps, contents)
+        return Facts(self.tree.with_changes(contents), files, self._table, jobs=1)
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.close()
+            for path in self.loadable:  # the workers read these on their own
+                self.files.recheck(path)
+
+    @cached_property
+    def _bzl_digest(self) -> str:
+        return _digest([(path, self.files.digest(path)) for path in sorted(self.loadable)])
+
+    def remember(self, key: object, compute: Callable[[], object]) -> Any:
+        """The JSON form of `compute()`, which must depend on nothing that `key` leaves out."""
+        digest = _digest(key)
+        if (text := self._table.get(digest)) is None:
+            self._table.put(digest, text := to_json(compute()))
+        return json.loads(text)
+
+    def parsed(self, path: str, kind: str, parse: Callable[[bytes], object]) -> Any:
+        key = (kind, path, self.files.digest(path))
+        return self.remember(key, lambda: parse(self.files.read(path)))
+
+    def evaluated(self, key: object, evaluate: Callable[["Reader"], object]) -> Any:
+        """Like `remember`, for what also depends on `.bzl` files."""
+        return self.remember((key, self._bzl_digest), lambda: evaluate(self._worker.reader))
+
+    def concerns_python(self, package: str) -> bool:
+        path = self.tree.build_files[package]
+        try:
+            return bool(self.parsed(path, "python", lambda d: bool(_CONCERNS_PYTHON.search(d))))
+        except OSError:
+            return True
+
+    def packages(self, names: Iterable[str]) -> Iterator[Package]:
+        """Begins at once, so that the caller can do other work before it iterates."""
+        tasks = [
+            Task("package", self.tree.build_files[name], (name, self.tree.package_files(name)))
+            for name in names
+        ]
+        contexts = [_digest((task, self._bzl_digest)) for task in tasks]
+        return map(package_from_json, self._start(tasks, contexts))
+
+    def sources(self, paths: Sequence[str], loaders: tuple[str, ...]) -> Iterator[Source]:
+        inits = [path.endswith("__init__.py") for path in paths]
+        tasks = [Task("source", p, (init, loaders)) for p, init in zip(paths, inits, strict=True)]
+        context = [_digest((is_package, loaders))[:16] for is_package in (False, True)]
+        return map(_source_from_json, self._start(tasks, [context[init] for init in inits]))
+
+    def audits(self, paths: Sequence[str]) -> dict[str, Audit]:
+        answers = self._start([Task("audit", path) for path in paths], ["audit"] * len(paths))
+        return {
+            path: Audit(problem and Problem(*problem), mentions)
+            for path, (problem, mentions) in zip(paths, answers, strict=True)
+        }
+
+    def _start(self, tasks: list[Task], contexts: list[str]) -> Iterator[Any]:
+        stored: list[str | None] = [None] * len(tasks)
+        if not self._table.is_empty:
+            stored = [
+                self._table.get(context + self.files.digest(task.path))
+                for task, context in zip(tasks, contexts, strict=True)
+            ]
+        fresh = self._run([task for task, text in zip(tasks, stored, strict=True) if text is None])
+
+        def answers() -> Iterator[Any]:
+            for task, context, text in zip(tasks, contexts, stored, strict=True):
+                if text is None:
+                    stamp, text = next(fresh)
+                    self.files.record(task.path, stamp)
+                    self._table.put(context + stamp.digest, text)
+                yield json.loads(text)
+
+        return answers()
+
+    def _run(self, tasks: list[Task]) -> Iterator[tuple[Stamp, str]]:
+        if self._jobs == 1 or not tasks or len(tasks) < _WORTH_A_POOL[tasks[0].kind]:
+            return map(self._worker.run, tasks)
+        if self._pool is None:
+            from buildgen._facts.pool import Pool
+
+            self._pool = Pool(self._jobs, self.files.root, self.loadable)
+        return self._pool.start(tasks)
+
+
+def _digest(key: object) -> str:
+    return digest_of(to_json(key).encode())
+
+
+def _source_from_json(value: list[Any]) -> Source:
+    imports, has_main_guard, has_code, names, extra_deps, wants_conftest, problem = value
+    return Source(
+        tuple([tuple.__new__(Import, item) for item in imports]),  # twice as quick as Import(*item)
+        has_main_guard,
+        has_code,
+        names,
+        extra_deps,
+        wants_conftest,
+        problem and Problem(*problem),
+    )

@@ -1,0 +1,66 @@
+"""The work that can be done on one file alone, in any process. Each answer is JSON."""
+
+import json
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from buildgen._bazel.rules import Package
+from buildgen._python.source import Audit, Problem, Source
+from buildgen._workspace.files import Files, Stamp
+
+if TYPE_CHECKING:
+    from buildgen._bazel.reader import Reader
+
+
+class Task(NamedTuple):
+    kind: str
+    path: str
+    arguments: tuple[Any, ...] = ()
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), check_circular=False)
+
+
+class Worker:
+    def __init__(self, files: Files, loadable: frozenset[str]) -> None:
+        self._files = files
+        self._loadable = loadable
+
+    @cached_property
+    def reader(self) -> "Reader":
+        from buildgen._bazel.reader import Reader
+
+        return Reader(self._load)
+
+    def _load(self, path: str) -> bytes:
+        if path not in self._loadable:
+            raise FileNotFoundError(path)
+        return self._files.read(path)
+
+    def run(self, task: Task) -> tuple[Stamp, str]:
+        data, stamp = self._files.read_stamped(task.path)
+        work: Callable[..., object] = getattr(self, f"_{task.kind}")
+        return stamp, to_json(work(task.path, data, *task.arguments))
+
+    def _package(self, path: str, data: bytes | OSError, name: str, files: list[str]) -> Package:
+        if isinstance(data, OSError):
+            return Package(name, path, problem=(1, str(data.strerror)))
+        return self.reader.package(name, path, data, files)
+
+    def _source(
+        self, path: str, data: bytes | OSError, is_package: bool, loaders: tuple[str, ...]
+    ) -> Source:
+        from buildgen._python.skim import scan
+
+        if isinstance(data, OSError):
+            return Source(has_code=True, names=("*",), problem=Problem(1, str(data.strerror)))
+        return scan(data, is_package=is_package, loaders=loaders)
+
+    def _audit(self, path: str, data: bytes | OSError) -> Audit:
+        from buildgen._python.audit import audit
+
+        if isinstance(data, OSError):
+            return Audit(Problem(1, str(data.strerror)), ())
+        return audit(data)

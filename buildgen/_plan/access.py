@@ -1,0 +1,92 @@
+"""Decides whether a target may depend on another: by policy, `testonly` and visibility."""
+
+from typing import NamedTuple
+
+from buildgen._bazel.label import package_of
+from buildgen._bazel.visibility import declared_visibility, is_visible
+from buildgen._findings import Code
+from buildgen._plan.draft import Draft
+from buildgen._plan.forbid import applying, exceptions
+from buildgen._plan.spelling import Spelling
+from buildgen._resolve.targets import Target
+
+
+class Objection(NamedTuple):
+    code: Code
+    reason: str
+    remedy: str
+
+
+class Access:
+    def __init__(self, draft: Draft, spelling: Spelling) -> None:
+        self._draft = draft
+        self._index = draft.index
+        self._spelling = spelling
+        self._hidden: dict[tuple[str, str], bool] = {}
+
+    def objection(self, user: Target, label: str, written: str) -> Objection | None:
+        """`written` is the name under which the dep on `label` is, or would be, declared."""
+        draft = self._draft
+        if draft.policy(user.package).forbid:
+            names = self._spelling.names(label, user.package)
+            for rule in applying(draft, user.package, user.label, names):
+                if not any(exceptions(rule, user.label, names)):
+                    remedy = "Remove the import, or add the pair to `except` in that [[forbid]]."
+                    return Objection(
+                        "forbidden-import", f"policy forbids it: {rule.reason}", remedy
+                    )
+        if not user.is_testonly and self._is_testonly(label):
+            remedy = f"Move the shared code out of it, or make {user.label} testonly."
+            return Objection("testonly-import", "it is testonly", remedy)
+        if self.is_hidden(written, user.package) and not self.may_widen(written):
+            remedy = (
+                f'Add "//{user.package}:__pkg__" to its visibility, or set '
+                '`visibility.on_violation = "widen"`.'
+            )
+            if self._wants_widening(written):
+                remedy = f"Sync {draft.build_file(written)} too, or widen its visibility by hand."
+            return Objection("not-visible", f"it is not visible from //{user.package}", remedy)
+        return None
+
+    def is_hidden(self, label: str, viewer: str) -> bool:
+        """Whether Bazel would certainly refuse the dep."""
+        if (hidden := self._hidden.get((label, viewer))) is None:
+            packages = self._index.packages
+            rule = packages.rule(label)
+            hidden = self._hidden[label, viewer] = (
+                rule is not None
+                and is_visible(packages, label, viewer) is False
+                and not self._index.macros.sets_visibility(rule)
+            )
+        return hidden
+
+    def follows_importers(self, label: str) -> bool:
+        package = package_of(label)
+        is_ours = label in self._draft.new_rules or self._draft.is_managed(package)
+        return is_ours and self._draft.policy(package).visibility.new in ("auto", "minimal")
+
+    def may_widen(self, label: str) -> bool:
+        draft, package = self._draft, package_of(label)
+        rule, target = self._index.packages.rule(label), self._index.targets.by_label.get(label)
+        if not (rule and rule.editable and self._wants_widening(label) and draft.is_open(package)):
+            return False
+        held = declared_visibility(self._index.packages, label)
+        is_plain = held is None or (held.complete and held.extendable and not held.keep)
+        is_in_scope = (
+            draft.concerns(target) if target else draft.scope.covers(draft.build_file(label))
+        )
+        return is_plain and is_in_scope and not rule.keep
+
+    def _wants_widening(self, label: str) -> bool:
+        package = package_of(label)
+        is_wanted = self._draft.policy(package).visibility.on_violation == "widen"
+        return (is_wanted or self.follows_importers(label)) and self._draft.is_on(
+            "wrong-visibility", package
+        )
+
+    def _is_testonly(self, label: str) -> bool:
+        target = self._index.targets.by_label.get(label)
+        if target and "testonly" not in target.rule.attrs:
+            return target.is_testonly
+        rule = self._index.packages.rule(label)
+        return rule is not None and rule.text("testonly") == "True"

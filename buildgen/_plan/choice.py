@@ -1,0 +1,94 @@
+"""Chooses among the targets that could serve a need."""
+
+from collections.abc import Callable, Container
+from functools import partial
+from typing import Any, NamedTuple
+
+from buildgen._bazel.label import is_external, package_of
+from buildgen._plan.access import Access, Objection
+from buildgen._plan.draft import Draft
+from buildgen._plan.spelling import Spelling
+from buildgen._resolve.ledger import AVOID_TAG
+from buildgen._resolve.needs import Need
+from buildgen._resolve.targets import Target
+from buildgen._workspace.paths import is_within, parent
+
+
+class Option(NamedTuple):
+    label: str
+    """Canonical."""
+    written: str
+    """The label or alias to write."""
+    objection: Objection | None
+
+
+class Choice:
+    def __init__(self, draft: Draft, spelling: Spelling, access: Access) -> None:
+        self._index = draft.index
+        self._spelling = spelling
+        self._access = access
+
+    def best(self, user: Target, need: Need, cyclic: Container[str]) -> list[Option]:
+        """More than one means that the import is ambiguous."""
+        resolution = need.resolution
+        chosen = [self._index.canonical(label) for label in resolution.chosen]
+        labels = [label for label in need.providers if label not in chosen]
+        labels = [label for label in labels if label not in resolution.wheels] or labels
+        if chosen:
+            written = max(resolution.chosen, key=self._standing)
+            label = self._index.canonical(written)
+            option = Option(label, written, self._access.objection(user, label, written))
+            # What policy names may gather the importer itself; the module's own target does not.
+            if not (resolution.files and labels and (option.objection or label in cyclic)):
+                return [option]
+        options = [self._option(user, label) for label in labels]
+        for merit in self._merits(user) if len(options) > 1 else ():
+            top = max(map(merit, options))
+            options = [option for option in options if merit(option) == top]
+        return options
+
+    def _standing(self, label: str) -> tuple[int, bool]:
+        exists = is_external(label) or package_of(label) in self._index.tree.build_files
+        return self._spelling.uses[label], exists
+
+    def _option(self, user: Target, label: str) -> Option:
+        names = self._spelling.names(label, user.package)
+        if len(names) > 1:
+            names.sort(key=lambda name: self._access.is_hidden(name, user.package))
+        return Option(label, names[0], self._access.objection(user, label, names[0]))
+
+    def _merits(self, user: Target) -> list[Callable[[Option], Any]]:
+        index = self._index
+        targets = index.targets.by_label
+        root = index.roots.above(user.package)[0]
+
+        def is_library(option: Option) -> bool:
+            return option.label not in targets or targets[option.label].role == "library"
+
+        def is_welcome(option: Option) -> bool:
+            rule = index.packages.rule(option.label)
+            return not (rule and (AVOID_TAG in rule.values("tags") or "deprecation" in rule.attrs))
+
+        def shares_root(option: Option) -> bool:
+            sources = targets[option.label].sources if option.label in targets else ()
+            return any(index.roots.above(parent(path))[0] == root for path in sources[:1])
+
+        return [
+            is_library,
+            lambda option: not option.objection,
+            is_welcome,
+            shares_root,
+            partial(self._hub_standing, user.package),
+        ]
+
+    def _hub_standing(self, package: str, option: Option) -> tuple[int, ...]:
+        wheels = self._index.wheels
+        if (wheel := wheels.parse(option.label)) is None:
+            return ()
+        locks = map(parent, wheels.hubs[wheel.hub].locks)
+        return (
+            wheel.hub == wheels.preferred_hub(package),
+            self._spelling.hub_uses(wheel.hub, package),
+            max((len(folder) for folder in locks if is_within(package, folder)), default=0),
+            self._spelling.hub_uses(wheel.hub, None),
+        )

@@ -1,0 +1,85 @@
+"""Refuses the new deps that would close a cycle."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+from buildgen._findings import Finding
+from buildgen._plan.additions import Addition, Request, laziness
+from buildgen._plan.draft import Draft
+from buildgen._plan.graph import Edges, components, is_connected, shortest_path
+from buildgen._plan.reliance import Edge
+from buildgen._resolve.ledger import Ledgers
+
+_LONGEST_CHAIN_SHOWN = 20
+
+
+def closing_cycles(proposed: Sequence[Edge], settled: Edges) -> set[Edge]:
+    """Takes the proposed edges in order, and returns those that would close a cycle."""
+    new: dict[str, list[str]] = {}
+    for user, label in proposed:
+        new.setdefault(user, []).append(label)
+    rings = [c for c in components(new, lambda n: [*settled(n), *new.get(n, ())]) if len(c) > 1]
+    ring_of = {node: number for number, ring in enumerate(rings) for node in ring}
+    forward: dict[str, list[str]] = {}
+    backward: dict[str, list[str]] = {}
+
+    def is_inside(user: str, label: str) -> bool:
+        return user in ring_of and ring_of[user] == ring_of.get(label)
+
+    def link(user: str, label: str) -> None:
+        forward.setdefault(user, []).append(label)
+        backward.setdefault(label, []).append(user)
+
+    for user in ring_of:
+        for label in settled(user):
+            if is_inside(user, label):
+                link(user, label)
+    refused = set()
+    for user, label in proposed:
+        if not is_inside(user, label):
+            continue
+        if is_connected(label, user, forward, backward):
+            refused.add((user, label))
+        else:
+            link(user, label)
+    return refused
+
+
+def cycle_finding(
+    draft: Draft,
+    ledgers: Ledgers,
+    requests: Mapping[str, Request],
+    addition: Addition,
+    edges: Edges,
+) -> Finding:
+    user, cause = addition.target.label, addition.cause
+    path = shortest_path(addition.label, user, edges) or []
+    steps = list(pairwise(path))
+    chain = [cause.describe()]
+    chain += [_explain_edge(draft, ledgers, requests, *s) for s in steps[:_LONGEST_CHAIN_SHOWN]]
+    if len(steps) > _LONGEST_CHAIN_SHOWN:
+        chain.append(f"... and {len(steps) - _LONGEST_CHAIN_SHOWN} more steps")
+    remedy = "Move the shared code to a new module, or put the files in one target."
+    if laziness(cause):
+        remedy += " If the import is lazy on purpose, mark it `# buildgen: ignore`."
+    return Finding(
+        "lazy-cycle" if laziness(cause) else "cycle",
+        cause.path,
+        cause.line,
+        f"not adding {addition.written} to {user}, as it would close a cycle",
+        user,
+        addition.written,
+        tuple(chain),
+        remedy,
+    )
+
+
+def _explain_edge(
+    draft: Draft, ledgers: Ledgers, requests: Mapping[str, Request], user: str, label: str
+) -> str:
+    if user in requests and label in requests[user].additions:
+        return requests[user].additions[label].cause.describe()
+    if user in ledgers.by_label and (needs := ledgers.by_label[user].served.get(label)):
+        return min(needs, key=laziness).describe()
+    path, line = draft.place(user)
+    return f"{path}:{line} {user} depends on {label}"

@@ -1,0 +1,171 @@
+"""Settles the deps of all targets together, since cycles and reliance span them."""
+
+from collections.abc import Container, Iterator
+
+from buildgen._plan.additions import Addition, Additions, Request, laziness
+from buildgen._plan.cycles import closing_cycles, cycle_finding
+from buildgen._plan.draft import Draft
+from buildgen._plan.graph import Edges, Reach
+from buildgen._plan.reliance import Edge, relied_on
+from buildgen._plan.removals import unused_deps
+from buildgen._python.source import TYPE_ONLY
+from buildgen._resolve.ledger import Dep, Ledgers, is_kept
+from buildgen._resolve.needs import Need
+
+
+class DepPlan:
+    """Once made, `requests` holds the additions to write, and `removals` the deps to drop."""
+
+    def __init__(self, draft: Draft, ledgers: Ledgers, additions: Additions) -> None:
+        self._draft = draft
+        self._ledgers = ledgers
+        self._additions = additions
+        self._wanted, self._indirect = self._split_unmet()
+        self.requests = {
+            label: additions.request(ledgers.by_label[label], needs)
+            for label, needs in self._wanted.items()
+        }
+        self.removals = unused_deps(draft, ledgers, self.requests)
+        self.displaced: list[tuple[str, Dep]] = []
+        """Type-only deps of managed targets that give way to a run-time import."""
+        self._settle()
+
+    def _split_unmet(self) -> tuple[dict[str, list[Need]], dict[str, list[Need]]]:
+        """The needs that call for a direct dep, and those that a transitive one meets."""
+        ledgers = {label: x for label, x in self._ledgers.by_label.items() if x.unmet}
+        lax = [label for label, ledger in ledgers.items() if not ledger.is_strict]
+        goals = (p for label in lax for need in ledgers[label].unmet for p in need.providers)
+        reach = Reach(lax, goals, self._graph(runtime_only=True))
+        wanted: dict[str, list[Need]] = {}
+        indirect: dict[str, list[Need]] = {}
+        for label, ledger in ledgers.items():
+            for need in ledger.unmet:
+                may_be_indirect = not ledger.is_strict and need.reason != "comment"
+                is_met = may_be_indirect and reach.reaches(label, need.providers)
+                (indirect if is_met else wanted).setdefault(label, []).append(need)
+        return wanted, indirect
+
+    def _graph(
+        self,
+        without: Container[Edge] = (),
+        plus: list[Addition] | None = None,
+        *,
+        runtime_only: bool = False,
+    ) -> Edges:
+        ledgers, known = self._ledgers, {}
+        added: dict[str, list[str]] = {}
+        for addition in plus or ():
+            if not (runtime_only and addition.attr == "pyi_deps"):
+                added.setdefault(addition.target.label, []).append(addition.label)
+
+        def edges(label: str) -> list[str]:
+            if label not in known:
+                ledger = ledgers.by_label.get(label)
+                deps = (
+                    [d.label for d in ledger.deps if not runtime_only or d.attr != "pyi_deps"]
+                    if ledger
+                    else []
+                )
+                deps = (
+                    [other for other in deps if (label, other) not in without] if without else deps
+                )
+                others = () if runtime_only and ledger else ledgers.other_edges(label)
+                known[label] = [*deps, *added.get(label, ()), *others]
+            return known[label]
+
+        return edges
+
+    def _settle(self) -> None:
+        unused = {(user, dep.label) for user, deps in self.removals.items() for dep in deps}
+        yielding = dict(self._yielding())
+        held: set[Edge] = set()
+        cyclic: dict[str, set[str]] = {}
+        while True:
+            proposed = sorted(self._proposed(), key=lambda a: laziness(a.cause))
+            eager = [_edge(a) for a in proposed if not a.cause.kind & TYPE_ONLY]
+            order = [*eager, *yielding, *map(_edge, proposed[len(eager) :])] if proposed else []
+            refused = closing_cycles(order, self._graph((unused - held) | yielding.keys()))
+            if self._choose_again(proposed, refused, cyclic):
+                continue
+            accepted = [addition for addition in proposed if _edge(addition) not in refused]
+            declined = [addition for addition in proposed if _edge(addition) in refused]
+            needed = relied_on(
+                self._unserved(declined),
+                unused,
+                self._graph((), accepted, runtime_only=True),
+                self._is_unknown,
+            )
+            if needed <= held:
+                break
+            held |= needed
+        self.removals = {
+            user: [dep for dep in deps if (user, dep.label) not in held]
+            for user, deps in self.removals.items()
+        }
+        self.displaced = [(edge[0], dep) for edge, dep in yielding.items() if edge in refused]
+        declined += map(self._as_addition, self.displaced)
+        self._decline(
+            declined, self._graph((unused - held) | (refused & yielding.keys()), accepted)
+        )
+
+    def _proposed(self) -> Iterator[Addition]:
+        for request in self.requests.values():
+            yield from request.additions.values()
+
+    def _yielding(self) -> Iterator[tuple[Edge, Dep]]:
+        for label, ledger in self._ledgers.by_label.items():
+            target = ledger.target
+            if not (self._draft.is_managed(target.package) and self._draft.may_edit(target)):
+                continue
+            for dep in ledger.deps:
+                needs = ledger.served.get(dep.label)
+                is_for_types = needs and all(need.kind & TYPE_ONLY for need in needs)
+                if is_for_types and dep.line and not is_kept(target, dep):
+                    yield (label, dep.label), dep
+
+    def _as_addition(self, displaced: tuple[str, Dep]) -> Addition:
+        ledger, label = self._ledgers.by_label[displaced[0]], displaced[1].label
+        return Addition(ledger.target, label, label, ledger.served[label])
+
+    def _choose_again(
+        self, proposed: list[Addition], refused: set[Edge], cyclic: dict[str, set[str]]
+    ) -> bool:
+        """Where the target that policy names closes a cycle, the module's own target may not."""
+        retries = {
+            (user, label)
+            for addition in proposed
+            for user, label in [_edge(addition)]
+            if (user, label) in refused and addition.cause.resolution.chosen
+            if label not in cyclic.get(user, ())
+        }
+        for user, label in retries:
+            cyclic.setdefault(user, set()).add(label)
+        for user in {user for user, _ in retries}:
+            ledger = self._ledgers.by_label[user]
+            self.requests[user] = self._additions.request(ledger, self._wanted[user], cyclic[user])
+        return bool(retries)
+
+    def _unserved(self, declined: list[Addition]) -> dict[str, list[Need]]:
+        found = {label: list(needs) for label, needs in self._indirect.items()}
+        for label, request in self.requests.items():
+            if request.unserved:
+                found.setdefault(label, []).extend(request.unserved)
+        for addition in declined:
+            found.setdefault(addition.target.label, []).extend(addition.needs)
+        return found
+
+    def _is_unknown(self, label: str) -> bool:
+        ledger = self._ledgers.by_label.get(label)
+        return ledger is None or not ledger.target.sources
+
+    def _decline(self, declined: list[Addition], edges: Edges) -> None:
+        for addition in declined:
+            self.requests.get(addition.target.label, Request()).additions.pop(addition.label, None)
+        for addition in declined:
+            self._draft.report(
+                cycle_finding(self._draft, self._ledgers, self.requests, addition, edges)
+            )
+
+
+def _edge(addition: Addition) -> Edge:
+    return addition.target.label, addition.label

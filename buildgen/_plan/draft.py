@@ -1,0 +1,199 @@
+"""The workspace as the plan would leave it. Each change updates the index and records its edit."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import cast
+
+from buildgen._bazel import edits
+from buildgen._bazel.edits import Call, Edit, Element, Value
+from buildgen._bazel.label import name_of, package_of
+from buildgen._bazel.rules import Attribute, Package, Rule
+from buildgen._findings import Code, Finding
+from buildgen._plan.scope import Scope
+from buildgen._policy.schema import Policy
+from buildgen._resolve.index import Index
+from buildgen._resolve.targets import Target
+from buildgen._workspace.paths import basename, join, parent
+from buildgen._workspace.tree import BUILD_NAMES
+
+
+class Draft:
+    def __init__(self, index: Index, scope: Scope) -> None:
+        self.index = index
+        self.scope = scope
+        self.findings: list[Finding] = []
+        self.new_rules: dict[str, dict[str, Value]] = {}
+        self.exported: set[str] = set()
+        """Files that a target of another package now lists."""
+        self.released: set[str] = set()
+        """Files that a target of another package has stopped listing."""
+        self._lists: dict[str, dict[str, tuple[list[Element], list[Element]]]] = {}
+        self._rule_edits: dict[str, list[Edit]] = {}
+        self._file_edits: dict[str, list[Edit]] = {}
+        self._open_packages: dict[str, bool] = {}
+
+    def policy(self, package: str) -> Policy:
+        return self.index.policies.at(package)
+
+    def package(self, name: str) -> Package:
+        package = self.index.packages.get(name)
+        assert package, name
+        return package
+
+    def build_file(self, label: str) -> str:
+        return self.package(package_of(label)).build_file
+
+    def is_managed(self, package: str) -> bool:
+        return self.package(package).managed or self.policy(package).managed
+
+    def is_open(self, name: str) -> bool:
+        """Whether a package is buildgen's to edit and report on."""
+        if name not in self._open_packages:
+            package = self.package(name)
+            self._open_packages[name] = not (
+                package.problem
+                or package.build_file in self.scope.locked
+                or name in self.index.tree.links
+                or self.index.policies.is_excluded(package.build_file)
+            )
+        return self._open_packages[name]
+
+    def concerns(self, target: Target) -> bool:
+        return self.is_open(target.package) and (
+            self.scope.is_everything
+            or target.label in self.new_rules
+            or self.scope.covers_target(target, self.build_file(target.label))
+        )
+
+    def may_edit(self, target: Target) -> bool:
+        return target.rule.editable and self.concerns(target)
+
+    def is_on(self, code: Code, package: str) -> bool:
+        return self.policy(package).severity.get(code) != "off"
+
+    def report(self, finding: Finding) -> None:
+        folder = parent(finding.build_file or finding.path)
+        severity = self.policy(folder).severity.get(cast(Code, finding.code), "error")
+        if severity != "off" or finding.is_drift:
+            shown = finding._replace(severity="warning" if severity == "off" else severity)
+            self.findings.append(shown)
+
+    def drift(
+        self, code: Code, label: str, place: tuple[str, int], message: str, subject: str = ""
+    ) -> None:
+        self.report(
+            Finding(code, *place, message, label, subject, build_file=self.build_file(label))
+        )
+
+    def place(self, label: str) -> tuple[str, int]:
+        rule = self.index.packages.rule(label)
+        return self.build_file(label), rule.line if rule else 1
+
+    def add_package(self, name: str) -> None:
+        if self.index.packages.get(name) is None:
+            package = Package(name, join(name, self.new_build_name), managed=True)
+            self.index.packages.python[name] = package
+
+    @cached_property
+    def new_build_name(self) -> str:
+        names = Counter(map(basename, self.index.tree.build_files.values()))
+        return max(BUILD_NAMES, key=names.__getitem__)
+
+    def add_rule(self, package: str, rule: Rule, attrs: Mapping[str, Value]) -> str:
+        label = f"//{package}:{rule.name}"
+        self.new_rules[label] = dict(attrs)
+        self._put(label, rule._replace(attrs={k: _attribute(v, 1) for k, v in attrs.items()}))
+        return label
+
+    def remove_rule(self, label: str) -> None:
+        del self.index.packages.rules(package_of(label))[name_of(label)]
+        self.index.targets.remove(label)
+        self._lists.pop(label, None)
+        self._rule_edits[label] = [edits.RemoveRule(name_of(label))]
+
+    def change_kind(self, label: str, kind: str, load: str, symbol: str) -> None:
+        rule = self._rule(label)
+        if kind != rule.kind:
+            self.edit_rule(label, edits.ChangeKind(rule.name, kind))
+        self._put(label, rule._replace(kind=kind, load=load, symbol=symbol))
+
+    def set_attribute(self, label: str, attr: str, value: Value | None) -> None:
+        rule = self._rule(label)
+        attrs = {key: held for key, held in rule.attrs.items() if key != attr}
+        if value is not None:
+            attrs[attr] = _attribute(value, rule.line)
+        if label not in self.new_rules:
+            self.edit_rule(label, edits.SetAttribute(rule.name, attr, value))
+        elif value is None:
+            del self.new_rules[label][attr]
+        else:
+            self.new_rules[label][attr] = value
+        self._put(label, rule._replace(attrs=attrs))
+
+    def change_list(
+        self, label: str, attr: str, add: Iterable[Element] = (), remove: Iterable[Element] = ()
+    ) -> None:
+        add, remove = list(add), list(remove)
+        if not (add or remove):
+            return
+        added, removed = self._lists.setdefault(label, {}).setdefault(attr, ([], []))
+        added += add
+        removed += remove
+        rule = self._rule(label)
+        held = rule.attrs.get(attr) or Attribute((), (), rule.line)
+        gone = set(remove)
+        pairs = [
+            p for p in zip(held.values, held.lines, strict=True) if p[0] not in gone or not p[1]
+        ]
+        pairs += [(value, held.line) for value in add if not isinstance(value, Call)]
+        held = held._replace(values=tuple(p[0] for p in pairs), lines=tuple(p[1] for p in pairs))
+        self._put(label, rule._replace(attrs=rule.attrs | {attr: held}), attr == "srcs")
+
+    def edit_rule(self, label: str, edit: Edit) -> None:
+        self._rule_edits.setdefault(label, []).append(edit)
+
+    def edit_file(self, package: str, edit: Edit) -> None:
+        self._file_edits.setdefault(package, []).append(edit)
+
+    def edits(self) -> dict[str, list[Edit]]:
+        """By BUILD file."""
+        found = {package: list(listed) for package, listed in self._file_edits.items()}
+        for label in dict.fromkeys([*self.new_rules, *self._rule_edits, *self._lists]):
+            found.setdefault(package_of(label), []).extend(self._edits_of(label))
+        return {self.package(name).build_file: found[name] for name in sorted(found) if found[name]}
+
+    def _edits_of(self, label: str) -> list[Edit]:
+        name, others = name_of(label), self._rule_edits.get(label, [])
+        lists = self._lists.get(label, {}).items()
+        if label not in self.new_rules:
+            changes = [(a, _without(add, gone), _without(gone, add)) for a, (add, gone) in lists]
+            return others + [edits.ChangeList(name, *c) for c in changes if c[1] or c[2]]
+        attrs = dict(self.new_rules[label])
+        for attr, (add, gone) in lists:
+            first = attrs.get(attr, ())
+            attrs[attr] = _without([*(first if isinstance(first, tuple) else ()), *add], gone)
+        filled = tuple((attr, value) for attr, value in attrs.items() if value != ())
+        return [edits.AddRule(name, self._rule(label).kind, filled), *others]
+
+    def _rule(self, label: str) -> Rule:
+        return self.index.packages.rules(package_of(label))[name_of(label)]
+
+    def _put(self, label: str, rule: Rule, reindex: bool = True) -> None:
+        self.index.packages.rules(package_of(label))[rule.name] = rule
+        targets = self.index.targets
+        if reindex:
+            targets.remove(label)
+            targets.add(rule, self.package(package_of(label)))
+        elif target := targets.by_label.get(label):
+            targets.by_label[label] = target._replace(rule=rule)
+
+
+def _attribute(value: Value, line: int) -> Attribute:
+    values = tuple(map(str, value)) if isinstance(value, tuple) else (str(value),)
+    return Attribute(values, (line,) * len(values), line)
+
+
+def _without(elements: list[Element], others: list[Element]) -> tuple[Element, ...]:
+    unwanted = set(others)
+    return tuple(element for element in dict.fromkeys(elements) if element not in unwanted)

@@ -1,0 +1,108 @@
+"""Graph algorithms. None recurses, since a chain of deps can be very long."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+Edges = Callable[[str], Iterable[str]]
+
+
+def components(starts: Iterable[str], edges: Edges) -> list[list[str]]:
+    """The strongly connected components, each after all that it reaches (Tarjan's algorithm)."""
+    found: list[list[str]] = []
+    order: dict[str, int] = {}
+    lowest: dict[str, int] = {}  # of the nodes whose component is still open
+    open_nodes: list[str] = []
+    trail: list[tuple[str, Iterator[str], int]] = []
+
+    def enter(node: str) -> None:
+        order[node] = lowest[node] = len(order)
+        trail.append((node, iter(edges(node)), len(open_nodes)))
+        open_nodes.append(node)
+
+    for start in starts:
+        if start not in order:
+            enter(start)
+        while trail:
+            node, successors, position = trail[-1]
+            for successor in successors:
+                if successor not in order:
+                    enter(successor)
+                    break
+                if successor in lowest and order[successor] < lowest[node]:
+                    lowest[node] = order[successor]
+            else:
+                trail.pop()
+                if lowest[node] == order[node]:
+                    found.append(open_nodes[position:])
+                    del open_nodes[position:]
+                    for member in found[-1]:
+                        del lowest[member]
+                else:
+                    caller = trail[-1][0]
+                    lowest[caller] = min(lowest[caller], lowest[node])
+    return found
+
+
+def shortest_path(start: str, goal: str, edges: Edges) -> list[str] | None:
+    came_from = {start: start}
+    queue = [start]
+    for node in queue:
+        if node == goal:
+            path = [goal]
+            while path[-1] != start:
+                path.append(came_from[path[-1]])
+            return path[::-1]
+        for successor in edges(node):
+            if successor not in came_from:
+                came_from[successor] = node
+                queue.append(successor)
+    return None
+
+
+def reachable(starts: Iterable[str], edges: Edges) -> list[str]:
+    queue = list(dict.fromkeys(starts))
+    seen = set(queue)
+    for node in queue:
+        for successor in edges(node):
+            if successor not in seen:
+                seen.add(successor)
+                queue.append(successor)
+    return queue
+
+
+def is_connected(
+    start: str, goal: str, forward: Mapping[str, list[str]], backward: Mapping[str, list[str]]
+) -> bool:
+    """Searches from both ends in turn, so that the cost is that of the smaller side."""
+    sides = [([start], {start}, forward), ([goal], {goal}, backward)]
+    while sides[0][0] and sides[1][0]:
+        pending, seen, edges = sides[0]
+        for successor in edges.get(pending.pop(), ()):
+            if successor in sides[1][1]:
+                return True
+            if successor not in seen:
+                seen.add(successor)
+                pending.append(successor)
+        sides.reverse()
+    return False
+
+
+class Reach:
+    """Which of some goals each node reaches, as one bit for each goal."""
+
+    def __init__(self, starts: Iterable[str], goals: Iterable[str], edges: Edges) -> None:
+        goals = set(goals)
+        self._bit: dict[str, int] = {}
+        self._reached: dict[str, int] = {}
+        for component in components(starts, edges):
+            bits = 0
+            for node in component:
+                if node in goals:
+                    self._bit[node] = len(self._bit)
+                    bits |= 1 << self._bit[node]
+                for successor in edges(node):
+                    bits |= self._reached.get(successor, 0)
+            self._reached.update(dict.fromkeys(component, bits))
+
+    def reaches(self, node: str, goals: Iterable[str]) -> bool:
+        bits = self._reached.get(node, 0)
+        return any(goal in self._bit and bits >> self._bit[goal] & 1 for goal in goals)

@@ -1,0 +1,107 @@
+"""Picks the macro and fixed attributes of a target: by policy, else as its neighbours do."""
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from buildgen._bazel.edits import Value
+from buildgen._bazel.label import absolute, is_external, path_of
+from buildgen._bazel.rules import Rule
+from buildgen._plan.draft import Draft
+from buildgen._policy.patterns import path_matches
+from buildgen._policy.schema import AttributeValue, GenerateRule, Policy, Role, as_list
+
+GENERATED_ATTRS = {
+    *("name", "srcs", "pyi_srcs", "pyi_deps"),
+    *("imports", "testonly", "visibility", "strict_deps"),
+}
+# A macro that some neighbour calls with no more than these needs no other argument.
+_ORDINARY_ATTRS = {
+    *GENERATED_ATTRS,
+    *("deps", "main", "data", "tags", "size", "timeout", "shard_count"),
+    *("srcs_version", "python_version"),
+}
+
+
+class Symbol(NamedTuple):
+    load: str
+    name: str
+
+
+def as_values(attrs: Mapping[str, AttributeValue]) -> dict[str, Value]:
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in attrs.items()}
+
+
+def loads_of(policy: Policy, name: str) -> list[str]:
+    """The files that export the macro that policy last gives this name."""
+    entries = [macro for macro in policy.macros if name in as_list(macro.name) and macro.load]
+    return [absolute(load, "") for load in as_list(entries[-1].load)] if entries else []
+
+
+class MacroChoice:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._index = draft.index
+
+    def matching_rules(self, policy: Policy, path: str, role: Role) -> list[GenerateRule]:
+        return [
+            rule
+            for rule in policy.generate.rules
+            if (rule.role or _role_of(policy, rule.macro) or role) == role
+            and (not rule.files or path_matches(rule.files, path))
+        ]
+
+    def by_rules(self, policy: Policy, rules: list[GenerateRule]) -> Symbol | None:
+        """The last rule's macro. One whose file is missing gives way to an earlier one."""
+        symbols = [self._named(policy, rule.macro) for rule in reversed(rules) if rule.macro]
+        return next((s for s in symbols if self._exists(s.load)), symbols[0] if symbols else None)
+
+    def for_new_target(
+        self, package: str, path: str, role: Role
+    ) -> tuple[Symbol, dict[str, Value]]:
+        policy = self._draft.policy(package)
+        rules = self.matching_rules(policy, path, role)
+        symbol = self.by_rules(policy, rules) or self._as_others_do(package, role, policy)
+        macro = self._index.macros.of(Rule("", "", symbol.load, symbol.name, 1, {}), policy)
+        attrs = as_values(macro.attrs)
+        for rule in rules:
+            attrs |= as_values(rule.attrs)
+        return symbol, attrs
+
+    def _as_others_do(self, package: str, role: Role, policy: Policy) -> Symbol:
+        if neighbours := self._ordinary_uses.get((package, role)):
+            return neighbours.most_common(1)[0][0]
+        return self._named(policy, f"py_{role}", anywhere=True)
+
+    def _named(self, policy: Policy, name: str, *, anywhere: bool = False) -> Symbol:
+        """Of the files that export a macro, the one that the workspace loads it from most."""
+        loads = loads_of(policy, name)
+        used = [s for s, _ in self._all_uses.most_common() if s.name == name]
+        fitting = (s for s in used if anywhere or not loads or s.load in loads)
+        return next(fitting, Symbol(next(filter(self._exists, loads), [*loads, ""][0]), name))
+
+    def _exists(self, load: str) -> bool:
+        return not load or is_external(load) or path_of(load) in self._index.facts.loadable
+
+    @cached_property
+    def _all_uses(self) -> Counter[Symbol]:
+        targets = self._index.targets.by_label.values()
+        return Counter(Symbol(target.rule.load, target.rule.symbol) for target in targets)
+
+    @cached_property
+    def _ordinary_uses(self) -> dict[tuple[str, Role], Counter[Symbol]]:
+        uses: dict[tuple[str, Role], Counter[Symbol]] = {}
+        for target in self._index.targets.by_label.values():
+            rule = target.rule
+            attrs = rule.attrs.keys() - {target.macro.deps_attr}
+            is_plain = rule.editable and "." not in rule.kind and bool(target.macro.deps_attr)
+            if is_plain and target.sources and attrs <= _ORDINARY_ATTRS:
+                key = (target.package, target.role)
+                uses.setdefault(key, Counter())[Symbol(rule.load, rule.symbol)] += 1
+        return uses
+
+
+def _role_of(policy: Policy, name: str) -> str | None:
+    entries = (m for m in reversed(policy.macros) if m.role and name in as_list(m.name))
+    return next((macro.role for macro in entries), None)

@@ -1,0 +1,47 @@
+"""Names for new targets."""
+
+import re
+from itertools import count
+
+from buildgen._plan.draft import Draft
+from buildgen._policy.patterns import filled
+from buildgen._policy.schema import Generate, Role
+from buildgen._workspace.paths import basename, parent
+
+_SUFFIXES = {"library": "_lib", "binary": "_bin", "test": "_test"}
+_RESERVED = ("all", "all-targets", "__pkg__", "__subpackages__", "BUILD", "BUILD.bazel")
+
+
+def preferred_name(generate: Generate, path: str, role: Role) -> str:
+    stem = basename(path).removesuffix(".py")
+    template = {
+        "library": generate.package_name if stem == "__init__" else generate.library_name,
+        "binary": generate.main_name if stem == "__main__" else generate.binary_name,
+        "test": generate.package_test_name if stem == "__test__" else generate.test_name,
+    }[role]
+    name = filled(template, {"stem": stem, "package": basename(parent(path)) or "root"})
+    return re.sub(r"[^\w.+-]|^\.|^$", "_", name, flags=re.ASCII)
+
+
+class Names:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._taken: dict[str, set[str]] = {}
+
+    def claim(self, package: str, name: str, role: Role) -> str:
+        """`name`, or if that is taken `name_lib`, `name_lib_2` and so on."""
+        if package not in self._taken:
+            self._taken[package] = self._in_use(package)
+        taken, second = self._taken[package], name + _SUFFIXES[role]
+        if name in taken:
+            numbered = (f"{second}_{n}" if n > 1 else second for n in count(1))
+            name = next(other for other in numbered if other not in taken)
+        taken.add(name)
+        return name
+
+    def _in_use(self, name: str) -> set[str]:
+        package, tree = self._draft.package(name), self._draft.index.tree
+        rules = package.rules + package.hidden_rules
+        outputs = (value for rule in rules for value in rule.values("out") + rule.values("outs"))
+        entries = (*tree.folders[name], *tree.subfolders.get(name, ()))
+        return {*_RESERVED, *(rule.name for rule in rules), *outputs, *entries}

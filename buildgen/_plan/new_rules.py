@@ -1,0 +1,76 @@
+"""Writes the rule for a new target."""
+
+import posixpath
+
+from buildgen._bazel.edits import Value
+from buildgen._bazel.label import PRIVATE
+from buildgen._bazel.rules import Rule
+from buildgen._plan.draft import Draft
+from buildgen._plan.loads import Loads
+from buildgen._plan.macro_choice import GENERATED_ATTRS, MacroChoice
+from buildgen._plan.naming import Names, preferred_name
+from buildgen._plan.sources import add_stubs, home_of, spell_files
+from buildgen._policy.schema import Role
+from buildgen._resolve.targets import Target
+from buildgen._workspace.paths import join, parent, relative
+
+
+def imports_entry(package: str, root: str) -> str:
+    return posixpath.relpath(f"/{root}", f"/{package}")
+
+
+class NewRules:
+    def __init__(self, draft: Draft, loads: Loads, choice: MacroChoice) -> None:
+        self._draft = draft
+        self._loads = loads
+        self._choice = choice
+        self._names = Names(draft)
+
+    def add(
+        self, role: Role, files: list[str], *, testonly: bool, whole_package: bool = False
+    ) -> None:
+        """The first file decides the target's package, name and macro."""
+        draft, first = self._draft, files[0]
+        package = home_of(draft, first)
+        generate = draft.policy(parent(first)).generate
+        named_after = join(package, "__init__.py") if whole_package else first
+        name = self._names.claim(package, preferred_name(generate, named_after, role), role)
+        symbol, attrs = self._choice.for_new_target(package, first, role)
+        attrs = self._own_attrs(package, role, files, name, testonly) | attrs
+        attrs["srcs"] = spell_files(draft, package, files)
+        rule = Rule(name, self._loads.name(package, *symbol), symbol.load, symbol.name, 1, {})
+        label = draft.add_rule(package, rule, attrs)
+        add_stubs(draft, label, files)
+        for path in files:
+            draft.drift(
+                "missing-target", label, (path, 1), f"{path} needs the {role} {label}", path
+            )
+
+    def is_customised(self, target: Target) -> bool:
+        """Whether it has an attribute that a new target would not get."""
+        _, fixed = self._choice.for_new_target(target.package, target.sources[0], target.role)
+        return bool(target.rule.attrs.keys() - {*GENERATED_ATTRS, *fixed, target.macro.deps_attr})
+
+    def _own_attrs(
+        self, package: str, role: Role, files: list[str], name: str, testonly: bool
+    ) -> dict[str, Value]:
+        draft = self._draft
+        attrs: dict[str, Value] = {}
+        if role != "library" and relative(files[0], package) != f"{name}.py":
+            attrs["main"] = spell_files(draft, package, files[:1])[0]
+        if role != "test" and testonly and not draft.package(package).default_testonly:
+            attrs["testonly"] = True
+        if roots := {draft.index.roots.home(parent(path)) for path in files} - {""}:
+            attrs["imports"] = tuple(sorted(imports_entry(package, root) for root in roots))
+        visibility = draft.policy(package).visibility.new
+        default = draft.package(package).default_visibility
+        if isinstance(visibility, list) and role != "test":
+            attrs["visibility"] = tuple(visibility)
+        elif (
+            visibility == "minimal"
+            and role == "library"
+            and default
+            and default.values != (PRIVATE,)
+        ):
+            attrs["visibility"] = (PRIVATE,)
+        return attrs

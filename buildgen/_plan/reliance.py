@@ -1,0 +1,54 @@
+"""Holds on to unused deps through which some other target reaches what it imports."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+
+from buildgen._plan.graph import Edges, Reach, reachable
+from buildgen._resolve.needs import Need
+
+Edge = tuple[str, str]
+
+
+def relied_on(
+    unserved: Mapping[str, list[Need]],
+    removals: Collection[Edge],
+    before: Edges,
+    is_unknown: Callable[[str], bool],
+) -> set[Edge]:
+    """The removals that lie on a way from a target to an import for which it has no direct dep."""
+    if not (removals and unserved):
+        return set()
+    losers = {user for user, _ in removals}
+
+    def after(node: str) -> list[str]:
+        edges = list(before(node))
+        return (
+            [other for other in edges if (node, other) not in removals] if node in losers else edges
+        )
+
+    by_word: dict[str, list[str]] = {}
+    for label in filter(is_unknown, reachable((label for _, label in removals), before)):
+        for word in set(re.split(r"[^a-z0-9]+", label.lower())):
+            by_word.setdefault(word, []).append(label)
+    # An unresolved import is taken to come from any unknown target that bears its name.
+    demands = {
+        (user, need.providers or tuple(by_word.get(_top_name(need), ())))
+        for user, needs in unserved.items()
+        for need in needs
+    }
+    goals = {label for _, providers in demands for label in providers}
+    old, new = Reach(unserved, goals | losers, before), Reach(unserved, goals, after)
+    cut: dict[tuple[str, ...], list[str]] = {}
+    for user, providers in demands:
+        if old.reaches(user, providers) and not new.reaches(user, providers):
+            cut.setdefault(providers, []).append(user)
+    return {
+        (loser, label)
+        for providers, users in cut.items()
+        for loser, label in removals
+        if old.reaches(label, providers) and any(old.reaches(user, [loser]) for user in users)
+    }
+
+
+def _top_name(need: Need) -> str:
+    return max(need.resolution.module.partition(".")[0].lower().split("_"), key=len)

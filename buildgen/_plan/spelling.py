@@ -1,0 +1,148 @@
+"""Spells a new dep as its file, or else its workspace, spells such deps."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+
+from buildgen._bazel.edits import Call, Element
+from buildgen._bazel.label import absolute, name_of, package_of, short
+from buildgen._plan.draft import Draft
+from buildgen._plan.loads import Loads
+from buildgen._policy.patterns import filled
+from buildgen._resolve.ledger import Dep, Ledgers
+from buildgen._resolve.wheels import SPELLINGS, Wheel
+
+_REQUIREMENT = "requirement()"
+
+
+class Spelling:
+    def __init__(self, draft: Draft, ledgers: Ledgers, loads: Loads) -> None:
+        self._draft = draft
+        self._index = draft.index
+        self._ledgers = ledgers
+        self._loads = loads
+        self._habits: dict[str, Counter[str]] = {}
+        self._wheel_habits: dict[str | None, Counter[tuple[str, str]]] = {}
+        self._names_in: dict[str, set[str]] = {}
+
+    @cached_property
+    def _written(self) -> dict[str, list[Dep]]:
+        """The deps in each BUILD file."""
+        found: dict[str, list[Dep]] = {}
+        for ledger in self._ledgers.by_label.values():
+            found.setdefault(ledger.target.package, []).extend(d for d in ledger.deps if d.attr)
+        return found
+
+    @cached_property
+    def uses(self) -> Counter[str]:
+        """How often the workspace depends on each label, aliases apart."""
+        written = Counter(
+            dep.element if dep.element.startswith(("//", "@")) else absolute(dep.element, package)
+            for package, deps in self._written.items()
+            for dep in deps
+            if isinstance(dep.element, str)
+        )
+        counts: Counter[str] = Counter()
+        for text, count in written.items():
+            counts[absolute(text, "")] += count
+        return counts
+
+    @cached_property
+    def _aliases(self) -> dict[str, list[str]]:
+        packages = self._index.packages
+        declared = (
+            f"//{name}:{rule.name}"
+            for name, package in packages.python.items()
+            for rule in package.rules
+            if rule.kind == "alias"
+        )
+        found: dict[str, list[str]] = {}
+        for label in sorted({*declared, *self.uses}):
+            if label.startswith("//") and (actual := self._index.canonical(label)) != label:
+                found.setdefault(actual, []).append(label)
+        return found
+
+    def names(self, label: str, package: str) -> list[str]:
+        """A target and its aliases, the one that is usual here first."""
+        if label not in self._aliases:
+            return [label]
+        if package not in self._names_in:
+            texts = (dep.element for dep in self._written.get(package, ()))
+            self._names_in[package] = {absolute(t, package) for t in texts if isinstance(t, str)}
+        direct = self._wheel_uses[label] if label.startswith("@") else self.uses[label]
+        uses = {name: self.uses[name] for name in self._aliases[label]} | {label: direct}
+        here = self._names_in[package]
+        return sorted(uses, key=lambda name: (name not in here, -uses[name], name != label, name))
+
+    @cached_property
+    def _wheel_uses(self) -> Counter[str]:
+        deps = (dep for deps in self._written.values() for dep in deps)
+        return Counter(d.label for d in deps if not str(d.element).startswith(("//", ":")))
+
+    def hub_uses(self, hub: str, package: str | None) -> int:
+        return sum(n for (name, _), n in self._wheel_forms(package).items() if name == hub)
+
+    def element(self, label: str, package: str, *, is_wheel: bool) -> Element:
+        if is_wheel and (wheel := self._index.wheels.parse(label)):
+            return self._wheel(wheel, package)
+        habits = self._habit(package)
+        if not label.startswith("//"):
+            return label if habits["long"] > habits["short"] else short(label)
+        if package_of(label) == package and habits["full"] <= habits["colon"] + habits["bare"]:
+            return name_of(label) if habits["bare"] > habits["colon"] else f":{name_of(label)}"
+        prefix = "@" if habits["at"] > habits["slashes"] else ""
+        return prefix + (label if habits["long"] > habits["short"] else short(label))
+
+    def _habit(self, package: str) -> Counter[str]:
+        if package not in self._habits:
+            deps = self._written.get(package, ())
+            texts = [dep.element for dep in deps if dep.line and isinstance(dep.element, str)]
+            self._habits[package] = Counter(t for text in texts for t in _traits(text, package))
+        return self._habits[package]
+
+    def _wheel(self, wheel: Wheel, package: str) -> Element:
+        pip = self._draft.policy(package).pip
+        load = f"@{wheel.hub}//:requirements.bzl"
+        is_loaded = (load, "requirement") in self._loads.bindings(package).values()
+        form = pip.label or self._usual_form(wheel.hub, package)
+        form = form or (_REQUIREMENT if is_loaded else self._usual_form(wheel.hub, None))
+        dashed = wheel.name.replace("_", "-")
+        if form == _REQUIREMENT:
+            return Call(self._loads.name(package, load, "requirement"), dashed)
+        name = wheel.name if pip.normalize == "snake_case" else dashed
+        if pip.normalize == "none":
+            name = self._index.wheels.as_published(wheel, package)
+        return filled(form or SPELLINGS[0], {"hub": wheel.hub, "name": name})
+
+    def _usual_form(self, hub: str, package: str | None) -> str:
+        forms = self._wheel_forms(package).most_common()
+        return next((form for (name, form), _ in forms if name == hub), "")
+
+    def _wheel_forms(self, package: str | None) -> Counter[tuple[str, str]]:
+        """How often each hub is written in each way; None is the whole workspace."""
+        if package not in self._wheel_habits:
+            forms: Counter[tuple[str, str]] = Counter()
+            packages = self._written if package is None else [package]
+            deps = (dep for name in packages for dep in self._written.get(name, ()))
+            external = Counter((d.label, d.element) for d in deps if d.label[0] == "@" and d.line)
+            for (label, element), count in external.items():
+                written = label if isinstance(element, Call) else absolute(element, "")
+                if wheel := self._index.wheels.parse(written):
+                    forms[
+                        wheel.hub, _REQUIREMENT if isinstance(element, Call) else wheel.spelling
+                    ] += count
+            self._wheel_habits[package] = forms
+        return self._wheel_habits[package]
+
+
+def _traits(text: str, package: str) -> Iterable[str]:
+    if not text.startswith(("//", "@")):
+        yield "colon" if text.startswith(":") else "bare"
+        return
+    label = absolute(text, package)
+    if label.startswith("//"):
+        yield "at" if text.startswith("@") else "slashes"
+        if package_of(label) == package:
+            yield "full"
+    if short(label) != label:
+        yield "long" if ":" in text else "short"

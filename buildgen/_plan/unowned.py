@@ -1,0 +1,148 @@
+"""Finds the files that should get a target, and the package that each belongs in."""
+
+import re
+from functools import cached_property
+
+from buildgen._bazel.glob import glob
+from buildgen._bazel.label import absolute, path_of
+from buildgen._findings import Finding
+from buildgen._plan.draft import Draft
+from buildgen._plan.problems import report_source
+from buildgen._plan.references import References
+from buildgen._policy.patterns import path_matches, rebased
+from buildgen._workspace.paths import ancestors, basename, is_hidden, join, parent, relative
+
+_NOT_IN_LABELS = re.compile(r"[:\\\0-\x1f\x7f\ud800-\udfff]|(^|/)\.\.\.(/|$)")
+
+
+class Unowned:
+    def __init__(self, draft: Draft, references: References) -> None:
+        self._draft = draft
+        self._index = draft.index
+        self._references = references
+        self._held: dict[str, set[str]] = {}
+        self._ignored: dict[str, list[str]] = {}
+
+    def homes(self) -> dict[str, str]:
+        """The package for each new file. It may not exist yet."""
+        owners = self._index.targets.owners
+        files = [p for p in self._index.sources if p not in owners and self._wants_target(p)]
+        homes = {folder: self._home(folder) for folder in dict.fromkeys(map(parent, files))}
+        with_code = {parent(path) for path in files if self._has_code(path)}
+        return {
+            path: home
+            for path in files
+            if (home := homes[parent(path)]) is not None
+            and (self._has_code(path) or self._takes_empty_init(home, with_code))
+        }
+
+    def _has_code(self, path: str) -> bool:
+        return self._index.sources[path].has_code or basename(path) != "__init__.py"
+
+    def _takes_empty_init(self, home: str, with_code: set[str]) -> bool:
+        """People rarely list an empty `__init__.py`, so it is no reason to edit their files."""
+        above = (f for f in ancestors(home) if f in self._index.tree.build_files or f in with_code)
+        nearest = next(above, None)
+        is_new = nearest is None or nearest not in self._index.tree.build_files
+        return is_new or self._draft.is_managed(nearest or "") or not self._index.targets.owners
+
+    def _wants_target(self, path: str) -> bool:
+        index, folder = self._index, parent(path)
+        generate = index.policies.at(folder).generate
+        if generate.mode == "off" or not self._draft.is_on("missing-target", folder):
+            return False
+        if is_hidden(path) or folder in index.tree.links or not self._draft.scope.covers(path):
+            return False
+        if path_matches(generate.skip, path):
+            return False
+        if (package := index.tree.package_of[folder]) is not None:
+            if not self._draft.is_open(package) or self._draft.package(package).has_unknown_sources:
+                return False
+            if self._is_spoken_for(path, package):
+                return False
+        if index.provided.labels(path[:-3]) or path_matches(self._git_ignored(folder), path):
+            return False
+        if problem := index.sources[path].problem:
+            report_source(self._draft, path, problem)
+        return not problem and self._has_usable_name(path)
+
+    def _has_usable_name(self, path: str) -> bool:
+        if _NOT_IN_LABELS.search(path):
+            message = f"{path!r} gets no target, as a Bazel label cannot hold its name"
+            remedy = "Rename it, or add it to `exclude`."
+            self._draft.report(Finding("bad-path", path, 1, message, remedy=remedy))
+            return False
+        return True
+
+    def _is_spoken_for(self, path: str, package: str) -> bool:
+        """A file that serves as data or a template needs no target, unless it is imported."""
+        rule = self._index.packages.rules(package).get(relative(path, package)[:-3])
+        if rule and rule.load and "srcs" not in rule.attrs and "test" in rule.symbol:
+            return True  # such macros take NAME.py by default
+        return path in self._used_as_files and path not in self._imported
+
+    @cached_property
+    def _used_as_files(self) -> set[str]:
+        found = set()
+        for package in self._index.packages.python.values():
+            texts = [] if package.managed else [export.file for export in package.exports]
+            for rule in package.rules + package.hidden_rules:
+                for held in rule.attrs.values():
+                    # A glob of a whole package says nothing of any one file in it.
+                    is_sweep = rule.symbol == "filegroup" and not any(held.lines)
+                    texts += [v for v in held.values if not is_sweep or "/" in v]
+            found |= {path_of(absolute(t, package.name)) for t in texts if t.endswith(".py")}
+        return found
+
+    @cached_property
+    def _imported(self) -> set[str]:
+        """Files that a target imports, now or once new files have theirs."""
+        index = self._index
+        owned = [
+            p for p in index.sources if p in index.targets.owners or p not in self._used_as_files
+        ]
+        found = (resolution for path in owned for _, resolution in index.resolver.imports_of(path))
+        return {path for resolution in found if not resolution.chosen for path in resolution.files}
+
+    def _git_ignored(self, folder: str) -> list[str]:
+        if folder not in self._ignored:
+            lines = self._git_ignored(parent(folder)) if folder else []
+            if ".gitignore" in self._index.tree.folders[folder]:
+                text = self._index.facts.files.text(join(folder, ".gitignore"))
+                own = [line.rstrip() for line in text.splitlines() if not line.startswith("#")]
+                lines = lines + [rebased(x, folder) for x in own if x.strip("!/") and x[-1] != "\\"]
+            self._ignored[folder] = lines
+        return self._ignored[folder]
+
+    def _home(self, folder: str) -> str | None:
+        package = self._index.tree.package_of[folder]
+        if package == folder:
+            return folder
+        new_file = join(folder, self._draft.new_build_name)
+        is_possible = (
+            self._index.policies.at(folder).generate.new_packages
+            and not self._index.policies.is_excluded(new_file)
+            and not self._index.facts.files.exists(new_file)
+        )
+        if new_file in self._draft.scope.locked:
+            return None
+        if is_possible and (package is None or folder not in self._folders_held_by(package)):
+            return folder
+        return package
+
+    def _folders_held_by(self, name: str) -> set[str]:
+        """Subfolders that a BUILD file of their own would cut off from the package's rules."""
+        if name not in self._held:
+            package = self._draft.package(name)
+            rules = package.rules + package.hidden_rules
+            texts = set(self._references.strings(package.build_file))
+            texts |= {v for rule in rules for held in rule.attrs.values() for v in held.values}
+            patterns = {text for text in texts if "*" in text and " " not in text}
+            patterns |= {pattern for found in package.globs for pattern in found.include}
+            files = self._index.tree.package_files(name)
+            texts |= set(glob(files, sorted(patterns), ()))
+            texts |= {f"{v}/." for rule in rules for v in rule.values("data") + rule.values("srcs")}
+            paths = {join(name, t.lstrip(":")) for t in texts if not t.startswith(("//", "@"))}
+            held = {folder for path in set(map(parent, paths)) for folder in ancestors(path)}
+            self._held[name] = held | {f for p, f in self._references.named_folders if p == name}
+        return self._held[name]

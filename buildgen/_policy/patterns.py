@@ -1,0 +1,91 @@
+"""The patterns that policies use: gitignore syntax for paths, and wildcards for modules."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from buildgen._policy.schema import as_list
+
+
+class PathPatterns:
+    def __init__(self, lines: Sequence[str]) -> None:
+        self._spec = None
+        if lines:
+            from pathspec import GitIgnoreSpec
+
+            self._spec = GitIgnoreSpec.from_lines(lines)
+
+    def __contains__(self, path: str) -> bool:
+        return self._spec is not None and self._spec.match_file(path)
+
+
+def path_matches(lines: Sequence[str], path: str) -> bool:
+    return bool(lines) and path in _compiled(tuple(lines))
+
+
+_compiled = cache(PathPatterns)
+
+
+def escaped(path: str) -> str:
+    return re.sub(r"([\\*?\[\]!#])", r"\\\1", path)
+
+
+def rebased(pattern: str, folder: str) -> str:
+    """A pattern written in `folder`, as it would be written at the root."""
+    if not folder:
+        return pattern
+    sign, body = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)
+    depth = "" if "/" in body.rstrip("/") else "**/"
+    return f"{sign}/{escaped(folder)}/{depth}{body.removeprefix('/')}"
+
+
+def filled(template: str, values: Mapping[str, str]) -> str:
+    """Unlike `str.format`, this reaches no attribute of a value."""
+    return re.sub(r"\{([\w.]+)\}", lambda found: values.get(found[1], found[0]), template)
+
+
+def dotted_prefixes(module: str) -> list[str]:
+    """The module and the packages above it, longest first."""
+    found = []
+    while module:
+        found.append(module)
+        module = module.rpartition(".")[0]
+    return found
+
+
+class Match(NamedTuple):
+    pattern: str
+    labels: tuple[str, ...]
+
+
+class ModulePatterns:
+    """`*` stands for text within one part of a name and `**` for any; the longest pattern wins."""
+
+    def __init__(self, table: Mapping[str, str | list[str]]) -> None:
+        self._table = table
+        wild = sorted((key for key in table if "*" in key), key=lambda key: (-len(key), key))
+        self._wild = [(key, re.compile(_as_regex(key))) for key in wild]
+        self._any_wild = re.compile("|".join(map(_as_regex, wild)) or "(?!)")
+
+    def __bool__(self) -> bool:
+        return bool(self._table)
+
+    def match(self, module: str) -> Match | None:
+        if module in self._table:
+            return Match(module, tuple(as_list(self._table[module])))
+        if self._any_wild.fullmatch(module):
+            for key, regex in self._wild:
+                if found := regex.fullmatch(module):
+                    return Match(key, _with_captures(as_list(self._table[key]), found.groups()))
+        return None
+
+
+def _as_regex(pattern: str) -> str:
+    wildcards = {"*": "([^.]*)", "**": "(.*)"}
+    return "".join(wildcards.get(part) or re.escape(part) for part in re.split(r"(\*+)", pattern))
+
+
+def _with_captures(labels: list[str], captures: Iterable[str]) -> tuple[str, ...]:
+    values = {str(n): text.replace(".", "/") for n, text in enumerate(captures, start=1)}
+    return tuple(filled(label, values) for label in labels)

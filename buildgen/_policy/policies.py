@@ -1,0 +1,116 @@
+"""The policy that holds in each folder."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from buildgen._errors import BuildgenError
+from buildgen._facts.facts import Facts
+from buildgen._policy.layers import (
+    DEFAULT_PRESET,
+    POLICY_FILE,
+    Layer,
+    Settings,
+    as_policy,
+    merged,
+    preset_texts,
+    read_layers,
+)
+from buildgen._policy.patterns import path_matches
+from buildgen._policy.schema import Policy, as_list
+from buildgen._workspace.paths import ancestors, is_hidden, is_within, join, parent
+
+
+class Policies:
+    def __init__(self, layers: Iterable[Layer], text_of: Callable[[str], str]) -> None:
+        self._text_of = text_of
+        self._layers: dict[str, list[Layer]] = {}
+        for layer in layers:
+            self._layers.setdefault(layer.folder, []).append(layer)
+        self._policies: dict[str, Policy] = {}
+        self._settings: dict[str, Settings] = {}
+        for folder in sorted(self._layers):
+            inherited = (self._settings[f] for f in ancestors(folder) if f in self._settings)
+            settings = next(inherited, {})
+            for layer in self._layers[folder]:
+                settings = merged(settings, layer.settings)
+            self._settings[folder] = settings
+            self._policies[folder] = as_policy(settings)
+            self._check_macro_names(folder)
+        self.distinct = dict(self._policies)
+        """The policy of each folder that has a layer of its own."""
+
+    def at(self, folder: str) -> Policy:
+        if (policy := self._policies.get(folder)) is None:
+            nearest = next(f for f in ancestors(folder) if f in self._policies)
+            policy = self._policies[folder] = self._policies[nearest]
+        return policy
+
+    def is_excluded(self, path: str) -> bool:
+        policy = self.at(parent(path))
+        return not policy.enabled or path_matches(policy.exclude, path)
+
+    def locate(self, folder: str, text: str) -> tuple[str, int]:
+        """The file and line of the nearest layer that has `text` as a key or a string."""
+        word = re.compile(rf"""(^\s*|["'\s,]){re.escape(text)}(["'\s=,]|$)""")
+        for above in ancestors(folder):
+            for layer in reversed(self._layers.get(above, ())):
+                for number, line in enumerate(self._text_of(layer.origin).split("\n"), start=1):
+                    is_comment = line.lstrip().startswith("#") and "gazelle:" not in line
+                    if not is_comment and word.search(line):
+                        return layer.origin, number
+        return POLICY_FILE, 1
+
+    def _check_macro_names(self, folder: str) -> None:
+        policy = self._policies[folder]
+        known = {name for macro in policy.macros if macro.role for name in as_list(macro.name)}
+        for rule in policy.generate.rules:
+            if rule.macro and rule.macro not in known:
+                raise BuildgenError(
+                    f"{self.locate(folder, rule.macro)[0]}: generate.rules.macro: "
+                    f"no entry of [[macros]] gives {rule.macro!r} a role"
+                )
+
+
+class PolicyFiles:
+    """The layers that the default preset and the workspace's policy files give."""
+
+    def __init__(self, facts: Facts, root_text: str | None = None) -> None:
+        """`root_text` stands in for the root's policy file."""
+        self._facts = facts
+        self._texts = preset_texts()
+        folders = [f for f, names in facts.tree.folders.items() if POLICY_FILE in names]
+        if root_text is not None:
+            self._texts[POLICY_FILE] = root_text
+            folders = sorted({"", *folders})
+        self.default = list(read_layers(f"preset:{DEFAULT_PRESET}", "", self._settings))
+        self.written: list[Layer] = []
+        for folder in folders:
+            path = join(folder, POLICY_FILE)
+            above = (layer for layer in self.written if is_within(folder, layer.folder))
+            excluded = [p for layer in above for p in layer.settings.get("exclude", ())]
+            if not (path_matches(excluded, path) or is_hidden(folder)):
+                self.written += read_layers(path, folder, self._settings)
+
+    def text(self, origin: str) -> str:
+        return self._texts[origin] if origin in self._texts else self._facts.files.text(origin)
+
+    def _settings(self, origin: str) -> Settings:
+        def parse(data: bytes) -> Settings:
+            if origin.startswith("preset:"):  # the tests validate these
+                import tomllib
+
+                return tomllib.loads(data.decode())
+            from buildgen._policy.validation import validated
+
+            return validated(origin, data)
+
+        try:
+            text = self._texts.get(origin)
+            settings: Settings = (
+                self._facts.parsed(origin, "policy", parse)
+                if text is None
+                else self._facts.remember((origin, text), lambda: parse(text.encode()))
+            )
+        except OSError as error:
+            raise BuildgenError(f"{origin}: cannot read this policy: {error.strerror}") from error
+        return settings

@@ -1,0 +1,68 @@
+"""Checks a policy file against the schema. Only this module needs pydantic."""
+
+import difflib
+import json
+import re
+import tomllib
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
+
+from buildgen._errors import BuildgenError
+from buildgen._policy.schema import Policy
+from buildgen._policy.values import value_problems
+
+_POLICY = TypeAdapter(Policy)
+_TYPE_NAMES = re.compile(r"(str|int|bool|list\[.*|literal\[.*|\[key\])")
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_POLICY.json_schema()}
+
+
+def validated(path: str, data: bytes) -> dict[str, Any]:
+    try:
+        settings = tomllib.loads(data.decode("utf-8-sig"))
+        # Strict JSON mode reads tables as dataclasses, yet refuses "yes" for true.
+        policy = _POLICY.validate_json(json.dumps(settings, default=str), strict=True)
+    except ValidationError as error:
+        problems = list(_schema_problems(error.errors()))
+    except UnicodeDecodeError as error:
+        raise BuildgenError(f"{path}: TOML must be UTF-8: {error}") from error
+    except (ValueError, RecursionError) as error:
+        raise BuildgenError(f"{path}: not valid TOML: {error}") from error
+    else:
+        problems = list(value_problems(policy))
+    if problems:
+        raise BuildgenError("\n".join(f"{path}: {key}: {problem}" for key, problem in problems))
+    return settings
+
+
+def _schema_problems(errors: list[ErrorDetails]) -> Iterator[tuple[str, str]]:
+    by_key: dict[str, list[str]] = {}
+    for error in errors:
+        parts = [part for part in error["loc"] if not _TYPE_NAMES.fullmatch(str(part))]
+        key = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in parts).lstrip(".")
+        if error["type"] == "unexpected_keyword_argument" or "[key]" in error["loc"]:
+            problem = f"unknown key{_suggestion(parts)}"
+        else:
+            problem = error["msg"].replace("Input should", "should").replace("an object", "a table")
+        by_key.setdefault(key, []).append(problem)
+    return ((key, ", or ".join(problems)) for key, problems in by_key.items())
+
+
+def _suggestion(parts: list[int | str]) -> str:
+    schema = _POLICY.json_schema()
+
+    def followed(node: dict[str, Any]) -> dict[str, Any]:
+        return schema["$defs"][node["$ref"].rpartition("/")[2]] if "$ref" in node else node
+
+    table = followed(schema)
+    for part in parts[:-1]:
+        inner = table.get("properties", {}).get(part) or table.get("items")
+        table = followed(inner or table["additionalProperties"])
+    keys = table.get("properties") or table["propertyNames"]["enum"]
+    nearest = difflib.get_close_matches(str(parts[-1]), keys, n=1, cutoff=0.5)
+    return f"; did you mean `{nearest[0]}`?" if nearest else f"; the keys are {', '.join(keys)}"

@@ -1,0 +1,117 @@
+"""Checks on policy values that their types do not express."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+
+from buildgen import __version__
+from buildgen._policy.patterns import PathPatterns
+from buildgen._policy.schema import Policy, as_list
+
+_Problems = Iterator[tuple[str, str]]
+_LABEL = re.compile(r"(@@?[\w.~+*{}-]+|(@@?[\w.~+*{}-]*)?//[^:\\\0-\x1f]*(:[^:\\\0-\x1f]+)?)")
+_NAME_KEYS = (
+    "library_name",
+    "package_name",
+    "binary_name",
+    "main_name",
+    "test_name",
+    "package_test_name",
+)
+
+
+def value_problems(policy: Policy, prefix: str = "") -> _Problems:
+    for check in (_versions, _labels, _identifiers, _templates, _paths):
+        yield from ((prefix + key, problem) for key, problem in check(policy))
+    for folder, inner in policy.subtree.items():
+        yield from value_problems(inner, f"{prefix}subtree.{folder}.")
+
+
+def _versions(policy: Policy) -> _Problems:
+    if not re.fullmatch(r"([23]\.\d+(\.\d+)?)?", policy.python_version):
+        yield "python_version", 'should be a version such as "3.12"'
+    if policy.required_version:
+        from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+        try:
+            if __version__ not in SpecifierSet(policy.required_version):
+                yield "required_version", f"this is buildgen {__version__}; install one that fits"
+        except InvalidSpecifier:
+            yield "required_version", 'should be a range such as ">=0.1"'
+
+
+def _labels(policy: Policy) -> _Problems:
+    groups = [(f"resolve.{key}", as_list(value)) for key, value in policy.resolve.items()]
+    groups += [("keep_deps", policy.keep_deps), ("helpers.load", [h.load for h in policy.helpers])]
+    groups += [("macros.load", as_list(macro.load)) for macro in policy.macros]
+    groups += [("macros.implicit_deps", macro.implicit_deps) for macro in policy.macros]
+    if isinstance(policy.visibility.new, list):
+        groups.append(("visibility.new", policy.visibility.new))
+    for rule in policy.forbid:
+        sides = [side.strip() for exception in rule.except_ for side in exception.split("->", 1)]
+        groups.append(("forbid", [*as_list(rule.from_), *as_list(rule.to), *sides]))
+    for key, labels in groups:
+        for label in labels:
+            if not _LABEL.fullmatch(label):
+                yield key, f"{label!r} should be a label that starts with // or @"
+
+
+def _identifiers(policy: Policy) -> _Problems:
+    names = [("loaders", loader.rpartition(".")[2]) for loader in policy.loaders]
+    names += [("helpers.name", helper.name) for helper in policy.helpers]
+    names += [("generate.rules.attrs", a) for rule in policy.generate.rules for a in rule.attrs]
+    for macro in policy.macros:
+        names += [("macros.name", name) for name in as_list(macro.name) or [""]]
+        names += [
+            ("macros.deps_attr", macro.deps_attr),
+            *(("macros.attrs", a) for a in macro.attrs),
+        ]
+    for key, name in names:
+        if not name.isidentifier():
+            yield key, f"{name!r} should be an identifier"
+
+
+def _templates(policy: Policy) -> _Problems:
+    for key in _NAME_KEYS:
+        template = getattr(policy.generate, key)
+        yield from _placeholders(f"generate.{key}", template, ("stem", "package"))
+    yield from _placeholders("pip.label", policy.pip.label, ("hub", "name"))
+    if policy.pip.label and not re.match(r"@.*\{hub\}.*\{name\}", policy.pip.label):
+        yield "pip.label", "should start with @, and hold {hub} and then {name}"
+    for macro in policy.macros:
+        yield from _placeholders("macros.target", macro.target, ("name", "base"))
+        if macro.name_pattern.count("{base}") != 1:
+            yield "macros.name_pattern", "should hold {base} once"
+    for pattern, labels in policy.resolve.items():
+        stars = len(re.findall(r"\*+", pattern))
+        if stars > 4:
+            yield f"resolve.{pattern}", "may hold four wildcards at most"
+        for label in as_list(labels):
+            yield from _placeholders(f"resolve.{pattern}", label, map(str, range(1, stars + 1)))
+
+
+def _placeholders(key: str, template: str, known: Iterable[str]) -> _Problems:
+    allowed = [f"{{{name}}}" for name in known]
+    for found in re.findall(r"\{[^{}]*\}|[{}]", template):
+        if found not in allowed:
+            yield key, f"{found} is not known here; it may hold {', '.join(allowed) or 'none'}"
+
+
+def _paths(policy: Policy) -> _Problems:
+    for key, folders in (("roots", policy.roots), ("subtree", list(policy.subtree))):
+        for folder in folders:
+            if posixpath.normpath(folder).split("/")[0] in ("", ".."):
+                yield key, f"{folder!r} should be a folder below this file's own"
+    generate = policy.generate
+    patterns = {
+        "exclude": policy.exclude,
+        "generate.skip": generate.skip,
+        "generate.tests": generate.tests,
+        "generate.test_helpers": generate.test_helpers,
+        "generate.rules.files": [pattern for rule in generate.rules for pattern in rule.files],
+    }
+    for key, lines in patterns.items():
+        try:
+            PathPatterns(lines)
+        except (ValueError, re.error) as error:
+            yield key, str(error)

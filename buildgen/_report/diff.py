@@ -1,0 +1,38 @@
+"""Edits as a patch that `git apply` and `patch -p1` take."""
+
+import difflib
+import os
+from collections.abc import Iterator
+
+import click
+
+_COLOURS = {b"+": "green", b"-": "red", b"@": "cyan"}
+
+
+def unified_diff(path: str, old: bytes | None, new: bytes, *, colour: bool = False) -> bytes:
+    names = (b"/dev/null" if old is None else _quoted(f"a/{path}"), _quoted(f"b/{path}"))
+    lines = difflib.diff_bytes(difflib.unified_diff, _lines(old or b""), _lines(new), *names)
+    return b"".join(_coloured(line) if colour else line for line in _terminated(lines))
+
+
+def _lines(data: bytes) -> list[bytes]:
+    *whole, rest = data.split(b"\n")  # a lone CR ends no line for git
+    return [line + b"\n" for line in whole] + [rest] * bool(rest)
+
+
+def _quoted(path: str) -> bytes:
+    name = os.fsencode(path)
+    if not any(byte < 32 or byte in b'"\\' for byte in name):
+        return name + b"\t" * (b" " in name)
+    return b'"%s"' % b"".join(b"\\%03o" % b if b < 32 or b in b'"\\' else bytes([b]) for b in name)
+
+
+def _terminated(lines: Iterator[bytes]) -> Iterator[bytes]:
+    for line in lines:
+        yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+
+
+def _coloured(line: bytes) -> bytes:
+    if line[:1] not in _COLOURS:
+        return line
+    return os.fsencode(click.style(os.fsdecode(line[:-1]), fg=_COLOURS[line[:1]])) + b"\n"

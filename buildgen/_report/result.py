@@ -1,0 +1,60 @@
+"""What every output format is given."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from buildgen._findings import Finding
+
+SUMMARIES = {
+    "missing-dep": "A target lacks a dep that one of its imports needs.",
+    "unused-dep": "A target has a dep that serves nothing.",
+    "missing-target": "A Python file is in no target.",
+    "deleted-source": "A target lists a file that does not exist.",
+    "regrouped-source": "A file belongs in another managed library.",
+    "wrong-macro": "A target does not use the macro that policy requires.",
+    "wrong-attribute": "A target lacks an attribute that policy requires.",
+    "wrong-visibility": "A target's visibility does not follow its importers.",
+    "unresolved-import": "Nothing provides an imported module.",
+    "unowned-import": "An imported file is in no target.",
+    "ambiguous-import": "Several targets could serve an import.",
+    "cycle": "A needed dep would close a cycle.",
+    "lazy-cycle": "The dep for a lazy or type-only import would close a cycle.",
+    "not-visible": "A needed dep is not visible.",
+    "testonly-import": "Code that is not for tests imports testonly code.",
+    "forbidden-import": "An import breaks an architecture rule.",
+    "stale-exception": "An exception to an architecture rule is no longer needed.",
+    "empty-target": "A target has lost its sources but cannot be removed.",
+    "cannot-edit": "A needed edit is not safe to make by machine.",
+    "bad-source": "A Python file cannot be read.",
+    "bad-build-file": "A BUILD file cannot be read.",
+    "bad-lock-file": "A lock file or manifest cannot be read.",
+    "bad-path": "A path cannot be listed, or named by a label.",
+    "unsupported-directive": "A Gazelle directive has no effect.",
+    "stale-baseline": "A finding in the baseline is fixed.",
+    "write-failed": "A BUILD file could not be changed.",
+}
+
+
+class Result(NamedTuple):
+    findings: Sequence[Finding]
+    fix_command: str
+    in_baseline: int = 0
+    prefix: str = ""
+    """The path from the top of the git repository to the workspace, which forges need."""
+
+    def remedy(self, finding: Finding) -> str:
+        return finding.remedy or f"Run `{self.fix_command}`."
+
+    def full_text(self, finding: Finding) -> str:
+        return "\n".join((finding.message, *finding.details, self.remedy(finding)))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """A file name may hold a newline or an escape code, which must not act on the log."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

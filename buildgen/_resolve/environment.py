@@ -1,0 +1,53 @@
+"""The Python that a workspace declares: its version, standard library and rules."""
+
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from buildgen._facts.facts import Facts
+from buildgen._pip.declarations import Declared, declared
+
+if TYPE_CHECKING:
+    from buildgen._bazel.reader import Reader
+
+_DECLARING_FILES = ("MODULE.bazel", "WORKSPACE.bazel", "WORKSPACE.bzlmod", "WORKSPACE")
+_OLDEST_ASSUMED = (3, 9)
+
+
+class StandardLibrary(NamedTuple):
+    certain: frozenset[str]
+    possible: frozenset[str]
+    """In some version that may run the code, and so chosen only if nothing else has the name."""
+
+
+def read_declarations(facts: Facts) -> Declared:
+    paths = [path for path in _DECLARING_FILES if facts.tree.has_file(path)]
+    texts = [facts.files.text(path) for path in paths]
+
+    def evaluate(reader: "Reader") -> Declared:
+        calls = [c for path in paths for c in reader.declarations(path, facts.files.read(path))]
+        return declared(calls, "\n".join(texts))
+
+    return Declared(*facts.evaluated(("declarations", paths, texts), evaluate))
+
+
+@cache
+def standard_library(versions: tuple[str, ...]) -> StandardLibrary:
+    import stdlibs
+
+    known = {_number(version): version for version in stdlibs.KNOWN_VERSIONS}
+    if not versions:
+        recent = [name for number, name in known.items() if number >= _OLDEST_ASSUMED]
+        return StandardLibrary(standard_library(tuple(recent)).certain, _names("all"))
+    nearest = [max((n for n in known if n <= _number(v)), default=min(known)) for v in versions]
+    lists = [_names(known[number]) for number in nearest]
+    return StandardLibrary(frozenset.intersection(*lists), frozenset.union(*lists))
+
+
+def _names(version: str) -> frozenset[str]:
+    import stdlibs
+
+    return stdlibs.stdlib_module_names(None if version == "all" else version) | {"__main__"}
+
+
+def _number(version: str) -> tuple[int, ...]:
+    return tuple(map(int, version.split(".")[:2]))

@@ -1,0 +1,248 @@
+"""Finds the files, rules or wheels that an import could mean."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from buildgen._bazel.label import absolute
+from buildgen._policy.patterns import ModulePatterns, dotted_prefixes
+from buildgen._policy.policies import Policies
+from buildgen._policy.schema import Policy
+from buildgen._python.source import Import, Source
+from buildgen._resolve.environment import standard_library
+from buildgen._resolve.provided import Provided
+from buildgen._resolve.roots import Roots
+from buildgen._resolve.targets import Targets
+from buildgen._resolve.wheels import Wheels
+from buildgen._workspace.paths import ancestors, join, parent, relative
+from buildgen._workspace.tree import Tree
+
+HELPER_PREFIX = "@buildgen_helper//"
+"""With `FUNCTION:ARGUMENT` after it, this stands for whatever labels a helper gives."""
+
+
+class Resolution(NamedTuple):
+    """An import with nothing but `module` set is unresolved."""
+
+    module: str
+    files: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    """Rules that generate it."""
+    wheels: tuple[str, ...] = ()
+    chosen: tuple[str, ...] = ()
+    """What policy says, which comes before all else."""
+    pattern: str = ""
+    """The policy key that says so."""
+    root: str = ""
+
+
+class _Context:
+    """All that an absolute import depends on, shared by the folders that agree in it."""
+
+    def __init__(
+        self, folder: str, policy: Policy, near: tuple[str, ...], versions: list[str]
+    ) -> None:
+        self.folder = folder
+        self.near = near
+        self.patterns = ModulePatterns(policy.resolve)
+        self.ignored = ModulePatterns(dict.fromkeys(policy.ignore_imports, ""))
+        self.helpers = {
+            module: f"{HELPER_PREFIX}{helper.name}:{argument}"
+            for helper in policy.helpers
+            for module, argument in helper.modules.items()
+        }
+        wanted = [policy.python_version] if policy.python_version else versions
+        self.stdlib = standard_library(tuple(wanted))
+        self.known: dict[tuple[str, str], Resolution | None] = {}
+
+
+class Resolver:
+    def __init__(
+        self,
+        tree: Tree,
+        policies: Policies,
+        targets: Targets,
+        provided: Provided,
+        roots: Roots,
+        wheels: Wheels,
+        sources: Mapping[str, Source],
+        python_versions: list[str],
+    ) -> None:
+        self._tree = tree
+        self._policies = policies
+        self._targets = targets
+        self._provided = provided
+        self._roots = roots
+        self._wheels = wheels
+        self._sources = sources
+        self._python_versions = python_versions
+        self._contexts: dict[object, _Context] = {}
+        self._of_file: dict[str, list[tuple[Import, Resolution]]] = {}
+
+    def imports_of(self, path: str) -> list[tuple[Import, Resolution]]:
+        """The imports of a file that need something, which the standard library's do not."""
+        if (found := self._of_file.get(path)) is not None:
+            return found
+        found = self._of_file[path] = []
+        folder = parent(path)
+        context = self._context(folder)
+        known = context.known
+        for item in self._sources[path].imports:
+            if item.level:
+                resolution = self._relative(item, folder, context)
+            elif (key := item[:2]) in known:
+                resolution = known[key]
+            else:
+                resolution = known[key] = self._absolute(item.module, item.name, context)
+            if resolution:
+                found.append((item, resolution))
+        return found
+
+    def forget(self) -> None:
+        """Start afresh, as files have changed owners."""
+        self._contexts.clear()
+        self._of_file.clear()
+
+    def resolve(self, module: str, folder: str = "") -> Resolution | None:
+        return self._absolute(module, "", self._context(folder))
+
+    def _context(self, folder: str) -> _Context:
+        if folder not in self._contexts:
+            policy = self._policies.at(folder)
+            near = self._roots.above(folder)
+            if policy.sibling_imports:
+                near = (*near, folder)
+            key = (id(policy), near, self._wheels.manifest_folder(folder))
+            if key not in self._contexts:
+                self._contexts[key] = _Context(folder, policy, near, self._python_versions)
+            self._contexts[folder] = self._contexts[key]
+        return self._contexts[folder]
+
+    def _relative(self, item: Import, folder: str, context: _Context) -> Resolution | None:
+        above = ancestors(folder)
+        if item.level > len(above):
+            return Resolution("." * item.level + (item.module or item.name))
+        base = above[item.level - 1]
+        root = next((r for r in self._roots.above(base) if r != base), "")
+        if "." in relative(base, root):
+            root = base
+        module = ".".join(filter(None, (relative(base, root).replace("/", "."), item.module)))
+        full = _full_name(module, item.name)
+        if self._is_ignored(full, context):
+            return None
+        found = self._exact(module, item.name, [root], context)
+        found = found or self._enclosing(module, [root], context)
+        return found or self._unresolved(full, [root])
+
+    def _absolute(self, module: str, name: str, context: _Context) -> Resolution | None:
+        full = _full_name(module, name)
+        top = module.partition(".")[0]
+        if self._is_ignored(full, context):
+            return None
+        if top in context.stdlib.certain:
+            # Only a package at the top of the workspace can take a name of the standard library.
+            found = self._exact(module, name, [""] if top in self._tree.folders else [], context)
+            return found if found and (found.chosen or "." in found.module) else None
+        if found := self._exact(module, name, context.near, context):
+            return found
+        others = [root for root in self._roots.offering(top) if root not in context.near]
+        found = self._elsewhere(module, name, others, context)
+        found = found or self._enclosing(module, [*context.near, *others], context)
+        if found and not found.chosen and found.root in context.near:
+            return found
+        is_own = any(join(r, f"{top}/__init__.py") in self._sources for r in context.near)
+        wheels = () if is_own else self._wheels.providers(full, context.folder)
+        if found and (found.chosen or not wheels or self._is_offered(found)):
+            return found._replace(wheels=wheels)
+        if helped := next((p for p in dotted_prefixes(full) if p in context.helpers), None):
+            return Resolution(
+                full, wheels=wheels, chosen=(context.helpers[helped],), pattern=helped
+            )
+        if wheels:
+            return Resolution(full, wheels=wheels)
+        if top in context.stdlib.possible and not is_own:
+            return None
+        return self._unresolved(full, [*context.near, *others])
+
+    def _is_ignored(self, module: str, context: _Context) -> bool:
+        return bool(context.ignored) and any(map(context.ignored.match, dotted_prefixes(module)))
+
+    def _exact(
+        self, module: str, name: str, roots: Sequence[str], context: _Context
+    ) -> Resolution | None:
+        """`from a import b` means module `a.b` if there is one, else module `a`."""
+        full = _full_name(module, name)
+        for candidate, attribute in ((full, ""), (module, name))[: 1 + (full != module)]:
+            found = next(
+                filter(None, (self._at(root, candidate, attribute) for root in roots)), None
+            )
+            if match := context.patterns.match(candidate):
+                wheels = () if found else self._wheels.providers(full, context.folder)
+                found = found or Resolution(candidate, wheels=wheels)
+                return found._replace(chosen=_full_labels(match.labels), pattern=match.pattern)
+            if found:
+                return found
+        return None
+
+    def _elsewhere(
+        self, module: str, name: str, roots: list[str], context: _Context
+    ) -> Resolution | None:
+        """Under roots that do not contain the importer, none comes before another."""
+        hits = [hit for root in roots if (hit := self._exact(module, name, [root], context))]
+        hits = [hit for hit in hits if self._is_offered(hit)] or hits
+        if not hits:
+            return None
+        files = tuple(path for hit in hits for path in hit.files)
+        return hits[0]._replace(files=files, labels=tuple(x for hit in hits for x in hit.labels))
+
+    def _is_offered(self, found: Resolution) -> bool:
+        """Whether depending on the module's owner brings its root along."""
+        owners = (owner for path in found.files for owner in self._targets.owning(path))
+        return (
+            found.root in self._roots.shared
+            or not found.files
+            or any(found.root in owner.roots for owner in owners)
+        )
+
+    def _enclosing(self, module: str, roots: Sequence[str], context: _Context) -> Resolution | None:
+        """A policy entry, or a module that is no package, also serves the names below it."""
+        for prefix in dotted_prefixes(module):
+            if match := context.patterns.match(prefix):
+                return Resolution(module, chosen=_full_labels(match.labels), pattern=match.pattern)
+            if any(join(root, prefix.replace(".", "/")) in self._tree.folders for root in roots):
+                break
+            if found := next(filter(None, (self._at(root, prefix, "") for root in roots)), None):
+                return found
+        return None
+
+    def _at(self, root: str, module: str, attribute: str) -> Resolution | None:
+        stem = join(root, module.replace(".", "/"))
+        files: tuple[str, ...] = ()
+        for path in (join(stem, "__init__.py"), f"{stem}.py"):
+            if path in self._tree.python_files or path in self._targets.owners:
+                if not self._could_supply(path, attribute):
+                    return None
+                files = (path,)
+                break
+        is_owned = bool(files) and files[0] in self._targets.owners
+        labels = () if is_owned else self._provided.labels(stem)
+        return Resolution(module, files, labels, root=root) if files or labels else None
+
+    def _could_supply(self, path: str, name: str) -> bool:
+        if name in ("", "*") or not path.endswith("__init__.py") or path not in self._sources:
+            return True
+        names = self._sources[path].names
+        return name in names or "*" in names or name.startswith("__")
+
+    def _unresolved(self, module: str, roots: Sequence[str]) -> Resolution | None:
+        """A folder of Python files is a namespace package, which needs no dep."""
+        folders = (join(root, module.replace(".", "/")) for root in roots)
+        is_namespace = any(folder in self._tree.python_folders for folder in folders)
+        return None if is_namespace else Resolution(module)
+
+
+def _full_name(module: str, name: str) -> str:
+    return module if name in ("", "*") else f"{module}.{name}".lstrip(".")
+
+
+def _full_labels(labels: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(absolute(label, "") for label in labels)

@@ -1,0 +1,83 @@
+"""Everything that is known of a workspace, before any decision."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from buildgen._bazel.packages import Packages
+from buildgen._facts.facts import Facts
+from buildgen._findings import Finding
+from buildgen._policy.gazelle import directive_layers
+from buildgen._policy.policies import Policies, PolicyFiles
+from buildgen._python.source import Source
+from buildgen._resolve.environment import read_declarations
+from buildgen._resolve.imports import Resolver
+from buildgen._resolve.macros import Macros
+from buildgen._resolve.provided import Provided
+from buildgen._resolve.roots import Roots
+from buildgen._resolve.targets import Targets
+from buildgen._resolve.wheels import Wheels
+from buildgen._workspace.paths import parent
+from buildgen._workspace.tree import Tree
+
+
+@dataclass(frozen=True)
+class Index:
+    facts: Facts
+    tree: Tree
+    policies: Policies
+    packages: Packages
+    macros: Macros
+    targets: Targets
+    sources: dict[str, Source]
+    provided: Provided
+    roots: Roots
+    wheels: Wheels
+    resolver: Resolver
+    findings: list[Finding]
+
+    def canonical(self, label: str) -> str:
+        """The one label for all the aliases of a target and spellings of a wheel."""
+        label = self.packages.through_aliases(label)
+        wheel = self.wheels.parse(label) if label.startswith("@") else None
+        return wheel.label if wheel else label
+
+
+def build_index(
+    facts: Facts, stage: Callable[[str], None], policy_text: str | None = None
+) -> Index:
+    tree = facts.tree
+    stage("read BUILD files")
+    with_python = {tree.package_of[parent(path)] for path in tree.python_files}
+    names = [n for n in sorted(tree.build_files) if n in with_python or facts.concerns_python(n)]
+    pending = facts.packages(names)
+    policy_files = PolicyFiles(facts, policy_text)
+    packages = Packages(pending, tree.build_files, lambda name: next(facts.packages([name])))
+    layers, findings = directive_layers(packages.python.values(), tree)
+    policies = Policies(policy_files.default + layers + policy_files.written, policy_files.text)
+
+    stage("scan sources")
+    paths = [path for path in tree.python_files if not policies.is_excluded(path)]
+    loaders = tuple(sorted({name for p in policies.distinct.values() for name in p.loaders}))
+    scanned = facts.sources(paths, loaders)
+    declared = read_declarations(facts)
+    macros = Macros(facts, declared.rules_python)
+    targets = Targets(tree, packages, policies, macros)
+    provided = Provided(tree, packages, policies, macros, targets)
+    wheels = Wheels(facts, policies, declared.hubs)
+    sources = dict(zip(paths, scanned, strict=True))
+    # Excluded targets are not edited, but what they rely on must not be taken from them.
+    excluded = [
+        path for path in targets.owners if path not in sources and path in tree.python_files
+    ]
+    sources.update(zip(excluded, facts.sources(excluded, loaders), strict=True))
+
+    stage("index")
+    generated = [*provided.known, *(path[:-3] for path in targets.owners if path not in sources)]
+    roots = Roots(tree, policies, targets, sources, generated)
+    resolver = Resolver(
+        tree, policies, targets, provided, roots, wheels, sources, declared.python_versions
+    )
+    return Index(
+        facts, tree, policies, packages, macros, targets, sources, provided, roots, wheels,
+        resolver, findings,
+    )  # fmt: skip

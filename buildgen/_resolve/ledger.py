@@ -1,0 +1,152 @@
+"""Sets what each target needs against the deps that it declares."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from buildgen._bazel.edits import Call, Element
+from buildgen._bazel.label import absolute, package_of
+from buildgen._bazel.rules import Attribute, HelperCall
+from buildgen._pip.names import normalize
+from buildgen._python.source import TYPE_ONLY
+from buildgen._resolve.imports import HELPER_PREFIX
+from buildgen._resolve.index import Index
+from buildgen._resolve.needs import Need, Needs
+from buildgen._resolve.targets import Target
+from buildgen._resolve.wheels import Wheel
+
+AVOID_TAG = "avoid_dep"
+_EDGE_ATTRS = ("actual", "data", "deps", "srcs", "tools")
+
+
+class Dep(NamedTuple):
+    label: str
+    """Canonical."""
+    element: Element
+    """As written."""
+    attr: str
+    """Empty for a dep that the macro adds."""
+    line: int
+    """0 unless it stands in a plain list."""
+
+
+@dataclass(slots=True)
+class Ledger:
+    target: Target
+    deps: list[Dep]
+    needs: list[Need]
+    served: dict[str, list[Need]]
+    """The needs that each declared dep meets."""
+    unmet: list[Need]
+    is_strict: bool
+
+
+class Ledgers:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._needs = Needs(index)
+        self._canonical: dict[str, str] = {}
+        self._members: dict[str, list[str]] = {}
+        self._edges: dict[str, list[str]] = {}
+        targets = index.targets.by_label
+        self._deps = {label: self._deps_of(target) for label, target in targets.items()}
+        self._umbrellas = {
+            label
+            for label, target in targets.items()
+            if target.is_umbrella and AVOID_TAG not in target.rule.values("tags")
+        }
+        self.by_label = {label: self._ledger(target) for label, target in targets.items()}
+
+    def members(self, label: str) -> list[str]:
+        """A dep and, if it only gathers other targets, those too."""
+        if label not in self._members:
+            found = {label: None}
+            pending = [label]
+            for member in pending:
+                for dep in self._deps[member] if member in self._umbrellas else ():
+                    if dep.label not in found and dep.attr != "pyi_deps":
+                        found[dep.label] = None
+                        pending.append(dep.label)
+            self._members[label] = pending
+        return self._members[label]
+
+    def other_edges(self, label: str) -> list[str]:
+        """What a rule depends on, apart from the deps of its ledger."""
+        if label not in self._edges:
+            rule = self._index.packages.rule(label)
+            target = self._index.targets.by_label.get(label)
+            own = (target.macro.deps_attr, "pyi_deps") if target else ()
+            attrs = rule.attrs.items() if rule and not rule.compiled else ()
+            package = package_of(label)
+            self._edges[label] = [
+                absolute(text, package)
+                for attr, held in attrs
+                if attr.endswith(_EDGE_ATTRS) and attr not in own
+                for text in held.values
+                if "." not in text.rpartition(":")[2] and not text.startswith("@")
+            ]
+        return self._edges[label]
+
+    def _ledger(self, target: Target) -> Ledger:
+        policy = self._index.policies.at(target.package)
+        package = self._index.packages.python[target.package]
+        with_parents = package.managed or policy.managed or policy.parent_inits
+        needs = self._needs.of(target, with_parents=with_parents)
+        deps = self._deps[target.label]
+        runtime = {dep.label: dep.label for dep in deps if dep.attr != "pyi_deps"}
+        for dep in deps:
+            if dep.label in self._umbrellas and dep.attr == target.macro.deps_attr:
+                runtime = dict.fromkeys(self.members(dep.label), dep.label) | runtime
+        for_types = runtime | {dep.label: dep.label for dep in deps if dep.attr == "pyi_deps"}
+        served: dict[str, list[Need]] = {}
+        unmet = []
+        for need in needs:
+            offered = for_types if need.kind & TYPE_ONLY else runtime
+            is_met = False
+            for provider in need.providers:
+                if provider in offered:
+                    served.setdefault(offered[provider], []).append(need)
+                    is_met = True
+            if not is_met and target.label not in need.providers:
+                unmet.append(need)
+        choices = (target.rule.text("strict_deps"), target.macro.strict_deps, policy.strict_deps)
+        strictness = next((choice for choice in choices if choice not in (None, "")), True)
+        return Ledger(target, deps, needs, served, unmet, strictness in (True, "True"))
+
+    def _deps_of(self, target: Target) -> list[Dep]:
+        deps = [Dep(self._label(text, ""), text, "", 0) for text in target.macro.implicit_deps]
+        for attr in (target.macro.deps_attr, "pyi_deps"):
+            if held := target.rule.attrs.get(attr):
+                deps += [
+                    Dep(self._label(text, target.package), text, attr, line)
+                    for text, line in zip(held.values, held.lines, strict=True)
+                ]
+                deps += [dep for call in held.calls for dep in self._called(target, attr, call)]
+        return deps
+
+    def _label(self, text: str, package: str) -> str:
+        key = text if text.startswith(("//", "@")) else absolute(text, package)
+        if (label := self._canonical.get(key)) is None:
+            label = self._canonical[key] = self._index.canonical(absolute(key, package))
+        return label
+
+    def _called(self, target: Target, attr: str, call: HelperCall) -> Iterator[Dep]:
+        loads = self._index.packages.python[target.package].loads
+        if (load := next((x for x in loads if x.name == call.function), None)) is None:
+            return
+        hub = load.label.lstrip("@").removesuffix("//:requirements.bzl")
+        if load.symbol == "all_requirements" and hub in self._index.wheels.hubs:
+            for name in sorted(self._index.wheels.hubs[hub].distributions):
+                yield Dep(Wheel(hub, name).label, call.function, attr, 0)
+        for argument in call.arguments:
+            element = Call(call.function, argument)
+            if load.symbol == "requirement" and hub in self._index.wheels.hubs:
+                line = call.line if call.is_element and not call.keep else 0
+                yield Dep(Wheel(hub, normalize(argument)).label, element, attr, line)
+            else:
+                yield Dep(f"{HELPER_PREFIX}{load.symbol}:{argument}", element, attr, 0)
+
+
+def is_kept(target: Target, dep: Dep) -> bool:
+    held: Attribute = target.rule.attrs[dep.attr]
+    return bool(target.rule.keep or held.keep) or dep.element in held.kept

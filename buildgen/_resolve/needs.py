@@ -1,0 +1,93 @@
+"""What the sources of a target need, and the targets that could serve each need."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from buildgen._bazel.label import absolute
+from buildgen._python.source import OPTIONAL
+from buildgen._resolve.imports import Resolution
+from buildgen._resolve.index import Index
+from buildgen._resolve.targets import Target
+from buildgen._workspace.paths import ancestors, join, parent
+
+Reason = Literal["import", "comment", "conftest", "parent"]
+
+
+class Need(NamedTuple):
+    path: str
+    line: int
+    kind: int
+    resolution: Resolution
+    providers: tuple[str, ...]
+    """Canonical labels, any of which will do."""
+    reason: Reason = "import"
+
+    def describe(self) -> str:
+        subject = self.resolution.module
+        action = {
+            "import": f"imports {subject}",
+            "comment": f"asks for {subject} in a comment",
+            "conftest": f"is a test below {subject}",
+            "parent": f"runs after {subject}",
+        }
+        return f"{self.path}:{self.line} {action[self.reason]}"
+
+
+def parent_inits(index: Index, path: str) -> Iterator[str]:
+    """The `__init__.py` files with code that Python runs before this file."""
+    root = index.roots.home(parent(path))
+    for folder in ancestors(parent(path)):
+        if folder == root:
+            return
+        init = join(folder, "__init__.py")
+        if init != path and init in index.sources and index.sources[init].has_code:
+            yield init
+
+
+class Needs:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._providers: dict[int, tuple[str, ...]] = {}  # the resolver keeps each id alive
+
+    def of(self, target: Target, *, with_parents: bool) -> list[Need]:
+        index, known = self._index, self._providers
+        needs = []
+        for path in target.sources:
+            for item, resolution in index.resolver.imports_of(path):
+                if (providers := known.get(id(resolution))) is None:
+                    providers = known[id(resolution)] = self._providers_of(resolution)
+                needs.append(Need(path, item.line, item.kind, resolution, providers))
+            for text, line in index.sources[path].extra_deps:
+                label = absolute(text, target.package)
+                resolution = Resolution(label, chosen=(label,))
+                needs.append(Need(path, line, 0, resolution, (index.canonical(label),), "comment"))
+        for path in {parent(path): path for path in target.sources}.values():
+            if with_parents:
+                needs += self._on_files(path, parent_inits(index, path), "parent")
+            if target.role == "test":
+                needs += self._on_files(path, self._conftests(target, path), "conftest")
+        return needs
+
+    def _providers_of(self, resolution: Resolution) -> tuple[str, ...]:
+        index = self._index
+        owners = [
+            label for path in resolution.files for label in index.targets.owners.get(path, ())
+        ]
+        labels = [*map(index.canonical, resolution.chosen), *owners, *resolution.labels]
+        if resolution.files and not labels:  # a stray file hides no wheel
+            return index.wheels.providers(resolution.module, parent(resolution.files[0]))
+        return tuple(dict.fromkeys([*labels, *resolution.wheels]))
+
+    def _conftests(self, target: Target, path: str) -> Iterator[str]:
+        index = self._index
+        reach = index.policies.at(target.package).conftests
+        wishes = {index.sources[source].wants_conftest for source in target.sources} - {None}
+        if False in wishes or (reach == "none" and not wishes):
+            return
+        folders = ancestors(parent(path)) if reach == "all" else [parent(path)]
+        yield from (join(folder, "conftest.py") for folder in folders)
+
+    def _on_files(self, path: str, files: Iterator[str], reason: Reason) -> Iterator[Need]:
+        for file in files:
+            if owners := self._index.targets.owners.get(file):
+                yield Need(path, 1, OPTIONAL, Resolution(file, (file,)), tuple(owners), reason)

@@ -1,0 +1,108 @@
+"""Modules that no source file shows: protos, extensions and other generated code."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import product
+
+from buildgen._bazel.label import absolute, is_external, package_of, path_of
+from buildgen._bazel.packages import Packages
+from buildgen._bazel.rules import Rule
+from buildgen._policy.patterns import filled
+from buildgen._policy.policies import Policies
+from buildgen._policy.schema import Macro
+from buildgen._resolve.macros import Macros, is_about_python
+from buildgen._resolve.targets import Targets
+from buildgen._workspace.paths import join, parent
+from buildgen._workspace.tree import Tree
+
+_BUILDS_EXTENSION = re.compile(r"(py|nanobind).*extension|py_wrap_cc")
+_BINARY_SUFFIXES = (".so", ".pyd")
+
+
+class Provided:
+    """Modules are keyed by stem: the path that their file would have, without its suffix."""
+
+    def __init__(
+        self, tree: Tree, packages: Packages, policies: Policies, macros: Macros, targets: Targets
+    ) -> None:
+        self._tree = tree
+        self._packages = packages
+        self._policies = policies
+        self._macros = macros
+        self._targets = targets
+        self._by_package: dict[str, dict[str, list[str]]] = {}
+        self.known = self._collected(*packages.python)
+        """What the packages that are about Python provide."""
+
+    def labels(self, stem: str) -> tuple[str, ...]:
+        found = self.known.get(stem)
+        package = self._tree.enclosing_package(parent(stem))
+        if not found and package is not None and package not in self._packages.python:
+            if package not in self._by_package:
+                self._by_package[package] = self._collected(package)
+            found = self._by_package[package].get(stem)
+        return tuple(found or ())
+
+    def _collected(self, *packages: str) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        wrapped: dict[str, list[str]] = {}
+        for package in packages:
+            policy = self._policies.at(package)
+            for rule in self._packages.rules(package).values():
+                macro = self._macros.declared(rule.load, rule.symbol, policy)
+                label = f"//{package}:{rule.name}"
+                if macro and macro.provides:
+                    for stem, provider in self._by_policy(rule, package, macro):
+                        found.setdefault(stem, []).append(provider)
+                elif target := self._targets.by_label.get(label):
+                    for stem in _carried(rule, package) if target.role == "library" else ():
+                        wrapped.setdefault(stem, []).append(label)
+                else:
+                    for stem in _by_convention(rule, package):
+                        found.setdefault(stem, []).append(label)
+        return wrapped | found
+
+    def _by_policy(self, rule: Rule, package: str, macro: Macro) -> Iterator[tuple[str, str]]:
+        before, _, after = macro.name_pattern.partition("{base}")
+        if not (rule.name.startswith(before) and rule.name.endswith(after)):
+            return
+        names = {"name": rule.name, "base": rule.name.removeprefix(before).removesuffix(after)}
+        provider = f"//{package}:{filled(macro.target, names)}"
+        for template in macro.provides:
+            template = filled(template.removesuffix(".py"), names)
+            keys = re.findall(r"\{([\w.]+)\}", template)[:2]
+            for labels in product(*(self._followed(rule, package, key) for key in keys)):
+                stems = (posixpath.splitext(label)[0] for label in labels)
+                values = dict(zip(keys, stems, strict=True))
+                if not template.startswith("{"):
+                    values = {key: stem.partition(":")[2] for key, stem in values.items()}
+                yield path_of(absolute(filled(template, values), package)), provider
+
+    def _followed(self, rule: Rule, package: str, key: str) -> list[str]:
+        """The labels in an attribute; `deps.srcs` is the `srcs` of each target in `deps`."""
+        first, *rest = key.split(".")
+        labels = [absolute(value, package) for value in rule.values(first)]
+        for attr in rest:
+            actuals = map(self._packages.through_aliases, labels)
+            rules = [(self._packages.rule(label), package_of(label)) for label in actuals]
+            labels = [
+                absolute(v, home) for inner, home in rules if inner for v in inner.values(attr)
+            ]
+        return [label for label in labels if not is_external(label)]
+
+
+def _by_convention(rule: Rule, package: str) -> Iterator[str]:
+    if _BUILDS_EXTENSION.search(rule.symbol):
+        yield join(package, rule.text("module_name") or rule.name.removesuffix(".so"))
+    elif is_about_python(rule.symbol):
+        for name in rule.values("out") + rule.values("outs"):
+            if name.endswith(".py"):
+                yield join(package, name.removesuffix(".py"))
+
+
+def _carried(rule: Rule, package: str) -> Iterator[str]:
+    """Extensions and bare stubs that a library holds."""
+    for value in rule.values("data") + rule.values("pyi_srcs"):
+        if value.endswith((*_BINARY_SUFFIXES, ".pyi")):
+            yield posixpath.splitext(path_of(absolute(value, package)))[0]

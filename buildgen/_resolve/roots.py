@@ -1,0 +1,99 @@
+"""Import roots: the folders from which absolute imports start."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from buildgen._policy.policies import Policies
+from buildgen._python.source import Source
+from buildgen._resolve.targets import Targets
+from buildgen._workspace.paths import ancestors, basename, join, parent
+from buildgen._workspace.tree import Tree
+
+_PROJECT_FILES = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
+
+
+class Roots:
+    def __init__(
+        self,
+        tree: Tree,
+        policies: Policies,
+        targets: Targets,
+        sources: Mapping[str, Source],
+        generated: Iterable[str],
+    ) -> None:
+        self._targets = targets
+        self._declared = Counter(r for target in targets.by_label.values() for r in target.roots)
+        named = {root for policy in policies.distinct.values() for root in policy.roots}
+        self.shared = (named | _evident(tree, targets, sources)) - {""}
+        """Roots that hold for every importer, whatever `imports` attributes say."""
+        self.all = self.shared | set(self._declared)
+        self._by_top_name = _by_top_name(tree, self.all, generated)
+        self._above: dict[str, tuple[str, ...]] = {}
+        self._sizes: Counter[str] | None = None
+
+    def above(self, folder: str) -> tuple[str, ...]:
+        """The roots that contain a folder, nearest first, ending with the workspace root."""
+        if folder not in self._above:
+            self._above[folder] = (*(f for f in ancestors(folder) if f in self.all), "")
+        return self._above[folder]
+
+    def offering(self, top_name: str) -> list[str]:
+        return self._by_top_name.get(top_name, [])
+
+    def home(self, folder: str) -> str:
+        """The root that a new target in this folder has to name in `imports`."""
+        if self._sizes is None:
+            owning = (t for t in self._targets.by_label.values() if t.sources)
+            self._sizes = Counter(root for t in owning for root in self.above(parent(t.sources[0])))
+        for root in self.above(folder):
+            if root in self.shared or 2 * self._declared[root] > self._sizes[root]:
+                return root
+        return ""
+
+    def module_names(self, path: str) -> list[str]:
+        stem = path.removesuffix(".py").removesuffix("/__init__")
+        stems = (stem[len(root) + 1 :] if root else stem for root in self.above(parent(path)))
+        return [stem.replace("/", ".") for stem in stems if stem]
+
+
+def _by_top_name(tree: Tree, roots: set[str], generated: Iterable[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    if roots:
+        entries = {*tree.folders, *(path[:-3] for path in tree.python_files), *generated}
+        for entry in sorted(entry for entry in entries if parent(entry) in roots):
+            found.setdefault(basename(entry), []).append(parent(entry))
+    return found
+
+
+def _evident(tree: Tree, targets: Targets, sources: Mapping[str, Source]) -> set[str]:
+    """Folders such as `src` that are plainly roots, since no import spells out their path."""
+    candidates = [
+        folder
+        for folder, names in tree.folders.items()
+        if folder
+        and (basename(folder) == "src" or not _PROJECT_FILES.isdisjoint(names))
+        and "__init__.py" not in names
+    ]
+    if not candidates:
+        return set()
+    imported = {(i.module, i.name) for s in sources.values() for i in s.imports if not i.level}
+    stems = {join(module.replace(".", "/"), name) for module, name in imported}
+    spelled_out = {folder for stem in stems for folder in ancestors(stem)}
+    modules = {path[:-3].removesuffix("/__init__") for path in sources}
+    users: dict[str, set[bool]] = {folder: set() for folder in candidates}
+    is_used = set()
+    for path in sources:
+        for folder in ancestors(parent(path)):
+            if folder in users:
+                users[folder].update(folder in owner.roots for owner in targets.owning(path))
+                short_name = path[len(folder) + 1 : -3].removesuffix("/__init__")
+                is_package_member = "/" in path[len(folder) + 1 :]
+                if short_name in spelled_out and short_name not in modules and is_package_member:
+                    is_used.add(folder)
+    return {
+        folder
+        for folder in candidates
+        if folder not in spelled_out
+        and users[folder] != {False}
+        and (folder in is_used or (basename(folder) == "src" and False not in users[folder]))
+    }

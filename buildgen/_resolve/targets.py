@@ -1,0 +1,192 @@
+"""The Python targets of a workspace, and the files that each owns."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from buildgen._bazel.label import absolute, is_external, package_of, path_of
+from buildgen._bazel.packages import Packages
+from buildgen._bazel.rules import Package, Rule
+from buildgen._policy.policies import Policies
+from buildgen._policy.schema import Macro, Role
+from buildgen._resolve.macros import Macros, is_about_python
+from buildgen._workspace.tree import Tree
+
+_OTHER_LANGUAGES = (
+    "proto",
+    "grpc",
+    "extension",
+    "wrap",
+    "toolchain",
+    "runtime",
+    "wheel",
+    "package",
+)
+
+
+class Target(NamedTuple):
+    label: str
+    package: str
+    rule: Rule
+    macro: Macro
+    role: Role
+    sources: tuple[str, ...]
+    """Its Python files that are on disk."""
+    generated: tuple[str, ...]
+    absent: tuple[str, ...]
+    """Files that it lists, which are neither on disk nor plainly generated."""
+    is_complete: bool
+    """False if it may have other sources than these."""
+    is_testonly: bool
+    roots: tuple[str, ...]
+    """The import roots that its `imports` attribute names."""
+
+    @property
+    def is_umbrella(self) -> bool:
+        """It only gathers other targets, and so stands for them."""
+        return self.is_complete and not (self.sources or self.generated or self.absent)
+
+
+class Targets:
+    def __init__(self, tree: Tree, packages: Packages, policies: Policies, macros: Macros) -> None:
+        self._tree = tree
+        self._packages = packages
+        self._policies = policies
+        self._macros = macros
+        self._outputs: dict[str, set[str]] = {}
+        self.by_label: dict[str, Target] = {}
+        self.owners: dict[str, list[str]] = {}
+        """The targets that list each file."""
+        for package in packages.python.values():
+            for rule in _with_hidden(packages.rules(package.name), package):
+                self.add(rule, package)
+
+    def add(self, rule: Rule, package: Package) -> None:
+        if not rule.compiled and (target := self._target(rule, package)):
+            self.by_label[target.label] = target
+            for path in target.sources + target.generated:
+                self.owners.setdefault(path, []).append(target.label)
+
+    def remove(self, label: str) -> None:
+        target = self.by_label.pop(label, None)
+        for path in target.sources + target.generated if target else ():
+            self.owners[path].remove(label)
+            if not self.owners[path]:
+                del self.owners[path]
+
+    def owning(self, path: str) -> list[Target]:
+        return [self.by_label[label] for label in self.owners.get(path, ())]
+
+    def _target(self, rule: Rule, package: Package) -> Target | None:
+        policy = self._policies.at(package.name)
+        srcs = rule.attrs.get("srcs")
+        paths, is_complete = self._python_files(rule, package.name, depth=0)
+        declared = self._macros.declared(rule.load, rule.symbol, policy)
+        if not paths and not _is_python_rule(rule, declared):
+            return None
+        macro = self._macros.of(rule, policy)
+        if macro.role is None or macro.role == "files":
+            return None
+        sources = [path for path in paths if path in self._tree.python_files]
+        others = [path for path in paths if path not in self._tree.python_files]
+        generated = [path for path in others if self._is_output(path)]
+        return Target(
+            f"//{package.name}:{rule.name}",
+            package.name,
+            rule,
+            macro,
+            macro.role,
+            tuple(sources),
+            tuple(generated),
+            tuple([path for path in others if path not in generated]),
+            is_complete and (srcs is not None or macro.role == "library"),
+            _is_testonly(rule, macro, package),
+            _roots(rule, package.name),
+        )
+
+    def _python_files(self, rule: Rule, package: str, depth: int) -> tuple[list[str], bool]:
+        if (srcs := rule.attrs.get("srcs")) is None:
+            return [], True
+        paths: list[str] = []
+        is_complete = srcs.complete and not self._glob_has_gap(rule, package)
+        for value in srcs.values:
+            label = absolute(value, package)
+            if value.endswith(".py") and not is_external(label) and not self._packages.rule(label):
+                paths.append(path_of(label))
+            elif depth < 8 and (depth or paths or is_about_python(rule.symbol)):
+                found, is_whole = self._files_of(label, depth)
+                paths += found
+                is_complete &= is_whole
+            else:
+                is_complete = False
+        return list(dict.fromkeys(paths)), is_complete
+
+    def _files_of(self, label: str, depth: int) -> tuple[list[str], bool]:
+        """The Python files that another target stands for in `srcs`."""
+        label = self._packages.through_aliases(label)
+        if (rule := self._packages.rule(label)) is None:
+            return [], label.endswith(".pyi")
+        if rule.symbol == "filegroup":
+            return self._python_files(rule, package_of(label), depth + 1)
+        outputs = [name for name in _outputs(rule) if name.endswith(".py")]
+        return [path_of(absolute(name, package_of(label))) for name in outputs], False
+
+    def _glob_has_gap(self, rule: Rule, package: str) -> bool:
+        srcs = rule.attrs["srcs"]
+        return (
+            bool(self._tree.gaps)
+            and not (srcs.values and all(srcs.lines))
+            and any(self._tree.enclosing_package(gap.path) == package for gap in self._tree.gaps)
+        )
+
+    def _is_output(self, path: str) -> bool:
+        package = self._tree.enclosing_package(posixpath.dirname(path))
+        if package is None:
+            return False
+        if package not in self._outputs:
+            found = self._packages.get(package)
+            rules = found.rules + found.hidden_rules if found else ()
+            names = (name for rule in rules for name in _outputs(rule))
+            self._outputs[package] = {path_of(absolute(name, package)) for name in names}
+        return path in self._outputs[package]
+
+
+def _is_testonly(rule: Rule, macro: Macro, package: Package) -> bool:
+    if "testonly" in rule.attrs:
+        return rule.text("testonly") != "False"
+    return macro.role == "test" or macro.testonly or package.default_testonly
+
+
+def _outputs(rule: Rule) -> tuple[str, ...]:
+    return tuple(v for attr in ("out", "outs", "output", "outputs") for v in rule.values(attr))
+
+
+def _is_python_rule(rule: Rule, declared: Macro | None) -> bool:
+    """Whether a rule that lists no Python file is a Python target all the same."""
+    if declared and (declared.role or declared.provides):
+        return declared.role is not None
+    return (
+        is_about_python(rule.symbol)
+        and rule.symbol.endswith(("library", "binary", "test"))
+        and not any(word in rule.symbol for word in _OTHER_LANGUAGES)
+    )
+
+
+def _with_hidden(rules: dict[str, Rule], package: Package) -> Iterator[Rule]:
+    """The rules as written, and the sources that their macros choose for them."""
+    hidden = {rule.name: rule for rule in package.hidden_rules if "srcs" in rule.attrs}
+    for name, rule in rules.items():
+        inner = hidden.pop(name, None)
+        if inner and "srcs" not in rule.attrs and is_about_python(inner.symbol):
+            srcs = inner.attrs["srcs"]
+            chosen = srcs._replace(lines=(0,) * len(srcs.values), extendable=False)
+            rule = rule._replace(attrs=rule.attrs | {"srcs": chosen})
+        yield rule
+    yield from (rule._replace(editable=False) for rule in hidden.values())
+
+
+def _roots(rule: Rule, package: str) -> tuple[str, ...]:
+    if "imports" not in rule.attrs:
+        return ()
+    folders = (posixpath.normpath(posixpath.join(package, path)) for path in rule.values("imports"))
+    return tuple(folder for folder in folders if folder.split("/")[0] not in ("", ".", ".."))

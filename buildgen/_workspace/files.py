@@ -1,0 +1,109 @@
+"""Reads files, and remembers the content of each that a run has relied on."""
+
+import errno
+import os
+import stat
+import time
+from collections.abc import Mapping
+from hashlib import sha256
+from typing import NamedTuple
+
+from buildgen._errors import BuildgenError
+
+MAX_FILE_BYTES = 50_000_000
+# A file this fresh could change again without its times showing it: FAT ticks every two seconds.
+_CLOCK_TICK_NS = 2_100_000_000
+
+
+class Stamp(NamedTuple):
+    status: str
+    """Size, times and inode; empty if they do not vouch for the content."""
+    digest: str
+
+
+_MISSING = Stamp("", f"error {errno.ENOENT}")
+
+
+def digest_of(data: bytes) -> str:
+    return sha256(data).hexdigest()[:32]
+
+
+def _status(result: os.stat_result) -> str:
+    return f"{result.st_size} {result.st_mtime_ns} {result.st_ctime_ns} {result.st_ino}"
+
+
+def read_stamped(path: str) -> tuple[bytes | OSError, Stamp]:
+    try:
+        now, result = time.time_ns(), os.stat(path)
+        if not stat.S_ISREG(result.st_mode):
+            raise OSError(errno.EINVAL, "Not a regular file")
+        if result.st_size > MAX_FILE_BYTES:
+            raise OSError(errno.EFBIG, f"Larger than the limit of {MAX_FILE_BYTES:,} bytes")
+        with open(path, "rb", buffering=0) as file:
+            data = file.readall()
+    except OSError as error:
+        return error, Stamp("", f"error {error.errno}")
+    is_settled = now - max(result.st_mtime_ns, result.st_ctime_ns) > _CLOCK_TICK_NS
+    return data, Stamp(_status(result) if is_settled else "", digest_of(data))
+
+
+class Files:
+    def __init__(
+        self,
+        root: str,
+        known: Mapping[str, Stamp] | None = None,
+        overlay: Mapping[str, bytes | None] | None = None,
+    ) -> None:
+        self.root = root
+        self.overlay = overlay or {}
+        """Contents that stand in for those on disk; None is a missing file."""
+        self.stamps: dict[str, Stamp] = {}
+        self.changed_meanwhile = False
+        self._known = known or {}
+
+    def read(self, path: str) -> bytes:
+        data, stamp = self.read_stamped(path)
+        self.record(path, stamp)
+        if isinstance(data, OSError):
+            raise data
+        return data
+
+    def read_stamped(self, path: str) -> tuple[bytes | OSError, Stamp]:
+        if path not in self.overlay:
+            return read_stamped(f"{self.root}/{path}")
+        if (data := self.overlay[path]) is None:
+            return FileNotFoundError(errno.ENOENT, "No such file"), _MISSING
+        return data, Stamp("", digest_of(data))
+
+    def text(self, path: str) -> str:
+        """A settings file that may be absent."""
+        try:
+            return self.read(path).decode("utf-8-sig", "surrogateescape")
+        except FileNotFoundError:
+            return ""
+        except OSError as error:
+            raise BuildgenError(f"{path}: {error.strerror}") from error
+
+    def exists(self, path: str) -> bool:
+        """Unlike the tree, this also sees folders, and what is ignored or in another workspace."""
+        return self.digest(path) != _MISSING.digest
+
+    def digest(self, path: str) -> str:
+        if path not in self.stamps:
+            self.stamps[path] = self._current(path, self._known.get(path))
+        return self.stamps[path].digest
+
+    def record(self, path: str, stamp: Stamp) -> None:
+        if self.stamps.setdefault(path, stamp).digest != stamp.digest:
+            self.changed_meanwhile = True
+
+    def recheck(self, path: str) -> None:
+        self.record(path, self._current(path, self.stamps[path]))
+
+    def _current(self, path: str, known: Stamp | None) -> Stamp:
+        try:
+            if known and known.status == _status(os.stat(f"{self.root}/{path}")):
+                return self.read_stamped(path)[1] if path in self.overlay else known
+        except OSError:
+            pass  # reading gives the stamp of this failure
+        return self.read_stamped(path)[1]

@@ -1,0 +1,188 @@
+"""Lists the files of a workspace as Bazel sees them."""
+
+import os
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from buildgen._workspace.files import Files, digest_of
+from buildgen._workspace.paths import ancestors, basename, join, parent, relative
+from buildgen._workspace.root import ROOT_MARKERS
+
+BUILD_NAMES = ("BUILD.bazel", "BUILD")
+_NEVER_SOURCE = frozenset({".git", ".hg", ".jj", ".svn", "__pycache__"})
+_OTHER_WORLDS = frozenset({*ROOT_MARKERS, "pyvenv.cfg"})
+
+
+class Gap(NamedTuple):
+    """A path whose contents are unknown."""
+
+    path: str
+    problem: str
+    """Empty for a link that is sound but not followed."""
+
+
+class Tree:
+    def __init__(self, folders: dict[str, list[str]], links: set[str], gaps: list[Gap]) -> None:
+        self.folders = folders
+        """The sorted file names of each folder."""
+        self.links = links
+        """Folders that are reached through a symlink: read, but never edited."""
+        self.gaps = gaps
+
+    @cached_property
+    def digest(self) -> str:
+        names = ["\0".join((folder, *names)) for folder, names in self.folders.items()]
+        return digest_of(os.fsencode("\0\0".join([*names, repr((sorted(self.links), self.gaps))])))
+
+    @cached_property
+    def build_files(self) -> dict[str, str]:
+        """The BUILD file of each package."""
+        return {
+            folder: join(folder, name)
+            for name in reversed(BUILD_NAMES)
+            for folder, names in self.folders.items()
+            if name in names
+        }
+
+    @cached_property
+    def package_of(self) -> dict[str, str | None]:
+        """The package that each folder lies in."""
+        found: dict[str, str | None] = {}
+        for folder in self.folders:
+            found[folder] = folder if folder in self.build_files else found.get(parent(folder))
+        return found
+
+    @cached_property
+    def _folders_by_package(self) -> dict[str | None, list[str]]:
+        found: dict[str | None, list[str]] = {}
+        for folder, package in self.package_of.items():
+            found.setdefault(package, []).append(folder)
+        return found
+
+    @cached_property
+    def python_files(self) -> dict[str, None]:
+        """An ordered set."""
+        return dict.fromkeys(self.ending_in(".py"))
+
+    @cached_property
+    def stub_files(self) -> set[str]:
+        return set(self.ending_in(".pyi"))
+
+    @cached_property
+    def subfolders(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for folder in filter(None, self.folders):
+            found.setdefault(parent(folder), []).append(basename(folder))
+        return found
+
+    @cached_property
+    def python_folders(self) -> set[str]:
+        """Those with a Python file at any depth."""
+        direct = {parent(path) for path in self.python_files}
+        return {above for folder in direct for above in ancestors(folder)}
+
+    def ending_in(self, *suffixes: str) -> list[str]:
+        return [
+            join(folder, name)
+            for folder, names in self.folders.items()
+            for name in names
+            if name.endswith(suffixes)
+        ]
+
+    def has_file(self, path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        return path in self.python_files or name in self.folders.get(folder, ())
+
+    def enclosing_package(self, folder: str) -> str | None:
+        """The package of a folder, which need not exist."""
+        return next(self.package_of[f] for f in ancestors(folder) if f in self.package_of)
+
+    def package_files(self, package: str) -> list[str]:
+        """What `glob` can see from a package."""
+        files: list[str] = []
+        for folder in self._folders_by_package[package]:
+            prefix = "" if folder == package else f"{relative(folder, package)}/"
+            files += [prefix + name for name in self.folders[folder]]
+        return files
+
+    def with_changes(self, contents: Mapping[str, bytes | None]) -> "Tree":
+        """The tree if these files existed or, for None, did not."""
+        folders = dict(self.folders)
+        for path, data in contents.items():
+            folder, _, name = path.rpartition("/")
+            for above in ancestors(folder):
+                folders.setdefault(above, [])
+            others = set(folders[folder]) - {name}
+            folders[folder] = sorted(others if data is None else {*others, name})
+        return Tree(dict(sorted(folders.items())), self.links, self.gaps)
+
+
+def walk(files: Files) -> Tree:
+    tree = Tree({}, set(), [])
+    ignored = _ignored_folders(files)
+    pending = [""]
+    while pending:
+        folder = pending.pop()
+        try:
+            with os.scandir(os.path.join(files.root, folder)) as listing:
+                entries = list(listing)
+        except OSError as error:
+            tree.gaps.append(Gap(folder, error.strerror or str(error)))
+            tree.folders[folder] = []
+            continue
+        names, others = _split(entries)
+        if folder and not _OTHER_WORLDS.isdisjoint(names):
+            continue
+        tree.folders[folder] = names
+        pending += _subfolders(tree, files.root, folder, others, ignored)
+        names.sort()
+    tree.folders = dict(sorted(tree.folders.items()))
+    tree.gaps.sort()
+    return tree
+
+
+def _split(entries: list[os.DirEntry[str]]) -> tuple[list[str], list[os.DirEntry[str]]]:
+    names, others = [], []
+    for entry in entries:
+        if entry.is_file(follow_symlinks=False) or os.path.isfile(entry):
+            names.append(entry.name)
+        else:
+            others.append(entry)
+    return names, others
+
+
+def _subfolders(
+    tree: Tree, root: str, folder: str, entries: list[os.DirEntry[str]], ignored: set[str]
+) -> Iterator[str]:
+    for entry in entries:
+        path = join(folder, entry.name)
+        if entry.name in _NEVER_SOURCE or path in ignored:
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            if folder in tree.links:
+                tree.links.add(path)
+            yield path
+        elif not os.path.isdir(entry):
+            if entry.name.endswith(".py") or entry.name in BUILD_NAMES:
+                tree.folders[folder].append(entry.name)  # reading it names the problem
+            elif entry.is_symlink() and _is_loop(entry.path):
+                tree.gaps.append(Gap(path, "it is a symlink loop"))
+        elif folder or not entry.name.startswith("bazel-"):
+            real = os.path.realpath(entry) + os.sep
+            if (os.path.realpath(os.path.dirname(entry)) + os.sep).startswith(real):
+                tree.gaps.append(Gap(path, "it is a symlink loop"))
+            elif folder in tree.links or not real.startswith(os.path.join(root, "")):
+                tree.gaps.append(Gap(path, ""))
+            else:
+                tree.links.add(path)
+                yield path
+
+
+def _is_loop(path: str) -> bool:
+    return os.path.islink(os.path.realpath(path))
+
+
+def _ignored_folders(files: Files) -> set[str]:
+    lines = (line.strip() for line in files.text(".bazelignore").splitlines())
+    return {line.removeprefix("./").rstrip("/") for line in lines if not line.startswith("#")}
