@@ -77,7 +77,11 @@ class Additions:
             elif addition := self._addition(request, target, need, options):
                 request.additions[addition.label] = addition
                 is_helper = addition.label.startswith(HELPER_PREFIX)
-                members = need.providers if is_helper else self._ledgers.members(addition.label)
+                members = (
+                    need.providers
+                    if is_helper
+                    else self._ledgers.members(addition.label, target.package)
+                )
                 brought = dict.fromkeys(members, addition) | brought if members[1:] else brought
                 brought[addition.label] = addition
         for addition in list(request.additions.values()):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from buildgen._bazel.edits import Call, Element
 from buildgen._bazel.label import absolute, package_of
 from buildgen._bazel.rules import Attribute, HelperCall
+from buildgen._bazel.visibility import is_visible
 from buildgen._pip.names import normalize
 from buildgen._python.source import TYPE_ONLY
 from buildgen._resolve.imports import HELPER_PREFIX
@@ -46,7 +47,7 @@ class Ledgers:
         self._index = index
         self._needs = Needs(index)
         self._canonical: dict[str, str] = {}
-        self._members: dict[str, list[str]] = {}
+        self._members: dict[tuple[str, str], list[str]] = {}
         self._edges: dict[str, list[str]] = {}
         targets = index.targets.by_label
         self._deps = {label: self._deps_of(target) for label, target in targets.items()}
@@ -57,18 +58,31 @@ class Ledgers:
         }
         self.by_label = {label: self._ledger(target) for label, target in targets.items()}
 
-    def members(self, label: str) -> list[str]:
-        """A dep and, if it only gathers other targets, those too."""
-        if label not in self._members:
-            found = {label: None}
-            pending = [label]
-            for member in pending:
-                for dep in self._deps[member] if member in self._umbrellas else ():
-                    if dep.label not in found and dep.attr != "pyi_deps":
-                        found[dep.label] = None
-                        pending.append(dep.label)
-            self._members[label] = pending
-        return self._members[label]
+    def members(self, label: str, viewer: str) -> list[str]:
+        """A dep, and the targets that it stands for in the package `viewer`.
+
+        One that only gathers others stands for those that cannot be had directly: what has no
+        source files, what is not visible, and its only member.
+        """
+        if label not in self._umbrellas:
+            return [label]
+        if (label, viewer) not in self._members:
+            found = [label]
+            for member in found:
+                deps = self._deps[member] if member in self._umbrellas else []
+                found += [
+                    dep.label
+                    for dep in deps
+                    if dep.label not in found and dep.attr != "pyi_deps"
+                    if len(deps) == 1 or not self._is_at_hand(dep.label, viewer)
+                ]
+            self._members[label, viewer] = found
+        return self._members[label, viewer]
+
+    def _is_at_hand(self, label: str, viewer: str) -> bool:
+        target = self._index.targets.by_label.get(label)
+        has_sources = bool(target and target.sources)
+        return has_sources and is_visible(self._index.packages, label, viewer) is not False
 
     def other_edges(self, label: str) -> list[str]:
         """What a rule depends on, apart from the deps of its ledger."""
@@ -96,7 +110,9 @@ class Ledgers:
         runtime = {dep.label: dep.label for dep in deps if dep.attr != "pyi_deps"}
         for dep in deps:
             if dep.label in self._umbrellas and dep.attr == target.macro.deps_attr:
-                runtime = dict.fromkeys(self.members(dep.label), dep.label) | runtime
+                runtime = (
+                    dict.fromkeys(self.members(dep.label, target.package), dep.label) | runtime
+                )
         for_types = runtime | {dep.label: dep.label for dep in deps if dep.attr == "pyi_deps"}
         served: dict[str, list[Need]] = {}
         unmet = []
