@@ -4,12 +4,15 @@ import gc
 import io
 import os
 import sys
+from typing import Any
 
 import click
 
 from buildgen import __version__
 from buildgen._cli.bot import bot
+from buildgen._cli.init import init, schema
 from buildgen._cli.options import examples
+from buildgen._cli.questions import QUESTIONS
 from buildgen._cli.sync import baseline, check, sync
 from buildgen._errors import BuildgenError
 
@@ -17,8 +20,22 @@ _CANNOT_RUN = 2
 _INTERRUPTED = 130
 
 
+class _Group(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(_INTERRUPTED)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (BuildgenError, OSError) as error:
+            click.echo(f"buildgen: {error}", err=True)
+            ctx.exit(_CANNOT_RUN)
+
+
 @click.group(
-    commands=[sync, check, baseline, bot],
+    cls=_Group,
+    commands=[sync, check, baseline, init, schema, bot, *QUESTIONS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=examples("buildgen init", "buildgen sync --diff", "buildgen check --since origin/main"),
 )
@@ -40,14 +57,4 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    try:
-        status = cli.main(prog_name="buildgen", standalone_mode=False)
-    except click.ClickException as error:
-        error.show()
-        status = _CANNOT_RUN
-    except (click.Abort, KeyboardInterrupt):
-        status = _INTERRUPTED
-    except (BuildgenError, OSError) as error:
-        click.echo(f"buildgen: {error}", err=True)
-        status = _CANNOT_RUN
-    sys.exit(status)
+    cli(prog_name="buildgen")

@@ -1,0 +1,5 @@
+"""The commands that answer questions."""
+
+import click
+
+QUESTIONS: list[click.Command] = []

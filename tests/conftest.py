@@ -1,0 +1,24 @@
+import os
+
+import pytest
+from support.workspace import Workspace
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("BUILDGEN_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    """A workspace with rules_python and nothing else."""
+    return Workspace.create(tmp_path / "workspace")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs every outside program, so there a skipped test is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("BUILDGEN_NO_SKIPS"):
+        report.outcome = "failed"
+    return report
