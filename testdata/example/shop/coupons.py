@@ -1,0 +1,1 @@
+DISCOUNTS = {"SPRING": 0.1}

@@ -1,0 +1,2 @@
+from feed import batch
+from tools import harness

@@ -1,0 +1,1 @@
+from lib.units import METRE

@@ -1,0 +1,5 @@
+<<<<<<< HEAD
+import time
+=======
+import datetime
+>>>>>>> timers

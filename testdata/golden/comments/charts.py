@@ -1,0 +1,1 @@
+KINDS = ["bar", "line"]

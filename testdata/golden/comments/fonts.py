@@ -1,0 +1,1 @@
+SERIF = "Palatino"

@@ -1,0 +1,3 @@
+import charts
+import fonts
+import tables

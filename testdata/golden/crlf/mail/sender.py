@@ -1,0 +1,3 @@
+from mail import \
+    address
+from mail import draft

@@ -1,0 +1,2 @@
+def describe():
+    from shop import cart

@@ -1,0 +1,1 @@
+from robot.python.motors.drivers import pwm

@@ -1,0 +1,2 @@
+from ..motors import servo
+from . import grid

@@ -1,0 +1,3 @@
+from notes import store
+
+store.open_default()

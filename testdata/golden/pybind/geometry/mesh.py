@@ -1,0 +1,1 @@
+from geometry._hull import convex

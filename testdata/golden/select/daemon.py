@@ -1,0 +1,2 @@
+import loop
+import signals

@@ -1,0 +1,6 @@
+import sys
+
+import config
+
+if sys.platform != "win32":
+    import epoll

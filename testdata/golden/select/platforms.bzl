@@ -1,0 +1,2 @@
+def unless_windows(deps):
+    return select({"@platforms//os:windows": [], "//conditions:default": deps})

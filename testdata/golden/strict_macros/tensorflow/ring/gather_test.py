@@ -1,0 +1,3 @@
+from absl.testing import parameterized
+
+from tensorflow.ring import device, gather

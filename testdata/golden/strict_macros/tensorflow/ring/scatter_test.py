@@ -1,0 +1,1 @@
+from tensorflow.ring import scatter

@@ -1,0 +1,2 @@
+def py_strict_library(**kwargs):
+    native.py_library(**kwargs)

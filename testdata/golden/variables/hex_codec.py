@@ -1,0 +1,1 @@
+DIGITS = "0123456789abcdef"

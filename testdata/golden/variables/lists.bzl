@@ -1,0 +1,1 @@
+CODECS = ["hex", "rle"]

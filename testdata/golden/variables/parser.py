@@ -1,0 +1,2 @@
+import hex_codec
+import lexer

@@ -1,0 +1,2 @@
+import errors
+import rle_codec
