@@ -45,11 +45,24 @@ class Choice:
         for merit in self._merits(user) if len(options) > 1 else ():
             top = max(map(merit, options))
             options = [option for option in options if merit(option) == top]
-        return options
+        dedicated = [option for option in options if self._is_dedicated(option.label, need)]
+        return dedicated if self._all_hold_more(set(options) - set(dedicated)) and dedicated else options
 
-    def _standing(self, label: str) -> tuple[int, bool]:
-        exists = is_external(label) or package_of(label) in self._index.tree.build_files
-        return self._spelling.uses[label], exists
+    def _is_dedicated(self, label: str, need: Need) -> bool:
+        """Whether a target holds just the imported file, and is named after it."""
+        target = self._index.targets.by_label.get(label)
+        name = need.resolution.module.rpartition(".")[2]
+        return target is not None and target.rule.name == name and len(target.sources) == 1
+
+    def _all_hold_more(self, options: set[Option]) -> bool:
+        targets = map(self._index.targets.by_label.get, (option.label for option in options))
+        return all(target and len(target.sources) > 1 for target in targets)
+
+    def _standing(self, label: str) -> tuple[int, int]:
+        """How much the workspace uses a label; failing that, whether it has the place at all."""
+        if is_external(label):
+            return self._spelling.uses[label], self._spelling.repository_uses[label.partition("//")[0]]
+        return self._spelling.uses[label], package_of(label) in self._index.tree.build_files
 
     def _option(self, user: Target, label: str) -> Option:
         names = self._spelling.names(label, user.package)

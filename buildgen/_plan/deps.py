@@ -33,14 +33,19 @@ class DepPlan:
     def _split_unmet(self) -> tuple[dict[str, list[Need]], dict[str, list[Need]]]:
         """The needs that call for a direct dep, and those that a transitive one meets."""
         ledgers = {label: x for label, x in self._ledgers.by_label.items() if x.unmet}
-        lax = [label for label, ledger in ledgers.items() if not ledger.is_strict]
+        # A target with no deps of its own yet does not lean on those of its macro.
+        lax = {
+            label: None
+            for label, ledger in ledgers.items()
+            if not ledger.is_strict and any(dep.attr for dep in ledger.deps)
+        }
         goals = (p for label in lax for need in ledgers[label].unmet for p in need.providers)
         reach = Reach(lax, goals, self._graph(runtime_only=True))
         wanted: dict[str, list[Need]] = {}
         indirect: dict[str, list[Need]] = {}
         for label, ledger in ledgers.items():
             for need in ledger.unmet:
-                may_be_indirect = not ledger.is_strict and need.reason != "comment"
+                may_be_indirect = label in lax and need.reason != "comment"
                 is_met = may_be_indirect and reach.reaches(label, need.providers)
                 (indirect if is_met else wanted).setdefault(label, []).append(need)
         return wanted, indirect

@@ -1,9 +1,10 @@
 """Holds on to unused deps through which some other target reaches what it imports."""
 
-import re
 from collections.abc import Callable, Collection, Mapping
+from functools import cache
 
 from buildgen._plan.graph import Edges, Reach, reachable
+from buildgen._resolve.likeness import bears_name, library_name
 from buildgen._resolve.needs import Need
 
 Edge = tuple[str, str]
@@ -26,13 +27,15 @@ def relied_on(
             [other for other in edges if (node, other) not in removals] if node in losers else edges
         )
 
-    by_word: dict[str, list[str]] = {}
-    for label in filter(is_unknown, reachable((label for _, label in removals), before)):
-        for word in set(re.split(r"[^a-z0-9]+", label.lower())):
-            by_word.setdefault(word, []).append(label)
-    # An unresolved import is taken to come from any unknown target that bears its name.
+    unknown = list(filter(is_unknown, reachable((label for _, label in removals), before)))
+
+    @cache
+    def namesakes(name: str) -> tuple[str, ...]:
+        """An unresolved import is taken to come from any unknown target that bears its name."""
+        return tuple(label for label in unknown if bears_name(label, name))
+
     demands = {
-        (user, need.providers or tuple(by_word.get(_top_name(need), ())))
+        (user, need.providers or namesakes(library_name(need.resolution.module)))
         for user, needs in unserved.items()
         for need in needs
     }
@@ -48,7 +51,3 @@ def relied_on(
         for loser, label in removals
         if old.reaches(label, providers) and any(old.reaches(user, [loser]) for user in users)
     }
-
-
-def _top_name(need: Need) -> str:
-    return max(need.resolution.module.partition(".")[0].lower().split("_"), key=len)

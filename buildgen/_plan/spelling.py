@@ -48,6 +48,11 @@ class Spelling:
         return counts
 
     @cached_property
+    def repository_uses(self) -> Counter[str]:
+        loads = (load for package in self._index.packages.python.values() for load in package.loads)
+        return Counter(label.partition("//")[0] for label in (*self.uses, *(x.label for x in loads)))
+
+    @cached_property
     def _aliases(self) -> dict[str, list[str]]:
         packages = self._index.packages
         declared = (

@@ -185,7 +185,7 @@ class Policy(_Table):
     conftests: Literal["all", "sibling", "none"] = "all"
     """Which `conftest.py` files a test depends on."""
     sibling_imports: bool = False
-    """`import x` may mean `x.py` beside the importing file."""
+    """`import x` means `x.py` beside the importing file, if nothing else provides it."""
     pyi_deps: bool = True
     """False: type-only imports go to `deps` even where the macro has `pyi_deps`."""
     managed: bool = False

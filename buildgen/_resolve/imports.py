@@ -21,8 +21,6 @@ HELPER_PREFIX = "@buildgen_helper//"
 
 
 class Resolution(NamedTuple):
-    """An import with nothing but `module` set is unresolved."""
-
     module: str
     files: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
@@ -34,6 +32,10 @@ class Resolution(NamedTuple):
     """The policy key that says so."""
     root: str = ""
 
+    @property
+    def is_unresolved(self) -> bool:
+        return not (self.files or self.labels or self.wheels or self.chosen)
+
 
 class _Context:
     """All that an absolute import depends on, shared by the folders that agree in it."""
@@ -43,6 +45,7 @@ class _Context:
     ) -> None:
         self.folder = folder
         self.near = near
+        self.has_siblings = policy.sibling_imports
         self.patterns = ModulePatterns(policy.resolve)
         self.ignored = ModulePatterns(dict.fromkeys(policy.ignore_imports, ""))
         self.helpers = {
@@ -93,6 +96,8 @@ class Resolver:
                 resolution = known[key]
             else:
                 resolution = known[key] = self._absolute(item.module, item.name, context)
+            if resolution and context.has_siblings and resolution.is_unresolved:
+                resolution = self._exact(item.module, item.name, [folder], context) or resolution
             if resolution:
                 found.append((item, resolution))
         return found
@@ -109,8 +114,6 @@ class Resolver:
         if folder not in self._contexts:
             policy = self._policies.at(folder)
             near = self._roots.above(folder)
-            if policy.sibling_imports:
-                near = (*near, folder)
             key = (id(policy), near, self._wheels.manifest_folder(folder))
             if key not in self._contexts:
                 self._contexts[key] = _Context(folder, policy, near, self._python_versions)

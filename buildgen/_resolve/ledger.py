@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from buildgen._bazel.edits import Call, Element
-from buildgen._bazel.label import absolute, package_of
+from buildgen._bazel.label import absolute, name_of, package_of
 from buildgen._bazel.rules import Attribute, HelperCall
 from buildgen._bazel.visibility import is_visible
 from buildgen._pip.names import normalize
 from buildgen._python.source import TYPE_ONLY
 from buildgen._resolve.imports import HELPER_PREFIX
 from buildgen._resolve.index import Index
+from buildgen._resolve.likeness import bears_name, library_name
 from buildgen._resolve.needs import Need, Needs
 from buildgen._resolve.targets import Target
 from buildgen._resolve.wheels import Wheel
+from buildgen._workspace.paths import join, parent
 
 AVOID_TAG = "avoid_dep"
 _EDGE_ATTRS = ("actual", "data", "deps", "srcs", "tools")
@@ -125,9 +127,35 @@ class Ledgers:
                     is_met = True
             if not is_met and target.label not in need.providers:
                 unmet.append(need)
+        unmet = [need for need in unmet if not self._is_met_otherwise(need, deps, served)]
         choices = (target.rule.text("strict_deps"), target.macro.strict_deps, policy.strict_deps)
         strictness = next((choice for choice in choices if choice not in (None, "")), True)
         return Ledger(target, deps, needs, served, unmet, strictness in (True, "True"))
+
+    def _is_met_otherwise(self, need: Need, deps: list[Dep], served: dict[str, list[Need]]) -> bool:
+        """By a library that lists the importing file too, or a dep named after an outside import."""
+        resolution, owners = need.resolution, self._index.targets.owners[need.path]
+        if len(owners) > 1 and need.reason == "import":
+            for dep in deps:
+                if dep.label in owners and dep.attr != "pyi_deps":
+                    served.setdefault(dep.label, []).append(need)
+                    return True
+        if not (resolution.files or resolution.labels or resolution.chosen):
+            for dep in deps:
+                if dep.attr and self._stands_in(dep.label, need):
+                    served.setdefault(dep.label, []).append(need)
+                    return True
+        return False
+
+    def _stands_in(self, label: str, need: Need) -> bool:
+        """Whether a dep is a copy, wrapper or marker of the outside library that is imported."""
+        index, name = self._index, library_name(need.resolution.module)
+        if not bears_name(label, name) or index.wheels.parse(label):
+            return False
+        if any(join(root, name) in index.tree.python_folders for root in index.roots.above(parent(need.path))):
+            return False
+        target = index.targets.by_label.get(label)
+        return not (target and (target.sources or self._deps[label])) or name_of(label).lower() == name
 
     def _deps_of(self, target: Target) -> list[Dep]:
         deps = [Dep(self._label(text, ""), text, "", 0) for text in target.macro.implicit_deps]

@@ -138,12 +138,7 @@ def _probe(reader: "Reader", load: str, symbol: str, deps_attrs: tuple[str, ...]
 
 def _read_off(rules: list[Rule]) -> dict[str, Any]:
     main = next((rule for rule in rules if rule.name == _PROBE), rules[0])
-    always = [
-        {absolute(value, _PROBE) for value in set(deps.values) - set(deps.conditional)}
-        if (deps := rule.attrs.get("deps"))
-        else set()
-        for rule in rules
-    ]
+    always = [{absolute(value, _PROBE) for value in rule.values("deps")} for rule in rules]
     implicit = sorted(label for label in set.intersection(*always) if _PROBE not in label)
     role = role_by_name(main.symbol) if is_about_python(main.symbol) else None
     return {"role": role, "implicit_deps": implicit, "testonly": main.text("testonly") == "True"}

@@ -1,0 +1,116 @@
+"""Learns which modules a macro generates, from the deps of those who import them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from buildgen._bazel.label import absolute, name_of, package_of, path_of
+from buildgen._bazel.rules import Rule
+from buildgen._learn.document import Document
+from buildgen._learn.evidence import Evidence
+from buildgen._report.result import counted
+from buildgen._resolve.needs import Need
+from buildgen._workspace.paths import is_within, join, parent, relative
+
+_SHORTEST_NAME = 3
+
+
+class _Recipe(NamedTuple):
+    """How a call of a macro yields a module."""
+
+    symbol: str
+    load: str
+    name_pattern: str
+    target: str
+    provides: str
+
+
+def learn_generated(evidence: Evidence, document: Document) -> None:
+    modules: dict[_Recipe, set[str]] = {}
+    for ledger in evidence.witnesses:
+        unresolved = [need for need in evidence.imports(ledger) if need.resolution.is_unresolved]
+        for label in evidence.idle(ledger) if unresolved else ():
+            if label.startswith("//") and label not in evidence.index.targets.by_label:
+                for need in unresolved:
+                    for stem in _stems(evidence, need, package_of(label)):
+                        for recipe in _recipes(evidence, label, stem):
+                            modules.setdefault(recipe, set()).add(stem)
+    _write(_fewest(modules), evidence, document)
+
+
+def _stems(evidence: Evidence, need: Need, package: str) -> Iterator[str]:
+    """Where in a package the file of an unresolved import would lie."""
+    tree = evidence.index.tree
+    for root in evidence.index.roots.above(parent(need.path)):
+        stem = join(root, need.resolution.module.replace(".", "/"))
+        while parent(stem) not in tree.folders:
+            stem = parent(stem)
+        if is_within(parent(stem), package) and tree.package_of[parent(stem)] == package:
+            yield stem
+
+
+def _recipes(evidence: Evidence, label: str, stem: str) -> Iterator[_Recipe]:
+    package, name = package_of(label), name_of(label)
+    rules = evidence.index.packages.rules(package)
+    # A macro may add words to the name that it is given.
+    words = name.split("_")
+    spans = ((a, b) for a in range(len(words)) for b in range(a + 1, len(words) + 1))
+    makers = [name] if name in rules else ["_".join(words[a:b]) for a, b in spans]
+    for rule in (rules[maker] for maker in makers if maker in rules):
+        if rule.load and not rule.kind.startswith("cc_"):
+            target = name.replace(rule.name, "{name}", 1)
+            for pattern, template in _templates(rule, package, relative(stem, package)):
+                yield _Recipe(rule.symbol, rule.load, pattern, target, template)
+
+
+def _templates(rule: Rule, package: str, module: str) -> Iterator[tuple[str, str]]:
+    parts = [("{base}", "{name}", rule.name)]
+    head, _, tail = rule.name.rpartition("_")
+    parts.append((f"{{base}}_{tail}", "{base}", head))
+    for attr in ("out", "outs", "srcs", "src", "module_name"):
+        paths = (path_of(absolute(value, package)) for value in rule.values(attr))
+        stems = (relative(path, package).rsplit(".", 1)[0] for path in paths if is_within(path, package))
+        parts += [("{base}", f"{{{attr}}}", stem) for stem in stems]
+    for pattern, placeholder, text in parts:
+        if len(text) >= _SHORTEST_NAME and text in module:
+            yield pattern, module.replace(text, placeholder, 1)
+
+
+def _fewest(modules: dict[_Recipe, set[str]]) -> dict[_Recipe, int]:
+    """The recipes that explain most, each with the number of modules that it adds."""
+    chosen: dict[_Recipe, int] = {}
+    explained: set[str] = set()
+
+    def merit(recipe: _Recipe) -> tuple[object, ...]:
+        is_from_file = "{name}" not in recipe.provides and "{base}" not in recipe.provides
+        return len(modules[recipe] - explained), is_from_file, -len(recipe.provides), recipe
+
+    while modules and (gain := modules[best := max(modules, key=merit)] - explained):
+        # One example proves a recipe only if the module's name is the rule's own.
+        if len(gain) > 1 or best.provides in ("{name}", "{out}", "{srcs}_pb2"):
+            chosen[best] = len(gain)
+            explained |= gain
+        del modules[best]
+    return chosen
+
+
+def _write(recipes: dict[_Recipe, int], evidence: Evidence, document: Document) -> None:
+    by_macro: dict[tuple[str, str], list[_Recipe]] = {}
+    for recipe in recipes:
+        by_macro.setdefault((recipe.symbol, recipe.load), []).append(recipe)
+    for (symbol, load), (first, *others) in sorted(by_macro.items()):
+        alike = [first, *(r for r in others if r.target == first.target and r.name_pattern in (first.name_pattern, "{base}") and ("{base}" not in r.provides or r.name_pattern == first.name_pattern))]
+        entry = document.entry("[[macros]]")
+        entry.set("name", symbol)
+        entry.set("load", load)
+        if first.name_pattern != "{base}":
+            entry.set("name_pattern", first.name_pattern)
+        explains = f"explains {counted(sum(recipes[r] for r in alike), 'imported module')}"
+        outputs = ["{out}"] if _names_output(evidence, symbol) else []
+        entry.set("provides", list(dict.fromkeys([*outputs, *(r.provides for r in alike)])), explains)
+        if first.target != "{name}":
+            entry.set("target", first.target)
+
+
+def _names_output(evidence: Evidence, symbol: str) -> bool:
+    rules = (rule for package in evidence.index.packages.python.values() for rule in package.rules)
+    return any(rule.symbol == symbol and rule.text("out").endswith(".py") for rule in rules)

@@ -1,0 +1,103 @@
+"""Learns a policy in rounds: each looks at what the policy so far leaves unexplained."""
+
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from buildgen import __version__
+from buildgen._errors import BuildgenError
+from buildgen._facts.survey import Settings, Survey
+from buildgen._findings import Finding
+from buildgen._learn.document import Document, share
+from buildgen._learn.evidence import Evidence
+from buildgen._learn.generated import learn_generated
+from buildgen._learn.helpers import learn_helpers
+from buildgen._learn.labels import Labels
+from buildgen._learn.layout import learn_exclusions, learn_implicit_imports, learn_roots
+from buildgen._learn.macros import learn_macros
+from buildgen._learn.new_targets import learn_new_targets
+from buildgen._plan.plan import make_plan
+from buildgen._plan.scope import Scope
+from buildgen._policy.layers import POLICY_FILE
+from buildgen._report.result import counted
+from buildgen._resolve.imports import HELPER_PREFIX
+from buildgen._resolve.index import build_index
+from buildgen._workspace.writing import write_settings
+
+_STARTING_POINTS = (
+    "There are no Python targets to learn from yet. Keys that are often changed:",
+    'exclude = ["docs/"]',
+    'generate.mode = "package"    # one library for each folder, not each file',
+    'visibility.new = ["//visibility:public"]',
+)
+
+
+class Learned(NamedTuple):
+    policy: str
+    report: str
+
+
+def initialise(root: Path, settings: Settings, *, write: bool, force: bool) -> Learned:
+    if write and not force and (root / POLICY_FILE).exists():
+        raise BuildgenError(f"{POLICY_FILE} exists; use --force to replace it, or --print to compare")
+    document = Document()
+    document.table().note("Learned by `buildgen init` from the BUILD files. Review it, and edit it freely.")
+    document.table().set("required_version", f">={__version__}")
+    with Survey(root, settings) as survey:
+
+        def look() -> Evidence:
+            index = build_index(survey.facts, settings.stage, document.text())
+            settings.stage("learn")
+            return Evidence(index)
+
+        evidence = look()
+        learn_roots(evidence, document)
+        if evidence.targets:
+            learn_generated(evidence, document)
+            learn_helpers(evidence, document)
+            Labels(look()).learn(document)
+            evidence = look()
+            learn_macros(evidence, document)
+            learn_implicit_imports(evidence, document)
+            learn_new_targets(evidence, document)
+            learn_exclusions(evidence, document)
+        else:
+            for line in _STARTING_POINTS:
+                document.table().note(line)
+        evidence = look()
+        lines = [f"Wrote {POLICY_FILE}."] * write + _explained(evidence)
+        settings.stage("plan")
+        lines += _first_sync(make_plan(evidence.index, Scope()).findings)
+    if write:
+        write_settings(root, POLICY_FILE, document.text())
+    return Learned(document.text(), "\n".join(lines))
+
+
+def _explained(evidence: Evidence) -> list[str]:
+    ledgers = [evidence.ledgers.by_label[target.label] for target in evidence.targets]
+    verdicts = [
+        dep.label in ledger.served
+        for ledger in ledgers
+        for dep in ledger.deps
+        if dep.attr and not dep.label.startswith(HELPER_PREFIX)
+    ]
+    if not verdicts:
+        return []
+    explained = share(sum(verdicts), len(verdicts), "deps")
+    return [f"The policy explains {sum(verdicts) / len(verdicts):.1%} of today's deps ({explained})."]
+
+
+def _first_sync(findings: list[Finding]) -> list[str]:
+    def by_code(selected: list[Finding]) -> str:
+        counts = Counter(finding.code for finding in selected).most_common()
+        return ", ".join(f"{count:,} {code}" for code, count in counts)
+
+    drift = [finding for finding in findings if finding.is_drift]
+    others = [finding for finding in findings if not finding.is_drift]
+    lines = []
+    if others:
+        lines.append(f"For a person to settle: {by_code(others)}. `buildgen baseline` accepts them for now.")
+    if not drift:
+        return [*lines, "The first `buildgen sync` would change nothing."]
+    files = counted(len({finding.build_file for finding in drift}), "BUILD file")
+    return [*lines, f"The first `buildgen sync` would change {files}: {by_code(drift)}. See them with `buildgen sync --diff`."]
