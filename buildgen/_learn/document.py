@@ -5,7 +5,7 @@ import re
 
 from buildgen._report.result import printable
 
-_TABLE_ORDER = ("", "generate", "visibility", "resolve")
+_TABLE_ORDER = ("", "generate", "visibility", "resolve", "umbrellas")
 _LONGEST_LINE = 100
 
 
@@ -48,6 +48,11 @@ class Table:
             rows = [_commented(f"    {toml_value(item)},", why) for item, why in items]
             self.lines += [_commented(f"{_key(key)} = [", evidence), *rows, "]"]
 
+    def suggest(self, key: str, value: object, evidence: str) -> None:
+        """A guess that is too weak to act on."""
+        self.set(key, value, evidence)
+        self.lines[-1] = f"# {self.lines[-1]}"
+
     def note(self, text: str) -> None:
         self.lines.append(f"# {printable(text)}")
 
@@ -68,6 +73,8 @@ class Document:
 
     def text(self) -> str:
         shared = [self._tables[name] for name in _TABLE_ORDER]
-        by_folder = [table for name, table in sorted(self._tables.items()) if name not in _TABLE_ORDER]
+        by_folder = [
+            table for name, table in sorted(self._tables.items()) if name not in _TABLE_ORDER
+        ]
         tables = [table for table in (*shared, *self._entries, *by_folder) if table.lines]
         return "\n\n".join("\n".join(filter(None, (t.header, *t.lines))) for t in tables) + "\n"

@@ -61,27 +61,30 @@ def _shows_habits(ledger: Ledger) -> bool:
     return any(dep.line and not is_kept(ledger.target, dep) for dep in ledger.deps)
 
 
-def usual(habits: Iterable[Habit], minimum: int = 3) -> tuple[Habit, int, int] | None:
+def usual(
+    habits: Iterable[Habit], minimum: int = 3, majority: float = _CLEAR_MAJORITY
+) -> tuple[Habit, int, int] | None:
     """The habit of a clear majority, with its count and the total."""
     counts = Counter(habits)
     if counts.total() < minimum:
         return None
     habit, count = counts.most_common(1)[0]
-    return (habit, count, counts.total()) if count >= _CLEAR_MAJORITY * counts.total() else None
+    return (habit, count, counts.total()) if count >= majority * counts.total() else None
 
 
 def by_subtree(
-    observed: Iterable[tuple[str, Habit]], default: Habit
+    observed: Iterable[tuple[str, Habit]], default: Habit, majority: float = _CLEAR_MAJORITY
 ) -> dict[str, tuple[Habit, int, int]]:
     """The folders whose clear habit differs from what they would inherit, outermost first."""
     below: dict[str, list[Habit]] = {}
     for folder, habit in observed:
         for above in ancestors(folder):
             below.setdefault(above, []).append(habit)
-    found, in_force = {}, {}
+    found = {}
+    in_force: dict[str, Habit] = {}
     for folder, habits in sorted(below.items()):
         inherited = in_force[folder] = in_force[parent(folder)] if folder else default
-        clear = usual(habits, _SUBTREE_MINIMUM if folder else 2)
+        clear = usual(habits, _SUBTREE_MINIMUM if folder else 2, majority)
         if clear and clear[0] != inherited:
             found[folder], in_force[folder] = clear, clear[0]
     return found

@@ -42,10 +42,9 @@ def _stems(evidence: Evidence, need: Need, package: str) -> Iterator[str]:
     tree = evidence.index.tree
     for root in evidence.index.roots.above(parent(need.path)):
         stem = join(root, need.resolution.module.replace(".", "/"))
-        while parent(stem) not in tree.folders:
-            stem = parent(stem)
-        if is_within(parent(stem), package) and tree.package_of[parent(stem)] == package:
-            yield stem
+        if is_within(parent(stem), package) and tree.enclosing_package(parent(stem)) == package:
+            # The last part may be a name inside the module, and the folder may be generated too.
+            yield parent(stem) if parent(stem).endswith(("_pb2", "_pb2_grpc")) else stem
 
 
 def _recipes(evidence: Evidence, label: str, stem: str) -> Iterator[_Recipe]:
@@ -68,7 +67,9 @@ def _templates(rule: Rule, package: str, module: str) -> Iterator[tuple[str, str
     parts.append((f"{{base}}_{tail}", "{base}", head))
     for attr in ("out", "outs", "srcs", "src", "module_name"):
         paths = (path_of(absolute(value, package)) for value in rule.values(attr))
-        stems = (relative(path, package).rsplit(".", 1)[0] for path in paths if is_within(path, package))
+        stems = (
+            relative(path, package).rsplit(".", 1)[0] for path in paths if is_within(path, package)
+        )
         parts += [("{base}", f"{{{attr}}}", stem) for stem in stems]
     for pattern, placeholder, text in parts:
         if len(text) >= _SHORTEST_NAME and text in module:
@@ -98,7 +99,16 @@ def _write(recipes: dict[_Recipe, int], evidence: Evidence, document: Document) 
     for recipe in recipes:
         by_macro.setdefault((recipe.symbol, recipe.load), []).append(recipe)
     for (symbol, load), (first, *others) in sorted(by_macro.items()):
-        alike = [first, *(r for r in others if r.target == first.target and r.name_pattern in (first.name_pattern, "{base}") and ("{base}" not in r.provides or r.name_pattern == first.name_pattern))]
+        alike = [
+            first,
+            *(
+                r
+                for r in others
+                if r.target == first.target
+                and r.name_pattern in (first.name_pattern, "{base}")
+                and ("{base}" not in r.provides or r.name_pattern == first.name_pattern)
+            ),
+        ]
         entry = document.entry("[[macros]]")
         entry.set("name", symbol)
         entry.set("load", load)
@@ -106,7 +116,9 @@ def _write(recipes: dict[_Recipe, int], evidence: Evidence, document: Document) 
             entry.set("name_pattern", first.name_pattern)
         explains = f"explains {counted(sum(recipes[r] for r in alike), 'imported module')}"
         outputs = ["{out}"] if _names_output(evidence, symbol) else []
-        entry.set("provides", list(dict.fromkeys([*outputs, *(r.provides for r in alike)])), explains)
+        entry.set(
+            "provides", list(dict.fromkeys([*outputs, *(r.provides for r in alike)])), explains
+        )
         if first.target != "{name}":
             entry.set("target", first.target)
 

@@ -33,7 +33,9 @@ def learn_helpers(evidence: Evidence, document: Document) -> None:
             }
         )
     helpers: dict[tuple[str, str], dict[str, tuple[str, int]]] = {}
-    for (load, symbol, module, argument), count in sorted(votes.items(), key=lambda v: (-v[1], v[0])):
+    for (load, symbol, module, argument), count in sorted(
+        votes.items(), key=lambda v: (-v[1], v[0])
+    ):
         if count >= plain[module.partition(".")[0]]:
             helpers.setdefault((load, symbol), {}).setdefault(module, (argument, count))
     for (load, symbol), modules in sorted(helpers.items()):
@@ -55,7 +57,11 @@ def _arguments(evidence: Evidence, ledger: Ledger) -> Iterator[tuple[Load, str]]
     held = target.rule.attrs.get(target.macro.deps_attr)
     for call in held.calls if held else ():
         if (load := loads.get(call.function)) and not call.is_element:
-            yield from ((load, argument) for argument in call.arguments if not argument.startswith(("//", ":", "@")))
+            yield from (
+                (load, argument)
+                for argument in call.arguments
+                if not argument.startswith(("//", ":", "@"))
+            )
 
 
 def _module_for(evidence: Evidence, load: Load, argument: str, need: Need) -> str:
@@ -70,7 +76,9 @@ def _module_for(evidence: Evidence, load: Load, argument: str, need: Need) -> st
     if given is None:
         return ""  # it may not take a list
     named = argument.replace("/", ".").replace(":", ".").replace("-", "_").lower()
-    if found := next((p for p in dotted_prefixes(need.resolution.module) if p.lower() == named), ""):
+    if found := next(
+        (p for p in dotted_prefixes(need.resolution.module) if p.lower() == named), ""
+    ):
         return found
     labels = {evidence.index.canonical(absolute(label, "")) for label in given}
     return _top(need) if "." not in named and not labels.isdisjoint(need.providers) else ""

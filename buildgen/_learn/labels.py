@@ -1,34 +1,39 @@
-"""Learns which label serves an import, from the unexplained deps that its importers share."""
+"""Learns which label serves an import that has no source, from what its importers share."""
 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from buildgen._bazel.label import short
+from buildgen._bazel.label import is_external, name_of, package_of, short
 from buildgen._learn.document import Document, share
 from buildgen._learn.evidence import Evidence
-from buildgen._plan.graph import reachable
 from buildgen._python.source import OPTIONAL
 from buildgen._resolve.imports import Resolution
 from buildgen._resolve.ledger import Ledger
 from buildgen._resolve.likeness import bears_name, library_name
-from buildgen._resolve.needs import Need
+from buildgen._workspace.paths import is_within
 
-_FEWEST_IMPORTERS = 3
-_NEARLY_ALL = 0.8
+# The share of importers that must have a label: less if its name already speaks for it.
+_SHARE_IF_NAMED = 0.25
+_SHARE_IF_NOT = 0.8
+_FEWEST_IF_NOT = 3
+_FEWEST_TO_IGNORE = 5
 
 
 @dataclass
 class _Importers:
-    """The targets that import a module, or any module of a pattern."""
+    """The targets that import any module that a policy key covers."""
 
+    key: str
+    wider: "_Importers | None"
     resolution: Resolution
-    modules: set[str] = field(default_factory=set)
+    is_outside: bool
     all: set[str] = field(default_factory=set)
+    required: set[str] = field(default_factory=set)
     direct: set[str] = field(default_factory=set)
     """Those that depend on what the import resolves to today."""
-    required: set[str] = field(default_factory=set)
+    label: str = ""
 
 
 class _Guess(NamedTuple):
@@ -42,139 +47,144 @@ class Labels:
         self._index = evidence.index
         self._spare: dict[str, set[str]] = {}
         self._groups: dict[str, _Importers] = {}
-        self._wider: dict[str, str] = {}
+        self._submodules: dict[str, set[str]] = {}
         for ledger in evidence.witnesses:
             self._observe(ledger)
         self._holders = Counter(label for labels in self._spare.values() for label in labels)
 
     def learn(self, document: Document) -> None:
-        """Wide patterns come first; a narrower one is written only where it says something else."""
-        in_force: dict[str, str] = {}
-        entries, undeclared = [], []
-        for key in sorted(self._groups, key=self._depth):
-            group, inherited = self._groups[key], in_force.get(self._wider.get(key, ""), "")
-            in_force[key] = inherited
-            guess = self._guess(key, group, inherited)
-            if guess and guess.label != inherited:
-                in_force[key] = guess.label
-                entries.append((key, guess, len(group.all)))
-            elif not inherited and self._is_never_declared(key, group):
-                undeclared.append((key, f"none of its {len(group.all)} importers has a dep for it"))
-        document.table().list("ignore_imports", list(sorted(undeclared)))
-        for key, guess, importers in sorted(entries):
-            label = short(self._evidence.as_written(guess.label))
-            document.table("resolve").set(key, label, share(guess.holders, importers, "importers"))
+        """Wide keys come first, and a narrower one is written only if it says something else."""
+        entries: dict[str, _Guess] = {}
+        undeclared: list[tuple[object, str]] = []
+        for key, group in self._groups.items():
+            inherited = group.label = group.wider.label if group.wider else ""
+            if not inherited and self._is_left_undeclared(group):
+                group.label = "-"
+                undeclared.append((key, f"its {len(group.all)} importers do without a dep"))
+            elif inherited != "-" and (guess := self._guess(group, inherited)):
+                entries[key] = guess
+                group.label = guess.label if guess.holders > 1 or not inherited else inherited
+        document.table().list("ignore_imports", sorted(undeclared, key=str))
+        table = document.table("resolve")
+        for key, (label, holders) in sorted(entries.items()):
+            write = table.set if holders > 1 else table.suggest
+            text = share(holders, len(self._groups[key].all), "importers")
+            write(key, short(self._evidence.as_written(label)), text)
 
     def _observe(self, ledger: Ledger) -> None:
         user = ledger.target.label
-        direct = {dep.label for dep in ledger.deps} | {user}
+        held = {dep.label for dep in ledger.deps}
         # A dep that serves only by the likeness of its name is still to be explained.
-        providers = {label for need in ledger.needs for label in need.providers[:1]}
-        declared = {dep.label for dep in ledger.deps if dep.line}
-        self._spare[user] = declared - providers
+        providers = {label for need in ledger.needs for label in need.providers}
+        self._spare[user] = {dep.label for dep in ledger.deps if dep.line} - providers
         for need in self._evidence.imports(ledger):
-            if need.resolution.chosen or user in need.providers:
+            found = need.resolution
+            has_owner = any(path in self._index.targets.owners for path in found.files)
+            if found.chosen or has_owner or found.module.startswith("."):
                 continue
-            keys = list(self._patterns(need))
-            self._wider.update(zip(keys[1:], keys, strict=False))
-            if len(need.providers) > 1 and need.resolution.files:
-                self._spare[user] |= declared.intersection(need.providers)
-            for key in keys:
-                group = self._groups.setdefault(key, _Importers(need.resolution))
-                group.modules.add(need.resolution.module)
+            is_outside = (
+                bool(found.wheels)
+                or (found.module.partition(".")[0] not in self._index.tree.python_folders
+                and not found.files
+                and not found.labels)
+            )
+            group = None
+            for key in self._outside_keys(found) if is_outside else self._own_keys(found):
+                group = self._groups.setdefault(key, _Importers(key, group, found, is_outside))
                 group.all.add(user)
                 if not need.kind & OPTIONAL:
                     group.required.add(user)
-                if len(need.providers) == 1 and need.providers[0] in direct:
+                if not held.isdisjoint(need.providers):
                     group.direct.add(user)
 
-    def _patterns(self, need: Need) -> Iterator[str]:
+    def _outside_keys(self, found: Resolution) -> list[str]:
         """The policy keys that would cover an import, widest first."""
-        resolution, folders = need.resolution, self._index.tree.folders
-        parts = resolution.module.split(".")
-        if resolution.files or not parts[0]:
-            yield from filter(None, [parts[0] and resolution.module])
-            return
+        parts, name = found.module.split("."), library_name(found.module)
+        first = [part.lower() for part in parts].index(name)
+        self._submodules.setdefault(name, set()).update(
+            _plain(p) for p in parts[first + 1 :] if not p[:1].isupper()
+        )
+        return [".".join(parts[: n + 1]) for n in range(first, min(len(parts), first + 4))]
+
+    def _own_keys(self, found: Resolution) -> Iterator[str]:
+        parts = found.module.split(".")
         depth = 0
-        while depth < len(parts) - 1 and "/".join(parts[: depth + 1]) in folders:
+        while depth < len(parts) - 1 and "/".join(parts[: depth + 1]) in self._index.tree.folders:
             depth += 1
-        if parts[0] not in self._index.tree.python_folders or (resolution.wheels and depth < 2):
-            first = next(n for n, p in enumerate(parts) if p.lower() == library_name(resolution.module))
-            yield from (".".join(parts[: n + 1]) for n in range(first, min(len(parts), first + 4)))
-            return
         folder, name = ".".join(parts[:depth]), parts[depth]
-        if depth == 1 and not resolution.labels:
+        if found.labels or found.files:
+            folder, _, name = found.module.rpartition(".")
+        elif depth == 1:
             yield folder  # a public API that a rule assembles
-        elif name.endswith("_pb2"):
-            yield f"{folder}.*_pb2"
+        if name.endswith("_pb2"):
+            yield f"{folder}.*_pb2".lstrip(".")
         yield f"{folder}.{name}".lstrip(".")
 
-    def _depth(self, key: str) -> tuple[int, str]:
-        depth, wider = 0, key
-        while wider := self._wider.get(wider, ""):
-            depth += 1
-        return depth, key
-
-    def _guess(self, key: str, group: _Importers, inherited: str) -> _Guess | None:
-        others = group.all - group.direct
-        counts = Counter(label for user in others for label in self._spare[user])
-        to_beat = max(len(group.direct), counts[inherited])
-        guesses = [
-            _Guess(label, holders)
-            for label, holders in sorted(counts.items())
-            if holders > to_beat and self._is_plausible(key, group, _Guess(label, holders))
-        ]
-        if len(group.direct) > counts[inherited] and inherited and group.resolution.labels:
+    def _guess(self, group: _Importers, inherited: str) -> _Guess | None:
+        counts = Counter(label for user in group.all - group.direct for label in self._spare[user])
+        if inherited and group.resolution.labels and len(group.direct) > counts[inherited]:
             return _Guess(group.resolution.labels[0], len(group.direct))
-        return max(guesses, key=lambda guess: self._merit(key, guess), default=None)
+        guesses = [
+            guess
+            for guess in map(_Guess._make, sorted(counts.items()))
+            if guess.label != inherited and guess.holders > len(group.direct)
+            if self._is_plausible(group, guess)
+        ]
+        best = max(guesses, key=lambda guess: self._merit(group, guess), default=None)
+        to_beat = self._merit(group, _Guess(inherited, counts[inherited]))
+        return (
+            best if best and (not inherited or self._merit(group, best)[:2] > to_beat[:2]) else None
+        )
 
-    def _merit(self, key: str, guess: _Guess) -> tuple[float, ...]:
-        likeness = sum(bears_name(guess.label, part) for part in key.split("."))
-        is_named = bears_name(guess.label, library_name(key)) and key.partition(".")[0] not in self._index.tree.python_folders
-        return is_named, guess.holders, likeness, -self._holders[guess.label]
+    def _merit(self, group: _Importers, guess: _Guess) -> tuple[int, int, int]:
+        likeness = sum(bears_name(guess.label, _plain(part)) for part in group.key.split("."))
+        return likeness * group.is_outside, guess.holders, -self._holders[guess.label]
 
-    def _is_plausible(self, key: str, group: _Importers, guess: _Guess) -> bool:
+    def _is_plausible(self, group: _Importers, guess: _Guess) -> bool:
         label, holders = guess
-        resolution, importers = group.resolution, len(group.required) or len(group.all)
-        if 2 * holders < importers or self._index.wheels.parse(label) and not resolution.is_unresolved:
+        importers = len(group.required) or len(group.all)
+        if group.is_outside and self._is_for_other_submodule(group.key, label):
             return False
-        owners = [x for path in resolution.files for x in self._index.targets.owners.get(path, ())]
-        if owners:
-            is_for_it = label in owners or holders >= _FEWEST_IMPORTERS
-            return is_for_it and not set(owners).isdisjoint(self._gathered_by(label))
-        if self._is_named_alike(key, label):
+        if self._is_named_alike(group, label):
+            return holders >= _SHARE_IF_NAMED * importers
+        target = self._index.targets.by_label.get(label)
+        return (
+            holders >= max(_FEWEST_IF_NOT, _SHARE_IF_NOT * importers)
+            and not (target and target.sources)
+            and not group.resolution.wheels
+            # A dep that most targets have anyway says little about any one import.
+            and 3 * holders >= self._holders[label]
+        )
+
+    def _is_for_other_submodule(self, key: str, label: str) -> bool:
+        """`@lib//lib/flags` serves `lib.flags`, however many importers of `lib` have it."""
+        others = self._submodules[library_name(key)] - set(map(_plain, key.split(".")))
+        return any(bears_name(label.partition("//")[2], name) for name in others - {"py", "python"})
+
+    def _is_named_alike(self, group: _Importers, label: str) -> bool:
+        target = self._index.targets.by_label.get(label)
+        if group.is_outside:
+            name = library_name(group.key)
+            is_code = bool(target and target.sources) and name_of(label) != name
+            return bears_name(label, name) and not is_code
+        is_near = is_external(label) or is_within(group.key.replace(".", "/"), package_of(label))
+        if not is_near or (target and target.sources):
+            return False
+        name = group.key.rpartition(".")[2]
+        if name.endswith("_pb2") and "proto" in name_of(label) and name.startswith("*"):
             return True
-        target = self._index.targets.by_label.get(label)
-        is_common = holders >= _FEWEST_IMPORTERS and holders >= _NEARLY_ALL * importers
-        return is_common and not (target and target.sources) and self._is_specific(key, guess)
+        return bears_name(name_of(label), _plain(name))
 
-    def _is_named_alike(self, key: str, label: str) -> bool:
-        if key.partition(".")[0] not in self._index.tree.python_folders:
-            return bears_name(label, library_name(key))
-        target = self._index.targets.by_label.get(label)
-        name = key.rpartition(".")[2].removesuffix("_pb2").removeprefix("gen_")
-        return not (target and target.sources) and bears_name(label.rpartition(":")[2], name)
+    def _is_left_undeclared(self, group: _Importers) -> bool:
+        name = library_name(group.key)
+        declaring = group.direct | {
+            u for u in group.all if any(bears_name(x, name) for x in self._spare[u])
+        }
+        fewest = _FEWEST_TO_IGNORE * (2 if group.resolution.wheels else 1)
+        is_rare = 10 * len(declaring) <= len(group.required) >= fewest
+        return group.is_outside and not group.wider and is_rare and not self._guess(group, "")
 
-    def _is_specific(self, key: str, guess: _Guess) -> bool:
-        """A dep that most targets have anyway says little about any one import."""
-        is_for_protos = key.endswith("_pb2") and "proto" in guess.label
-        return is_for_protos or 3 * guess.holders >= self._holders[guess.label]
 
-    def _gathered_by(self, label: str) -> list[str]:
-        """A target and, if it has no code of its own to speak of, what it brings."""
-        ledgers, sources = self._evidence.ledgers.by_label, self._index.sources
-
-        def members(name: str) -> list[str]:
-            if (ledger := ledgers.get(name)) is None:
-                return []
-            own = [path for path in ledger.target.sources if sources[path].has_code]
-            is_facade = all(path.endswith("__init__.py") for path in own)
-            return [dep.label for dep in ledger.deps] if is_facade else []
-
-        return reachable([label], members)
-
-    def _is_never_declared(self, key: str, group: _Importers) -> bool:
-        is_outside = key not in self._wider and key.partition(".")[0] not in self._index.tree.python_folders
-        name = library_name(key)
-        is_declared = group.direct or any(bears_name(x, name) for user in group.all for x in self._spare[user])
-        return is_outside and not group.resolution.files and len(group.required) >= 5 and not is_declared
+def _plain(name: str) -> str:
+    """A module's name without the marks of generated code."""
+    return name.removesuffix("_grpc").removesuffix("_pb2").removeprefix("gen_")

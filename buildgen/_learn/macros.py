@@ -19,7 +19,9 @@ def _direct_share(ledgers: Iterable[Ledger]) -> tuple[int, int]:
     direct = total = 0
     for ledger in ledgers:
         wanted = {n.providers for n in ledger.needs if n.resolution.files and n.reason == "import"}
-        wanted = {providers for providers in wanted if providers and ledger.target.label not in providers}
+        wanted = {
+            providers for providers in wanted if providers and ledger.target.label not in providers
+        }
         total += len(wanted)
         direct += len(wanted - {need.providers for need in ledger.unmet})
     return direct, total
@@ -80,8 +82,15 @@ def fixed_attrs(targets: list[Target]) -> dict[str, str]:
         values = [target.rule.text(attr) for target in targets]
         value = max(sorted(set(values)), key=values.count)
         is_word = value[:1].isalpha() and value not in ("True", "False")
-        is_scalar = not attr.endswith("s") and all(not any(t.rule.attrs[attr].lines) for t in targets if attr in t.rule.attrs)
-        if is_word and is_scalar and len(targets) >= 5 and values.count(value) >= 0.9 * len(targets):
+        is_scalar = not attr.endswith("s") and all(
+            not any(t.rule.attrs[attr].lines) for t in targets if attr in t.rule.attrs
+        )
+        if (
+            is_word
+            and is_scalar
+            and len(targets) >= 5
+            and values.count(value) >= 0.9 * len(targets)
+        ):
             found[attr] = value
     return found
 
@@ -91,16 +100,30 @@ def _learn_strictness(evidence: Evidence, document: Document) -> bool:
     if _is_strict(evidence.witnesses):
         direct, total = _direct_share(evidence.witnesses)
         if total:
-            document.table().note(f"Deps are strict: {share(direct, total, 'imports')} have a direct dep.")
+            document.table().note(
+                f"Deps are strict: {share(direct, total, 'imports')} have a direct dep."
+            )
         default = True
     else:
         document.table().set("strict_deps", False, _strictness_evidence(evidence.witnesses))
         default = False
-    observed = [(x.target.package, _is_strict([x], 0.8 if default else 1)) for x in evidence.witnesses if _direct_share([x])[1]]
-    subtrees = {folder: found for folder, found in by_subtree(observed, default).items() if folder}
+    observed = [
+        (x.target.package, _is_strict([x], 0.8 if default else 1))
+        for x in evidence.witnesses
+        if _direct_share([x])[1]
+    ]
+    subtrees = {
+        folder: found
+        for folder, found in by_subtree(observed, default, _STRICT_SHARE).items()
+        if folder
+    }
     for folder, (is_strict, count, total) in subtrees.items():
         kind = "declare every import" if is_strict else "lean on transitive deps"
-        document.table(folder=folder).set("strict_deps", is_strict, share(count, total, f"targets {kind}"))
+        document.table(folder=folder).set(
+            "strict_deps", is_strict, share(count, total, f"targets {kind}")
+        )
+        if is_strict and any("strict_deps" in target.rule.attrs for target in evidence.targets):
+            document.table(folder=folder).set("mark_strict", False)
     return not default or bool(subtrees)
 
 

@@ -29,13 +29,26 @@ def _learn_sizes(evidence: Evidence, document: Document) -> None:
         if target.role == "library":
             sizes.setdefault(target.package, []).append(len(target.sources))
     observed = [
-        (package, "package" if len(counts) == 1 else "file" if 2 * counts.count(1) > len(counts) else "auto")
+        (
+            package,
+            "package"
+            if len(counts) == 1
+            else "file"
+            if 2 * counts.count(1) > len(counts)
+            else "auto",
+        )
         for package, counts in sizes.items()
         if sum(counts) > 1
     ]
     for folder, (mode, count, total) in by_subtree(observed, "auto").items():
-        habit = {"file": "a library for each file", "package": "one library", "auto": "a few libraries"}
-        document.table("generate", folder=folder).set("mode", mode, share(count, total, f"packages have {habit[mode]}"))
+        habit = {
+            "file": "a library for each file",
+            "package": "one library",
+            "auto": "a few libraries",
+        }
+        document.table("generate", folder=folder).set(
+            "mode", mode, share(count, total, f"packages have {habit[mode]}")
+        )
 
 
 def _learn_names(evidence: Evidence, document: Document) -> None:
@@ -49,7 +62,9 @@ def _learn_names(evidence: Evidence, document: Document) -> None:
         for folder, (template, count, total) in by_subtree(names, getattr(Generate, key)).items():
             is_template = "{stem}" in template or key in ("package_name", "main_name")
             if is_template and count > 2 and template.count("{") == template.count("}") <= 1:
-                document.table("generate", folder=folder).set(key, template, share(count, total, "targets"))
+                document.table("generate", folder=folder).set(
+                    key, template, share(count, total, "targets")
+                )
 
 
 def _named_after(target: Target) -> Iterator[tuple[str, str, str]]:
@@ -64,10 +79,19 @@ def _named_after(target: Target) -> Iterator[tuple[str, str, str]]:
 
 def _learn_test_files(evidence: Evidence, document: Document) -> None:
     known = evidence.index.policies.at("").generate.tests
-    files = {path: t.role == "test" for t in evidence.targets if len(t.sources) == 1 for path in t.sources}
+    files = {
+        path: t.role == "test"
+        for t in evidence.targets
+        if len(t.sources) == 1
+        for path in t.sources
+    }
     patterns: list[str] = []
     for pattern in (*known, *_OTHER_TEST_PATTERNS):
-        matching = [is_test for path, is_test in files.items() if path_matches([pattern], path) and not path_matches(patterns, path)]
+        matching = [
+            is_test
+            for path, is_test in files.items()
+            if path_matches([pattern], path) and not path_matches(patterns, path)
+        ]
         found = usual(matching)
         if found[0] if found else pattern in known:
             patterns.append(pattern)
@@ -91,7 +115,9 @@ def _learn_macro_choice(evidence: Evidence, document: Document) -> None:
         if not is_stock and 3 * count >= len(targets) and symbol.isidentifier():
             rules.append(({"macro": symbol}, text))
         elif attrs := fixed_attrs(targets):
-            rules.append(({"role": role, "attrs": attrs}, f"on nearly all of {len(targets)} targets"))
+            rules.append(
+                ({"role": role, "attrs": attrs}, f"on nearly all of {len(targets)} targets")
+            )
     document.table("generate").list("rules", rules)
 
 
@@ -107,4 +133,6 @@ def _learn_visibility(evidence: Evidence, document: Document) -> None:
             has_default = evidence.index.packages.python[target.package].default_visibility
             observed.append((target.package, "inherit" if has_default else "auto"))
     for folder, (habit, count, total) in by_subtree(observed, "auto").items():
-        document.table("visibility", folder=folder).set("new", habit, share(count, total, "libraries"))
+        document.table("visibility", folder=folder).set(
+            "new", habit, share(count, total, "libraries")
+        )

@@ -16,6 +16,7 @@ from buildgen._learn.labels import Labels
 from buildgen._learn.layout import learn_exclusions, learn_implicit_imports, learn_roots
 from buildgen._learn.macros import learn_macros
 from buildgen._learn.new_targets import learn_new_targets
+from buildgen._learn.owners import learn_owners, learn_umbrellas
 from buildgen._plan.plan import make_plan
 from buildgen._plan.scope import Scope
 from buildgen._policy.layers import POLICY_FILE
@@ -39,9 +40,13 @@ class Learned(NamedTuple):
 
 def initialise(root: Path, settings: Settings, *, write: bool, force: bool) -> Learned:
     if write and not force and (root / POLICY_FILE).exists():
-        raise BuildgenError(f"{POLICY_FILE} exists; use --force to replace it, or --print to compare")
+        raise BuildgenError(
+            f"{POLICY_FILE} exists; use --force to replace it, or --print to compare"
+        )
     document = Document()
-    document.table().note("Learned by `buildgen init` from the BUILD files. Review it, and edit it freely.")
+    document.table().note(
+        "Learned by `buildgen init` from the BUILD files. Review it, and edit it freely."
+    )
     document.table().set("required_version", f">={__version__}")
     with Survey(root, settings) as survey:
 
@@ -55,7 +60,10 @@ def initialise(root: Path, settings: Settings, *, write: bool, force: bool) -> L
         if evidence.targets:
             learn_generated(evidence, document)
             learn_helpers(evidence, document)
-            Labels(look()).learn(document)
+            evidence = look()
+            Labels(evidence).learn(document)
+            learn_owners(evidence, document)
+            learn_umbrellas(evidence, document)
             evidence = look()
             learn_macros(evidence, document)
             learn_implicit_imports(evidence, document)
@@ -84,7 +92,9 @@ def _explained(evidence: Evidence) -> list[str]:
     if not verdicts:
         return []
     explained = share(sum(verdicts), len(verdicts), "deps")
-    return [f"The policy explains {sum(verdicts) / len(verdicts):.1%} of today's deps ({explained})."]
+    return [
+        f"The policy explains {sum(verdicts) / len(verdicts):.1%} of today's deps ({explained})."
+    ]
 
 
 def _first_sync(findings: list[Finding]) -> list[str]:
@@ -96,8 +106,11 @@ def _first_sync(findings: list[Finding]) -> list[str]:
     others = [finding for finding in findings if not finding.is_drift]
     lines = []
     if others:
-        lines.append(f"For a person to settle: {by_code(others)}. `buildgen baseline` accepts them for now.")
+        lines.append(
+            f"For a person to settle: {by_code(others)}. `buildgen baseline` accepts them for now."
+        )
     if not drift:
         return [*lines, "The first `buildgen sync` would change nothing."]
     files = counted(len({finding.build_file for finding in drift}), "BUILD file")
-    return [*lines, f"The first `buildgen sync` would change {files}: {by_code(drift)}. See them with `buildgen sync --diff`."]
+    lines.append(f"The first `buildgen sync` would change {files}: {by_code(drift)}.")
+    return [*lines, "See the edits with `buildgen sync --diff`."]

@@ -22,6 +22,7 @@ class Access:
         self._draft = draft
         self._index = draft.index
         self._spelling = spelling
+        self._audiences: dict[str, str] = {}
         self._hidden: dict[tuple[str, str], bool] = {}
 
     def objection(self, user: Target, label: str, written: str) -> Objection | None:
@@ -50,15 +51,20 @@ class Access:
 
     def is_hidden(self, label: str, viewer: str) -> bool:
         """Whether Bazel would certainly refuse the dep."""
-        if (hidden := self._hidden.get((label, viewer))) is None:
-            packages = self._index.packages
-            rule = packages.rule(label)
-            hidden = self._hidden[label, viewer] = (
-                rule is not None
-                and is_visible(packages, label, viewer) is False
-                and not self._index.macros.sets_visibility(rule)
-            )
-        return hidden
+        if (audience := self._audiences.get(label)) is None:
+            audience = self._audiences[label] = self._audience(label)
+        if (hidden := self._hidden.get((audience, viewer))) is None:
+            hidden = is_visible(self._index.packages, label, viewer) is False
+            self._hidden[audience, viewer] = hidden
+        rule = self._index.packages.rule(label) if hidden else None
+        return rule is not None and not self._index.macros.sets_visibility(rule)
+
+    def _audience(self, label: str) -> str:
+        """The same for all targets that are visible alike, so that one verdict serves them all."""
+        if self._index.packages.rule(label) is None:
+            return "unknown"
+        held = declared_visibility(self._index.packages, label)
+        return f"{package_of(label)} {held and (held.values, held.complete)}"
 
     def follows_importers(self, label: str) -> bool:
         package = package_of(label)

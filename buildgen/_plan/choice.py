@@ -8,7 +8,7 @@ from buildgen._bazel.label import is_external, package_of
 from buildgen._plan.access import Access, Objection
 from buildgen._plan.draft import Draft
 from buildgen._plan.spelling import Spelling
-from buildgen._resolve.ledger import AVOID_TAG
+from buildgen._resolve.ledger import AVOID_TAG, Ledgers
 from buildgen._resolve.needs import Need
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import is_within, parent
@@ -23,8 +23,9 @@ class Option(NamedTuple):
 
 
 class Choice:
-    def __init__(self, draft: Draft, spelling: Spelling, access: Access) -> None:
+    def __init__(self, draft: Draft, ledgers: Ledgers, spelling: Spelling, access: Access) -> None:
         self._index = draft.index
+        self._ledgers = ledgers
         self._spelling = spelling
         self._access = access
 
@@ -35,18 +36,32 @@ class Choice:
         labels = [label for label in need.providers if label not in chosen]
         labels = [label for label in labels if label not in resolution.wheels] or labels
         if chosen:
-            written = max(resolution.chosen, key=self._standing)
+            written = next(filter(self._is_known, resolution.chosen), resolution.chosen[0])
             label = self._index.canonical(written)
             option = Option(label, written, self._access.objection(user, label, written))
             # What policy names may gather the importer itself; the module's own target does not.
             if not (resolution.files and labels and (option.objection or label in cyclic)):
                 return [option]
+        for umbrella, use in self._ledgers.named_umbrellas(user.package).items():
+            members = self._ledgers.members(umbrella, user.package)
+            if (
+                use == "prefer"
+                and umbrella not in cyclic
+                and user.label not in members
+                and not set(labels).isdisjoint(members)
+            ):
+                if not (option := self._option(user, umbrella)).objection:
+                    return [option]
         options = [self._option(user, label) for label in labels]
         for merit in self._merits(user) if len(options) > 1 else ():
             top = max(map(merit, options))
             options = [option for option in options if merit(option) == top]
         dedicated = [option for option in options if self._is_dedicated(option.label, need)]
-        return dedicated if self._all_hold_more(set(options) - set(dedicated)) and dedicated else options
+        return (
+            dedicated
+            if self._all_hold_more(set(options) - set(dedicated)) and dedicated
+            else options
+        )
 
     def _is_dedicated(self, label: str, need: Need) -> bool:
         """Whether a target holds just the imported file, and is named after it."""
@@ -58,11 +73,11 @@ class Choice:
         targets = map(self._index.targets.by_label.get, (option.label for option in options))
         return all(target and len(target.sources) > 1 for target in targets)
 
-    def _standing(self, label: str) -> tuple[int, int]:
-        """How much the workspace uses a label; failing that, whether it has the place at all."""
+    def _is_known(self, label: str) -> bool:
+        """Whether the workspace has the package, or uses the repository, of a label."""
         if is_external(label):
-            return self._spelling.uses[label], self._spelling.repository_uses[label.partition("//")[0]]
-        return self._spelling.uses[label], package_of(label) in self._index.tree.build_files
+            return label.partition("//")[0] in self._spelling.repositories
+        return package_of(label) in self._index.tree.build_files
 
     def _option(self, user: Target, label: str) -> Option:
         names = self._spelling.names(label, user.package)

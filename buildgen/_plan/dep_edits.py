@@ -69,7 +69,7 @@ class DepEdits:
             self._report_addition(addition, shown)
         for dep in removals + displaced:
             reason = "would close a cycle" if dep in displaced else "none of its sources imports"
-            message = f"{target.label} depends on {short(dep.label)}, which {reason}"
+            message = f"{target.label} depends on {short(dep.written(target))}, which {reason}"
             place = (draft.build_file(target.label), dep.line)
             draft.drift("unused-dep", target.label, place, message, dep.label)
         for attr, (add, remove) in changes.items():
@@ -124,9 +124,7 @@ class DepEdits:
         for dep in ledger.deps:
             if not (dep.attr and (needs := ledger.served.get(dep.label))):
                 continue
-            written = (
-                absolute(dep.element, target.package) if isinstance(dep.element, str) else dep.label
-            )
+            written = dep.written(target)
             if objection := self._access.objection(target, dep.label, written):
                 code, reason, remedy = objection
                 message = f"{target.label} depends on {written}, but {reason}"
@@ -142,11 +140,10 @@ class DepEdits:
             or "strict_deps" in target.rule.attrs
         ):
             return
+        package, policy = target.package, draft.policy(target.package)
         if target.label in draft.new_rules:
             draft.set_attribute(target.label, "strict_deps", True)
-        elif draft.policy(target.package).strict_deps and draft.is_on(
-            "wrong-attribute", target.package
-        ):
+        elif policy.strict_deps and policy.mark_strict and draft.is_on("wrong-attribute", package):
             draft.set_attribute(target.label, "strict_deps", True)
             message = f"{target.label} needs strict_deps = True"
             draft.drift(

@@ -40,7 +40,7 @@ class DepPlan:
             if not ledger.is_strict and any(dep.attr for dep in ledger.deps)
         }
         goals = (p for label in lax for need in ledgers[label].unmet for p in need.providers)
-        reach = Reach(lax, goals, self._graph(runtime_only=True))
+        reach = Reach(lax, goals, self._python_deps)
         wanted: dict[str, list[Need]] = {}
         indirect: dict[str, list[Need]] = {}
         for label, ledger in ledgers.items():
@@ -49,6 +49,11 @@ class DepPlan:
                 is_met = may_be_indirect and reach.reaches(label, need.providers)
                 (indirect if is_met else wanted).setdefault(label, []).append(need)
         return wanted, indirect
+
+    def _python_deps(self, label: str) -> list[str]:
+        """Only these prove that a module is there: other rules may not pass it on."""
+        ledger = self._ledgers.by_label.get(label)
+        return [dep.label for dep in ledger.deps if dep.attr != "pyi_deps"] if ledger else []
 
     def _graph(
         self,
@@ -140,7 +145,8 @@ class DepPlan:
             (user, label)
             for addition in proposed
             for user, label in [_edge(addition)]
-            if (user, label) in refused and addition.cause.resolution.chosen
+            if (user, label) in refused
+            if addition.cause.resolution.chosen or label not in addition.cause.providers
             if label not in cyclic.get(user, ())
         }
         for user, label in retries:

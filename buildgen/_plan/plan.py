@@ -49,7 +49,7 @@ def make_plan(index: Index, scope: Scope) -> Plan:
     spelling = Spelling(draft, ledgers, loads)
     access = Access(draft, spelling)
     deps = DepPlan(
-        draft, ledgers, Additions(draft, ledgers, Choice(draft, spelling, access), access)
+        draft, ledgers, Additions(draft, ledgers, Choice(draft, ledgers, spelling, access), access)
     )
     dep_edits = DepEdits(draft, deps, spelling, loads, access)
     for ledger in ledgers.by_label.values():

@@ -48,9 +48,10 @@ class Spelling:
         return counts
 
     @cached_property
-    def repository_uses(self) -> Counter[str]:
+    def repositories(self) -> set[str]:
+        """Those that the workspace depends on or loads from."""
         loads = (load for package in self._index.packages.python.values() for load in package.loads)
-        return Counter(label.partition("//")[0] for label in (*self.uses, *(x.label for x in loads)))
+        return {label.partition("//")[0] for label in (*self.uses, *(x.label for x in loads))}
 
     @cached_property
     def _aliases(self) -> dict[str, list[str]]:

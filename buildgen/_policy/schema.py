@@ -174,6 +174,8 @@ class Policy(_Table):
     """Decides the standard library. Without this, the workspace's toolchains do."""
     strict_deps: bool | None = None
     """False: a transitive dep is enough, and none is removed. True also marks the targets."""
+    mark_strict: bool = True
+    """False: `strict_deps = true` adds no attribute to the targets that exist."""
     remove_deps: bool = True
     """False: only ever add."""
     keep_deps: list[str] = field(default_factory=list)
@@ -195,7 +197,9 @@ class Policy(_Table):
     ignore_imports: list[str] = field(default_factory=list)
     """Modules, and those below them, that need no dep."""
     resolve: dict[str, str | list[str]] = field(default_factory=dict)
-    """The label that serves each module pattern. Of a list, any will do; the first is written."""
+    """The label that serves each module pattern. Of a list, any will do."""
+    umbrellas: dict[str, Literal["accept", "prefer"]] = field(default_factory=dict)
+    """Targets that count as a direct dep on their own deps; `prefer` also writes them."""
     severity: dict[Code, Severity] = field(default_factory=dict)
     """The severity of each finding code."""
     macros: list[Macro] = field(default_factory=list)

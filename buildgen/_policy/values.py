@@ -43,6 +43,7 @@ def _versions(policy: Policy) -> _Problems:
 def _labels(policy: Policy) -> _Problems:
     groups = [(f"resolve.{key}", as_list(value)) for key, value in policy.resolve.items()]
     groups += [("keep_deps", policy.keep_deps), ("helpers.load", [h.load for h in policy.helpers])]
+    groups.append(("umbrellas", list(policy.umbrellas)))
     groups += [("macros.load", as_list(macro.load)) for macro in policy.macros]
     groups += [("macros.implicit_deps", macro.implicit_deps) for macro in policy.macros]
     if isinstance(policy.visibility.new, list):

@@ -32,6 +32,11 @@ class Dep(NamedTuple):
     line: int
     """0 unless it stands in a plain list."""
 
+    def written(self, target: Target) -> str:
+        """In full form, but with its alias or spelling."""
+        element = self.element
+        return absolute(element, target.package) if isinstance(element, str) else self.label
+
 
 @dataclass(slots=True)
 class Ledger:
@@ -53,33 +58,45 @@ class Ledgers:
         self._edges: dict[str, list[str]] = {}
         targets = index.targets.by_label
         self._deps = {label: self._deps_of(target) for label, target in targets.items()}
-        self._umbrellas = {
+        self._gathering = {
             label
             for label, target in targets.items()
             if target.is_umbrella and AVOID_TAG not in target.rule.values("tags")
         }
+        named = (
+            label for folder in index.policies.distinct for label in self.named_umbrellas(folder)
+        )
+        self._umbrellas = self._gathering.union(named)
         self.by_label = {label: self._ledger(target) for label, target in targets.items()}
 
     def members(self, label: str, viewer: str) -> list[str]:
         """A dep, and the targets that it stands for in the package `viewer`.
 
         One that only gathers others stands for those that cannot be had directly: what has no
-        source files, what is not visible, and its only member.
+        source files, what is not visible, and its only member. Policy can make it stand for all.
         """
         if label not in self._umbrellas:
             return [label]
         if (label, viewer) not in self._members:
+            accepted = self.named_umbrellas(viewer)
             found = [label]
             for member in found:
-                deps = self._deps[member] if member in self._umbrellas else []
+                is_gathering = member in accepted or member in self._gathering
+                deps = self._deps.get(member, []) if is_gathering else []
                 found += [
                     dep.label
                     for dep in deps
                     if dep.label not in found and dep.attr != "pyi_deps"
-                    if len(deps) == 1 or not self._is_at_hand(dep.label, viewer)
+                    if member in accepted
+                    or len(deps) == 1
+                    or not self._is_at_hand(dep.label, viewer)
                 ]
             self._members[label, viewer] = found
         return self._members[label, viewer]
+
+    def named_umbrellas(self, package: str) -> dict[str, str]:
+        named = self._index.policies.at(package).umbrellas
+        return {self._label(label, ""): use for label, use in named.items()}
 
     def _is_at_hand(self, label: str, viewer: str) -> bool:
         target = self._index.targets.by_label.get(label)
@@ -133,7 +150,7 @@ class Ledgers:
         return Ledger(target, deps, needs, served, unmet, strictness in (True, "True"))
 
     def _is_met_otherwise(self, need: Need, deps: list[Dep], served: dict[str, list[Need]]) -> bool:
-        """By a library that lists the importing file too, or a dep named after an outside import."""
+        """By a library that lists the importing file too, or a dep named after the import."""
         resolution, owners = need.resolution, self._index.targets.owners[need.path]
         if len(owners) > 1 and need.reason == "import":
             for dep in deps:
@@ -152,10 +169,15 @@ class Ledgers:
         index, name = self._index, library_name(need.resolution.module)
         if not bears_name(label, name) or index.wheels.parse(label):
             return False
-        if any(join(root, name) in index.tree.python_folders for root in index.roots.above(parent(need.path))):
+        if any(
+            join(root, name) in index.tree.python_folders
+            for root in index.roots.above(parent(need.path))
+        ):
             return False
         target = index.targets.by_label.get(label)
-        return not (target and (target.sources or self._deps[label])) or name_of(label).lower() == name
+        return (
+            not (target and (target.sources or self._deps[label])) or name_of(label).lower() == name
+        )
 
     def _deps_of(self, target: Target) -> list[Dep]:
         deps = [Dep(self._label(text, ""), text, "", 0) for text in target.macro.implicit_deps]

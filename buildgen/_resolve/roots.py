@@ -71,6 +71,7 @@ def _evident(tree: Tree, targets: Targets, sources: Mapping[str, Source]) -> set
         folder
         for folder, names in tree.folders.items()
         if folder
+        and folder in tree.python_folders
         and (basename(folder) == "src" or not _PROJECT_FILES.isdisjoint(names))
         and "__init__.py" not in names
     ]

@@ -1,7 +1,7 @@
 """The Python targets of a workspace, and the files that each owns."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from buildgen._bazel.label import absolute, is_external, package_of, path_of
@@ -58,7 +58,7 @@ class Targets:
         self.owners: dict[str, list[str]] = {}
         """The targets that list each file."""
         for package in packages.python.values():
-            for rule in _with_hidden(packages.rules(package.name), package):
+            for rule in _with_hidden(packages.rules(package.name), package, tree.python_files):
                 self.add(rule, package)
 
     def add(self, rule: Rule, package: Package) -> None:
@@ -172,9 +172,15 @@ def _is_python_rule(rule: Rule, declared: Macro | None) -> bool:
     )
 
 
-def _with_hidden(rules: dict[str, Rule], package: Package) -> Iterator[Rule]:
+def _with_hidden(
+    rules: dict[str, Rule], package: Package, on_disk: Container[str]
+) -> Iterator[Rule]:
     """The rules as written, and the sources that their macros choose for them."""
-    hidden = {rule.name: rule for rule in package.hidden_rules if "srcs" in rule.attrs}
+    hidden = {
+        rule.name: rule
+        for rule in package.hidden_rules
+        if any(path_of(absolute(text, package.name)) in on_disk for text in rule.values("srcs"))
+    }
     for name, rule in rules.items():
         inner = hidden.pop(name, None)
         if inner and "srcs" not in rule.attrs and is_about_python(inner.symbol):
