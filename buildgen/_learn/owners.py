@@ -1,0 +1,105 @@
+"""Learns how targets reach first-party files: which of several owners, and which umbrellas."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from buildgen._bazel.label import short
+from buildgen._learn.document import Document, share
+from buildgen._learn.evidence import Evidence, by_subtree, usual
+from buildgen._resolve.ledger import AVOID_TAG
+from buildgen._workspace.paths import join, parent
+
+_FEWEST_USERS = 5
+
+
+class _Choice(NamedTuple):
+    label: str
+    holders: int
+    importers: int
+
+
+def learn_owners(evidence: Evidence, document: Document) -> None:
+    """Where a file has several owners, or a facade, the target that its importers take."""
+    by_folder: dict[tuple[str, str, str], dict[str, _Choice]] = {}
+    for (module, path), taken in sorted(_taken(evidence).items()):
+        if choice := _usual_choice(evidence, path, taken):
+            key = (module.rpartition(".")[0], parent(path), choice.label)
+            by_folder.setdefault(key, {})[module] = choice
+    for (package, folder, label), choices in by_folder.items():
+        if package and len(choices) > 1 and _holds_folder(evidence, label, folder):
+            holders = sum(choice.holders for choice in choices.values())
+            importers = sum(choice.importers for choice in choices.values())
+            choices = {f"{package}.*": _Choice(label, holders, importers)}
+        for pattern, (_, holders, importers) in choices.items():
+            if holders > 1:
+                text = share(holders, importers, "importers")
+                document.table("resolve").set(pattern, short(evidence.as_written(label)), text)
+
+
+def _taken(evidence: Evidence) -> dict[tuple[str, str], list[str]]:
+    """For each module and its file, the target through which each importer has it."""
+    ledgers = evidence.ledgers.by_label
+    taken: dict[tuple[str, str], list[str]] = {}
+    for ledger in evidence.witnesses:
+        idle = [ledgers[label] for label in evidence.idle(ledger) if label in ledgers]
+        facades = {
+            dep.label: other.target.label
+            for other in idle
+            if not (other.target.sources or other.target.is_umbrella)
+            for dep in other.deps
+        }
+        for need in evidence.imports(ledger):
+            found = need.resolution
+            if found.files and not found.chosen and ledger.target.label not in need.providers:
+                ways = [label for label in need.providers if label in ledger.served]
+                ways = ways or [facades[label] for label in need.providers if label in facades]
+                if len(ways) < 2:
+                    taken.setdefault((found.module, found.files[0]), []).append("".join(ways))
+    return taken
+
+
+def _usual_choice(evidence: Evidence, path: str, taken: list[str]) -> _Choice | None:
+    libraries = [t.label for t in evidence.index.targets.owning(path) if t.role == "library"]
+    found = usual(taken, _FEWEST_USERS)
+    if found and found[0] and found[0] not in libraries:
+        return _Choice(*found)
+    found = usual(filter(libraries.__contains__, taken), 1, 0.6)
+    return _Choice(*found) if found and len(libraries) > 1 else None
+
+
+def _holds_folder(evidence: Evidence, label: str, folder: str) -> bool:
+    index = evidence.index
+    owners = (
+        index.targets.owning(join(folder, name)) for name in index.tree.folders.get(folder, ())
+    )
+    libraries = ([t.label for t in targets if t.role == "library"] for targets in owners)
+    return all(label in labels for labels in libraries if labels)
+
+
+def learn_umbrellas(evidence: Evidence, document: Document) -> None:
+    """Targets with no sources through which importers reach the files of others."""
+    ledgers = evidence.ledgers.by_label
+    gathered_by: dict[str, list[str]] = {}
+    for label, ledger in ledgers.items():
+        if ledger.target.is_umbrella and AVOID_TAG not in ledger.target.rule.values("tags"):
+            for dep in ledger.deps:
+                gathered_by.setdefault(dep.label, []).append(label)
+    observed: dict[str, list[tuple[str, str]]] = {}
+    leaning: Counter[str] = Counter()
+    for ledger in evidence.witnesses:
+        held = {dep.label for dep in ledger.deps if dep.attr}
+        wanted = [need for need in ledger.needs if need.resolution.files]
+        for label in {u for need in wanted for p in need.providers for u in gathered_by.get(p, ())}:
+            use = "prefer" if label in held else "accept"
+            observed.setdefault(label, []).append((ledger.target.package, use))
+        unmet = (need for need in ledger.unmet if need.resolution.files)
+        leaning.update(
+            {u for need in unmet for p in need.providers for u in gathered_by.get(p, ())} & held
+        )
+    for label in sorted(label for label, users in leaning.items() if users >= _FEWEST_USERS):
+        uses, written = observed[label], short(evidence.as_written(label))
+        habits = {"": ("accept", len(uses) - sum(use == "prefer" for _, use in uses), len(uses))}
+        for folder, (use, count, total) in (habits | by_subtree(uses, "accept", 0.7)).items():
+            holders = count if use == "prefer" else total - count
+            text = share(holders, total, "importers of its members")
+            document.table("umbrellas", folder=folder).set(written, use, text)
