@@ -1,7 +1,7 @@
 """The findings that a workspace has accepted for now, so that only new ones fail a check."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from buildgen._errors import BuildgenError
@@ -12,61 +12,87 @@ from buildgen._workspace.writing import write_settings
 BASELINE_FILE = "buildgen-baseline.json"
 _VERSION = 1
 _KEYS = ("code", "path", "target", "subject")
+_HIDE_OTHERS = ("bad-source", "bad-build-file", "bad-lock-file", "bad-path", "write-failed")
 
 Identity = tuple[str, ...]
 
 
 class Baseline:
-    def __init__(self, root: Path) -> None:
-        self._root = root
-        self._text = Files(str(root)).text(BASELINE_FILE)
-        self.entries = _parsed(self._text) if self._text else set()
+    def __init__(self, text: str = "") -> None:
+        self._text = text
+        self.entries = _parsed(text) if text else set()
+
+    @classmethod
+    def read(cls, root: Path) -> "Baseline":
+        return cls(Files(str(root)).text(BASELINE_FILE))
 
     def new(self, findings: Iterable[Finding]) -> list[Finding]:
         return [finding for finding in findings if finding.identity not in self.entries]
 
-    def fixed(
-        self, findings: Iterable[Finding], was_checked: Callable[[str], bool]
-    ) -> set[Identity]:
-        current = {finding.identity for finding in findings}
-        return {entry for entry in self.entries - current if was_checked(entry[1])}
+    def fixed(self, findings: Sequence[Finding]) -> set[Identity]:
+        """The entries that are gone from the findings of the whole workspace."""
+        if self.blockers(findings):
+            return set()
+        return self.entries - {finding.identity for finding in findings}
 
-    def stale_findings(self, fixed: set[Identity]) -> list[Finding]:
-        lines = {line.strip(" ,"): n for n, line in enumerate(self._text.splitlines(), start=1)}
-        return [
-            Finding(
-                "stale-baseline",
-                BASELINE_FILE,
-                lines.get(_line(entry), 1),
-                f"{entry[0]} in {entry[1]} is fixed" + f" ({entry[3]})" * bool(entry[3]),
-                remedy="Run `buildgen baseline --prune`, so that it cannot come back unnoticed.",
-                severity="warning",
-            )
-            for entry in sorted(fixed)
-        ]
+    def blockers(self, findings: Iterable[Finding]) -> list[Finding]:
+        """While a file is newly unreadable, the findings that it hides only seem fixed."""
+        return [finding for finding in self.new(findings) if finding.code in _HIDE_OTHERS]
+
+    def stale_findings(self, findings: Sequence[Finding]) -> list[Finding]:
+        rows = enumerate(self._text.splitlines(), start=1)
+        lines = {row.strip(" ,"): number for number, row in rows}
+        return [_stale(entry, lines.get(_row(entry), 1)) for entry in sorted(self.fixed(findings))]
 
 
 def write_baseline(root: Path, entries: Iterable[Identity]) -> None:
     """One finding to a line, so that merges and reviews are easy."""
-    rows = ",\n".join(f"    {_line(entry)}" for entry in sorted(set(entries)))
-    text = f'{{\n  "version": {_VERSION},\n  "findings": [\n{rows}\n  ]\n}}\n'
-    write_settings(root, BASELINE_FILE, text.replace("[\n\n  ]", "[]"))
+    rows = ",\n".join(f"    {_row(entry)}" for entry in sorted(set(entries)))
+    findings = f"[\n{rows}\n  ]" if rows else "[]"
+    text = f'{{\n  "version": {_VERSION},\n  "findings": {findings}\n}}\n'
+    if "\r\n" in Files(str(root)).text(BASELINE_FILE):
+        text = text.replace("\n", "\r\n")
+    write_settings(root, BASELINE_FILE, text)
 
 
-def _line(entry: Identity) -> str:
+def _stale(entry: Identity, line: int) -> Finding:
+    code, path, target, subject = entry
+    about = f" ({subject})" if subject else ""
+    return Finding(
+        "stale-baseline",
+        BASELINE_FILE,
+        line,
+        f"{code} in {path} is fixed{about}",
+        target,
+        remedy="Run `buildgen baseline --prune`, so that it cannot come back unnoticed.",
+        severity="warning",
+    )
+
+
+def _row(entry: Identity) -> str:
     return json.dumps(dict(zip(_KEYS, entry, strict=True)))
 
 
 def _parsed(text: str) -> set[Identity]:
-    remedy = "Repair it, or record it afresh with `buildgen baseline`."
     try:
         document = json.loads(text)
-        if document["version"] != _VERSION:
-            raise BuildgenError(
-                f"{BASELINE_FILE} has version {document['version']}; upgrade buildgen"
-            )
-        return {tuple(str(row[key]) for key in _KEYS) for row in document["findings"]}
     except (ValueError, RecursionError) as error:
-        raise BuildgenError(f"{BASELINE_FILE} is not valid JSON: {error}. {remedy}") from error
-    except (KeyError, TypeError) as error:
-        raise BuildgenError(f"{BASELINE_FILE} is not a baseline: {error}. {remedy}") from error
+        raise _damaged(f"it is not valid JSON: {error}") from error
+    match document:
+        case {"version": int(version)} if version > _VERSION:
+            raise BuildgenError(f"{BASELINE_FILE} has version {version}; upgrade buildgen")
+        case {"version": int(), "findings": list(rows)}:
+            return {_entry(number, row) for number, row in enumerate(rows, start=1)}
+    raise _damaged("it needs a `version` and a list of `findings`")
+
+
+def _entry(number: int, row: object) -> Identity:
+    if isinstance(row, dict) and all(isinstance(row.get(key), str) for key in _KEYS):
+        return tuple(row[key] for key in _KEYS)
+    raise _damaged(f"finding {number} needs the strings {', '.join(_KEYS)}")
+
+
+def _damaged(reason: str) -> BuildgenError:
+    return BuildgenError(
+        f"{BASELINE_FILE}: {reason}. Repair it, or record it afresh with `buildgen baseline`."
+    )

@@ -5,16 +5,20 @@ import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from buildgen._baseline import BASELINE_FILE, Baseline, Identity, write_baseline
 from buildgen._cli.options import Run, echo, examples, reads_workspace, wants_colour
+from buildgen._errors import BuildgenError
 from buildgen._findings import Finding
 from buildgen._pipeline import Synced, check_workspace, sync_workspace
 from buildgen._report import text
-from buildgen._report.result import Result, counted
-from buildgen._workspace.paths import is_within
+from buildgen._report.result import Result, counted, place
+
+if TYPE_CHECKING:
+    from buildgen._apply import Rewrite
 
 _FORMATS = ("text", "diff", "json", "github", "sarif")
 
@@ -44,19 +48,17 @@ def sync(run: Run, paths: tuple[str, ...], diff: bool, since: str | None) -> Non
     PATHS, files or folders that may have been deleted, limit the edits and findings. The status is
     1 if errors remain for a person to settle; all safe edits are written all the same.
     """
-    known = Baseline(run.root)
+    known = Baseline.read(run.root)
     with run.working() as settings:
         synced = sync_workspace(run.root, run.paths(paths), since, settings, dry_run=diff)
     drift = [finding for finding in synced.findings if finding.is_drift]
     left = [finding for finding in synced.findings if not finding.is_drift]
     new = known.new(left)
-    result = Result(drift + new, _fix_command(paths, since), len(left) - len(new))
+    result = Result(run.root, drift + new, _fix_command(paths, since), len(left) - len(new))
     if diff:
-        _print_diff(synced, result)
+        _print_diff(synced.rewrites, result)
     else:
-        # A file that could not be written was not checked either.
-        is_sure = all(finding.code != "write-failed" for finding in left)
-        if is_sure and (fixed := _fixed(known, left, run.paths(paths), since)):
+        if _is_whole(run, paths, since) and (fixed := known.fixed(left)):
             write_baseline(run.root, known.entries - fixed)
             echo(f"Pruned {counted(len(fixed), 'fixed finding')} from {BASELINE_FILE}.")
         echo(text.render_synced(result))
@@ -82,21 +84,20 @@ def check(
 
     The status is 0 if all is in step, 1 for drift or other errors, and 2 if buildgen cannot run.
     """
+    known = Baseline() if no_baseline else Baseline.read(run.root)
     with run.working() as settings:
         if form == "diff":
             synced = sync_workspace(run.root, run.paths(paths), since, settings, dry_run=True)
         else:
             synced = Synced((), tuple(check_workspace(run.root, run.paths(paths), since, settings)))
-    findings = new = list(synced.findings)
-    stale: list[Finding] = []
-    if not no_baseline:
-        known = Baseline(run.root)
-        new = known.new(findings)
-        stale = known.stale_findings(_fixed(known, findings, run.paths(paths), since))
-    prefix = _prefix_in_repository(run.root)
-    result = Result(new + stale, _fix_command(paths, since), len(findings) - len(new), prefix)
+    new = known.new(synced.findings)
+    stale = known.stale_findings(synced.findings) if _is_whole(run, paths, since) else []
+    in_baseline = len(synced.findings) - len(new)
+    result = Result(run.root, new + stale, _fix_command(paths, since), in_baseline)
     if form == "diff":
-        _print_diff(synced, result)
+        accepted = {f.build_file for f in synced.findings} - {f.build_file for f in new}
+        rewrites = [rewrite for rewrite in synced.rewrites if rewrite.path not in accepted]
+        _print_diff(rewrites if result.drift else [], result)
     else:
         echo(importlib.import_module(f"buildgen._report.{form}").render(result))
     sys.exit(_status(new))
@@ -108,45 +109,48 @@ def check(
 def baseline(run: Run, prune: bool) -> None:
     """Record today's findings, so that only new ones fail `check`."""
     with run.working() as settings:
-        entries: set[Identity] = {f.identity for f in check_workspace(run.root, (), None, settings)}
-    if prune:
-        entries &= Baseline(run.root).entries
+        findings = check_workspace(run.root, (), None, settings)
+    entries = _pruned(run.root, findings) if prune else {f.identity for f in findings}
     write_baseline(run.root, entries)
     echo(f"{BASELINE_FILE} holds {counted(len(entries), 'finding')}.")
 
 
-def _fixed(
-    known: Baseline, findings: Sequence[Finding], paths: Sequence[str], since: str | None
-) -> set[Identity]:
-    def was_checked(path: str) -> bool:
-        return since is None and any(is_within(path, folder) for folder in paths or [""])
+def _pruned(root: Path, findings: Sequence[Finding]) -> set[Identity]:
+    if not (root / BASELINE_FILE).exists():
+        raise BuildgenError(f"there is no {BASELINE_FILE}; record one with `buildgen baseline`")
+    known = Baseline.read(root)
+    if blockers := known.blockers(findings):
+        raise BuildgenError(
+            f"{place(blockers[0])}: {blockers[0].code}: repair this first, since the findings "
+            "that it hides would be pruned"
+        )
+    return known.entries - known.fixed(findings)
 
-    return known.fixed(findings, was_checked)
+
+def _is_whole(run: Run, paths: tuple[str, ...], since: str | None) -> bool:
+    """Only a run on everything can tell that a finding of the baseline is fixed."""
+    return since is None and (not paths or "" in run.paths(paths))
 
 
-def _print_diff(synced: Synced, result: Result) -> None:
+def _print_diff(rewrites: Sequence["Rewrite"], result: Result) -> None:
     """The patch alone goes to stdout, so that it can be applied."""
     from buildgen._report.diff import unified_diff
 
-    drifting = {finding.build_file for finding in result.findings}
-    for rewrite in synced.rewrites:
-        if not result.in_baseline or rewrite.path in drifting:
-            click.echo(unified_diff(*rewrite, colour=wants_colour()), nl=False)
-    last_line = text.summary(result, "needed") + text.fix_hint(result)
-    echo("\n".join([*text.for_a_person(result.findings), last_line]), err=True)
+    for rewrite in rewrites:
+        click.echo(unified_diff(*rewrite, colour=wants_colour()), nl=False)
+    echo("\n".join([*text.for_a_person(result), text.last_line(result)]), err=True)
 
 
 def _fix_command(paths: Sequence[str], since: str | None) -> str:
-    folder = click.get_current_context().find_root().params.get("folder")
-    words = ["buildgen", *(["-C", folder] if folder else []), "sync"]
-    words += ["--since", since] if since is not None else []
-    words += ["--"] * any(path.startswith("-") for path in paths)
+    words = ["buildgen"]
+    if folder := click.get_current_context().find_root().params.get("folder"):
+        words += ["-C", folder]
+    words.append("sync")
+    if since is not None:
+        words += ["--since", since]
+    if any(path.startswith("-") for path in paths):
+        words.append("--")
     return shlex.join([*words, *paths])
-
-
-def _prefix_in_repository(root: Path) -> str:
-    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
-    return "".join(f"{part}/" for part in root.relative_to(top).parts)
 
 
 def _status(findings: Sequence[Finding]) -> int:

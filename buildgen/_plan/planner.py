@@ -1,14 +1,17 @@
 """Plans the part of a workspace that PATHS and `--since` select."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from buildgen._errors import BuildgenError
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding
+from buildgen._plan.graph import reachable
 from buildgen._plan.plan import Plan, make_plan
 from buildgen._plan.scope import Scope
-from buildgen._resolve.index import build_index
+from buildgen._resolve.index import Index, build_index
+from buildgen._workspace.paths import basename
+from buildgen._workspace.tree import BUILD_NAMES
 
 
 class Planner:
@@ -19,12 +22,17 @@ class Planner:
         self._stage = stage
         self._scope = Scope(paths or [""])
         self._ready: Plan | None = None
+        self._about_files: list[Finding] = []
+        """Findings that `--since` selects, but that no target in its scope would bring up."""
         if since is not None:
             self._narrow_to_changes(since)
 
     def plan(self) -> Plan:
-        ready, self._ready = self._ready, None
-        return ready or self._planned(self._facts)
+        plan, self._ready = self._ready or self._planned(self._facts), None
+        if not self._about_files:
+            return plan
+        findings = {*plan.findings, *self._about_files}
+        return plan._replace(findings=sorted(findings, key=lambda f: (f.path, f.line, f)))
 
     def lock(self, build_files: list[str]) -> None:
         """Leave these files out of later plans."""
@@ -33,33 +41,54 @@ class Planner:
         self._scope.locked.update(build_files)
 
     def _planned(self, facts: Facts) -> Plan:
-        index = build_index(facts, self._stage)
+        return self._plan_for(build_index(facts, self._stage))
+
+    def _plan_for(self, index: Index) -> Plan:
         self._stage("plan")
         return make_plan(index, self._scope)
 
     def _narrow_to_changes(self, revision: str) -> None:
-        """Keep the changed files, and every target with a finding that the merge base lacks."""
-        from buildgen._workspace.git import changes_since, read_at
+        """Keep the targets of the changed files, and those with a finding that the base lacks."""
+        from buildgen._workspace.git import changes_since
 
-        root = Path(self._facts.files.root)
-        base, changed = changes_since(root, revision)
-        now, touched = self._planned(self._facts), set(changed)
-        elsewhere = [finding for finding in now.findings if finding.path not in touched]
-        old: set[object] = set()
-        if elsewhere:
-            contents = dict.fromkeys(changed) | read_at(root, base, changed)
-            try:
-                old = {f.identity for f in self._planned(self._facts.as_if(contents)).findings}
-            except BuildgenError:
-                old = set()  # the policy of the base cannot be read, so all is new
-        new = [f for f in now.findings if f.path in touched or f.identity not in old]
-        if len(new) == len(now.findings):
-            self._ready = now
+        base, changed = changes_since(Path(self._facts.files.root), revision)
+        if not changed:
+            self._ready = Plan({}, [])
             return
-        paths = [path for path in changed if self._scope.covers(path)]
-        paths += [finding.path for finding in new if _is_about_file(finding)]
-        self._scope = Scope(paths, [finding.target for finding in new])
+        # A changed BUILD file does not select all its targets: sync itself changes such files,
+        # so each run would reach further than the one before.
+        files = {p for p in changed if basename(p) not in BUILD_NAMES and self._scope.covers(p)}
+        whole = self._planned(self._facts)
+        is_plain = all(finding.path in files for finding in whole.findings)
+        old = set() if is_plain else self._identities_at(base, changed)
+        new = [f for f in whole.findings if f.path in files or f.identity not in old]
+        if len(new) == len(whole.findings):
+            self._ready = whole
+            return
+        files.update(finding.path for finding in new if finding.code == "missing-target")
+        index = build_index(self._facts, self._stage)
+        unowned = _unowned_imports(index, [*files, *(finding.path for finding in new)])
+        files.update(filter(self._scope.covers, unowned))
+        self._scope = Scope(files, [finding.target for finding in new])
+        self._about_files = [finding for finding in new if not finding.target]
+        self._ready = self._plan_for(index)
+
+    def _identities_at(self, commit: str, changed: Sequence[str]) -> set[tuple[str, ...]]:
+        from buildgen._workspace.git import read_at
+
+        contents = dict.fromkeys(changed) | read_at(Path(self._facts.files.root), commit, changed)
+        try:
+            plan = self._planned(self._facts.as_if(contents))
+        except BuildgenError:
+            return set()  # the policy of the base cannot be read, so all is new
+        return {finding.identity for finding in plan.findings}
 
 
-def _is_about_file(finding: Finding) -> bool:
-    return not finding.target or finding.code == "missing-target"
+def _unowned_imports(index: Index, paths: Iterable[str]) -> list[str]:
+    """The files without a target that these import, and so on: no dep can lead to them yet."""
+
+    def imported(path: str) -> Iterator[str]:
+        for _, resolution in index.resolver.imports_of(path) if path in index.sources else ():
+            yield from (file for file in resolution.files if file not in index.targets.owners)
+
+    return reachable([file for path in paths for file in imported(path)], imported)

@@ -2,10 +2,12 @@
 
 import difflib
 import os
+import re
 from collections.abc import Iterator
 
 import click
 
+_NEEDS_QUOTES = re.compile(rb'[\0-\x1f"\\]')
 _COLOURS = {b"+": "green", b"-": "red", b"@": "cyan"}
 
 
@@ -17,14 +19,14 @@ def unified_diff(path: str, old: bytes | None, new: bytes, *, colour: bool = Fal
 
 def _lines(data: bytes) -> list[bytes]:
     *whole, rest = data.split(b"\n")  # a lone CR ends no line for git
-    return [line + b"\n" for line in whole] + [rest] * bool(rest)
+    return [line + b"\n" for line in whole] + ([rest] if rest else [])
 
 
 def _quoted(path: str) -> bytes:
     name = os.fsencode(path)
-    if not any(byte < 32 or byte in b'"\\' for byte in name):
-        return name + b"\t" * (b" " in name)
-    return b'"%s"' % b"".join(b"\\%03o" % b if b < 32 or b in b'"\\' else bytes([b]) for b in name)
+    if _NEEDS_QUOTES.search(name):
+        return b'"%s"' % _NEEDS_QUOTES.sub(lambda found: b"\\%03o" % ord(found[0]), name)
+    return name + b"\t" if b" " in name else name  # the tab shows where the name ends
 
 
 def _terminated(lines: Iterator[bytes]) -> Iterator[bytes]:

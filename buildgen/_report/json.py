@@ -24,11 +24,10 @@ def render(result: Result) -> str:
         }
         for finding in result.findings
     ]
-    has_drift = any(finding.is_drift for finding in result.findings)
     document = {
         "version": VERSION,
         "findings": findings,
         "in_baseline": result.in_baseline,
-        "fix_command": result.fix_command if has_drift else None,
+        "fix_command": result.fix_command if result.drift else None,
     }
     return json.dumps(document, indent=2)

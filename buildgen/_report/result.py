@@ -1,6 +1,7 @@
 """What every output format is given."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from buildgen._findings import Finding
@@ -36,17 +37,34 @@ SUMMARIES = {
 
 
 class Result(NamedTuple):
+    root: Path
     findings: Sequence[Finding]
     fix_command: str
-    in_baseline: int = 0
-    prefix: str = ""
-    """The path from the top of the git repository to the workspace, which forges need."""
+    in_baseline: int
+
+    @property
+    def drift(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.is_drift]
+
+    def path_in_repository(self, path: str) -> str:
+        """Forges count paths from the top of the git repository, not of the workspace."""
+        tops = (folder for folder in (self.root, *self.root.parents) if (folder / ".git").exists())
+        return "/".join((*self.root.relative_to(next(tops, self.root)).parts, path))
 
     def remedy(self, finding: Finding) -> str:
         return finding.remedy or f"Run `{self.fix_command}`."
 
     def full_text(self, finding: Finding) -> str:
-        return "\n".join((finding.message, *finding.details, self.remedy(finding)))
+        return "\n".join(map(printable, (finding.message, *finding.details, self.remedy(finding))))
+
+
+def place(finding: Finding) -> str:
+    return f"{shown_path(finding.path)}:{finding.line}"
+
+
+def shown_path(path: str) -> str:
+    """GitHub Actions takes a line of the log that begins with `::` for a command."""
+    return printable(f"./{path}" if path.lstrip().startswith("::") else path)
 
 
 def counted(number: int, noun: str) -> str:

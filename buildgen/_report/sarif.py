@@ -2,22 +2,29 @@
 
 import json
 import os
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
 from urllib.parse import quote
 
 from buildgen import __version__
 from buildgen._findings import Finding
 from buildgen._report.result import SUMMARIES, Result
-from buildgen._workspace.files import digest_of
+from buildgen._workspace.files import digest_of, read_stamped
 
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 # In a SARIF message these would start a link or a placeholder.
 _AS_TEXT = str.maketrans({"[": r"\[", "]": r"\]", "{": "{{", "}": "}}"})
 
 
 def render(result: Result) -> str:
     driver = {"name": "buildgen", "version": __version__, "rules": list(map(_rule, SUMMARIES))}
-    run = {"tool": {"driver": driver}, "results": [_result(result, f) for f in result.findings]}
-    schema = "https://json.schemastore.org/sarif-2.1.0.json"
-    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2)
+    run = {
+        "tool": {"driver": driver},
+        "columnKind": "unicodeCodePoints",
+        "results": list(_results(result)),
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
 
 
 def _rule(code: str) -> dict[str, object]:
@@ -26,19 +33,31 @@ def _rule(code: str) -> dict[str, object]:
     return {"id": code, "shortDescription": summary, "fullDescription": summary, "help": advice}
 
 
-def _result(result: Result, finding: Finding) -> dict[str, object]:
-    uri = quote(os.fsencode(result.prefix + finding.path))
-    region = {
+def _results(result: Result) -> Iterator[dict[str, object]]:
+    repeats: Counter[str] = Counter()
+    for path, findings in groupby(result.findings, key=lambda finding: finding.path):
+        artifact = {"uri": quote(os.fsencode(result.path_in_repository(path)))}
+        content, _ = read_stamped(str(result.root / path))
+        lines = [] if isinstance(content, OSError) else content.splitlines()
+        for finding in findings:
+            digest = digest_of(json.dumps(finding.identity).encode())
+            repeats[digest] += 1
+            location = {"artifactLocation": artifact, "region": _region(finding, lines)}
+            yield {
+                "ruleId": finding.code,
+                "level": finding.severity,
+                "message": {"text": result.full_text(finding).translate(_AS_TEXT)},
+                "locations": [{"physicalLocation": location}],
+                "partialFingerprints": {"primaryLocationLineHash": f"{digest}:{repeats[digest]}"},
+            }
+
+
+def _region(finding: Finding, lines: list[bytes]) -> dict[str, int]:
+    """One line and no more: a pull request shows an alert only if it changes all of its lines."""
+    text = b"".join(lines[finding.line - 1 : finding.line]).decode("utf-8-sig", "replace")
+    return {
         "startLine": finding.line,
         "startColumn": 1,
-        "endLine": finding.line + 1,
-        "endColumn": 1,
-    }
-    fingerprint = digest_of(json.dumps(finding.identity).encode())
-    return {
-        "ruleId": finding.code,
-        "level": finding.severity,
-        "message": {"text": result.full_text(finding).translate(_AS_TEXT)},
-        "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
-        "partialFingerprints": {"primaryLocationLineHash": fingerprint},
+        "endLine": finding.line,
+        "endColumn": len(text) + 1,
     }
