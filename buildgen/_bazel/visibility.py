@@ -12,8 +12,11 @@ def declared_visibility(packages: Packages, label: str) -> Attribute | None:
     """The target's own, else its package's default; None is private."""
     rule, package = packages.rule(label), packages.get(package_of(label))
     own = rule.attrs.get("visibility") if rule else None
-    is_unset = own is None or (own.complete and not own.values and not own.extendable)
-    return package.default_visibility if package and is_unset else own
+    if own and (own.values or own.extendable or not own.complete):
+        return own
+    default = package.default_visibility if package else None
+    # A default is extended by writing it out on the target.
+    return default._replace(extendable=default.complete) if default else None
 
 
 def is_visible(packages: Packages, label: str, viewer: str) -> bool | None:

@@ -18,13 +18,14 @@ from buildgen._starlark.limits import StarlarkError
 __all__ = ["EditError", "apply_edits"]
 
 
-def apply_edits(original: bytes | None, edits: Sequence[Edit]) -> bytes:
-    """The file with the edits made and every other byte as it was. None starts a managed file.
+def apply_edits(original: bytes | None, edits: Sequence[Edit], model: bytes = b"") -> bytes:
+    """The file with the edits made and every other byte as it was.
 
+    None starts a managed file, with the line ends of `model`.
     Raises EditError unless the new text, read back, differs from the old by these edits alone.
     """
     if original is None:
-        original = f"{MANAGED_MARK}\n".encode()
+        original = (MANAGED_MARK + Style().as_in(from_bytes(model)).newline).encode()
     if not edits:
         return original
     mark = BOM_UTF8 if original.startswith(BOM_UTF8) else b""

@@ -3,33 +3,48 @@
 from collections import Counter
 
 from buildgen._bazel.edits import Value
-from buildgen._bazel.label import absolute
+from buildgen._bazel.label import absolute, package_of
+from buildgen._bazel.rules import Attribute
 from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
 from buildgen._plan.loads import Loads
 from buildgen._plan.macro_choice import MacroChoice, Symbol, as_values, loads_of
 from buildgen._plan.new_rules import imports_entry
-from buildgen._plan.sources import add_stubs
+from buildgen._plan.sources import add_stubs, is_out_of_reach, listed_files, spell_files
 from buildgen._policy.schema import GenerateRule, Macro, Policy
 from buildgen._resolve.targets import Target
-from buildgen._workspace.paths import parent
+from buildgen._workspace.paths import join, parent
 
 
 def conform_targets(draft: Draft, loads: Loads, choice: MacroChoice) -> None:
     conversions: list[tuple[Target, Symbol]] = []
     for target in list(draft.index.targets.by_label.values()):
-        if not (target.sources and draft.may_edit(target)) or target.rule.keep:
+        if target.rule.keep or not draft.concerns(target):
             continue
         policy = draft.policy(target.package)
-        if any(rule.required or rule.replaces for rule in policy.generate.rules):
-            rules = choice.matching_rules(policy, target.sources[0], target.role)
-            if symbol := _required_macro(policy, target, rules, choice):
-                conversions.append((target, symbol))
-            attrs = {key: value for r in rules if r.required for key, value in r.attrs.items()}
-            _require(draft, target.label, as_values(attrs))
+        rules = _rules_for(draft, target, choice)
+        if rules and (symbol := _required_macro(policy, target, rules, choice)):
+            conversions.append((target, symbol))
+        if not target.rule.editable:
+            continue
+        attrs = {key: value for r in rules if r.required for key, value in r.attrs.items()}
+        _require(draft, target.label, as_values(attrs))
         if draft.is_managed(target.package) and draft.is_on("wrong-attribute", target.package):
             _follow_files(draft, target)
     _convert_all(draft, loads, conversions)
+
+
+def _rules_for(draft: Draft, target: Target, choice: MacroChoice) -> list[GenerateRule]:
+    """The rules that match a target, if policy requires any of existing targets."""
+    policy, rule = draft.policy(target.package), target.rule
+    if not any(entry.required or entry.replaces for entry in policy.generate.rules):
+        return []
+    if target.sources:
+        return choice.matching_rules(policy, target.sources[0], target.role)
+    # With no sources, only the stock name shows that it is an ordinary Python target.
+    if rule.symbol != f"py_{target.role}":
+        return []
+    return choice.matching_rules(policy, join(target.package, f"{rule.name}.py"), target.role)
 
 
 def _required_macro(
@@ -57,9 +72,8 @@ def _convert_all(draft: Draft, loads: Loads, conversions: list[tuple[Target, Sym
     for target, symbol in conversions:
         # If every caller of a name converts, the name can stay and only its load change.
         key = (target.package, symbol.name)
-        kind = loads.name(
-            target.package, *symbol, take_over=leaving[*key, symbol] == callers[key] > 0
-        )
+        bind = loads.take_over if leaving[*key, symbol] == callers[key] > 0 else loads.name
+        kind = bind(target.package, *symbol)
         draft.change_kind(target.label, kind, *symbol)
         _fit_attributes(draft, draft.index.targets.by_label[target.label], target.macro)
         source = f" from {symbol.load}" if symbol.load else ""
@@ -70,17 +84,25 @@ def _convert_all(draft: Draft, loads: Loads, conversions: list[tuple[Target, Sym
 def _can_convert(draft: Draft, target: Target, symbol: Symbol) -> bool:
     if not draft.is_on("wrong-macro", target.package):
         return False
+    if not (obstacle := _obstacle(draft, target, symbol)):
+        return True
+    message = f"{target.label} must be a {symbol.name}, but {obstacle}"
+    place, remedy = draft.place(target.label), "Convert it by hand."
+    if draft.index.packages.rule(target.label):  # what a macro declares inside is its own affair
+        draft.report(Finding("cannot-edit", *place, message, target.label, remedy=remedy))
+    return False
+
+
+def _obstacle(draft: Draft, target: Target, symbol: Symbol) -> str:
+    if not target.rule.editable:
+        return "it is not declared by a plain call"
     rule = target.rule._replace(load=symbol.load, symbol=symbol.name)
     macro = draft.index.macros.of(rule, draft.policy(target.package))
-    moving = [rule.attrs[attr] for attr in _misfits(target.macro, macro) if attr in rule.attrs]
-    if all(held.complete and all(held.lines) and not (held.calls or held.kept) for held in moving):
-        return True
-    message = f"{target.label} must be a {symbol.name}, whose deps go in another attribute"
-    remedy = "Convert it by hand: its deps are not a plain list."
-    draft.report(
-        Finding("cannot-edit", *draft.place(target.label), message, target.label, remedy=remedy)
-    )
-    return False
+    for attr in _misfits(target.macro, macro):
+        held = rule.attrs.get(attr)
+        if held and (held.calls or held.kept or not (held.complete and all(held.lines))):
+            return f"its `{attr}` has to move and is not a plain list"
+    return ""
 
 
 def _misfits(old: Macro, new: Macro) -> list[str]:
@@ -108,42 +130,48 @@ def _fit_attributes(draft: Draft, target: Target, old: Macro) -> None:
         add=[text for label, text in moved.items() if label not in held and label not in implicit],
         remove=[text for label, text in held.items() if label in implicit],
     )
-    _require(
-        draft,
-        target.label,
-        {k: v for k, v in as_values(macro.attrs).items() if k not in rule.attrs},
-    )
+    fixed = as_values(macro.attrs)
+    _require(draft, target.label, {attr: fixed[attr] for attr in fixed if attr not in rule.attrs})
 
 
 def _require(draft: Draft, label: str, attrs: dict[str, Value]) -> None:
+    if not draft.is_on("wrong-attribute", package_of(label)):
+        return
     for attr, value in attrs.items():
-        target = draft.index.targets.by_label[label]
-        held = target.rule.attrs.get(attr)
-        if not draft.is_on("wrong-attribute", target.package) or (
-            held and (held.keep or not held.complete)
-        ):
+        held = draft.index.targets.by_label[label].rule.attrs.get(attr)
+        if held and (held.keep or not held.complete or _has(held, value)):
             continue
-        values = held.values if held else ()
-        if isinstance(value, tuple):
-            if not (lacking := [item for item in value if item not in values]):
+        if isinstance(value, tuple) and (held is None or held.extendable):
+            if not (lacking := [item for item in value if not held or item not in held.values]):
                 continue
             draft.change_list(label, attr, add=lacking)
-        elif values == (str(value),) or (value in (0, 1) and values == (str(bool(value)),)):
-            continue
         else:
             draft.set_attribute(label, attr, value)
         shown = list(value) if isinstance(value, tuple) else value
-        draft.drift(
-            "wrong-attribute", label, draft.place(label), f"{label} needs {attr} = {shown!r}", attr
-        )
+        message = f"{label} needs {attr} = {shown!r}"
+        draft.drift("wrong-attribute", label, draft.place(label), message, attr)
+
+
+def _has(held: Attribute, value: Value) -> bool:
+    """The reader gives 0 and 1 as "False" and "True"."""
+    if isinstance(value, tuple):
+        return set(value) <= set(held.values)
+    return held.values == (str(bool(value) if value in (0, 1) else value),)
 
 
 def _follow_files(draft: Draft, target: Target) -> None:
-    """In a managed file, `imports` and `pyi_srcs` keep up with the files."""
+    """In a managed file, `imports`, `pyi_srcs` and the labels of sources keep up with the files."""
+    label = target.label
     roots = {draft.index.roots.home(parent(path)) for path in target.sources} - {"", *target.roots}
     if roots:
         entries = tuple(sorted(imports_entry(target.package, root) for root in roots))
-        _require(draft, target.label, {"imports": entries})
-    for stub in add_stubs(draft, target.label, target.sources):
-        message = f"{target.label} needs {stub} in pyi_srcs"
-        draft.drift("wrong-attribute", target.label, (stub, 1), message, stub)
+        _require(draft, label, {"imports": entries})
+    for stub in add_stubs(draft, label, target.sources):
+        draft.drift("wrong-attribute", label, (stub, 1), f"{label} needs {stub} in pyi_srcs", stub)
+    for path, (text, line) in listed_files(target).items():
+        if path in target.sources and is_out_of_reach(draft, target, path, text):
+            spelled = spell_files(draft, target.package, [path])
+            if text not in spelled:
+                draft.change_list(label, "srcs", add=spelled, remove=[text])
+            message = f"{label} cannot reach {path} as {text}"
+            draft.drift("wrong-attribute", label, (draft.build_file(label), line), message, path)

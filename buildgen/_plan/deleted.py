@@ -1,49 +1,94 @@
 """Takes deleted files out of `srcs`, and removes the targets that this leaves empty."""
 
 from buildgen._bazel.label import absolute, path_of
-from buildgen._bazel.rules import Rule
 from buildgen._findings import Finding
+from buildgen._plan.absence import Absence
 from buildgen._plan.draft import Draft
 from buildgen._plan.references import References
-from buildgen._plan.sources import listed_files, remove_files
+from buildgen._plan.sources import files_in, listed_files, remove_files
 from buildgen._resolve.targets import Target
-from buildgen._workspace.paths import basename, is_within, parent
-
-_GENERATED_SUFFIXES = ("_pb2", "_pb2_grpc")
 
 
 def drop_deleted_files(draft: Draft, references: References) -> None:
+    absence = Absence(draft, references)
+    losses = [
+        (target, gone)
+        for target in draft.index.targets.by_label.values()
+        if (gone := _deleted_files(draft, absence, target))
+    ]
     emptied = []
-    for target in list(draft.index.targets.by_label.values()):
-        if not (target.absent or "pyi_srcs" in target.rule.attrs):
-            continue
-        if not (draft.may_edit(target) and draft.is_on("deleted-source", target.package)):
-            continue
-        listed = listed_files(target) | listed_files(target, "pyi_srcs")
-        stubs = [path for path in listed if path.endswith(".pyi")]
-        gone = [p for p in (*target.absent, *stubs) if p in listed and _is_deleted(draft, p)]
-        srcs = {path_of(absolute(text, target.package)) for text in target.rule.values("srcs")}
+    for target, gone in losses:
+        srcs = set(files_in(target, "srcs"))
         if srcs and srcs <= set(gone) and target.is_complete:
             emptied.append(target)
         elif _main_file(target) in gone:
             _report_stuck(draft, target, "its main file", "it has other sources")
         else:
             _drop(draft, target, gone)
-    for target in emptied:
-        if obstacle := references.obstacle(target):
-            _report_stuck(draft, target, "all its sources", obstacle)
-        else:
+    _remove_emptied(draft, references, emptied)
+
+
+def _deleted_files(draft: Draft, absence: Absence, target: Target) -> list[str]:
+    candidates = [*target.absent, *files_in(target, "pyi_srcs")]
+    if not (candidates and draft.may_edit(target)):
+        return []
+    if not draft.is_on("deleted-source", target.package):
+        return []
+    return [
+        path for path in candidates if path.endswith((".py", ".pyi")) and absence.is_deleted(path)
+    ]
+
+
+def _remove_emptied(draft: Draft, references: References, targets: list[Target]) -> None:
+    """One that goes may have been all that referred to another."""
+    while True:
+        obstacles = {target.label: _obstacle(draft, references, target) for target in targets}
+        free = [target for target in targets if not obstacles[target.label]]
+        if not free:
+            break
+        for target in free:
             _drop(draft, target, list(target.absent), ", so the target goes")
-            references.remove(target)
+        references.remove([target.label for target in free])
+        targets = [target for target in targets if obstacles[target.label]]
+    for target in targets:
+        _report_stuck(draft, target, "all its sources", obstacles[target.label])
+
+
+def _obstacle(draft: Draft, references: References, target: Target) -> str:
+    if obstacle := references.obstacle(target):
+        return obstacle
+    if not listed_files(target).keys() >= set(target.absent):
+        return "its `srcs` is not a plain list"
+    own_stubs = {f"{path}i" for path in target.absent}
+    others = [path for path in files_in(target, "pyi_srcs") if path not in own_stubs]
+    others += [text for text in target.rule.values("data") if text.endswith((".so", ".pyd"))]
+    return f"it also holds {others[0]}" if others and target.role == "library" else ""
 
 
 def _drop(draft: Draft, target: Target, paths: list[str], consequence: str = "") -> None:
-    listed = listed_files(target) | listed_files(target, "pyi_srcs") if paths else {}
+    label = target.label
+    listed = listed_files(target) | listed_files(target, "pyi_srcs")
     for path in paths:
-        place = (draft.build_file(target.label), listed[path][1])
-        message = f"{target.label} lists {path}, which does not exist{consequence}"
-        draft.drift("deleted-source", target.label, place, message, path)
-    remove_files(draft, target.label, paths)
+        if path in listed:
+            place = (draft.build_file(label), listed[path].line)
+            message = f"{label} lists {path}, which does not exist{consequence}"
+            draft.drift("deleted-source", label, place, message, path)
+        elif not _is_meant(target, path):
+            message = f"{label} lists {path}, which does not exist, but not in a plain list"
+            remedy = "Take it out by hand."
+            draft.report(
+                Finding("cannot-edit", *draft.place(label), message, label, path, remedy=remedy)
+            )
+    dropped = [path for path in paths if path in listed]
+    remove_files(draft, label, dropped)
+    draft.deleted.setdefault(label, []).extend(dropped)
+
+
+def _is_meant(target: Target, path: str) -> bool:
+    """Whether a keep mark or a `select` says that the file may well be absent."""
+    held = target.rule.attrs["pyi_srcs" if path.endswith(".pyi") else "srcs"]
+    excused = {path_of(absolute(text, target.package)) for text in held.kept + held.conditional}
+    return bool(target.rule.keep or held.keep) or path in excused
 
 
 def _main_file(target: Target) -> str:
@@ -55,44 +100,8 @@ def _main_file(target: Target) -> str:
 def _report_stuck(draft: Draft, target: Target, lost: str, obstacle: str) -> None:
     message = f"{target.label} has lost {lost}, but stays because {obstacle}"
     remedy = "Delete the target and what refers to it, or give it a source."
+    if not draft.scope.is_everything:
+        remedy = f"Sync the whole workspace. If it still stays: {remedy.lower()}"
     draft.report(
         Finding("empty-target", *draft.place(target.label), message, target.label, remedy=remedy)
     )
-
-
-def _is_deleted(draft: Draft, path: str) -> bool:
-    """Whether a file is neither on disk nor possibly the output of a macro."""
-    index = draft.index
-    if index.tree.has_file(path) or index.facts.files.exists(path):
-        return False
-    if any(is_within(path, gap.path) for gap in index.tree.gaps):
-        return False
-    stem = path.rpartition(".")[0]
-    if stem.endswith(_GENERATED_SUFFIXES) and path.endswith(".py"):
-        return False
-    package = index.packages.get(index.tree.enclosing_package(parent(path)) or "")
-    if package is None:
-        return True
-    if package.problem or package.has_unknown_sources or index.provided.labels(stem):
-        return False
-    others = (
-        rule
-        for rule in package.rules + package.hidden_rules
-        if not any(value.endswith(".py") for value in rule.values("srcs")) or "outs" in rule.attrs
-    )
-    return not any(_could_generate(rule, basename(stem)) for rule in others)
-
-
-def _could_generate(rule: Rule, stem: str) -> bool:
-    """A macro may derive the name of its output from its own name or any of its arguments."""
-    if rule.symbol in ("filegroup", "alias", "test_suite", "package_group"):
-        return False
-    outputs = [held for attr, held in rule.attrs.items() if attr.startswith("out")]
-    if outputs:
-        is_listed = any(stem in value for held in outputs for value in held.values)
-        return is_listed or not all(held.complete for held in outputs)
-    if not rule.load or rule.kind.startswith("cc_"):
-        return False
-    texts = (rule.name, *(value for held in rule.attrs.values() for value in held.values))
-    stems = {basename(text).lstrip(":").partition(".")[0] for text in texts}
-    return any(stem in other or (len(other) > 3 and other in stem) for other in stems)

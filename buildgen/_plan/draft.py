@@ -24,6 +24,9 @@ class Draft:
         self.scope = scope
         self.findings: list[Finding] = []
         self.new_rules: dict[str, dict[str, Value]] = {}
+        self.removed: set[str] = set()
+        self.deleted: dict[str, list[str]] = {}
+        """The deleted files that each target has lost."""
         self.exported: set[str] = set()
         """Files that a target of another package now lists."""
         self.released: set[str] = set()
@@ -109,6 +112,7 @@ class Draft:
     def remove_rule(self, label: str) -> None:
         del self.index.packages.rules(package_of(label))[name_of(label)]
         self.index.targets.remove(label)
+        self.removed.add(label)
         self._lists.pop(label, None)
         self._rule_edits[label] = [edits.RemoveRule(name_of(label))]
 
@@ -143,18 +147,22 @@ class Draft:
         rule = self._rule(label)
         held = rule.attrs.get(attr) or Attribute((), (), rule.line)
         gone = set(remove)
-        pairs = [
-            p for p in zip(held.values, held.lines, strict=True) if p[0] not in gone or not p[1]
-        ]
-        pairs += [(value, held.line) for value in add if not isinstance(value, Call)]
-        held = held._replace(values=tuple(p[0] for p in pairs), lines=tuple(p[1] for p in pairs))
-        self._put(label, rule._replace(attrs=rule.attrs | {attr: held}), attr == "srcs")
+        pairs = zip(held.values, held.lines, strict=True)
+        kept = [(text, line) for text, line in pairs if not (line and text in gone)]
+        kept += [(text, held.line) for text in add if not isinstance(text, Call)]
+        held = held._replace(
+            values=tuple(text for text, _ in kept), lines=tuple(line for _, line in kept)
+        )
+        self._put(label, rule._replace(attrs=rule.attrs | {attr: held}), reindex=attr == "srcs")
 
     def edit_rule(self, label: str, edit: Edit) -> None:
         self._rule_edits.setdefault(label, []).append(edit)
 
     def edit_file(self, package: str, edit: Edit) -> None:
         self._file_edits.setdefault(package, []).append(edit)
+
+    def withdraw_edit(self, package: str, edit: Edit) -> None:
+        self._file_edits[package] = [x for x in self._file_edits.get(package, ()) if x != edit]
 
     def edits(self) -> dict[str, list[Edit]]:
         """By BUILD file."""
@@ -167,8 +175,11 @@ class Draft:
         name, others = name_of(label), self._rule_edits.get(label, [])
         lists = self._lists.get(label, {}).items()
         if label not in self.new_rules:
-            changes = [(a, _without(add, gone), _without(gone, add)) for a, (add, gone) in lists]
-            return others + [edits.ChangeList(name, *c) for c in changes if c[1] or c[2]]
+            changes = [
+                edits.ChangeList(name, attr, _without(add, gone), _without(gone, add))
+                for attr, (add, gone) in lists
+            ]
+            return others + [change for change in changes if change.add or change.remove]
         attrs = dict(self.new_rules[label])
         for attr, (add, gone) in lists:
             first = attrs.get(attr, ())
@@ -179,7 +190,7 @@ class Draft:
     def _rule(self, label: str) -> Rule:
         return self.index.packages.rules(package_of(label))[name_of(label)]
 
-    def _put(self, label: str, rule: Rule, reindex: bool = True) -> None:
+    def _put(self, label: str, rule: Rule, *, reindex: bool = True) -> None:
         self.index.packages.rules(package_of(label))[rule.name] = rule
         targets = self.index.targets
         if reindex:

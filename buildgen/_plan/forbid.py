@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator
 
-from buildgen._bazel.label import matches
+from buildgen._bazel.label import matches, package_of
 from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
+from buildgen._plan.naming import preferred_name
+from buildgen._plan.sources import home_of
 from buildgen._plan.spelling import Spelling
 from buildgen._policy.schema import Forbid, as_list
-from buildgen._resolve.ledger import Ledgers
+from buildgen._resolve.ledger import Ledger, Ledgers
+from buildgen._workspace.paths import join
 
 
 def applying(draft: Draft, package: str, user: str, names: list[str]) -> Iterator[Forbid]:
     """The rules that speak of a dep from `user` on a target with these names."""
     for rule in draft.policy(package).forbid:
-        if any(matches(pattern, user) for pattern in as_list(rule.from_)) and any(
-            matches(pattern, name) for pattern in as_list(rule.to) for name in names
-        ):
+        is_from = any(matches(pattern, user) for pattern in as_list(rule.from_))
+        if is_from and any(matches(to, name) for to in as_list(rule.to) for name in names):
             yield rule
 
 
@@ -26,24 +28,32 @@ def exceptions(rule: Forbid, user: str, names: list[str]) -> Iterator[str]:
             yield exception
 
 
+def forbids_import(draft: Draft, path: str, imported: str) -> bool:
+    """Whether policy would forbid the dep if the two files were kept apart."""
+    package = home_of(draft, path)
+    if not draft.policy(package).forbid:
+        return False
+    user, names = _own_label(draft, path), [_own_label(draft, imported)]
+    rules = applying(draft, package, user, names) if user not in names else ()
+    return any(not any(exceptions(rule, user, names)) for rule in rules)
+
+
 def report_stale_exceptions(draft: Draft, ledgers: Ledgers, spelling: Spelling) -> None:
     policies = draft.index.policies
-    listed = {
+    unused = {
         (rule.reason, exception): folder
         for folder, policy in reversed(policies.distinct.items())
         for rule in policy.forbid
         for exception in rule.except_
     }
-    if not listed:
+    if not unused:
         return
-    for user, ledger in ledgers.by_label.items():
-        wanted = {label for need in ledger.unmet for label in need.providers}
-        for label in wanted | set(ledger.served):
-            names = spelling.names(label, ledger.target.package)
-            for rule in applying(draft, ledger.target.package, user, names):
+    for ledger in ledgers.by_label.values():
+        for user, names in _needed_deps(draft, ledger, spelling):
+            for rule in applying(draft, package_of(user), user, names):
                 for exception in exceptions(rule, user, names):
-                    listed.pop((rule.reason, exception), None)
-    for (_, exception), folder in listed.items():
+                    unused.pop((rule.reason, exception), None)
+    for (_, exception), folder in unused.items():
         path, line = policies.locate(folder, exception)
         message = f"no import needs the exception {exception!r} any more"
         remedy = "Delete it, so that the rule holds there too."
@@ -51,3 +61,28 @@ def report_stale_exceptions(draft: Draft, ledgers: Ledgers, spelling: Spelling) 
             draft.report(
                 Finding("stale-exception", path, line, message, subject=exception, remedy=remedy)
             )
+
+
+def _needed_deps(
+    draft: Draft, ledger: Ledger, spelling: Spelling
+) -> Iterator[tuple[str, list[str]]]:
+    """Each user with the names of a dep, counting those that a managed ring keeps inside."""
+    target = ledger.target
+    wanted = {label for need in ledger.unmet for label in need.providers}
+    for label in wanted | set(ledger.served):
+        yield target.label, spelling.names(label, target.package)
+    if len(target.sources) > 1 and draft.is_managed(target.package):
+        for need in ledger.needs:
+            for path in need.resolution.files:
+                yield _own_label(draft, need.path), [_own_label(draft, path)]
+
+
+def _own_label(draft: Draft, path: str) -> str:
+    """The library that a file has, or would have if it were in no ring."""
+    for owner in draft.index.targets.owning(path):
+        if owner.role == "library" and len(owner.sources) == 1:
+            return owner.label
+    home = home_of(draft, path)
+    generate = draft.policy(home).generate
+    named_after = join(home, "__init__.py") if generate.mode == "package" else path
+    return f"//{home}:{preferred_name(generate, named_after, 'library')}"

@@ -1,10 +1,20 @@
 """Decides which files share a library: a ring of imports always, a package by policy."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
+from buildgen._plan.draft import Draft
+from buildgen._plan.forbid import forbids_import
 from buildgen._plan.graph import components
+from buildgen._plan.roles import Roles
+from buildgen._plan.sources import home_of
 from buildgen._python.source import TYPE_ONLY
 from buildgen._resolve.index import Index
+from buildgen._resolve.needs import parent_inits
+from buildgen._workspace.paths import basename
+
+_Needs = dict[str, list[str]]
 
 
 def imported_files(index: Index, path: str) -> Iterator[str]:
@@ -14,25 +24,62 @@ def imported_files(index: Index, path: str) -> Iterator[str]:
             yield from resolution.files
 
 
-def group_files(
-    needs: dict[str, list[str]], unit_of: Callable[[str], str | None]
-) -> list[list[str]]:
-    """Files with the same unit go together, unless the units would then form a cycle."""
-    units: dict[str, list[str]] = {}
-    unit = {path: unit_of(path) or path for path in needs}
-    for path in needs:
-        units.setdefault(unit[path], []).append(path)
+class Grouping:
+    def __init__(
+        self, draft: Draft, roles: Roles, files: list[str], ties: Iterable[tuple[str, ...]]
+    ) -> None:
+        """The files of each tie stay together, whatever they import."""
+        self._draft = draft
+        self._roles = roles
+        self._unit = {path: self._unit_of(path) for path in files}
+        self._unit_sizes = Counter(self._unit.values())
+        needs = {path: self._needs_of(path) for path in files}
+        for tie in ties:
+            for path, other in pairwise((*tie, tie[0])):
+                needs[path].append(other)
+        self.groups = sorted(map(sorted, self._grouped(needs)))
 
-    def units_needed(name: str) -> Iterable[str]:
-        return [unit[other] for path in units[name] for other in needs[path]]
+    def is_whole_package(self, group: list[str]) -> bool:
+        units = {self._unit[path] for path in group}
+        unit = units.pop()
+        return not units and unit != group[0] and self._unit_sizes[unit] == len(group)
 
-    groups = []
-    for component in components(units, units_needed):
-        files = [path for name in component for path in units[name]]
-        if len(component) == 1:
-            groups.append(files)
-        else:
-            inside = set(files)
-            edges = {path: [other for other in needs[path] if other in inside] for path in files}
-            groups += components(files, edges.__getitem__)
-    return sorted(map(sorted, groups))
+    def _unit_of(self, path: str) -> str:
+        """What a file would like to share a library with: its package, or just itself."""
+        home = home_of(self._draft, path)
+        if self._draft.policy(home).generate.mode != "package" or basename(path) == "conftest.py":
+            return path
+        return f"//{home}:{'tests' if path in self._roles.testonly else 'code'}"
+
+    def _needs_of(self, path: str) -> list[str]:
+        draft = self._draft
+        files = list(imported_files(draft.index, path))
+        home = home_of(draft, path)
+        if draft.is_managed(home) or draft.policy(home).parent_inits:
+            files += parent_inits(draft.index, path)
+        return [file for file in files if file in self._unit and self._is_allowed(path, file)]
+
+    def _is_allowed(self, path: str, needed: str) -> bool:
+        """One target for both would hide an import that has to be reported."""
+        testonly = self._roles.testonly
+        if needed in testonly and path not in testonly:
+            return False
+        return not forbids_import(self._draft, path, needed)
+
+    def _grouped(self, needs: _Needs) -> Iterator[list[str]]:
+        """Units that would form a cycle fall apart into rings and single files."""
+        members: dict[str, list[str]] = {}
+        for path, unit in self._unit.items():
+            members.setdefault(unit, []).append(path)
+
+        def units_needed(unit: str) -> list[str]:
+            return [self._unit[other] for path in members[unit] for other in needs[path]]
+
+        for units in components(members, units_needed):
+            files = [path for unit in units for path in members[unit]]
+            yield from _rings(files, needs) if len(units) > 1 else [files]
+
+
+def _rings(files: list[str], needs: _Needs) -> list[list[str]]:
+    inside = set(files)
+    return components(files, lambda path: [other for other in needs[path] if other in inside])

@@ -2,8 +2,11 @@
 
 from functools import cached_property
 
+from buildgen._bazel.label import absolute
 from buildgen._plan.draft import Draft
-from buildgen._plan.naming import preferred_name
+from buildgen._plan.graph import reachable
+from buildgen._plan.grouping import imported_files
+from buildgen._plan.naming import is_named_after, preferred_name
 from buildgen._plan.roles import Roles
 from buildgen._plan.sources import add_files
 from buildgen._policy.schema import Role
@@ -14,6 +17,7 @@ from buildgen._workspace.paths import basename, join
 class Joining:
     def __init__(self, draft: Draft, roles: Roles, homes: dict[str, str]) -> None:
         self._draft = draft
+        self._index = draft.index
         self._roles = roles
         self._homes = homes
         self._hosts: dict[tuple[str, Role, bool], Target | None] = {}
@@ -24,7 +28,10 @@ class Joining:
         rest: list[str] = []
         for path in paths:
             host = self._host(path, role)
-            (guests.setdefault(host.label, []) if host else rest).append(path)
+            if host and not (role == "library" and self._would_close_cycle(path, host)):
+                guests.setdefault(host.label, []).append(path)
+            else:
+                rest.append(path)
         for label, files in guests.items():
             add_files(self._draft, label, files)
             for path in files:
@@ -44,46 +51,72 @@ class Joining:
         generate = self._draft.policy(package).generate
         if generate.mode == "file" or self._draft.is_managed(package):
             return None
-        peers = [
-            target
-            for target in self._by_package.get(package, ())
-            if target.role == role and [*map(basename, target.sources)] != ["conftest.py"]
-        ]
+        peers = [target for target in self._by_package.get(package, ()) if target.role == role]
         if role == "library":
-            alike = [target for target in peers if target.is_testonly == is_testonly]
-            peers = alike or (peers if is_testonly else [])
-        if generate.mode == "package" and role == "library":
+            peers = [target for target in peers if self._suits(target, is_testonly)]
+        if role == "library" and generate.mode == "package":
             name = preferred_name(generate, join(package, "__init__.py"), role)
             peers = [target for target in peers if target.rule.name == name] or peers
-        if len(peers) != 1 or not self._can_grow(host := peers[0]):
+        if len(peers) != 1 or not _can_grow(host := peers[0]):
             return None
         if role == "test":
             return host if self._runs_many_tests(host) else None
-        is_for_one_file = len(host.sources) == 1 and host.rule.name in (
-            stem := basename(host.sources[0]).removesuffix(".py"),
-            f"{stem}_lib",
-            preferred_name(generate, host.sources[0], role) if stem != "__init__" else stem,
-        )
-        return None if is_for_one_file and generate.mode == "auto" else host
+        return None if generate.mode == "auto" and self._is_for_one_file(host) else host
 
-    def _can_grow(self, target: Target) -> bool:
-        srcs = target.rule.attrs.get("srcs")
-        return (
-            target.rule.editable
-            and srcs is not None
-            and srcs.extendable
-            and all(srcs.lines)  # a glob that passes a file over may do so on purpose
-            and not (srcs.keep or target.rule.keep)
-        )
+    def _suits(self, library: Target, is_testonly: bool) -> bool:
+        """Test code and other code do not share a library."""
+        if [basename(path) for path in library.sources] == ["conftest.py"]:
+            return False
+        if library.is_testonly or not is_testonly:
+            return library.is_testonly == is_testonly
+        return all(map(self._roles.looks_like_test_code, library.sources))
+
+    def _is_for_one_file(self, library: Target) -> bool:
+        path, *others = library.sources
+        if others:
+            return False
+        if basename(path) == "__init__.py":
+            return library.rule.name in ("__init__", "init")
+        generate = self._draft.policy(library.package).generate
+        return is_named_after(generate, library.rule.name, path)
 
     def _runs_many_tests(self, target: Target) -> bool:
         has_runner = any("__test__" in text for text in target.rule.values("main"))
         return has_runner or sum(self._roles.of(path) == "test" for path in target.sources) > 1
 
+    def _would_close_cycle(self, path: str, host: Target) -> bool:
+        """Whether the file needs a target that depends on the host, and so is better alone."""
+
+        def needs(node: str) -> list[str]:
+            if node in self._homes:
+                files = list(imported_files(self._index, node))
+                return [x for file in files for x in self._index.targets.owners.get(file, [file])]
+            return [] if node == host.label else self._deps_of(node)
+
+        others = (node for node in reachable([path], needs) if node not in self._homes)
+        return any(host.label in needs(node) for node in others)
+
+    def _deps_of(self, label: str) -> list[str]:
+        if (target := self._index.targets.by_label.get(label)) is None:
+            return []
+        texts = target.rule.values(target.macro.deps_attr)
+        return [self._index.canonical(absolute(text, target.package)) for text in texts]
+
     @cached_property
     def _by_package(self) -> dict[str, list[Target]]:
         found: dict[str, list[Target]] = {}
-        for target in self._draft.index.targets.by_label.values():
+        for target in self._index.targets.by_label.values():
             if target.sources:
                 found.setdefault(target.package, []).append(target)
         return found
+
+
+def _can_grow(target: Target) -> bool:
+    srcs = target.rule.attrs.get("srcs")
+    return (
+        target.rule.editable
+        and srcs is not None
+        and srcs.extendable
+        and all(srcs.lines)  # a glob that passes a file over may do so on purpose
+        and not (srcs.keep or target.rule.keep)
+    )

@@ -1,15 +1,13 @@
 """Gives each group of files one library, keeping the names that managed libraries have."""
 
-from collections import Counter
-
+from buildgen._bazel.label import absolute
 from buildgen._plan.draft import Draft
-from buildgen._plan.grouping import group_files, imported_files
-from buildgen._plan.naming import preferred_name
+from buildgen._plan.grouping import Grouping
+from buildgen._plan.naming import is_named_after
 from buildgen._plan.new_rules import NewRules
 from buildgen._plan.references import References
 from buildgen._plan.roles import Roles
 from buildgen._plan.sources import add_files, home_of, remove_files
-from buildgen._resolve.needs import parent_inits
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import basename
 
@@ -26,99 +24,123 @@ class Libraries:
 
     def settle(self, new_files: list[str], existing: list[Target]) -> None:
         """`existing` are the libraries whose boundaries follow the imports."""
+        grouping, heirs, existing = self._arrange(new_files, existing)
+        shares = {target.label: grouping.groups[number] for number, target in heirs.items()}
+        for target in existing:
+            self._reshape(target, shares.get(target.label, []))
+        self._references.remove([t.label for t in existing if t.label not in shares])
+        for number, group in enumerate(grouping.groups):
+            if number not in heirs:
+                files = sorted(group, key=self._rank)
+                self._new_rules.add(
+                    "library",
+                    files,
+                    testonly=self._roles.testonly.issuperset(files),
+                    whole_package=grouping.is_whole_package(group),
+                    is_test=self._roles.of(files[0]) == "test",
+                )
+
+    def _arrange(
+        self, new_files: list[str], existing: list[Target]
+    ) -> tuple[Grouping, dict[int, Target], list[Target]]:
+        """The groups, the library that carries on as each, and the libraries that may change."""
+        ties: dict[str, tuple[str, ...]] = {}
         while True:
             files = sorted({*new_files, *(path for target in existing for path in target.sources)})
-            groups = group_files(self._needs_among(files), self._unit)
-            heirs = self._heirs(groups, existing)
-            share = {target.label: groups[number] for number, target in heirs.items()}
-            fixed = {t.label for t in existing if self._must_stay(t, share.get(t.label))}
+            grouping = Grouping(self._draft, self._roles, files, ties.values())
+            heirs = self._heirs(grouping.groups, existing)
+            shares = {target.label: set(grouping.groups[n]) for n, target in heirs.items()}
+            losers = [t for t in existing if not shares.get(t.label, set()).issuperset(t.sources)]
+            new_ties = {
+                target.label: target.sources
+                for target in losers
+                if target.label not in ties and self._needs_its_files(target)
+            }
+            if new_ties:
+                ties |= new_ties
+                continue
+            fixed = {t.label for t in losers if t.label not in shares and self._must_stay(t)}
             if not fixed:
-                break
+                return grouping, heirs, existing
             existing = [target for target in existing if target.label not in fixed]
-        for target in existing:
-            self._reshape(target, share.get(target.label, []))
-        unit_sizes = Counter(map(self._unit, files))
-        for number, group in enumerate(groups):
-            if number not in heirs:
-                unit, *others = set(map(self._unit, group))
-                is_whole = bool(unit) and not others and unit_sizes[unit] == len(group)
-                self._create(sorted(group, key=self._rank), is_whole)
-
-    def _needs_among(self, paths: list[str]) -> dict[str, list[str]]:
-        free = set(paths)
-        needs = {}
-        for path in paths:
-            files = list(imported_files(self._index, path))
-            home = home_of(self._draft, path)
-            if self._draft.is_managed(home) or self._draft.policy(home).parent_inits:
-                files += parent_inits(self._index, path)
-            needs[path] = [file for file in files if file in free]
-        return needs
-
-    def _unit(self, path: str) -> str | None:
-        home = home_of(self._draft, path)
-        if self._draft.policy(home).generate.mode != "package" or basename(path) == "conftest.py":
-            return None
-        return f"//{home}:{path in self._roles.testonly}"
+            ties = {label: tie for label, tie in ties.items() if label not in fixed}
 
     def _heirs(self, groups: list[list[str]], existing: list[Target]) -> dict[int, Target]:
-        """The library that carries on as each group."""
         group_of = {path: number for number, group in enumerate(groups) for path in group}
         claims: dict[int, list[Target]] = {}
         for target in existing:
             if anchor := self._anchor(target):
                 claims.setdefault(group_of[anchor], []).append(target)
         return {
-            number: min(targets, key=self._right_to_stay) if targets[1:] else targets[0]
+            number: min(targets, key=self._right_to_stay) if len(targets) > 1 else targets[0]
             for number, targets in claims.items()
         }
 
     def _anchor(self, target: Target) -> str | None:
         """The file that a library is named after, and so follows when its files part."""
-        own = [path for path in target.sources if home_of(self._draft, path) == target.package]
-        if len(own) > 1:
-            generate = self._draft.policy(target.package).generate
-            name = target.rule.name.removesuffix("_lib")
-            named = [
-                p for p in own if preferred_name(generate, p, "library") in (name, f"{name}_lib")
-            ]
-            return min(named or own, key=self._rank)
-        return own[0] if own else None
+        draft, name = self._draft, target.rule.name
+        generate = draft.policy(target.package).generate
+        own = [path for path in target.sources if home_of(draft, path) == target.package]
+        if len(own) == 1 and target.label not in draft.deleted:
+            return own[0]
+        if named := [path for path in own if is_named_after(generate, name, path)]:
+            return min(named, key=self._rank)
+        deleted = draft.deleted.get(target.label, ())
+        has_lost_its_name = generate.mode != "package" and any(
+            is_named_after(generate, name, path) for path in deleted
+        )
+        if not own or has_lost_its_name:
+            return min(own or target.sources, key=self._rank) if self._must_stay(target) else None
+        return min(own, key=self._rank)
 
     def _right_to_stay(self, target: Target) -> tuple[object, ...]:
         rank = self._rank(self._anchor(target) or "")
-        return not self._must_stay(target, None), -len(target.sources), rank
+        return not self._must_stay(target), -len(target.sources), rank
 
-    def _must_stay(self, target: Target, share: list[str] | None) -> bool:
-        """Whether leaving a library just `share` would lose what a person put there or needs."""
-        if share is None and self._new_rules.is_customised(target):
+    def _must_stay(self, target: Target) -> bool:
+        """Whether removing a library would lose what a person put there or refers to."""
+        return self._new_rules.is_customised(target) or self._needs_its_files(target)
+
+    def _needs_its_files(self, target: Target) -> bool:
+        """Whether any one file may count on what the library has, or be why others use it."""
+        return (
+            "data" in target.rule.attrs
+            or self._has_foreign_deps(target)
+            or bool(self._references.obstacle(target))
+        )
+
+    def _has_foreign_deps(self, target: Target) -> bool:
+        """Deps that the imports would not bring back."""
+        index, held = self._index, target.rule.attrs.get(target.macro.deps_attr)
+        if held is None:
+            return False
+        if not (all(held.lines) and (held.complete or held.calls)):
             return True
-        return not set(target.sources) <= set(share or ()) and bool(
-            self._references.obstacle(target)
+        found = [r for path in target.sources for _, r in index.resolver.imports_of(path)]
+        imported = {index.canonical(label) for r in found for label in (*r.chosen, *r.labels)}
+        labels = {index.canonical(absolute(text, target.package)) for text in held.values}
+        return any(
+            label not in index.targets.by_label
+            and label not in self._draft.removed
+            and not index.wheels.parse(label)
+            for label in labels - imported
         )
 
     def _rank(self, path: str) -> tuple[object, ...]:
+        """The first file of a group gives its library a package and a name."""
         is_managed = self._draft.is_managed(home_of(self._draft, path))
         return not is_managed, path.count("/"), basename(path) != "__init__.py", path
 
     def _reshape(self, target: Target, share: list[str]) -> None:
         draft, label = self._draft, target.label
-        had, has = set(target.sources), set(share)
-        if had == has:
-            return
-        for path in sorted(had - has):
+        leaving = sorted(set(target.sources).difference(share))
+        joining = sorted(set(share).difference(target.sources))
+        for path in leaving:
             message = f"{path} leaves {label}, as its imports group it otherwise"
             draft.drift("regrouped-source", label, draft.place(label), message, path)
-        remove_files(draft, label, had - has)
-        if not share:
-            self._references.remove(target)
-            return
-        add_files(draft, label, sorted(has - had))
-        for path in sorted(has - had):
+        for path in joining:
             draft.drift("regrouped-source", label, (path, 1), f"{path} joins {label}", path)
-        if "testonly" in target.rule.attrs and not self._roles.testonly.issuperset(share):
-            draft.set_attribute(label, "testonly", None)
-
-    def _create(self, files: list[str], is_whole: bool) -> None:
-        testonly = self._roles.testonly.issuperset(files)
-        self._new_rules.add("library", files, testonly=testonly, whole_package=is_whole)
+        if leaving:
+            remove_files(draft, label, leaving)
+        if joining:
+            add_files(draft, label, joining)

@@ -21,16 +21,35 @@ class Loads:
             self._bound[name] = bound | {x.name: (x.label, x.symbol) for x in package.loads}
         return self._bound[name]
 
-    def name(self, package: str, load: str, symbol: str, *, take_over: bool = False) -> str:
-        """The name for a symbol, which is loaded if need be. With `take_over`, its own name."""
+    def name(self, package: str, load: str, symbol: str) -> str:
+        """The name for a symbol, which is loaded if need be."""
         bound = self.bindings(package)
         if known := next((name for name, held in bound.items() if held == (load, symbol)), None):
             return known
         source = re.sub(r"\W", "_", re.split(r"[/:.]", load.lstrip("@/:"))[0]).strip("_0123456789")
-        names = (f"{source}_{symbol}{n if n > 1 else ''}".lstrip("_") for n in count(1))
-        is_free = symbol not in bound or take_over or not load
-        name = symbol if is_free else next(name for name in names if name not in bound)
-        bound[name] = (load, symbol)
+        aliases = (f"{source}_{symbol}{n if n > 1 else ''}".lstrip("_") for n in count(1))
+        is_free = symbol not in bound or not load
+        name = symbol if is_free else next(alias for alias in aliases if alias not in bound)
+        self._bind(package, name, load, symbol)
+        return name
+
+    def take_over(self, package: str, load: str, symbol: str) -> str:
+        """Give a symbol its own name, from which every rule that has it is being converted."""
+        draft, bound = self._draft, self.bindings(package)
+        if bound.get(symbol) == (load, symbol):
+            return symbol
+        written = {x.name for x in draft.package(package).loads}
+        for alias in [x for x, held in bound.items() if held == (load, symbol)]:
+            if alias not in written:  # new rules took it a moment ago
+                del bound[alias]
+                draft.withdraw_edit(package, AddLoad(load, symbol, alias))
+                for rule in list(draft.index.packages.rules(package).values()):
+                    if rule.kind == alias:
+                        draft.change_kind(f"//{package}:{rule.name}", symbol, load, symbol)
+        self._bind(package, symbol, load, symbol)
+        return symbol
+
+    def _bind(self, package: str, name: str, load: str, symbol: str) -> None:
+        self.bindings(package)[name] = (load, symbol)
         if load:
             self._draft.edit_file(package, AddLoad(load, symbol, name))
-        return name

@@ -22,6 +22,7 @@ _ORDINARY_ATTRS = {
     *("deps", "main", "data", "tags", "size", "timeout", "shard_count"),
     *("srcs_version", "python_version"),
 }
+_STOCK = ("py_library", "py_binary", "py_test")
 
 
 class Symbol(NamedTuple):
@@ -70,16 +71,25 @@ class MacroChoice:
         return symbol, attrs
 
     def _as_others_do(self, package: str, role: Role, policy: Policy) -> Symbol:
-        if neighbours := self._ordinary_uses.get((package, role)):
-            return neighbours.most_common(1)[0][0]
-        return self._named(policy, f"py_{role}", anywhere=True)
+        """The macro that is usual in the package, else in the workspace, else the stock one."""
+        uses = self._ordinary_uses
+        if usual := uses.get((package, role)) or uses.get((None, role)):
+            return usual.most_common(1)[0][0]
+        name = f"py_{role}"
+        stock = [symbol for symbol, _ in self._all_uses.most_common() if symbol.name in _STOCK]
+        if same := next((symbol for symbol in stock if symbol.name == name), None):
+            return same
+        if stock and _has_all_stock_rules(stock[0].load):
+            return Symbol(stock[0].load, name)
+        return self._named(policy, name)
 
-    def _named(self, policy: Policy, name: str, *, anywhere: bool = False) -> Symbol:
+    def _named(self, policy: Policy, name: str) -> Symbol:
         """Of the files that export a macro, the one that the workspace loads it from most."""
         loads = loads_of(policy, name)
-        used = [s for s, _ in self._all_uses.most_common() if s.name == name]
-        fitting = (s for s in used if anywhere or not loads or s.load in loads)
-        return next(fitting, Symbol(next(filter(self._exists, loads), [*loads, ""][0]), name))
+        for symbol, _ in self._all_uses.most_common():
+            if symbol.name == name and (not loads or symbol.load in loads):
+                return symbol
+        return Symbol(next(filter(self._exists, loads), loads[0] if loads else ""), name)
 
     def _exists(self, load: str) -> bool:
         return not load or is_external(load) or path_of(load) in self._index.facts.loadable
@@ -90,16 +100,21 @@ class MacroChoice:
         return Counter(Symbol(target.rule.load, target.rule.symbol) for target in targets)
 
     @cached_property
-    def _ordinary_uses(self) -> dict[tuple[str, Role], Counter[Symbol]]:
-        uses: dict[tuple[str, Role], Counter[Symbol]] = {}
+    def _ordinary_uses(self) -> dict[tuple[str | None, Role], Counter[Symbol]]:
+        """By package, where None is the whole workspace."""
+        uses: dict[tuple[str | None, Role], Counter[Symbol]] = {}
         for target in self._index.targets.by_label.values():
             rule = target.rule
             attrs = rule.attrs.keys() - {target.macro.deps_attr}
             is_plain = rule.editable and "." not in rule.kind and bool(target.macro.deps_attr)
             if is_plain and target.sources and attrs <= _ORDINARY_ATTRS:
-                key = (target.package, target.role)
-                uses.setdefault(key, Counter())[Symbol(rule.load, rule.symbol)] += 1
+                for key in ((target.package, target.role), (None, target.role)):
+                    uses.setdefault(key, Counter())[Symbol(rule.load, rule.symbol)] += 1
         return uses
+
+
+def _has_all_stock_rules(load: str) -> bool:
+    return not load or (is_external(load) and load.endswith(":defs.bzl"))
 
 
 def _role_of(policy: Policy, name: str) -> str | None:

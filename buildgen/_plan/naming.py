@@ -23,19 +23,26 @@ def preferred_name(generate: Generate, path: str, role: Role) -> str:
     return re.sub(r"[^\w.+-]|^\.|^$", "_", name, flags=re.ASCII)
 
 
+def is_named_after(generate: Generate, name: str, path: str) -> bool:
+    """Whether a library's name is one that it could have got from this file."""
+    bases = (preferred_name(generate, path, "library"), basename(path).removesuffix(".py"))
+    return name in bases or re.sub(r"_lib(_\d+)?$", "", name) in bases
+
+
 class Names:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._taken: dict[str, set[str]] = {}
 
-    def claim(self, package: str, name: str, role: Role) -> str:
-        """`name`, or if that is taken `name_lib`, `name_lib_2` and so on."""
+    def claim(self, package: str, name: str, role: Role, *, yielding: bool = False) -> str:
+        """`name`, or if that is taken or wanted elsewhere `name_lib`, `name_lib_2` and so on."""
         if package not in self._taken:
             self._taken[package] = self._in_use(package)
-        taken, second = self._taken[package], name + _SUFFIXES[role]
-        if name in taken:
+        taken = self._taken[package]
+        if yielding or name in taken:
+            second = name + _SUFFIXES[role]
             numbered = (f"{second}_{n}" if n > 1 else second for n in count(1))
-            name = next(other for other in numbered if other not in taken)
+            name = next(x for x in numbered if x not in taken and f"{x}.py" not in taken)
         taken.add(name)
         return name
 

@@ -27,14 +27,22 @@ class NewRules:
         self._names = Names(draft)
 
     def add(
-        self, role: Role, files: list[str], *, testonly: bool, whole_package: bool = False
+        self,
+        role: Role,
+        files: list[str],
+        *,
+        testonly: bool,
+        whole_package: bool = False,
+        is_test: bool = False,
     ) -> None:
-        """The first file decides the target's package, name and macro."""
+        """The first file decides package, name and macro. If it `is_test`, its test comes first."""
         draft, first = self._draft, files[0]
         package = home_of(draft, first)
         generate = draft.policy(parent(first)).generate
         named_after = join(package, "__init__.py") if whole_package else first
-        name = self._names.claim(package, preferred_name(generate, named_after, role), role)
+        name = preferred_name(generate, named_after, role)
+        is_tests_name = is_test and name == preferred_name(generate, first, "test")
+        name = self._names.claim(package, name, role, yielding=is_tests_name)
         symbol, attrs = self._choice.for_new_target(package, first, role)
         attrs = self._own_attrs(package, role, files, name, testonly) | attrs
         attrs["srcs"] = spell_files(draft, package, files)
@@ -47,9 +55,17 @@ class NewRules:
             )
 
     def is_customised(self, target: Target) -> bool:
-        """Whether it has an attribute that a new target would not get."""
+        """Whether it has an attribute or a visibility that buildgen would not give it."""
         _, fixed = self._choice.for_new_target(target.package, target.sources[0], target.role)
-        return bool(target.rule.attrs.keys() - {*GENERATED_ATTRS, *fixed, target.macro.deps_attr})
+        if target.rule.attrs.keys() - {*GENERATED_ATTRS, *fixed, target.macro.deps_attr}:
+            return True
+        default = self._draft.package(target.package).default_visibility
+        usual = {PRIVATE, *self._visibility(target.package, target.role)}
+        usual.update(default.values if default else ())
+        return "visibility" not in fixed and any(
+            entry not in usual and not entry.endswith((":__pkg__", ":__subpackages__"))
+            for entry in target.rule.values("visibility")
+        )
 
     def _own_attrs(
         self, package: str, role: Role, files: list[str], name: str, testonly: bool
@@ -62,15 +78,15 @@ class NewRules:
             attrs["testonly"] = True
         if roots := {draft.index.roots.home(parent(path)) for path in files} - {""}:
             attrs["imports"] = tuple(sorted(imports_entry(package, root) for root in roots))
-        visibility = draft.policy(package).visibility.new
-        default = draft.package(package).default_visibility
-        if isinstance(visibility, list) and role != "test":
-            attrs["visibility"] = tuple(visibility)
-        elif (
-            visibility == "minimal"
-            and role == "library"
-            and default
-            and default.values != (PRIVATE,)
-        ):
-            attrs["visibility"] = (PRIVATE,)
+        if visibility := self._visibility(package, role):
+            attrs["visibility"] = visibility
         return attrs
+
+    def _visibility(self, package: str, role: Role) -> tuple[str, ...]:
+        """What a target starts with, before importers widen it. Empty for the default."""
+        wanted = self._draft.policy(package).visibility.new
+        if isinstance(wanted, list):
+            return () if role == "test" else tuple(wanted or [PRIVATE])
+        default = self._draft.package(package).default_visibility
+        is_wider = default is not None and default.values != (PRIVATE,)
+        return (PRIVATE,) if wanted == "minimal" and role == "library" and is_wider else ()

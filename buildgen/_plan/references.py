@@ -4,16 +4,25 @@ import contextlib
 import re
 from collections import Counter
 from functools import cached_property
+from typing import NamedTuple
 
-from buildgen._bazel.label import absolute, path_of
+from buildgen._bazel.label import absolute, name_of, package_of, path_of
 from buildgen._plan.draft import Draft
+from buildgen._policy.schema import as_list
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import ancestors, parent
 from buildgen._workspace.root import ROOT_MARKERS
 
 _STRING_OR_COMMENT = re.compile(rb""""([^"\r\n]*)"|'([^'\r\n]*)'|#.*""")
 _LABEL = re.compile(r"(?<![\w@/:.-])(?:@{0,2}//[^\s:)]*(?::[^\s)]+)?|:[^\s)]+)")
-_NEVER_LABELS = ("name", "tags", "args", "imports", "size", "timeout", "visibility", "main")
+_NEVER_LABELS = ("tags", "args", "imports", "size", "timeout", "visibility", "main", "packages")
+
+
+class _Use(NamedTuple):
+    user: str
+    attr: str
+    text: str
+    line: int
 
 
 class References:
@@ -22,10 +31,67 @@ class References:
         self._index = draft.index
 
     def strings(self, path: str) -> list[str]:
+        """The string literals of a Starlark file."""
         with contextlib.suppress(OSError):
             found = _STRING_OR_COMMENT.findall(self._index.facts.files.read(path))
             return [(a or b).decode("utf-8", "surrogateescape") for a, b in found if a or b]
         return []
+
+    def folders_reached_in(self, package: str) -> set[str]:
+        """The subfolders of a package into which some label reaches."""
+        labels = (label for label in self._labels_with_folders if package_of(label) == package)
+        return {folder for label in labels for folder in ancestors(parent(path_of(label)))}
+
+    def packages_using(self, label: str) -> set[str]:
+        """Packages that name the label other than in the deps of Python targets."""
+        users = {package_of(use.user) for use in self._uses(label) if not self._is_dep(use)}
+        return users | set(map(parent, self._unexplained(label)))
+
+    def is_named_by_macro(self, label: str) -> bool:
+        return any(path.endswith(".bzl") for path in self._in_text.get(label, ()))
+
+    def obstacle(self, target: Target) -> str:
+        """Why a target cannot go with the deps on it; empty if it can."""
+        rule = target.rule
+        if rule.keep or any(held.keep or held.kept for held in rule.attrs.values()):
+            return "a comment marks it as kept"
+        for use in self._uses(target.label):
+            user = self._index.targets.by_label.get(use.user)
+            if user and not self._draft.concerns(user):
+                return f"{use.user} refers to it, and this run may not edit that"
+            if not (user and self._can_drop(user, use)):
+                return f"{use.user} refers to it in `{use.attr}`"
+        if paths := self._unexplained(target.label):
+            return f"{paths[0]} refers to it"
+        if place := self.outside_starlark.get(target.label):
+            return f"{place} refers to it"
+        return ""
+
+    def remove(self, labels: list[str]) -> None:
+        """Remove targets that have no obstacle, and the deps on them."""
+        draft = self._draft
+        for label in labels:
+            draft.remove_rule(label)
+        for label in labels:
+            for use in self._uses(label):
+                draft.change_list(use.user, use.attr, remove=[use.text])
+                place = (draft.build_file(use.user), use.line)
+                message = f"{use.user} depends on {label}, which goes"
+                draft.drift("unused-dep", use.user, place, message, label)
+
+    @cached_property
+    def outside_starlark(self) -> dict[str, str]:
+        """Where each label is asked for by policy or by a comment in a Python file."""
+        found: dict[str, str] = {}
+        for policy in self._index.policies.distinct.values():
+            groups = [as_list(labels) for labels in policy.resolve.values()]
+            groups += [macro.implicit_deps for macro in policy.macros]
+            found |= {absolute(text, ""): "policy" for group in groups for text in group}
+        for path, source in self._index.sources.items():
+            for text, line in source.extra_deps:
+                package = self._index.tree.package_of[parent(path)] or ""
+                found[absolute(text, package)] = f"{path}:{line}"
+        return found
 
     @cached_property
     def _in_text(self) -> dict[str, Counter[str]]:
@@ -40,69 +106,49 @@ class References:
         return found
 
     @cached_property
-    def named_folders(self) -> set[tuple[str, str]]:
-        """Packages with those of their subfolders into which some label reaches."""
-        labels = [x for x in self._in_text if x.startswith("//") and "/" in x.partition(":")[2]]
-        return {(x[2:].partition(":")[0], f) for x in labels for f in ancestors(parent(path_of(x)))}
+    def _labels_with_folders(self) -> list[str]:
+        return [x for x in self._in_text if x.startswith("//") and "/" in name_of(x)]
 
     @cached_property
-    def _in_rules(self) -> dict[str, list[tuple[str, str, str, int]]]:
-        """For each label, the rule, attribute, text and line of each use as the files were read."""
-        found: dict[str, list[tuple[str, str, str, int]]] = {}
+    def _in_rules(self) -> dict[str, list[_Use]]:
+        """The uses of each label, as the files were read."""
+        found: dict[str, list[_Use]] = {}
         for package in self._index.packages.python.values():
             for rule in package.rules + package.hidden_rules:
                 user = f"//{package.name}:{rule.name}"
                 for attr, held in rule.attrs.items():
-                    if attr not in _NEVER_LABELS:
-                        for text, line in zip(held.values, held.lines, strict=True):
-                            use = (user, attr, text, line)
-                            found.setdefault(absolute(text, package.name), []).append(use)
+                    if attr in _NEVER_LABELS:
+                        continue
+                    for text, line in zip(held.values, held.lines, strict=True):
+                        use = _Use(user, attr, text, line)
+                        found.setdefault(absolute(text, package.name), []).append(use)
         return found
 
-    def packages_using(self, label: str) -> set[str]:
-        """Packages that name the label other than in the deps of Python targets."""
-        uses = [use for use in self._in_rules.get(label, ()) if not self._is_dep(*use[:2])]
-        paths = self._unexplained(label, self._in_rules.get(label, []))
-        return {user[2:].partition(":")[0] for user, *_ in uses} | set(map(parent, paths))
+    def _uses(self, label: str) -> list[_Use]:
+        uses = self._in_rules.get(label, ())
+        return [use for use in uses if use.user != label and use.user not in self._draft.removed]
 
-    def is_named_by_macro(self, label: str) -> bool:
-        return any(path.endswith(".bzl") for path in self._in_text.get(label, ()))
-
-    def obstacle(self, target: Target) -> str:
-        """Why a target cannot go with the deps on it; empty if it can."""
-        if target.rule.keep or any(held.keep or held.kept for held in target.rule.attrs.values()):
-            return "a comment marks it as kept"
-        uses = self._in_rules.get(target.label, [])
-        for user, attr, text, line in uses:
-            if self._index.packages.rule(user) and not self._can_drop(user, attr, text, line):
-                return f"{user} refers to it in `{attr}`"
-        paths = self._unexplained(target.label, uses)
-        return f"{paths[0]} refers to it" if paths else ""
-
-    def remove(self, target: Target) -> None:
-        self._draft.remove_rule(target.label)
-        for user, attr, text, line in self._in_rules.get(target.label, ()):
-            if self._index.packages.rule(user):
-                self._draft.change_list(user, attr, remove=[text])
-                place = (self._draft.build_file(user), line)
-                message = f"{user} depends on {target.label}, which goes"
-                self._draft.drift("unused-dep", user, place, message, target.label)
-
-    def _unexplained(self, label: str, uses: list[tuple[str, str, str, int]]) -> list[str]:
+    def _unexplained(self, label: str) -> list[str]:
         """Files that spell the label more often than their rules account for."""
-        spelled = [user for user, _, text, _ in uses if text.startswith((":", "//", "@"))]
+        uses = self._in_rules.get(label, ())
+        spelled = [use.user for use in uses if use.text.startswith((":", "//", "@"))]
         explained = Counter(map(self._draft.build_file, spelled))
-        return sorted(self._in_text.get(label, Counter()) - explained)
+        surplus = self._in_text.get(label, Counter()) - explained
+        return sorted(path for path in surplus if surplus[path] > self._group_entries(path, label))
 
-    def _is_dep(self, user: str, attr: str) -> bool:
-        target = self._index.targets.by_label.get(user)
-        if target is None:
-            return self._index.packages.rule(user) is None
-        return attr in (target.macro.deps_attr, "pyi_deps")
+    def _group_entries(self, path: str, label: str) -> int:
+        """In a `package_group`, `//a` is a package and not the target `//a:a`."""
+        package = self._index.packages.get(parent(path))
+        rules = package.rules if package and package.build_file == path else ()
+        entries = (entry for rule in rules for entry in rule.values("packages"))
+        return sum(absolute(entry, "") == label for entry in entries)
 
-    def _can_drop(self, user: str, attr: str, text: str, line: int) -> bool:
-        target = self._index.targets.by_label.get(user)
-        if not (line and target and self._is_dep(user, attr) and self._draft.may_edit(target)):
+    def _is_dep(self, use: _Use) -> bool:
+        user = self._index.targets.by_label.get(use.user)
+        return user is not None and use.attr in (user.macro.deps_attr, "pyi_deps")
+
+    def _can_drop(self, user: Target, use: _Use) -> bool:
+        held = user.rule.attrs.get(use.attr)
+        if not (held and use.line and user.rule.editable and self._is_dep(use)):
             return False
-        held = target.rule.attrs[attr]
-        return not (target.rule.keep or held.keep or text in held.kept)
+        return not (user.rule.keep or held.keep or use.text in held.kept)

@@ -1,6 +1,6 @@
 """What each file is for: library, binary or test, and whether only tests may use it."""
 
-from collections.abc import Container
+from collections.abc import Mapping
 from functools import cached_property
 
 from buildgen._plan.graph import reachable
@@ -14,11 +14,12 @@ from buildgen._workspace.paths import basename, parent
 class Roles:
     """Answers as of the moment it is made, so that new targets do not change them."""
 
-    def __init__(self, index: Index, new_files: Container[str]) -> None:
+    def __init__(self, index: Index, homes: Mapping[str, str]) -> None:
+        """`homes` has the package of each new file."""
         self._index = index
-        self._new_files = new_files
+        self._homes = homes
         self._owners = {path: index.targets.owning(path) for path in index.sources}
-        self._built = [path for path, owners in self._owners.items() if owners or path in new_files]
+        self._built = [path for path, owners in self._owners.items() if owners or path in homes]
 
     def of(self, path: str) -> Role:
         name = basename(path)
@@ -30,6 +31,10 @@ class Roles:
         is_script = name == "__main__.py" or self._index.sources[path].has_main_guard
         return "binary" if is_script else "library"
 
+    def looks_like_test_code(self, path: str) -> bool:
+        helpers = self._index.policies.at(parent(path)).generate.test_helpers
+        return self.of(path) == "test" or path_matches(helpers, path)
+
     @cached_property
     def imported(self) -> set[str]:
         return {file for path in self._built for file in self._imports(path) if file != path}
@@ -37,20 +42,22 @@ class Roles:
     @cached_property
     def testonly(self) -> set[str]:
         """A pattern is only a guess: a new file that other code imports is not `testonly`."""
-        suspected = set(filter(self._is_test_code, self._built))
-        others = [path for path in self._built if path not in suspected]
+        declared = set(filter(self._is_declared_testonly, self._built))
+        guessed = set(filter(self.looks_like_test_code, self._homes)) - declared
 
-        def new_files_needed(path: str) -> list[str]:
+        def guessed_needs(path: str) -> list[str]:
             needed = (*self._imports(path), *parent_inits(self._index, path))
-            return [file for file in needed if file in self._new_files]
+            return [file for file in needed if file in guessed]
 
-        return suspected - set(reachable(others, new_files_needed))
+        others = [path for path in self._built if path not in declared and path not in guessed]
+        return declared | guessed.difference(reachable(others if guessed else (), guessed_needs))
 
     def _imports(self, path: str) -> list[str]:
         return [file for _, found in self._index.resolver.imports_of(path) for file in found.files]
 
-    def _is_test_code(self, path: str) -> bool:
+    def _is_declared_testonly(self, path: str) -> bool:
         if owners := self._owners[path]:
-            return all(owner.is_testonly for owner in owners)
-        helpers = self._index.policies.at(parent(path)).generate.test_helpers
-        return self.of(path) == "test" or path_matches(helpers, path)
+            libraries = [owner for owner in owners if owner.role == "library"]
+            return all(owner.is_testonly for owner in libraries or owners)
+        package = self._index.packages.get(self._homes[path])
+        return package is not None and package.default_testonly

@@ -1,13 +1,20 @@
 """Changes the `srcs` of targets, and the exports that a file of another package needs."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from buildgen._bazel.edits import AddExport, RemoveExport
-from buildgen._bazel.label import absolute, package_of, path_of, short
+from buildgen._bazel.label import PRIVATE, absolute, package_of, path_of
 from buildgen._bazel.rules import Export
+from buildgen._bazel.visibility import grants
 from buildgen._plan.draft import Draft
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import ancestors, parent, relative
+
+
+class Listing(NamedTuple):
+    text: str
+    line: int
 
 
 def home_of(draft: Draft, path: str) -> str:
@@ -16,15 +23,19 @@ def home_of(draft: Draft, path: str) -> str:
     return next((f for f in ancestors(parent(path)) if f in packages or f in existing), "")
 
 
-def listed_files(target: Target, attr: str = "srcs") -> dict[str, tuple[str, int]]:
-    """The text and line of each file that can be taken out of an attribute."""
+def files_in(target: Target, attr: str) -> list[str]:
+    return [path_of(absolute(text, target.package)) for text in target.rule.values(attr)]
+
+
+def listed_files(target: Target, attr: str = "srcs") -> dict[str, Listing]:
+    """The files that can be taken out of an attribute."""
     held = target.rule.attrs.get(attr)
     if held is None or held.keep or target.rule.keep:
         return {}
     return {
-        path_of(absolute(text, target.package)): (text, line)
+        path_of(absolute(text, target.package)): Listing(text, line)
         for text, line in zip(held.values, held.lines, strict=True)
-        if line and text not in held.kept
+        if line and text not in held.kept and not text.startswith("@")
     }
 
 
@@ -36,15 +47,22 @@ def spell_files(draft: Draft, package: str, paths: Iterable[str]) -> tuple[str, 
         name = relative(path, home)
         if home == package:
             texts.append(f":{name}" if name.startswith("@") else name)
-            continue
-        texts.append(short(f"//{home}:{name}"))
-        export = _export(draft, home, name)
-        if export is None or _is_ours(export):
-            if export:
-                draft.edit_file(home, RemoveExport(name))
-            draft.edit_file(home, AddExport(name, (f"//{package}:__pkg__",)))
-            draft.exported.add(path)
+        else:
+            texts.append(f"//{home}:{name}")
+            _export_to(draft, path, package)
     return tuple(texts)
+
+
+def is_out_of_reach(draft: Draft, target: Target, path: str, text: str) -> bool:
+    """Whether a BUILD file has come, gone or lost an export since a target listed this file."""
+    home = home_of(draft, path)
+    if not (draft.index.packages.get(home) and draft.is_open(home)):
+        return False
+    if package_of(absolute(text, target.package)) != home:
+        return True
+    if home == target.package or path in draft.exported or not draft.is_managed(home):
+        return False
+    return _export_of(draft, path) is None
 
 
 def add_files(draft: Draft, label: str, paths: list[str]) -> None:
@@ -58,11 +76,9 @@ def add_stubs(draft: Draft, label: str, paths: Iterable[str]) -> list[str]:
     if not stubs:
         return []
     target = draft.index.targets.by_label[label]
-    held = target.rule.attrs.get("pyi_srcs")
-    is_accepted = held.complete if held else draft.index.macros.takes_pyi_srcs(target.macro)
-    if not (is_accepted and draft.policy(target.package).generate.pyi_srcs):
+    if not _takes_stubs(draft, target):
         return []
-    listed = {path_of(absolute(text, target.package)) for text in target.rule.values("pyi_srcs")}
+    listed = {path for attr in ("pyi_srcs", "srcs", "data") for path in files_in(target, attr)}
     stubs = [stub for stub in stubs if stub not in listed]
     draft.change_list(label, "pyi_srcs", add=spell_files(draft, target.package, stubs))
     return stubs
@@ -73,30 +89,73 @@ def remove_files(draft: Draft, label: str, paths: Iterable[str]) -> None:
     target = draft.index.targets.by_label[label]
     wanted = {name for path in paths for name in (path, f"{path}i")}
     for attr in ("srcs", "pyi_srcs"):
-        listed = {
-            path: text for path, (text, _) in listed_files(target, attr).items() if path in wanted
-        }
-        draft.change_list(label, attr, remove=listed.values())
-        draft.released.update(path for path in listed if home_of(draft, path) != target.package)
+        leaving = {path: x.text for path, x in listed_files(target, attr).items() if path in wanted}
+        draft.change_list(label, attr, remove=leaving.values())
+        for path in leaving:
+            if home_of(draft, path) != target.package:
+                draft.released.add(path)
+            if path.endswith(".pyi"):
+                _forget_stub(draft, label, path)
 
 
 def withdraw_exports(draft: Draft) -> None:
     """Stop exporting the files that no target of another package lists any more."""
+    index = draft.index
     for path in sorted(draft.released - draft.exported):
         home = home_of(draft, path)
-        if not (draft.index.packages.get(home) and draft.is_open(home)):
+        if not (index.packages.get(home) and draft.is_open(home)):
             continue
-        export = _export(draft, home, relative(path, home))
-        is_used = any(owner.package != home for owner in draft.index.targets.owning(path))
-        is_gone = not draft.index.tree.has_file(path)
-        if export and _is_ours(export) and not is_used and (is_gone or draft.is_managed(home)):
+        export = _export_of(draft, path)
+        if export is None or not export.editable:
+            continue
+        is_used = any(owner.package != home for owner in index.targets.owning(path))
+        if not index.tree.has_file(path) or (_is_ours(draft, home, export) and not is_used):
             draft.edit_file(home, RemoveExport(export.file))
 
 
-def _export(draft: Draft, package: str, name: str) -> Export | None:
-    return next((item for item in draft.package(package).exports if item.file == name), None)
+def _takes_stubs(draft: Draft, target: Target) -> bool:
+    if not draft.policy(target.package).generate.pyi_srcs:
+        return False
+    if held := target.rule.attrs.get("pyi_srcs"):
+        return held.complete and held.extendable and not held.keep
+    return draft.index.macros.takes_pyi_srcs(target.macro)
 
 
-def _is_ours(export: Export) -> bool:
+def _forget_stub(draft: Draft, label: str, stub: str) -> None:
+    """A library stands for the module of each stub that it holds, and so no longer for this."""
+    providers = draft.index.provided.known.get(stub.removesuffix(".pyi"), [])
+    if label in providers:
+        providers.remove(label)
+
+
+def _export_to(draft: Draft, path: str, package: str) -> None:
+    draft.exported.add(path)
+    home, export = home_of(draft, path), _export_of(draft, path)
+    if _is_exported_to(draft, path, package) or (export and not export.editable):
+        return
+    visibility = [f"//{package}:__pkg__"]
+    if export:
+        draft.edit_file(home, RemoveExport(export.file))
+        if not _is_ours(draft, home, export):
+            visibility += [entry for entry in export.visibility or () if entry != PRIVATE]
+    draft.edit_file(home, AddExport(relative(path, home), tuple(sorted(visibility))))
+
+
+def _is_exported_to(draft: Draft, path: str, package: str) -> bool:
+    if (export := _export_of(draft, path)) is None:
+        return False
+    if export.visibility is None:
+        return True
+    verdict = grants(draft.index.packages, export.visibility, home_of(draft, path), package)
+    return verdict is not False
+
+
+def _export_of(draft: Draft, path: str) -> Export | None:
+    home = home_of(draft, path)
+    name = relative(path, home)
+    return next((export for export in draft.package(home).exports if export.file == name), None)
+
+
+def _is_ours(draft: Draft, home: str, export: Export) -> bool:
     visibility = export.visibility or ()
-    return export.editable and len(visibility) == 1 and visibility[0].endswith(":__pkg__")
+    return draft.is_managed(home) and len(visibility) == 1 and visibility[0].endswith(":__pkg__")

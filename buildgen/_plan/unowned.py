@@ -5,11 +5,13 @@ from functools import cached_property
 
 from buildgen._bazel.glob import glob
 from buildgen._bazel.label import absolute, path_of
+from buildgen._bazel.rules import Package
 from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
+from buildgen._plan.git_paths import GitPaths
 from buildgen._plan.problems import report_source
 from buildgen._plan.references import References
-from buildgen._policy.patterns import path_matches, rebased
+from buildgen._policy.patterns import path_matches
 from buildgen._workspace.paths import ancestors, basename, is_hidden, join, parent, relative
 
 _NOT_IN_LABELS = re.compile(r"[:\\\0-\x1f\x7f\ud800-\udfff]|(^|/)\.\.\.(/|$)")
@@ -21,7 +23,7 @@ class Unowned:
         self._index = draft.index
         self._references = references
         self._held: dict[str, set[str]] = {}
-        self._ignored: dict[str, list[str]] = {}
+        self._git = GitPaths(draft.index)
 
     def homes(self) -> dict[str, str]:
         """The package for each new file. It may not exist yet."""
@@ -60,7 +62,7 @@ class Unowned:
                 return False
             if self._is_spoken_for(path, package):
                 return False
-        if index.provided.labels(path[:-3]) or path_matches(self._git_ignored(folder), path):
+        if index.provided.labels(path[:-3]) or self._git.is_ignored(path):
             return False
         if problem := index.sources[path].problem:
             report_source(self._draft, path, problem)
@@ -104,16 +106,6 @@ class Unowned:
         found = (resolution for path in owned for _, resolution in index.resolver.imports_of(path))
         return {path for resolution in found if not resolution.chosen for path in resolution.files}
 
-    def _git_ignored(self, folder: str) -> list[str]:
-        if folder not in self._ignored:
-            lines = self._git_ignored(parent(folder)) if folder else []
-            if ".gitignore" in self._index.tree.folders[folder]:
-                text = self._index.facts.files.text(join(folder, ".gitignore"))
-                own = [line.rstrip() for line in text.splitlines() if not line.startswith("#")]
-                lines = lines + [rebased(x, folder) for x in own if x.strip("!/") and x[-1] != "\\"]
-            self._ignored[folder] = lines
-        return self._ignored[folder]
-
     def _home(self, folder: str) -> str | None:
         package = self._index.tree.package_of[folder]
         if package == folder:
@@ -133,16 +125,19 @@ class Unowned:
     def _folders_held_by(self, name: str) -> set[str]:
         """Subfolders that a BUILD file of their own would cut off from the package's rules."""
         if name not in self._held:
-            package = self._draft.package(name)
-            rules = package.rules + package.hidden_rules
-            texts = set(self._references.strings(package.build_file))
-            texts |= {v for rule in rules for held in rule.attrs.values() for v in held.values}
-            patterns = {text for text in texts if "*" in text and " " not in text}
-            patterns |= {pattern for found in package.globs for pattern in found.include}
-            files = self._index.tree.package_files(name)
-            texts |= set(glob(files, sorted(patterns), ()))
-            texts |= {f"{v}/." for rule in rules for v in rule.values("data") + rule.values("srcs")}
+            texts = self._paths_named_by(self._draft.package(name))
             paths = {join(name, t.lstrip(":")) for t in texts if not t.startswith(("//", "@"))}
             held = {folder for path in set(map(parent, paths)) for folder in ancestors(path)}
-            self._held[name] = held | {f for p, f in self._references.named_folders if p == name}
+            self._held[name] = held | self._references.folders_reached_in(name)
         return self._held[name]
+
+    def _paths_named_by(self, package: Package) -> set[str]:
+        """Every string that could be a path, and what every one that could be a glob matches."""
+        rules = package.rules + package.hidden_rules
+        texts = set(self._references.strings(package.build_file))
+        texts |= {text for rule in rules for held in rule.attrs.values() for text in held.values}
+        patterns = {text for text in texts if "*" in text and " " not in text}
+        patterns |= {pattern for found in package.globs for pattern in found.include}
+        texts |= set(glob(self._index.tree.package_files(package.name), sorted(patterns), ()))
+        folders = (text for rule in rules for text in rule.values("data") + rule.values("srcs"))
+        return texts | {f"{folder}/." for folder in folders}

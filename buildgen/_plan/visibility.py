@@ -1,9 +1,10 @@
 """Widens visibility to the packages that need it and, in managed files, narrows it again."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Container
 
 from buildgen._bazel.label import PRIVATE, absolute, package_of
+from buildgen._bazel.rules import Attribute
 from buildgen._bazel.visibility import declared_visibility
 from buildgen._plan.access import Access
 from buildgen._plan.deps import DepPlan
@@ -20,119 +21,129 @@ def follow_importers(
     draft: Draft, ledgers: Ledgers, plan: DepPlan, access: Access, references: References
 ) -> None:
     viewers = _viewers(draft, ledgers, plan)
-    managed = [x for x, t in draft.index.targets.by_label.items() if draft.is_managed(t.package)]
+    targets = draft.index.targets.by_label
+    managed = [label for label, target in targets.items() if draft.is_managed(target.package)]
     for label in sorted({*viewers, *managed}):
         seen_from = viewers.get(label, {})
         lacking = {p: need for p, need in seen_from.items() if need and access.is_hidden(label, p)}
-        idle = (
-            _idle_entries(draft, label, seen_from, references)
-            if access.follows_importers(label)
-            else []
-        )
+        follows = access.follows_importers(label)
+        idle = _idle_entries(draft, label, seen_from, references) if follows else []
         if (lacking or idle) and access.may_widen(label):
-            _rewrite(draft, label, lacking, idle, may_summarise=access.follows_importers(label))
+            _rewrite(draft, label, sorted(lacking), idle, may_summarise=follows)
+            if label not in draft.new_rules:
+                _report(draft, label, lacking, idle)
+
+
+def _may_change(draft: Draft) -> bool:
+    policies = draft.index.policies.distinct.values()
+    return (
+        bool(draft.new_rules)
+        or any(policy.managed or policy.visibility.on_violation == "widen" for policy in policies)
+        or any(package.managed for package in draft.index.packages.python.values())
+    )
 
 
 def _viewers(draft: Draft, ledgers: Ledgers, plan: DepPlan) -> _Viewers:
     """The other packages that will depend on each target, with an import that needs it."""
     found: _Viewers = {}
-    may_change = any(
-        p.managed or p.visibility.on_violation == "widen"
-        for p in draft.index.policies.distinct.values()
-    )
-    if not (
-        may_change
-        or draft.new_rules
-        or any(p.managed for p in draft.index.packages.python.values())
-    ):
+    if not _may_change(draft):
         return found
     displaced = set(plan.displaced)
     for user, ledger in ledgers.by_label.items():
-        target, gone = ledger.target, plan.removals.get(user, ())
+        package, gone = ledger.target.package, plan.removals.get(user, ())
         uses: list[tuple[str, Need | None]] = [
-            (
-                absolute(dep.element, target.package),
-                next(iter(ledger.served.get(dep.label, ())), None),
-            )
+            (absolute(dep.element, package), next(iter(ledger.served.get(dep.label, ())), None))
             for dep in ledger.deps
             if isinstance(dep.element, str) and dep not in gone and (user, dep) not in displaced
         ]
         if request := plan.requests.get(user):
             uses += [(addition.written, addition.cause) for addition in request.additions.values()]
         for label, need in uses:
-            if package_of(label) != target.package and draft.index.packages.rule(label):
+            if package_of(label) != package and draft.index.packages.rule(label):
                 by_package = found.setdefault(label, {})
-                by_package[target.package] = by_package.get(target.package) or need
+                by_package[package] = by_package.get(package) or need
     return found
 
 
-def _idle_entries(
-    draft: Draft, label: str, viewers: Iterable[str], references: References
-) -> list[str]:
-    """Entries for single packages in which nothing refers to the target any more."""
-    rule, package = draft.index.packages.rule(label), draft.package(package_of(label))
-    held = rule.attrs.get("visibility") if rule else None
-    if held is None or label in draft.new_rules:
+def _own_visibility(draft: Draft, label: str) -> Attribute | None:
+    """The target's attribute, unless the package's default is what counts."""
+    packages = draft.index.packages
+    rule, held = packages.rule(label), declared_visibility(packages, label)
+    return held if rule and held is rule.attrs.get("visibility") else None
+
+
+def _following_entries(draft: Draft, label: str) -> list[str]:
+    """The entries for single packages that nothing but importers accounts for."""
+    if (held := _own_visibility(draft, label)) is None:
         return []
-    inherited = package.default_visibility.values if package.default_visibility else ()
-    in_use = {f"//{viewer}:__pkg__" for viewer in viewers} | {*inherited, *held.kept}
-    idle = [
+    package = package_of(label)
+    default, policy = draft.package(package).default_visibility, draft.policy(package)
+    fixed = {*held.kept, *(default.values if default else ())}
+    for attrs in (*(r.attrs for r in policy.generate.rules), *(m.attrs for m in policy.macros)):
+        if isinstance(entries := attrs.get("visibility"), list):
+            fixed.update(entries)
+    return [
         entry
         for entry, line in zip(held.values, held.lines, strict=True)
-        if line and entry.startswith("//") and entry.endswith(":__pkg__") and entry not in in_use
+        if line and entry.startswith("//") and entry.endswith(":__pkg__") and entry not in fixed
     ]
-    if not idle or references.is_named_by_macro(label):
+
+
+def _idle_entries(
+    draft: Draft, label: str, viewers: Container[str], references: References
+) -> list[str]:
+    """Entries for single packages in which nothing refers to the target any more."""
+    idle = [entry for entry in _following_entries(draft, label) if package_of(entry) not in viewers]
+    if not idle or label in draft.new_rules or references.is_named_by_macro(label):
         return []
-    others = references.packages_using(label)
-    packages = {entry: draft.index.packages.get(package_of(entry)) for entry in idle}
-    return [
-        e
-        for e, found in packages.items()
-        if package_of(e) not in others and not (found and found.problem)
-    ]
+    users = references.packages_using(label)
+
+    def may_use_it(name: str) -> bool:
+        package = draft.index.packages.get(name)
+        return name in users or bool(package and package.problem)
+
+    return [entry for entry in idle if not may_use_it(package_of(entry))]
 
 
 def _rewrite(
-    draft: Draft, label: str, lacking: dict[str, Need], idle: list[str], *, may_summarise: bool
+    draft: Draft, label: str, viewers: list[str], idle: list[str], *, may_summarise: bool
 ) -> None:
-    packages, package = draft.index.packages, package_of(label)
-    held = declared_visibility(packages, label)
+    package = package_of(label)
+    held = declared_visibility(draft.index.packages, label)
     before = held.values if held else ()
-    kept = [entry for entry in before if entry not in idle and entry != PRIVATE]
-    new = [f"//{viewer}:__pkg__" for viewer in sorted(lacking)]
-    if may_summarise and lacking:
-        singles = [
-            e
-            for e in kept
-            if held and e.startswith("//") and e.endswith(":__pkg__") and e not in held.kept
-        ]
-        limit = draft.policy(package).visibility.max_packages
-        if len(singles) + len(new) > limit:
-            kept = [entry for entry in kept if entry not in singles]
-            new = _subtrees(sorted(map(package_of, singles + new)), limit)
-    after = list(dict.fromkeys(kept + new))
-    default = draft.package(package).default_visibility
-    if not after and default and default.values != (PRIVATE,):
-        after = [PRIVATE]
-    rule = packages.rule(label)
-    if rule and held is rule.attrs.get("visibility") and held and all(held.lines):
-        draft.change_list(
-            label,
-            "visibility",
-            [e for e in after if e not in before],
-            [e for e in before if e not in after],
-        )
-    elif rule and held is rule.attrs.get("visibility") and held and PRIVATE not in before:
-        draft.change_list(label, "visibility", [e for e in after if e not in before])
+    leaving, coming = {PRIVATE, *idle}, [f"//{viewer}:__pkg__" for viewer in viewers]
+    singles = [entry for entry in _following_entries(draft, label) if entry not in idle]
+    limit = draft.policy(package).visibility.max_packages
+    if may_summarise and coming and len(singles) + len(coming) > limit:
+        leaving.update(singles)
+        coming = _subtrees(sorted(map(package_of, singles + coming)), limit)
+    after = list(dict.fromkeys([*(entry for entry in before if entry not in leaving), *coming]))
+    _write(draft, label, after)
+
+
+def _write(draft: Draft, label: str, entries: list[str]) -> None:
+    own = _own_visibility(draft, label)
+    default = draft.package(package_of(label)).default_visibility
+    inherited = set(default.values if default else ()) - {PRIVATE}
+    if inherited and not entries:
+        entries = [PRIVATE]
+    if own is None or (PRIVATE in own.values and not all(own.lines)):
+        draft.set_attribute(label, "visibility", tuple(entries))
+    elif inherited and inherited == set(entries) and all(own.lines) and not own.kept:
+        draft.set_attribute(label, "visibility", None)
     else:
-        draft.set_attribute(label, "visibility", tuple(after))
-    if label not in draft.new_rules:
-        for viewer, need in lacking.items():
-            message = f"{label} must be visible to //{viewer} for {need.resolution.module}"
-            draft.drift("wrong-visibility", label, (need.path, need.line), message, viewer)
-        for entry in idle:
-            message = f"{label} is visible to //{package_of(entry)}, which does not use it"
-            draft.drift("wrong-visibility", label, draft.place(label), message, package_of(entry))
+        add = [entry for entry in entries if entry not in own.values]
+        remove = [entry for entry in own.values if entry not in entries]
+        draft.change_list(label, "visibility", add, remove)
+
+
+def _report(draft: Draft, label: str, lacking: dict[str, Need], idle: list[str]) -> None:
+    for viewer, need in lacking.items():
+        message = f"{label} must be visible to //{viewer} for {need.resolution.module}"
+        draft.drift("wrong-visibility", label, (need.path, need.line), message, viewer)
+    for viewer in map(package_of, idle):
+        message = f"{label} is visible to //{viewer}, which does not use it"
+        draft.drift("wrong-visibility", label, draft.place(label), message, viewer)
 
 
 def _subtrees(packages: list[str], limit: int) -> list[str]:

@@ -1,0 +1,125 @@
+"""Change a plain Python project at random, sync after each change, and let Bazel judge.
+
+    pip install --target /tmp/rich rich
+    python benchmarks/random_changes.py /tmp/rich
+
+The `.py` files of FOLDER are copied. It needs the `test` extra, and `bazel-real` on PATH.
+"""
+
+import argparse
+import ast
+import os
+import random
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from support.bazel import offline_bazel
+from support.workspace import Workspace
+
+
+class Changes:
+    """Nothing repairs the imports of a file that moves or goes: they are left to be reported."""
+
+    def __init__(self, root, seed):
+        self._root = root
+        self._random = random.Random(seed)
+
+    def make(self):
+        path = self._any_file()
+        change = self._random.choice(
+            [self.add_file, self.delete_file, self.move_file, self.add_import, self.remove_import]
+        )
+        change(path)
+        return f"{change.__name__} {path.relative_to(self._root)}"
+
+    def add_file(self, neighbour):
+        self._new_path(neighbour).write_text(self._import_of(self._any_file()))
+
+    def delete_file(self, path):
+        path.unlink()
+
+    def move_file(self, path):
+        path.rename(self._new_path(self._any_file()))
+
+    def add_import(self, path):
+        """Half of these go back to an importer, and so close a ring."""
+        importers = [p for p in self._files() if f"{path.stem} import ".encode() in p.read_bytes()]
+        closes_ring = importers and self._random.random() < 0.5
+        other = self._random.choice(importers) if closes_ring else self._any_file()
+        path.write_bytes(path.read_bytes() + b"\n" + self._import_of(other).encode())
+
+    def remove_import(self, path):
+        tree = ast.parse(path.read_bytes())
+        if imports := [n for n in tree.body if isinstance(n, ast.Import | ast.ImportFrom)]:
+            tree.body.remove(self._random.choice(imports))
+            path.write_text(ast.unparse(tree) + "\n", encoding="utf-8")
+
+    def _files(self):
+        return sorted(self._root.rglob("*.py"))
+
+    def _any_file(self):
+        """By folder first, so that one large folder does not get nearly every change."""
+        files = self._files()
+        folder = self._random.choice(sorted({path.parent for path in files}))
+        return self._random.choice([path for path in files if path.parent == folder])
+
+    def _new_path(self, neighbour):
+        name = f"new_{self._random.randrange(10**6)}"
+        folder = neighbour.parent / name if self._random.random() < 0.2 else neighbour.parent
+        folder.mkdir(exist_ok=True)
+        return folder / f"{name}.py"
+
+    def _import_of(self, path):
+        parts = path.relative_to(self._root).with_suffix("").parts
+        return f"import {'.'.join(part for part in parts if part != '__init__')}\n"
+
+
+def sync(workspace, what):
+    """Returns the findings that are left for a person."""
+    result = workspace.run("sync")
+    if result.exit_code > 1 or "write-failed" in result.output:
+        sys.exit(f"sync failed after {what}:\n{result.output}")
+    findings = workspace.findings()
+    if drift := [finding for finding in findings if finding["fixable"]]:
+        sys.exit(f"drift after {what}: {drift}")
+    return findings
+
+
+def run(workspace, options):
+    changes = Changes(workspace.root, options.seed)
+    findings = sync(workspace, "the first sync")
+    with offline_bazel(workspace.root) as bazel:
+        for number in range(1, options.changes + 1):
+            findings = sync(workspace, f"change {number}, {changes.make()}")
+            if number % options.every == 0:
+                analysis = bazel.run("build", "--nobuild", "//...")
+                if analysis.returncode:
+                    sys.exit(f"Bazel refuses change {number}:\n{analysis.stderr}")
+                print(f"{number} changes: no drift, and Bazel accepts the result", flush=True)
+    print("left for a person:", dict(Counter(finding["code"] for finding in findings)))
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--changes", type=int, default=200)
+    parser.add_argument("--every", type=int, default=20, help="changes between runs of Bazel")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--mode", choices=["file", "package"], default="file")
+    options = parser.parse_args()
+    paths = options.folder.rglob("*.py")
+    files = {path.relative_to(options.folder): path.read_bytes() for path in paths}
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["BUILDGEN_CACHE_DIR"] = os.path.join(scratch, "cache")
+        workspace = Workspace.create(Path(scratch, "workspace")).write(files)
+        run(workspace.write({"buildgen.toml": f'generate.mode = "{options.mode}"\n'}), options)
+
+
+if __name__ == "__main__":
+    main()

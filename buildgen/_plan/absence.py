@@ -1,0 +1,104 @@
+"""Tells a deleted file from one that is absent because something will make it."""
+
+import re
+
+from buildgen._bazel.label import absolute, is_external, package_of, path_of
+from buildgen._bazel.rules import Package, Rule
+from buildgen._plan.draft import Draft
+from buildgen._plan.git_paths import GitPaths
+from buildgen._plan.graph import reachable
+from buildgen._plan.references import References
+from buildgen._resolve.macros import is_about_python
+from buildgen._workspace.paths import basename, is_within, parent
+
+_GENERATED_SUFFIXES = ("_pb2.py", "_pb2_grpc.py")
+_GENERATES = re.compile(r"(^|_)(gen|generated?|generator|\w*codegen|\w*bindgen|swig|stamp)(_|$)")
+_ONLY_CONSUMES = re.compile(
+    r"^(cc|sh|pkg|oci|container|pip)_|pip_|"
+    r"(^|_)(test|suite|binary|image|layer|wheel|package|venv|filegroup|alias|gazelle)$"
+)
+_NOT_ARGUMENTS = ("deps", "visibility", "tags", "testonly")
+
+
+class Absence:
+    def __init__(self, draft: Draft, references: References) -> None:
+        self._index = draft.index
+        self._references = references
+        self._git = GitPaths(draft.index)
+        self._named_by_macros: dict[str, set[str]] = {}
+
+    def is_deleted(self, path: str) -> bool:
+        index = self._index
+        if index.tree.has_file(path) or index.facts.files.exists(path):
+            return False
+        if any(is_within(path, gap.path) for gap in index.tree.gaps):
+            return False
+        if self._git.is_ignored(path) or self._git.is_in_absent_submodule(path):
+            return False
+        name = index.tree.enclosing_package(parent(path))
+        package = None if name is None else index.packages.get(name)
+        return package is None or not self._may_generate(package, path)
+
+    def _may_generate(self, package: Package, path: str) -> bool:
+        if package.problem or package.has_unknown_sources:
+            return True
+        stem = path.rpartition(".")[0]
+        if any(x not in self._index.targets.by_label for x in self._index.provided.labels(stem)):
+            return True
+        if basename(path) in self._files_named_by_macros(package):
+            return True
+        rules = package.rules + package.hidden_rules
+        return any(self._may_write(package.name, rule, path) for rule in rules)
+
+    def _may_write(self, package: str, rule: Rule, path: str) -> bool:
+        stem = basename(path).rpartition(".")[0]
+        outputs = [held for attr, held in rule.attrs.items() if attr.startswith("out")]
+        if not all(held.complete for held in outputs):
+            return True
+        if any(_are_related(stem, text) for held in outputs for text in held.values):
+            return True
+        if outputs or not rule.load or _ONLY_CONSUMES.search(rule.symbol):
+            return False
+        if _GENERATES.search(rule.symbol):
+            return True
+        if target := self._index.targets.by_label.get(f"//{package}:{rule.name}"):
+            # Any unknown rule with a Python input passes for a library.
+            is_doubtful = not is_about_python(rule.symbol) and path not in target.absent
+            return is_doubtful and _are_related(stem, rule.name)
+        if path.endswith(_GENERATED_SUFFIXES):
+            return True
+        # A macro may derive the name of its output from its own name or any of its arguments.
+        return any(_are_related(stem, text) for text in self._arguments(package, rule))
+
+    def _arguments(self, package: str, rule: Rule) -> list[str]:
+        """Those that name a Python target are inputs, and say nothing of outputs."""
+        targets = self._index.targets.by_label
+        held = [held for attr, held in rule.attrs.items() if attr not in _NOT_ARGUMENTS]
+        texts = [text for attribute in held for text in attribute.values]
+        return [rule.name, *(text for text in texts if absolute(text, package) not in targets)]
+
+    def _files_named_by_macros(self, package: Package) -> set[str]:
+        """File names in the `.bzl` files that a package loads, directly or not."""
+        if package.name not in self._named_by_macros:
+            loaded = reachable((load.label for load in package.loads), self._loaded_by)
+            texts = (text for label in loaded for text in self._strings_of(label))
+            self._named_by_macros[package.name] = {re.split("[/:]", text)[-1] for text in texts}
+        return self._named_by_macros[package.name]
+
+    def _loaded_by(self, label: str) -> list[str]:
+        texts = (text for text in self._strings_of(label) if text.endswith(".bzl"))
+        return [absolute(text, package_of(label)) for text in texts]
+
+    def _strings_of(self, label: str) -> list[str]:
+        is_ours = not is_external(label) and path_of(label) in self._index.facts.loadable
+        return self._references.strings(path_of(label)) if is_ours else []
+
+
+def _are_related(stem: str, text: str) -> bool:
+    """Whether the words of one name occur in the other."""
+    first, second = _words(stem), _words(re.split("[/:]", text)[-1].partition(".")[0])
+    return first in second or second in first
+
+
+def _words(name: str) -> str:
+    return "_" + "_".join(re.findall(r"[^\W_]+", name.lower())) + "_"

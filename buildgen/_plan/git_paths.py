@@ -1,0 +1,42 @@
+"""The paths that git is told to ignore or to leave to a submodule."""
+
+import re
+from functools import cached_property
+
+from buildgen._policy.patterns import path_matches, rebased
+from buildgen._resolve.index import Index
+from buildgen._workspace.paths import is_within, join, parent
+
+_SUBMODULE_PATH = re.compile(r"^\s*path\s*=\s*(\S.*?)\s*$", re.MULTILINE)
+
+
+class GitPaths:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._patterns: dict[str, list[str]] = {}
+
+    def is_ignored(self, path: str) -> bool:
+        return path_matches(self._patterns_in(parent(path)), path)
+
+    def is_in_absent_submodule(self, path: str) -> bool:
+        return any(is_within(path, folder) for folder in self._absent_submodules)
+
+    @cached_property
+    def _absent_submodules(self) -> list[str]:
+        folders = _SUBMODULE_PATH.findall(self._text(".gitmodules"))
+        return [folder for folder in folders if not self._index.tree.folders.get(folder)]
+
+    def _patterns_in(self, folder: str) -> list[str]:
+        if folder not in self._patterns:
+            inherited = self._patterns_in(parent(folder)) if folder else []
+            lines = map(str.rstrip, self._text(join(folder, ".gitignore")).splitlines())
+            own = [rebased(line, folder) for line in lines if _is_pattern(line)]
+            self._patterns[folder] = inherited + own
+        return self._patterns[folder]
+
+    def _text(self, path: str) -> str:
+        return self._index.facts.files.text(path) if self._index.tree.has_file(path) else ""
+
+
+def _is_pattern(line: str) -> bool:
+    return bool(line.strip("!/")) and not line.startswith("#") and not line.endswith("\\")
