@@ -75,7 +75,9 @@ class Changes:
 
     def _import_of(self, path):
         parts = path.relative_to(self._root).with_suffix("").parts
-        return f"import {'.'.join(part for part in parts if part != '__init__')}\n"
+        names = [part for part in parts if part != "__init__"]
+        form = "import {}\n" if all(map(str.isidentifier, names)) else '__import__("{}")\n'
+        return form.format(".".join(names))
 
 
 def sync(workspace, what):

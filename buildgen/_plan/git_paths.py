@@ -8,6 +8,7 @@ from buildgen._resolve.index import Index
 from buildgen._workspace.paths import is_within, join, parent
 
 _SUBMODULE_PATH = re.compile(r"^\s*path\s*=\s*(\S.*?)\s*$", re.MULTILINE)
+_MOST_WILDCARDS = 4  # with many more, a match may never end
 
 
 class GitPaths:
@@ -39,4 +40,6 @@ class GitPaths:
 
 
 def _is_pattern(line: str) -> bool:
-    return bool(line.strip("!/")) and not line.startswith("#") and not line.endswith("\\")
+    if line.startswith("#") or line.endswith("\\") or not line.strip("!/"):
+        return False
+    return len(re.findall(r"\*+", line)) <= _MOST_WILDCARDS

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import pairwise
 
 from buildgen._plan.draft import Draft
@@ -32,17 +33,25 @@ class Grouping:
         self._draft = draft
         self._roles = roles
         self._unit = {path: self._unit_of(path) for path in files}
-        self._unit_sizes = Counter(self._unit.values())
         needs = {path: self._needs_of(path) for path in files}
         for tie in ties:
             for path, other in pairwise((*tie, tie[0])):
                 needs[path].append(other)
         self.groups = sorted(map(sorted, self._grouped(needs)))
 
-    def is_whole_package(self, group: list[str]) -> bool:
-        units = {self._unit[path] for path in group}
-        unit = units.pop()
-        return not units and unit != group[0] and self._unit_sizes[unit] == len(group)
+    def is_whole_package(self, number: int) -> bool:
+        """Whether a group is what package mode asks for."""
+        return number in self._whole
+
+    @cached_property
+    def _whole(self) -> set[int]:
+        sizes = Counter(self._unit.values())
+        return {
+            number
+            for number, group in enumerate(self.groups)
+            if (unit := self._unit[group[0]]) != group[0]
+            and sizes[unit] == len(group) == sum(self._unit[path] == unit for path in group)
+        }
 
     def _unit_of(self, path: str) -> str:
         """What a file would like to share a library with: its package, or just itself."""

@@ -9,7 +9,7 @@ from buildgen._plan.references import References
 from buildgen._plan.roles import Roles
 from buildgen._plan.sources import add_files, home_of, remove_files
 from buildgen._resolve.targets import Target
-from buildgen._workspace.paths import basename
+from buildgen._workspace.paths import basename, join
 
 
 class Libraries:
@@ -29,16 +29,23 @@ class Libraries:
         for target in existing:
             self._reshape(target, shares.get(target.label, []))
         self._references.remove([t.label for t in existing if t.label not in shares])
-        for number, group in enumerate(grouping.groups):
-            if number not in heirs:
-                files = sorted(group, key=self._rank)
-                self._new_rules.add(
-                    "library",
-                    files,
-                    testonly=self._roles.testonly.issuperset(files),
-                    whole_package=grouping.is_whole_package(group),
-                    is_test=self._roles.of(files[0]) == "test",
-                )
+        new = [number for number in range(len(grouping.groups)) if number not in heirs]
+        # A package's name goes to its code rather than to its test helpers.
+        new.sort(
+            key=lambda n: grouping.is_whole_package(n) and self._is_testonly(grouping.groups[n])
+        )
+        for number in new:
+            files = sorted(grouping.groups[number], key=self._rank)
+            self._new_rules.add(
+                "library",
+                files,
+                testonly=self._is_testonly(files),
+                whole_package=grouping.is_whole_package(number),
+                is_test=self._roles.of(files[0]) == "test",
+            )
+
+    def _is_testonly(self, files: list[str]) -> bool:
+        return self._roles.testonly.issuperset(files)
 
     def _arrange(
         self, new_files: list[str], existing: list[Target]
@@ -48,7 +55,7 @@ class Libraries:
         while True:
             files = sorted({*new_files, *(path for target in existing for path in target.sources)})
             grouping = Grouping(self._draft, self._roles, files, ties.values())
-            heirs = self._heirs(grouping.groups, existing)
+            heirs = self._heirs(grouping, existing)
             shares = {target.label: set(grouping.groups[n]) for n, target in heirs.items()}
             losers = [t for t in existing if not shares.get(t.label, set()).issuperset(t.sources)]
             new_ties = {
@@ -65,16 +72,25 @@ class Libraries:
             existing = [target for target in existing if target.label not in fixed]
             ties = {label: tie for label, tie in ties.items() if label not in fixed}
 
-    def _heirs(self, groups: list[list[str]], existing: list[Target]) -> dict[int, Target]:
-        group_of = {path: number for number, group in enumerate(groups) for path in group}
+    def _heirs(self, grouping: Grouping, existing: list[Target]) -> dict[int, Target]:
+        group_of = {path: number for number, group in enumerate(grouping.groups) for path in group}
         claims: dict[int, list[Target]] = {}
         for target in existing:
             if anchor := self._anchor(target):
-                claims.setdefault(group_of[anchor], []).append(target)
+                number = group_of[anchor]
+                is_whole = grouping.is_whole_package(number)
+                if not (is_whole and self._is_for_file(target, anchor)) or self._must_stay(target):
+                    claims.setdefault(number, []).append(target)
         return {
             number: min(targets, key=self._right_to_stay) if len(targets) > 1 else targets[0]
             for number, targets in claims.items()
         }
+
+    def _is_for_file(self, target: Target, path: str) -> bool:
+        """Whether a library is named after this file rather than after its package."""
+        generate, name = self._draft.policy(target.package).generate, target.rule.name
+        init = join(target.package, "__init__.py")
+        return is_named_after(generate, name, path) and not is_named_after(generate, name, init)
 
     def _anchor(self, target: Target) -> str | None:
         """The file that a library is named after, and so follows when its files part."""

@@ -20,7 +20,7 @@ def preferred_name(generate: Generate, path: str, role: Role) -> str:
         "test": generate.package_test_name if stem == "__test__" else generate.test_name,
     }[role]
     name = filled(template, {"stem": stem, "package": basename(parent(path)) or "root"})
-    return re.sub(r"[^\w.+-]|^\.|^$", "_", name, flags=re.ASCII)
+    return re.sub(r"[^\w.+-]|^\.|^$", "_", name)
 
 
 def is_named_after(generate: Generate, name: str, path: str) -> bool:

@@ -38,8 +38,8 @@ class NewRules:
         """The first file decides package, name and macro. If it `is_test`, its test comes first."""
         draft, first = self._draft, files[0]
         package = home_of(draft, first)
-        generate = draft.policy(parent(first)).generate
         named_after = join(package, "__init__.py") if whole_package else first
+        generate = draft.policy(parent(named_after)).generate
         name = preferred_name(generate, named_after, role)
         is_tests_name = is_test and name == preferred_name(generate, first, "test")
         name = self._names.claim(package, name, role, yielding=is_tests_name)

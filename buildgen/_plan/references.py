@@ -14,6 +14,7 @@ from buildgen._workspace.paths import ancestors, parent
 from buildgen._workspace.root import ROOT_MARKERS
 
 _STRING_OR_COMMENT = re.compile(rb""""([^"\r\n]*)"|'([^'\r\n]*)'|#.*""")
+_COMMENT_LINE = re.compile(rb"^[ \t]*#+(.*)", re.MULTILINE)
 _LABEL = re.compile(r"(?<![\w@/:.-])(?:@{0,2}//[^\s:)]*(?::[^\s)]+)?|:[^\s)]+)")
 _NEVER_LABELS = ("tags", "args", "imports", "size", "timeout", "visibility", "main", "packages")
 
@@ -32,10 +33,10 @@ class References:
 
     def strings(self, path: str) -> list[str]:
         """The string literals of a Starlark file."""
-        with contextlib.suppress(OSError):
-            found = _STRING_OR_COMMENT.findall(self._index.facts.files.read(path))
-            return [(a or b).decode("utf-8", "surrogateescape") for a, b in found if a or b]
-        return []
+        return _strings_in(self._read(path))
+
+    def strings_in_comments(self, path: str) -> list[str]:
+        return _strings_in(b"\n".join(_COMMENT_LINE.findall(self._read(path))))
 
     def folders_reached_in(self, package: str) -> set[str]:
         """The subfolders of a package into which some label reaches."""
@@ -92,6 +93,11 @@ class References:
                 package = self._index.tree.package_of[parent(path)] or ""
                 found[absolute(text, package)] = f"{path}:{line}"
         return found
+
+    def _read(self, path: str) -> bytes:
+        with contextlib.suppress(OSError):
+            return self._index.facts.files.read(path)
+        return b""
 
     @cached_property
     def _in_text(self) -> dict[str, Counter[str]]:
@@ -152,3 +158,8 @@ class References:
         if not (held and use.line and user.rule.editable and self._is_dep(use)):
             return False
         return not (user.rule.keep or held.keep or use.text in held.kept)
+
+
+def _strings_in(data: bytes) -> list[str]:
+    found = (double or single for double, single in _STRING_OR_COMMENT.findall(data))
+    return [text.decode("utf-8", "surrogateescape") for text in found if text]

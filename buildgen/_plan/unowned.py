@@ -9,6 +9,7 @@ from buildgen._bazel.rules import Package
 from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
 from buildgen._plan.git_paths import GitPaths
+from buildgen._plan.graph import reachable
 from buildgen._plan.problems import report_source
 from buildgen._plan.references import References
 from buildgen._policy.patterns import path_matches
@@ -23,30 +24,36 @@ class Unowned:
         self._index = draft.index
         self._references = references
         self._held: dict[str, set[str]] = {}
+        self._in_comments: dict[str, set[str]] = {}
         self._git = GitPaths(draft.index)
 
     def homes(self) -> dict[str, str]:
         """The package for each new file. It may not exist yet."""
         owners = self._index.targets.owners
-        files = [p for p in self._index.sources if p not in owners and self._wants_target(p)]
+        unowned = [path for path in self._index.sources if path not in owners]
+        files = [path for path in unowned if self._has_code(path) and self._wants_target(path)]
+        with_code = set(map(parent, files))
+        files += [
+            path
+            for path in unowned
+            if not self._has_code(path)
+            and self._takes_empty_init(parent(path), with_code)
+            and self._wants_target(path)
+        ]
         homes = {folder: self._home(folder) for folder in dict.fromkeys(map(parent, files))}
-        with_code = {parent(path) for path in files if self._has_code(path)}
-        return {
-            path: home
-            for path in files
-            if (home := homes[parent(path)]) is not None
-            and (self._has_code(path) or self._takes_empty_init(home, with_code))
-        }
+        return {path: home for path in files if (home := homes[parent(path)]) is not None}
 
     def _has_code(self, path: str) -> bool:
         return self._index.sources[path].has_code or basename(path) != "__init__.py"
 
-    def _takes_empty_init(self, home: str, with_code: set[str]) -> bool:
+    def _takes_empty_init(self, folder: str, with_code: set[str]) -> bool:
         """People rarely list an empty `__init__.py`, so it is no reason to edit their files."""
-        above = (f for f in ancestors(home) if f in self._index.tree.build_files or f in with_code)
-        nearest = next(above, None)
-        is_new = nearest is None or nearest not in self._index.tree.build_files
-        return is_new or self._draft.is_managed(nearest or "") or not self._index.targets.owners
+        build_files = self._index.tree.build_files
+        nearest = next((f for f in ancestors(folder) if f in build_files or f in with_code), None)
+        if nearest is None or not self._index.targets.owners:
+            return True
+        home = nearest if nearest in build_files else self._home(nearest)
+        return home is not None and (home not in build_files or self._draft.is_managed(home))
 
     def _wants_target(self, path: str) -> bool:
         index, folder = self._index, parent(path)
@@ -77,11 +84,22 @@ class Unowned:
         return True
 
     def _is_spoken_for(self, path: str, package: str) -> bool:
-        """A file that serves as data or a template needs no target, unless it is imported."""
+        """Data, a template or the source of a rule in a comment needs no target until imported."""
         rule = self._index.packages.rules(package).get(relative(path, package)[:-3])
         if rule and rule.load and "srcs" not in rule.attrs and "test" in rule.symbol:
             return True  # such macros take NAME.py by default
-        return path in self._used_as_files and path not in self._imported
+        return self._is_set_aside(path) and path not in self._wanted
+
+    def _is_set_aside(self, path: str) -> bool:
+        return path in self._used_as_files or self._is_commented_out(path)
+
+    def _is_commented_out(self, path: str) -> bool:
+        if (package := self._index.tree.package_of[parent(path)]) is None:
+            return False
+        if package not in self._in_comments:
+            build_file = self._index.tree.build_files[package]
+            self._in_comments[package] = set(self._references.strings_in_comments(build_file))
+        return relative(path, package) in self._in_comments[package]
 
     @cached_property
     def _used_as_files(self) -> set[str]:
@@ -97,14 +115,16 @@ class Unowned:
         return found
 
     @cached_property
-    def _imported(self) -> set[str]:
-        """Files that a target imports, now or once new files have theirs."""
+    def _wanted(self) -> set[str]:
+        """Files that are not set aside, and all that they import, however indirectly."""
         index = self._index
-        owned = [
-            p for p in index.sources if p in index.targets.owners or p not in self._used_as_files
-        ]
-        found = (resolution for path in owned for _, resolution in index.resolver.imports_of(path))
-        return {path for resolution in found if not resolution.chosen for path in resolution.files}
+
+        def imports(path: str) -> list[str]:
+            found = index.resolver.imports_of(path) if path in index.sources else ()
+            return [file for _, x in found if not x.chosen for file in x.files]
+
+        built = [p for p in index.sources if p in index.targets.owners or not self._is_set_aside(p)]
+        return set(reachable(built, imports))
 
     def _home(self, folder: str) -> str | None:
         package = self._index.tree.package_of[folder]

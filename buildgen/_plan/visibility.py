@@ -20,9 +20,9 @@ _Viewers = dict[str, dict[str, Need | None]]
 def follow_importers(
     draft: Draft, ledgers: Ledgers, plan: DepPlan, access: Access, references: References
 ) -> None:
-    viewers = _viewers(draft, ledgers, plan)
     targets = draft.index.targets.by_label
     managed = [label for label, target in targets.items() if draft.is_managed(target.package)]
+    viewers = _viewers(draft, ledgers, plan, {*managed, *draft.new_rules})
     for label in sorted({*viewers, *managed}):
         seen_from = viewers.get(label, {})
         lacking = {p: need for p, need in seen_from.items() if need and access.is_hidden(label, p)}
@@ -34,19 +34,12 @@ def follow_importers(
                 _report(draft, label, lacking, idle)
 
 
-def _may_change(draft: Draft) -> bool:
-    policies = draft.index.policies.distinct.values()
-    return (
-        bool(draft.new_rules)
-        or any(policy.managed or policy.visibility.on_violation == "widen" for policy in policies)
-        or any(package.managed for package in draft.index.packages.python.values())
-    )
-
-
-def _viewers(draft: Draft, ledgers: Ledgers, plan: DepPlan) -> _Viewers:
+def _viewers(draft: Draft, ledgers: Ledgers, plan: DepPlan, followers: set[str]) -> _Viewers:
     """The other packages that will depend on each target, with an import that needs it."""
     found: _Viewers = {}
-    if not _may_change(draft):
+    policies = draft.index.policies.distinct.values()
+    may_widen_any = any(policy.visibility.on_violation == "widen" for policy in policies)
+    if not (followers or may_widen_any):
         return found
     displaced = set(plan.displaced)
     for user, ledger in ledgers.by_label.items():
@@ -54,6 +47,7 @@ def _viewers(draft: Draft, ledgers: Ledgers, plan: DepPlan) -> _Viewers:
         uses: list[tuple[str, Need | None]] = [
             (absolute(dep.element, package), next(iter(ledger.served.get(dep.label, ())), None))
             for dep in ledger.deps
+            if may_widen_any or dep.label in followers
             if isinstance(dep.element, str) and dep not in gone and (user, dep) not in displaced
         ]
         if request := plan.requests.get(user):

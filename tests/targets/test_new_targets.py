@@ -87,7 +87,15 @@ def test_packages_that_would_form_a_cycle_fall_apart_and_come_together_again(wor
     workspace.write(files | {"buildgen.toml": 'generate.mode = "package"\n'}).sync()
     assert list(workspace.rules("p")) == ["a", "b"]
     workspace.write({"q/b.py": CODE}).sync()
-    assert [found["srcs"] for found in workspace.rules("p").values()] == [["a.py", "b.py"]]
+    assert list(workspace.rules("p")) == ["p"]
+    assert workspace.attr("//p:p", "srcs") == ["a.py", "b.py"]
+
+
+def test_a_package_gives_its_name_to_its_code_and_not_to_its_test_helpers(workspace):
+    policy = '[generate]\nmode = "package"\ntest_helpers = ["fake_*"]\n'
+    workspace.write({"p/fake_db.py": CODE, "p/z.py": CODE, "buildgen.toml": policy}).sync()
+    assert workspace.attr("//p:p", "srcs") == ["z.py"]
+    assert workspace.attr("//p:p_lib", "testonly") is True
 
 
 def test_mode_off(workspace):
@@ -126,8 +134,8 @@ def test_name_clashes(workspace, others, name):
 
 
 def test_names_that_bazel_reserves_or_cannot_hold(workspace):
-    workspace.write({"p/all.py": CODE, "p/a b.py": CODE, "p/a:b.py": CODE}).sync()
-    assert list(workspace.rules("p")) == ["a_b", "all_lib"]
+    workspace.write({"p/all.py": CODE, "p/a b.py": CODE, "p/a:b.py": CODE, "p/thé.py": CODE}).sync()
+    assert list(workspace.rules("p")) == ["a_b", "all_lib", "thé"]
     assert workspace.codes() == ["bad-path"]
 
 
@@ -212,6 +220,22 @@ def test_data_and_ignored_files_get_no_target(workspace):
     before = workspace.write(files).contents()
     workspace.sync()
     assert workspace.contents() == before
+
+
+def test_a_rule_in_a_comment_is_not_brought_back_until_its_file_is_imported(workspace):
+    build = '# py_library(name = "a", srcs = ["a.py", "b.py"])\n'
+    workspace.write({"p/BUILD": build, "p/a.py": "import p.b\n", "p/b.py": CODE}).sync()
+    assert workspace.read("p/BUILD") == build
+    workspace.write({"p/user.py": "import p.a\n"}).sync()
+    assert list(workspace.rules("p")) == ["a", "b", "user"]
+
+
+def test_a_new_subpackage_that_its_parent_imports_does_not_depend_on_it(workspace):
+    build = build_file(rule("p", srcs=["__init__.py"]))
+    files = {"p/BUILD": build, "p/__init__.py": "import p.sub.a\n", "p/sub/a.py": CODE}
+    workspace.write(files).sync()
+    assert workspace.deps("//p:p") == ["//p/sub:a"]
+    assert workspace.deps("//p/sub:a") == []
 
 
 def test_paths_limit_new_targets(workspace):
