@@ -82,11 +82,10 @@ class Labels:
             has_owner = any(path in self._index.targets.owners for path in found.files)
             if found.chosen or has_owner or found.module.startswith("."):
                 continue
-            is_outside = (
-                bool(found.wheels)
-                or (found.module.partition(".")[0] not in self._index.tree.python_folders
+            is_outside = bool(found.wheels) or (
+                found.module.partition(".")[0] not in self._index.tree.python_folders
                 and not found.files
-                and not found.labels)
+                and not found.labels
             )
             group = None
             for key in self._outside_keys(found) if is_outside else self._own_keys(found):

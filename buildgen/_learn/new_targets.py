@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from buildgen._bazel.label import absolute
+from buildgen._bazel.label import PRIVATE, absolute
 from buildgen._learn.document import Document, share
 from buildgen._learn.evidence import Evidence, by_subtree, usual
 from buildgen._learn.macros import fixed_attrs
@@ -122,17 +122,30 @@ def _learn_macro_choice(evidence: Evidence, document: Document) -> None:
 
 
 def _learn_visibility(evidence: Evidence, document: Document) -> None:
-    observed: list[tuple[str, str | tuple[str, ...]]] = []
-    for target in evidence.targets:
-        held = target.rule.attrs.get("visibility")
-        if target.role == "library" and held:
-            labels = tuple(sorted(absolute(text, target.package) for text in held.values))
-            is_listed = all(label.endswith(":__pkg__") for label in labels) or not held.complete
-            observed.append((target.package, "auto" if is_listed else labels))
-        elif target.role == "library":
-            has_default = evidence.index.packages.python[target.package].default_visibility
-            observed.append((target.package, "inherit" if has_default else "auto"))
-    for folder, (habit, count, total) in by_subtree(observed, "auto").items():
+    libraries = [target for target in evidence.targets if target.role == "library"]
+    packages = evidence.index.packages.python
+    inherits = usual(
+        "visibility" not in target.rule.attrs and bool(packages[target.package].default_visibility)
+        for target in libraries
+    )
+    unlisted = "inherit" if inherits and inherits[0] else "auto"
+    observed = [(target.package, _fixed_visibility(target) or unlisted) for target in libraries]
+    habits = by_subtree(observed, unlisted)
+    if inherits and inherits[0]:
+        habits[""] = (unlisted, *inherits[1:])
+    for folder, (habit, count, total) in habits.items():
         document.table("visibility", folder=folder).set(
             "new", habit, share(count, total, "libraries")
         )
+
+
+def _fixed_visibility(target: Target) -> tuple[str, ...]:
+    """Its visibility, unless that just lists its importers."""
+    held = target.rule.attrs.get("visibility")
+    texts = held.values if held and held.complete else ()
+    labels = sorted(absolute(text, target.package) for text in texts)
+    return (
+        ()
+        if all(label.endswith(":__pkg__") or label == PRIVATE for label in labels)
+        else tuple(labels)
+    )

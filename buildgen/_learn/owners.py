@@ -20,8 +20,9 @@ class _Choice(NamedTuple):
 
 def learn_owners(evidence: Evidence, document: Document) -> None:
     """Where a file has several owners, or a facade, the target that its importers take."""
+    umbrellas = _learn_umbrellas(evidence, document)
     by_folder: dict[tuple[str, str, str], dict[str, _Choice]] = {}
-    for (module, path), taken in sorted(_taken(evidence).items()):
+    for (module, path), taken in sorted(_taken(evidence, umbrellas).items()):
         if choice := _usual_choice(evidence, path, taken):
             key = (module.rpartition(".")[0], parent(path), choice.label)
             by_folder.setdefault(key, {})[module] = choice
@@ -36,7 +37,7 @@ def learn_owners(evidence: Evidence, document: Document) -> None:
                 document.table("resolve").set(pattern, short(evidence.as_written(label)), text)
 
 
-def _taken(evidence: Evidence) -> dict[tuple[str, str], list[str]]:
+def _taken(evidence: Evidence, umbrellas: list[str]) -> dict[tuple[str, str], list[str]]:
     """For each module and its file, the target through which each importer has it."""
     ledgers = evidence.ledgers.by_label
     taken: dict[tuple[str, str], list[str]] = {}
@@ -45,7 +46,7 @@ def _taken(evidence: Evidence) -> dict[tuple[str, str], list[str]]:
         facades = {
             dep.label: other.target.label
             for other in idle
-            if not (other.target.sources or other.target.is_umbrella)
+            if not other.target.sources and other.target.label not in umbrellas
             for dep in other.deps
         }
         for need in evidence.imports(ledger):
@@ -76,7 +77,7 @@ def _holds_folder(evidence: Evidence, label: str, folder: str) -> bool:
     return all(label in labels for labels in libraries if labels)
 
 
-def learn_umbrellas(evidence: Evidence, document: Document) -> None:
+def _learn_umbrellas(evidence: Evidence, document: Document) -> list[str]:
     """Targets with no sources through which importers reach the files of others."""
     ledgers = evidence.ledgers.by_label
     gathered_by: dict[str, list[str]] = {}
@@ -85,7 +86,7 @@ def learn_umbrellas(evidence: Evidence, document: Document) -> None:
             for dep in ledger.deps:
                 gathered_by.setdefault(dep.label, []).append(label)
     observed: dict[str, list[tuple[str, str]]] = {}
-    leaning: Counter[str] = Counter()
+    leaning: Counter[tuple[str, str]] = Counter()
     for ledger in evidence.witnesses:
         held = {dep.label for dep in ledger.deps if dep.attr}
         wanted = [need for need in ledger.needs if need.resolution.files]
@@ -93,13 +94,17 @@ def learn_umbrellas(evidence: Evidence, document: Document) -> None:
             use = "prefer" if label in held else "accept"
             observed.setdefault(label, []).append((ledger.target.package, use))
         unmet = (need for need in ledger.unmet if need.resolution.files)
-        leaning.update(
-            {u for need in unmet for p in need.providers for u in gathered_by.get(p, ())} & held
-        )
-    for label in sorted(label for label, users in leaning.items() if users >= _FEWEST_USERS):
+        pairs = {(u, p) for need in unmet for p in need.providers for u in gathered_by.get(p, ())}
+        leaning.update((umbrella, member) for umbrella, member in pairs if umbrella in held)
+    members = Counter(
+        umbrella for (umbrella, _), users in leaning.items() if users >= _FEWEST_USERS
+    )
+    umbrellas = sorted(label for label, count in members.items() if count > 1)
+    for label in umbrellas:
         uses, written = observed[label], short(evidence.as_written(label))
         habits = {"": ("accept", len(uses) - sum(use == "prefer" for _, use in uses), len(uses))}
         for folder, (use, count, total) in (habits | by_subtree(uses, "accept", 0.7)).items():
             holders = count if use == "prefer" else total - count
             text = share(holders, total, "importers of its members")
             document.table("umbrellas", folder=folder).set(written, use, text)
+    return umbrellas

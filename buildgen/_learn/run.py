@@ -16,7 +16,7 @@ from buildgen._learn.labels import Labels
 from buildgen._learn.layout import learn_exclusions, learn_implicit_imports, learn_roots
 from buildgen._learn.macros import learn_macros
 from buildgen._learn.new_targets import learn_new_targets
-from buildgen._learn.owners import learn_owners, learn_umbrellas
+from buildgen._learn.owners import learn_owners
 from buildgen._plan.plan import make_plan
 from buildgen._plan.scope import Scope
 from buildgen._policy.layers import POLICY_FILE
@@ -63,7 +63,6 @@ def initialise(root: Path, settings: Settings, *, write: bool, force: bool) -> L
             evidence = look()
             Labels(evidence).learn(document)
             learn_owners(evidence, document)
-            learn_umbrellas(evidence, document)
             evidence = look()
             learn_macros(evidence, document)
             learn_implicit_imports(evidence, document)

@@ -63,27 +63,18 @@ class Additions:
             else:
                 request.unserved.append(need)
         # Clear imports go first, as the dep that one brings may settle a doubtful one.
-        open_needs.sort(
-            key=lambda item: (
-                len(item[0].providers) > 1,
-                not item[0].resolution.chosen,
-                len(item[1]),
-            )
-        )
+        open_needs.sort(key=lambda item: len(item[1]))
         brought: dict[str, Addition] = {}
         for need, options in open_needs:
-            if addition := next((brought[x] for x in need.providers if x in brought), None):
+            will_do = [option.label for option in options]
+            if options[0].label.startswith(HELPER_PREFIX):
+                will_do += need.providers  # a helper may give one label for several arguments
+            if addition := next((brought[label] for label in will_do if label in brought), None):
                 addition.needs.append(need)
             elif addition := self._addition(request, target, need, options):
                 request.additions[addition.label] = addition
-                is_helper = addition.label.startswith(HELPER_PREFIX)
-                members = (
-                    need.providers
-                    if is_helper
-                    else self._ledgers.members(addition.label, target.package)
-                )
-                brought = dict.fromkeys(members, addition) | brought if members[1:] else brought
-                brought[addition.label] = addition
+                for label in (*will_do, *self._ledgers.members(addition.label, target.package)):
+                    brought.setdefault(label, addition)
         for addition in list(request.additions.values()):
             self._place(request, addition)
         if not is_concerned:

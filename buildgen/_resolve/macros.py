@@ -76,9 +76,11 @@ class Macros:
         ):
             return macro
         bundles = _BUNDLES_FILES.search(rule.symbol) and not is_about_python(rule.symbol)
+        role = found.get("role") or ("files" if bundles else role_by_name(rule.symbol))
         return Macro(
             rule.symbol,
-            role=found.get("role") or ("files" if bundles else role_by_name(rule.symbol)),
+            # A test macro may put its sources in a library that its tests share.
+            role="test" if role == "library" and rule.symbol.endswith("_test") else role,
             deps_attr=found.get("deps_attr", "deps"),
             implicit_deps=found.get("implicit_deps", []),
             testonly=found.get("testonly", False),
