@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from buildgen._findings import Finding
 from buildgen._plan.graph import shortest_path
+from buildgen._python.source import OPTIONAL
 from buildgen._query.declared import Declared, Place, traits
 from buildgen._query.policy_lines import PolicyLine, behind_resolution, policy_line
 from buildgen._query.staying import Reason, Staying
@@ -116,7 +117,8 @@ class Explainer:
             if finding.subject and not finding.is_drift and self._is_about(finding, need):
                 return dep, Reason(f"{finding.code}: {finding.message}")
         if dep is None:
-            return None, Reason("no target provides it, and no finding is reported")
+            allowance = "it is optional" if need.kind & OPTIONAL else "that is not reported here"
+            return None, Reason(f"no target provides it, but {allowance}")
         if not ledger.is_strict:
             policy = policy_line(self._index, ledger.target.package, "strict_deps")
             return dep, Reason("deps are not strict here, so an indirect one is enough", policy)

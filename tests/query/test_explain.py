@@ -96,6 +96,12 @@ def test_a_dep_on_a_target_yet_to_be_made_is_named(shop):
     assert (link["dep"], link["note"]) == ("//bank:rates", "sync adds it")
 
 
+def test_an_optional_import_may_lack_a_dep(shop):
+    shop.write({"bank/tax.py": "try:\n    import nowhere\nexcept ImportError:\n    pass\n"})
+    (link,) = explained(shop, "//bank:tax")["deps"]
+    assert (link["dep"], link["note"]) == (None, "no target provides it, but it is optional")
+
+
 def test_a_refused_dep_says_why(shop):
     shop.write({"bank/tax.py": "import shop.cart\n"})
     (link,) = explained(shop, "//bank:tax")["deps"]
