@@ -1,9 +1,10 @@
 """Takes deleted files out of `srcs`, and removes the targets that this leaves empty."""
 
-from buildgen._bazel.label import absolute, path_of
+from buildgen._bazel.label import absolute, package_of, path_of
 from buildgen._findings import Finding
 from buildgen._plan.absence import Absence
 from buildgen._plan.draft import Draft
+from buildgen._plan.joining import refill
 from buildgen._plan.references import References
 from buildgen._plan.sources import files_in, listed_files, remove_files
 from buildgen._resolve.targets import Target
@@ -11,21 +12,30 @@ from buildgen._resolve.targets import Target
 
 def drop_deleted_files(draft: Draft, references: References) -> None:
     absence = Absence(draft, references)
-    losses = [
-        (target, gone)
-        for target in draft.index.targets.by_label.values()
+    losses = {
+        label: gone
+        for label, target in draft.index.targets.by_label.items()
         if (gone := _deleted_files(draft, absence, target))
-    ]
+    }
+    targets = draft.index.targets.by_label
+    packages = {package_of(x) for x, gone in losses.items() if _is_emptied(targets[x], gone)}
+    if packages := {package for package in packages if not draft.is_managed(package)}:
+        refill(draft, references, packages)
     emptied = []
-    for target, gone in losses:
-        srcs = set(files_in(target, "srcs"))
-        if srcs and srcs <= set(gone) and target.is_complete:
+    for label, gone in losses.items():
+        target = targets[label]
+        if _is_emptied(target, gone):
             emptied.append(target)
         elif _main_file(target) in gone:
             _report_stuck(draft, target, "its main file", "it has other sources")
         else:
             _drop(draft, target, gone)
     _remove_emptied(draft, references, emptied)
+
+
+def _is_emptied(target: Target, gone: list[str]) -> bool:
+    sources = set(files_in(target, "srcs"))
+    return bool(sources) and sources <= set(gone) and target.is_complete
 
 
 def _deleted_files(draft: Draft, absence: Absence, target: Target) -> list[str]:

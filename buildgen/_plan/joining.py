@@ -7,11 +7,21 @@ from buildgen._plan.draft import Draft
 from buildgen._plan.graph import reachable
 from buildgen._plan.grouping import imported_files
 from buildgen._plan.naming import is_named_after, preferred_name
+from buildgen._plan.references import References
 from buildgen._plan.roles import Roles
 from buildgen._plan.sources import add_files
+from buildgen._plan.unowned import Unowned
 from buildgen._policy.schema import Role
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import basename, join
+
+
+def refill(draft: Draft, references: References, packages: set[str]) -> None:
+    """Let new files join the libraries of these packages, which are about to be left empty."""
+    homes = Unowned(draft, references).homes()
+    roles = Roles(draft.index, homes)
+    files = [p for p, home in homes.items() if home in packages and roles.of(p) == "library"]
+    Joining(draft, roles, homes).join(files, "library")
 
 
 class Joining:
@@ -67,12 +77,12 @@ class Joining:
         """Test code and other code do not share a library."""
         if [basename(path) for path in library.sources] == ["conftest.py"]:
             return False
-        if library.is_testonly or not is_testonly:
+        if library.is_testonly or not (is_testonly and library.sources):
             return library.is_testonly == is_testonly
         return all(map(self._roles.looks_like_test_code, library.sources))
 
     def _is_for_one_file(self, library: Target) -> bool:
-        path, *others = library.sources
+        path, *others = library.sources + library.absent
         if others:
             return False
         if basename(path) == "__init__.py":
@@ -106,7 +116,7 @@ class Joining:
     def _by_package(self) -> dict[str, list[Target]]:
         found: dict[str, list[Target]] = {}
         for target in self._index.targets.by_label.values():
-            if target.sources:
+            if target.sources or target.absent:
                 found.setdefault(target.package, []).append(target)
         return found
 

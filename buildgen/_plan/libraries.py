@@ -115,7 +115,11 @@ class Libraries:
 
     def _must_stay(self, target: Target) -> bool:
         """Whether removing a library would lose what a person put there or refers to."""
-        return self._new_rules.is_customised(target) or self._needs_its_files(target)
+        return (
+            self._new_rules.is_customised(target)
+            or self._references.has_comment(target)
+            or self._needs_its_files(target)
+        )
 
     def _needs_its_files(self, target: Target) -> bool:
         """Whether any one file may count on what the library has, or be why others use it."""

@@ -4,9 +4,11 @@ import contextlib
 import re
 from collections import Counter
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from buildgen._bazel.label import absolute, name_of, package_of, path_of
+from buildgen._bazel.rules import MANAGED_MARK
 from buildgen._plan.draft import Draft
 from buildgen._policy.schema import as_list
 from buildgen._resolve.targets import Target
@@ -37,6 +39,14 @@ class References:
 
     def strings_in_comments(self, path: str) -> list[str]:
         return _strings_in(b"\n".join(_COMMENT_LINE.findall(self._read(path))))
+
+    def has_comment(self, target: Target) -> bool:
+        """Whether a comment stands right above a rule, or in its paragraph."""
+        lines = self._read(self._draft.build_file(target.label)).splitlines()
+        start = target.rule.line - 1
+        above = [line for line in lines[start - 1 : start] if line != MANAGED_MARK.encode()]
+        own = takewhile(lambda line: line.strip(), lines[start:])
+        return any(b"#" in line for line in (*above, *own))
 
     def folders_reached_in(self, package: str) -> set[str]:
         """The subfolders of a package into which some label reaches."""

@@ -67,8 +67,10 @@ class Unowned:
         if (package := index.tree.package_of[folder]) is not None:
             if not self._draft.is_open(package) or self._draft.package(package).has_unknown_sources:
                 return False
-            if self._is_spoken_for(path, package):
+            if self._is_default_source(path, package):
                 return False
+        if self._is_set_aside(path) and path not in self._wanted:
+            return False
         if index.provided.labels(path[:-3]) or self._git.is_ignored(path):
             return False
         if problem := index.sources[path].problem:
@@ -83,14 +85,16 @@ class Unowned:
             return False
         return True
 
-    def _is_spoken_for(self, path: str, package: str) -> bool:
-        """Data, a template or the source of a rule in a comment needs no target until imported."""
+    def _is_default_source(self, path: str, package: str) -> bool:
+        """Test macros that are given no `srcs` take NAME.py."""
         rule = self._index.packages.rules(package).get(relative(path, package)[:-3])
-        if rule and rule.load and "srcs" not in rule.attrs and "test" in rule.symbol:
-            return True  # such macros take NAME.py by default
-        return self._is_set_aside(path) and path not in self._wanted
+        return bool(rule and rule.load and "srcs" not in rule.attrs and "test" in rule.symbol)
 
     def _is_set_aside(self, path: str) -> bool:
+        """Packaging, data, a template, or the source of a rule that is commented out."""
+        imported = (item.module for item in self._index.sources[path].imports)
+        if basename(path) == "setup.py" and "setuptools" in imported:
+            return True
         return path in self._used_as_files or self._is_commented_out(path)
 
     def _is_commented_out(self, path: str) -> bool:

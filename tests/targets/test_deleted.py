@@ -30,6 +30,12 @@ def test_a_moved_file_takes_its_importers_along(workspace):
     assert workspace.deps("//p:user") == ["//q:a"]
 
 
+def test_the_one_library_of_a_package_outlasts_the_renaming_of_its_file(workspace):
+    build = build_file(rule("p", srcs=["old.py"], data=["table.csv"]))
+    workspace.write({"p/BUILD": build, "p/new.py": CODE}).sync()
+    assert workspace.read("p/BUILD") == build.replace("old.py", "new.py")
+
+
 def test_a_file_goes_with_its_stub(workspace):
     workspace.write({"p/a.py": CODE, "p/a.pyi": "", "p/user.py": "import p.a\n"}).sync()
     workspace.write({"p/a.py": None, "p/a.pyi": None}).sync(status=1)

@@ -214,10 +214,10 @@ def test_a_glob_that_does_not_reach_a_folder_does_not_hold_it(workspace):
     assert list(workspace.rules("sub")) == ["a"]
 
 
-def test_data_and_ignored_files_get_no_target(workspace):
+def test_data_packaging_and_ignored_files_get_no_target(workspace):
     build = 'sh_test(name = "t", srcs = ["t.sh"], data = ["sample.py"])\n'
     files = {"p/BUILD": build, "p/sample.py": CODE, ".gitignore": "out/\n", "out/a.py": CODE}
-    before = workspace.write(files).contents()
+    before = workspace.write(files | {"lib/setup.py": "from setuptools import setup\n"}).contents()
     workspace.sync()
     assert workspace.contents() == before
 

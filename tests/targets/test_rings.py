@@ -137,6 +137,7 @@ def test_deleting_the_mark_takes_a_file_over(workspace):
     "addition",
     [
         'tags = ["manual"],',
+        "# Ask payments before you change this.",
         'data = ["b.json"],',
         'visibility = ["//visibility:public"],',
         'deps = ["//native:speedups"],',
