@@ -1,6 +1,7 @@
 """Turns the edits of a plan into new BUILD files, in memory or on disk."""
 
 import contextlib
+import errno
 import os
 from collections import Counter
 from collections.abc import Iterator
@@ -13,6 +14,9 @@ from buildgen._findings import Finding
 from buildgen._plan.plan import Plan
 from buildgen._workspace.transaction import Transaction
 from buildgen._workspace.writing import TEMPORARY_SUFFIX, destination
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_TRY_AGAIN = "Remove the cause, and sync again."
 
 
 class Rewrite(NamedTuple):
@@ -32,20 +36,22 @@ def render(survey: Survey, plan: Plan) -> tuple[list[Rewrite], list[Finding]]:
         try:
             old = survey.files.read(path) if survey.tree.has_file(path) else None
             rewrites.append(Rewrite(path, old, apply_edits(old, edits)))
-        except (EditError, OSError) as error:
-            failures.append(
-                _failure(path, str(error), "Make the change by hand; `check` lists it.")
-            )
+        except EditError as error:
+            failures.append(_failure(path, error, "Make the change by hand; `check` lists it."))
+        except OSError as error:
+            failures.append(_failure(path, error.strerror, _TRY_AGAIN))
     return rewrites, failures
 
 
 def write(survey: Survey, rewrites: list[Rewrite]) -> list[Finding]:
     """Write all the files, or none and return a finding for each that stands in the way."""
+    if not rewrites:
+        return []
+    if survey.files.changed_meanwhile:
+        raise BuildgenError("files changed during the sync; nothing was written")
     transaction = Transaction(survey.root)
     try:
         failures = list(_stage(survey, rewrites, transaction))
-        if survey.files.changed_meanwhile:
-            raise BuildgenError("files changed during the sync; nothing was written")
         if not failures:
             transaction.commit()
         return failures
@@ -61,27 +67,32 @@ def remove_leftovers(survey: Survey) -> None:
 
 
 def _stage(survey: Survey, rewrites: list[Rewrite], transaction: Transaction) -> Iterator[Finding]:
-    links = (
-        [path for path in survey.tree.build_files.values() if os.path.islink(survey.root / path)]
-        if rewrites
-        else []
-    )
-    linked_to = Counter(Path(os.path.realpath(survey.root / path)) for path in links)
+    shared = _shared_build_files(survey)
     for path, _, new in rewrites:
         try:
             real = destination(survey.root, path)
-            is_build_file = (
-                real.relative_to(survey.root).as_posix() in survey.tree.build_files.values()
-                if real in linked_to
-                else False
-            )
-            if linked_to[real] + is_build_file > 1:
+            if real in shared:
                 raise BuildgenError("several packages share it through a symlink")
-            transaction.stage(real, new, survey.files.digest(path))
-        except (OSError, BuildgenError) as error:
-            reason = error.strerror if isinstance(error, OSError) else error
-            yield _failure(path, str(reason), "Remove the cause, and sync again.")
+            real_path = real.relative_to(survey.root).as_posix()
+            transaction.stage(real_path, new, survey.files.digest(path))
+        except BuildgenError as error:
+            yield _failure(path, error, "Make the change by hand, or add the file to `exclude`.")
+        except OSError as error:
+            if error.errno in _NO_ROOM:  # leaving this one file out would not help
+                message = f"cannot write {path}: {error.strerror}; nothing was written"
+                raise BuildgenError(message) from error
+            yield _failure(path, error.strerror, _TRY_AGAIN)
 
 
-def _failure(path: str, reason: str, remedy: str) -> Finding:
+def _shared_build_files(survey: Survey) -> set[Path]:
+    """Where an edit for one package would change another too."""
+    users: Counter[Path] = Counter()
+    for package, path in survey.tree.build_files.items():
+        if package not in survey.tree.links:
+            file = survey.root / path
+            users[Path(os.path.realpath(file)) if os.path.islink(file) else file] += 1
+    return {file for file, count in users.items() if count > 1}
+
+
+def _failure(path: str, reason: object, remedy: str) -> Finding:
     return Finding("write-failed", path, 1, f"this file was not changed: {reason}", remedy=remedy)

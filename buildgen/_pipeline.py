@@ -12,6 +12,7 @@ from buildgen._findings import Finding
 
 if TYPE_CHECKING:
     from buildgen._apply import Rewrite
+    from buildgen._plan.planner import Planner
 
 _DEFAULTS = Settings()
 
@@ -47,11 +48,12 @@ def sync_workspace(
     *,
     dry_run: bool = False,
 ) -> Synced:
-    from buildgen._apply import remove_leftovers, render, write
+    from buildgen._apply import remove_leftovers
     from buildgen._plan.planner import Planner
     from buildgen._workspace.transaction import finish_interrupted
     from buildgen._workspace.writing import sole_writer
 
+    settings.stage("wait for other syncs")
     with sole_writer(root):
         if not dry_run:
             finish_interrupted(root)
@@ -59,14 +61,22 @@ def sync_workspace(
             if not dry_run:
                 remove_leftovers(survey)
             planner = Planner(survey.facts, settings.stage, paths, since)
-            failed: list[Finding] = []
-            while True:
-                plan = planner.plan()
-                settings.stage("edit")
-                rewrites, failures = render(survey, plan)
-                failures = failures or ([] if dry_run else write(survey, rewrites))
-                if not failures:
-                    return Synced(tuple(rewrites), (*plan.findings, *failed))
-                # Other edits may count on those that failed, so plan again without them.
-                planner.lock([failure.path for failure in failures])
-                failed += failures
+            return _apply_plan(survey, planner, settings, dry_run=dry_run)
+
+
+def _apply_plan(survey: Survey, planner: "Planner", settings: Settings, *, dry_run: bool) -> Synced:
+    from buildgen._apply import render, write
+
+    failed: list[Finding] = []
+    while True:
+        plan = planner.plan()
+        settings.stage("edit")
+        rewrites, failures = render(survey, plan)
+        if not (failures or dry_run):
+            settings.stage("write")
+            failures = write(survey, rewrites)
+        if not failures:
+            return Synced(tuple(rewrites), (*plan.findings, *failed))
+        # Other edits may count on those that failed, so plan again without them.
+        planner.lock([failure.path for failure in failures])
+        failed += failures

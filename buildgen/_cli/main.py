@@ -1,10 +1,11 @@
 """The `buildgen` command."""
 
+import contextlib
 import gc
 import io
 import os
 import sys
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -15,9 +16,12 @@ from buildgen._cli.options import examples
 from buildgen._cli.questions import QUESTIONS
 from buildgen._cli.sync import baseline, check, sync
 from buildgen._errors import BuildgenError
+from buildgen._report.result import printable
 
 _CANNOT_RUN = 2
+# What a shell reports for a program that SIGINT or SIGPIPE ends.
 _INTERRUPTED = 130
+_PIPE_CLOSED = 141
 
 
 class _Group(click.Group):
@@ -27,10 +31,20 @@ class _Group(click.Group):
         except KeyboardInterrupt:
             ctx.exit(_INTERRUPTED)
         except BrokenPipeError:
-            raise  # click ends quietly
-        except (BuildgenError, OSError) as error:
-            click.echo(f"buildgen: {error}", err=True)
-            ctx.exit(_CANNOT_RUN)
+            ctx.exit(_PIPE_CLOSED)
+        except BuildgenError as error:
+            _give_up(str(error))
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            _give_up(f"{place}{error.strerror or error}")
+
+
+def _give_up(message: str) -> NoReturn:
+    # Each line gets the prefix, so that no name from the workspace can begin a line of a CI log.
+    with contextlib.suppress(OSError):
+        for line in message.split("\n"):
+            click.echo(f"buildgen: {printable(line)}", err=True)
+    sys.exit(_CANNOT_RUN)
 
 
 @click.group(
@@ -54,7 +68,28 @@ def cli(folder: str | None) -> None:
 
 def main() -> None:
     gc.disable()  # a run makes millions of small objects, and keeps nearly all of them
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    cli(prog_name="buildgen")
+    for stream in _open_streams():
+        stream.reconfigure(errors="backslashreplace")
+    try:
+        cli(prog_name="buildgen")
+    except MemoryError:
+        _give_up("out of memory")
+    except Exception as error:  # Python's own status for this, 1, would pass for drift
+        if sys.flags.dev_mode:
+            raise
+        _give_up(f"internal error: {error!r}\nRun again with PYTHONDEVMODE=1 to see where.")
+    finally:
+        _drop_unwritable_output()
+
+
+def _open_streams() -> list[io.TextIOWrapper]:
+    return [stream for stream in (sys.stdout, sys.stderr) if isinstance(stream, io.TextIOWrapper)]
+
+
+def _drop_unwritable_output() -> None:
+    """Otherwise Python tries again as it exits, and complains."""
+    for stream in _open_streams():
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 
 import click
 
-from buildgen._cli.progress import Progress
+from buildgen._cli.progress import Progress, is_terminal
 from buildgen._facts.survey import Settings
 from buildgen._workspace.root import find_root, relative_paths
 
 Command = Callable[..., None]
+
+_JOBS = click.IntRange(1, 61 if sys.platform == "win32" else None)  # Windows can wait for no more
 
 
 class Run(NamedTuple):
@@ -38,7 +40,7 @@ def reads_workspace(command: Command) -> Command:
     """Adds the options for reading a workspace, and passes a `Run` as the first argument."""
 
     @click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
-    @click.option("-j", "--jobs", type=click.IntRange(1, 61), help="Processes. Default: all cores.")
+    @click.option("-j", "--jobs", type=_JOBS, help="Processes. Default: all cores.")
     @click.option("--profile", is_flag=True, help="Print the time of each stage.")
     @functools.wraps(command)
     def with_run(no_cache: bool, jobs: int | None, profile: bool, **others: Any) -> None:
@@ -52,7 +54,7 @@ def examples(*commands: str) -> str:
 
 
 def wants_colour(*, err: bool = False) -> bool:
-    return (sys.stderr if err else sys.stdout).isatty() and not os.environ.get("NO_COLOR")
+    return is_terminal(sys.stderr if err else sys.stdout) and not os.environ.get("NO_COLOR")
 
 
 def echo(text: str, *, err: bool = False) -> None:

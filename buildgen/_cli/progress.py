@@ -4,11 +4,16 @@ import os
 import sys
 import threading
 import time
-from typing import Self
+from typing import Self, TextIO
 
 import click
 
 _QUIET_SECONDS = 1.0
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    """Python has None for a stream that was closed before it started."""
+    return stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"
 
 
 class Progress:
@@ -26,7 +31,7 @@ class Progress:
         self._stage, self._since = name, now
 
     def __enter__(self) -> Self:
-        if sys.stderr.isatty():
+        if is_terminal(sys.stderr):
             self._display.start()
         return self
 

@@ -1,8 +1,14 @@
 """Findings for input that could not be read."""
 
+from collections.abc import Iterable, Iterator
+
+from buildgen._bazel.label import is_external, path_of
+from buildgen._bazel.rules import Package
 from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
 from buildgen._python.source import Problem
+from buildgen._resolve.index import Index
+from buildgen._workspace.root import ROOT_MARKERS
 
 
 def report_source(draft: Draft, path: str, problem: Problem) -> None:
@@ -13,25 +19,69 @@ def report_source(draft: Draft, path: str, problem: Problem) -> None:
 
 def report_problems(draft: Draft) -> None:
     index = draft.index
-    findings = index.findings + index.wheels.findings
-    for package in index.packages.python.values():
-        if package.problem:
-            line, reason = package.problem
-            message = f"cannot read this BUILD file: {reason}"
-            remedy = "Repair it. Until then it is not edited, and no dep on it is removed."
-            findings.append(
-                Finding("bad-build-file", package.build_file, line, message, remedy=remedy)
-            )
-    for path, problem in index.tree.gaps:
-        if problem:
-            remedy = "Repair it, or add it to `exclude`."
-            findings.append(
-                Finding("bad-path", path, 1, f"cannot list {path}: {problem}", remedy=remedy)
-            )
+    findings = [*index.findings, *index.wheels.findings]
+    findings += [*_bad_packages(index), *_bad_starlark_files(index), *_bad_paths(index)]
     for finding in findings:
         if draft.scope.covers(finding.path) and not index.policies.is_excluded(finding.path):
             draft.report(finding)
     for path, source in index.sources.items():
-        is_ours = source.problem and any(map(draft.concerns, index.targets.owning(path)))
-        if source.problem and is_ours and not index.policies.is_excluded(path):
+        if source.problem is None or index.policies.is_excluded(path):
+            continue
+        if any(map(draft.concerns, index.targets.owning(path))):
             report_source(draft, path, source.problem)
+
+
+def _bad_packages(index: Index) -> Iterator[Finding]:
+    remedy = "Repair it. Until then it is not edited, and no dep on it is removed."
+    for package in index.packages.python.values():
+        if package.problem:
+            line, reason = package.problem
+            message = f"cannot read this BUILD file: {reason}"
+            yield Finding("bad-build-file", package.build_file, line, message, remedy=remedy)
+
+
+def _bad_starlark_files(index: Index) -> Iterator[Finding]:
+    """Evaluation takes what a broken file defines for unknown, and so never names the file."""
+    remedy = "Repair it. Until then, what it defines is unknown."
+    packages = index.packages.python.values()
+    # Parsing every loaded file would be slow, so most are only searched for plain damage.
+    unsure = [package for package in packages if package.has_unknown_sources]
+    suspects = {*ROOT_MARKERS, *_loaded_files(unsure)}
+    for path in filter(index.tree.has_file, sorted(suspects | _loaded_files(packages))):
+        try:
+            if path not in suspects and not index.facts.parsed(path, "damaged", _looks_damaged):
+                continue
+            problem = index.facts.parsed(path, "starlark", _syntax_problem)
+        except OSError as error:
+            problem = 1, error.strerror
+        if problem:
+            line, reason = problem
+            message = f"cannot read this file: {reason}"
+            yield Finding("bad-build-file", path, line, message, remedy=remedy)
+
+
+def _loaded_files(packages: Iterable[Package]) -> set[str]:
+    labels = {load.label for package in packages for load in package.loads}
+    return {path_of(label) for label in labels if not is_external(label)}
+
+
+def _looks_damaged(data: bytes) -> bool:
+    return b"<<<<<<<" in data or b"\0" in data
+
+
+def _syntax_problem(data: bytes) -> tuple[int, str] | None:
+    from buildgen._starlark.limits import StarlarkError
+    from buildgen._starlark.parse import decode, parse
+
+    try:
+        parse(decode(data))
+    except StarlarkError as error:
+        return error.line or 1, error.reason
+    return None
+
+
+def _bad_paths(index: Index) -> Iterator[Finding]:
+    remedy = "Repair it, or add it to `exclude`."
+    for path, problem in index.tree.gaps:
+        if problem:
+            yield Finding("bad-path", path, 1, f"cannot list {path}: {problem}", remedy=remedy)

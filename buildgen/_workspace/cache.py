@@ -16,12 +16,17 @@ MAX_CACHE_FILES = 200
 _SUFFIX = ".buildgen-cache"
 
 
-def cache_folder() -> Path:
+def cache_folder() -> Path | None:
+    """None for a user who has no home, as in some containers."""
     if named := os.environ.get("BUILDGEN_CACHE_DIR"):
         return Path(named)
     import platformdirs
 
-    return platformdirs.user_cache_path("buildgen", appauthor=False)
+    try:
+        folder = platformdirs.user_cache_path("buildgen", appauthor=False)
+    except RuntimeError:
+        return None
+    return folder if folder.is_absolute() else None
 
 
 def package_folder(name: str) -> Path:
@@ -37,7 +42,8 @@ def _program_digest() -> str:
     own += sorted(package_folder("buildgen._presets").glob("*.toml"))
     installed = sorted(os.listdir(package_folder("stdlibs").parent))
     versions = [sys.version, *(name for name in installed if name.endswith(".dist-info"))]
-    return digest_of(b"\0".join([*map(Path.read_bytes, own), repr(versions).encode()]))
+    contents = [path.read_bytes() for path in own]
+    return digest_of(b"\0".join([*contents, repr(versions).encode()]))
 
 
 class Table:

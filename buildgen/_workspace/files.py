@@ -32,6 +32,10 @@ def _status(result: os.stat_result) -> str:
     return f"{result.st_size} {result.st_mtime_ns} {result.st_ctime_ns} {result.st_ino}"
 
 
+def _missing_file() -> OSError:
+    return FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT))
+
+
 def read_stamped(path: str) -> tuple[bytes | OSError, Stamp]:
     try:
         now, result = time.time_ns(), os.stat(path)
@@ -40,9 +44,12 @@ def read_stamped(path: str) -> tuple[bytes | OSError, Stamp]:
         if result.st_size > MAX_FILE_BYTES:
             raise OSError(errno.EFBIG, f"Larger than the limit of {MAX_FILE_BYTES:,} bytes")
         with open(path, "rb", buffering=0) as file:
-            data = file.readall()
+            # A link may lead to one of the kernel's files, which have no size and may never end.
+            data = file.readall() if result.st_size else b""
     except OSError as error:
         return error, Stamp("", f"error {error.errno}")
+    except ValueError:  # no file can have this name
+        return _missing_file(), _MISSING
     is_settled = now - max(result.st_mtime_ns, result.st_ctime_ns) > _CLOCK_TICK_NS
     return data, Stamp(_status(result) if is_settled else "", digest_of(data))
 
@@ -72,7 +79,7 @@ class Files:
         if path not in self.overlay:
             return read_stamped(f"{self.root}/{path}")
         if (data := self.overlay[path]) is None:
-            return FileNotFoundError(errno.ENOENT, "No such file"), _MISSING
+            return _missing_file(), _MISSING
         return data, Stamp("", digest_of(data))
 
     def text(self, path: str) -> str:
@@ -101,9 +108,10 @@ class Files:
         self.record(path, self._current(path, self.stamps[path]))
 
     def _current(self, path: str, known: Stamp | None) -> Stamp:
-        try:
-            if known and known.status == _status(os.stat(f"{self.root}/{path}")):
-                return self.read_stamped(path)[1] if path in self.overlay else known
-        except OSError:
-            pass  # reading gives the stamp of this failure
+        if known and known.status and path not in self.overlay:
+            try:
+                if known.status == _status(os.stat(f"{self.root}/{path}")):
+                    return known
+            except OSError:
+                pass  # reading gives the stamp of this failure
         return self.read_stamped(path)[1]

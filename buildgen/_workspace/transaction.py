@@ -1,9 +1,10 @@
 """Replaces many files as one step: a journal lets the next run finish what a killed one began."""
 
-import contextlib
 import errno
 import json
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from buildgen._errors import BuildgenError
 from buildgen._workspace.files import read_stamped
@@ -12,46 +13,93 @@ from buildgen._workspace.writing import TEMPORARY_SUFFIX, destination, replace_f
 _JOURNAL = f".journal{TEMPORARY_SUFFIX}"
 
 
+class _Rename(NamedTuple):
+    """Paths are relative to the workspace."""
+
+    staged: str
+    path: str
+    old_digest: str
+
+
 class Transaction:
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._staged: list[tuple[str, str, str]] = []
+        self._renames: list[_Rename] = []
 
-    def stage(self, path: Path, data: bytes, old_digest: str) -> None:
+    def stage(self, path: str, data: bytes, old_digest: str) -> None:
         """Raises OSError if the file cannot be replaced."""
-        if path.exists() and not path.stat().st_mode & 0o222:
+        file = self._root / path
+        if file.exists() and not file.stat().st_mode & 0o222:
             raise PermissionError(errno.EACCES, "It is read-only")
-        self._staged.append((str(stage_file(path, data)), str(path), old_digest))
+        staged = stage_file(file, data).relative_to(self._root)
+        self._renames.append(_Rename(staged.as_posix(), path, old_digest))
 
     def commit(self) -> None:
         """Write every staged file, or none if one has changed since it was read."""
-        for _, path, old_digest in self._staged:
-            if read_stamped(path)[1].digest != old_digest:
-                raise BuildgenError(f"{path} changed during the sync; nothing was written")
-        if self._staged:
-            # The folder's inode shows that the journal was written here, and not checked out.
-            journal = json.dumps([self._root.stat().st_ino, self._staged])
-            try:
-                replace_file(self._root / _JOURNAL, journal.encode())
-            except OSError as error:
-                raise BuildgenError(f"cannot write in {self._root}: {error.strerror}") from error
-            self._staged = []
+        for rename in self._renames:
+            if not _is_as_read(self._root, rename):
+                raise BuildgenError(f"{rename.path} changed during the sync; nothing was written")
+        if len(self._renames) < 2:  # one rename is one step already
+            _carry_out(self._root, self._renames)
+            return
+        try:
+            self._hand_over_to_journal()
             finish_interrupted(self._root)
+        except KeyboardInterrupt:
+            finish_interrupted(self._root)  # what is left takes a moment
+            raise
 
     def discard(self) -> None:
-        for staged, _, _ in self._staged:
-            Path(staged).unlink(missing_ok=True)
-        self._staged = []
+        for rename in self._renames:
+            (self._root / rename.staged).unlink(missing_ok=True)
+
+    def _hand_over_to_journal(self) -> None:
+        # The folder's inode shows that the journal was written here, and not checked out.
+        journal = json.dumps([self._root.stat().st_ino, self._renames])
+        try:
+            replace_file(self._root / _JOURNAL, journal.encode())
+        except OSError as error:
+            raise BuildgenError(
+                f"cannot write in {self._root}: {error.strerror}; nothing was written"
+            ) from error
+        self._renames = []
 
 
 def finish_interrupted(root: Path) -> None:
     data, _ = read_stamped(str(root / _JOURNAL))
-    if isinstance(data, OSError):
-        return
-    with contextlib.suppress(ValueError, TypeError, RecursionError):
-        inode, entries = json.loads(data)
-        for staged, path, old_digest in entries if inode == root.stat().st_ino else ():
-            is_pending = Path(staged).exists() and read_stamped(path)[1].digest == old_digest
-            if is_pending and staged.endswith(TEMPORARY_SUFFIX):
-                destination(root, staged).replace(destination(root, path))
-    (root / _JOURNAL).unlink()
+    if not isinstance(data, OSError):
+        _carry_out(root, _journal_entries(root, data))
+        (root / _JOURNAL).unlink()
+
+
+def _journal_entries(root: Path, data: bytes) -> list[_Rename]:
+    """Nothing, unless the journal is one that a sync of this folder could have written."""
+    try:
+        inode, rows = json.loads(data)
+        renames = [_Rename(*map(str, row)) for row in rows]
+        is_sound = all(_is_beside_its_file(root, rename) for rename in renames)
+    except (ValueError, TypeError, RecursionError, BuildgenError):
+        return []
+    return renames if is_sound and inode == root.stat().st_ino else []
+
+
+def _is_beside_its_file(root: Path, rename: _Rename) -> bool:
+    staged, file = destination(root, rename.staged), destination(root, rename.path)
+    return staged.parent == file.parent and staged.name.endswith(TEMPORARY_SUFFIX)
+
+
+def _carry_out(root: Path, renames: Iterable[_Rename]) -> None:
+    for rename in renames:
+        try:
+            if (root / rename.staged).exists() and _is_as_read(root, rename):
+                (root / rename.staged).replace(root / rename.path)
+        except OSError as error:
+            raise BuildgenError(
+                f"cannot replace {rename.path}: {error.strerror}. "
+                "Remove the cause, and sync again to finish"
+            ) from error
+
+
+def _is_as_read(root: Path, rename: _Rename) -> bool:
+    _, stamp = read_stamped(str(root / rename.path))
+    return stamp.digest == rename.old_digest

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from buildgen._workspace.files import Files, digest_of
@@ -32,15 +33,16 @@ class Tree:
 
     @cached_property
     def digest(self) -> str:
-        names = ["\0".join((folder, *names)) for folder, names in self.folders.items()]
-        return digest_of(os.fsencode("\0\0".join([*names, repr((sorted(self.links), self.gaps))])))
+        listings = ["\0".join((folder, *names)) for folder, names in self.folders.items()]
+        oddities = ascii((sorted(self.links), self.gaps))
+        return digest_of(os.fsencode("\0\0".join([*listings, oddities])))
 
     @cached_property
     def build_files(self) -> dict[str, str]:
         """The BUILD file of each package."""
         return {
             folder: join(folder, name)
-            for name in reversed(BUILD_NAMES)
+            for name in reversed(BUILD_NAMES)  # the first name wins
             for folder, names in self.folders.items()
             if name in names
         }
@@ -96,7 +98,8 @@ class Tree:
 
     def enclosing_package(self, folder: str) -> str | None:
         """The package of a folder, which need not exist."""
-        return next(self.package_of[f] for f in ancestors(folder) if f in self.package_of)
+        nearest = next(above for above in ancestors(folder) if above in self.package_of)
+        return self.package_of[nearest]
 
     def package_files(self, package: str) -> list[str]:
         """What `glob` can see from a package."""
@@ -155,6 +158,7 @@ def _split(entries: list[os.DirEntry[str]]) -> tuple[list[str], list[os.DirEntry
 def _subfolders(
     tree: Tree, root: str, folder: str, entries: list[os.DirEntry[str]], ignored: set[str]
 ) -> Iterator[str]:
+    """The folders to enter, of the entries that are no plain files. The rest go into `tree`."""
     for entry in entries:
         path = join(folder, entry.name)
         if entry.name in _NEVER_SOURCE or path in ignored:
@@ -163,24 +167,34 @@ def _subfolders(
             if folder in tree.links:
                 tree.links.add(path)
             yield path
-        elif not os.path.isdir(entry):
-            if entry.name.endswith(".py") or entry.name in BUILD_NAMES:
-                tree.folders[folder].append(entry.name)  # reading it names the problem
-            elif entry.is_symlink() and _is_loop(entry.path):
+        elif not os.path.isdir(entry) and _is_wanted(entry.name):
+            tree.folders[folder].append(entry.name)  # reading it names the problem
+        elif entry.is_symlink() and not _is_bazel_output(path):
+            if _is_loop(entry.path):
                 tree.gaps.append(Gap(path, "it is a symlink loop"))
-        elif folder or not entry.name.startswith("bazel-"):
-            real = os.path.realpath(entry) + os.sep
-            if (os.path.realpath(os.path.dirname(entry)) + os.sep).startswith(real):
-                tree.gaps.append(Gap(path, "it is a symlink loop"))
-            elif folder in tree.links or not real.startswith(os.path.join(root, "")):
-                tree.gaps.append(Gap(path, ""))
-            else:
+            elif folder not in tree.links and _leads_to_folder_within(root, entry.path):
                 tree.links.add(path)
                 yield path
+            elif os.path.isdir(entry) or "." not in entry.name:  # it may be a missing folder
+                tree.gaps.append(Gap(path, ""))
 
 
-def _is_loop(path: str) -> bool:
-    return os.path.islink(os.path.realpath(path))
+def _is_wanted(name: str) -> bool:
+    return name.endswith((".py", ".bzl")) or name in (*BUILD_NAMES, "buildgen.toml")
+
+
+def _is_bazel_output(link: str) -> bool:
+    return link.startswith("bazel-") and "/" not in link
+
+
+def _is_loop(link: str) -> bool:
+    """Whether it leads back to itself, or to a folder that holds it."""
+    real = os.path.realpath(link)
+    return os.path.islink(real) or Path(link).parent.resolve().is_relative_to(real)
+
+
+def _leads_to_folder_within(root: str, link: str) -> bool:
+    return os.path.isdir(link) and Path(link).resolve().is_relative_to(root)
 
 
 def _ignored_folders(files: Files) -> set[str]:

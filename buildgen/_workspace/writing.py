@@ -19,23 +19,36 @@ def stage_file(path: Path, data: bytes) -> Path:
     try:
         with open(staged, "xb") as file:
             file.write(data)
-        with contextlib.suppress(FileNotFoundError):
-            staged.chmod(stat.S_IMODE(path.stat().st_mode))
+        if path.exists():
+            _take_owner_and_mode(staged, path.stat())
     except BaseException:
         staged.unlink(missing_ok=True)
         raise
     return staged
 
 
+def _take_owner_and_mode(staged: Path, old: os.stat_result) -> None:
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):  # only root, as in a container, may give a file away
+            os.chown(staged, old.st_uid, old.st_gid)
+    staged.chmod(stat.S_IMODE(old.st_mode))
+
+
 def replace_file(path: Path, data: bytes) -> None:
-    stage_file(path, data).replace(path)
+    staged = stage_file(path, data)
+    try:
+        staged.replace(path)
+    except BaseException:
+        staged.unlink(missing_ok=True)
+        raise
 
 
 def destination(root: Path, path: str) -> Path:
     """Where writing to a workspace path leads once links are followed."""
     real = Path(os.path.realpath(root / path))
-    if not real.is_relative_to(root) or ".git" in real.relative_to(root).parts:
-        raise BuildgenError(f"{path} leads out of the workspace's sources, so it is not written")
+    # Some file systems take `.GIT` for `.git`.
+    if not real.is_relative_to(root) or ".git" in map(str.lower, real.relative_to(root).parts):
+        raise BuildgenError(f"{path} is a link that leads out of the workspace's sources")
     return real
 
 
