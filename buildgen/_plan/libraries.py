@@ -1,6 +1,6 @@
 """Gives each group of files one library, keeping the names that managed libraries have."""
 
-from buildgen._bazel.label import absolute
+from buildgen._bazel.label import absolute, name_of, package_of, short
 from buildgen._plan.draft import Draft
 from buildgen._plan.grouping import Grouping
 from buildgen._plan.naming import is_named_after
@@ -29,6 +29,12 @@ class Libraries:
         for target in existing:
             self._reshape(target, shares.get(target.label, []))
         self._references.remove([t.label for t in existing if t.label not in shares])
+        self._create(grouping, heirs)
+        for target in existing:
+            if moved := set(target.sources).difference(shares.get(target.label, ())):
+                self._redirect_gatherers(target, moved)
+
+    def _create(self, grouping: Grouping, heirs: dict[int, Target]) -> None:
         new = [number for number in range(len(grouping.groups)) if number not in heirs]
         # A package's name goes to its code rather than to its test helpers.
         new.sort(
@@ -43,6 +49,24 @@ class Libraries:
                 whole_package=grouping.is_whole_package(number),
                 is_test=self._roles.of(files[0]) == "test",
             )
+
+    def _redirect_gatherers(self, target: Target, moved: set[str]) -> None:
+        """They import nothing, so no import would bring them the files that have moved."""
+        owners = (owner for path in moved for owner in self._index.targets.owning(path))
+        successors = sorted({owner.label for owner in owners if owner.role == "library"})
+        for user in self._references.gatherers(target.label):
+            attr, package = user.macro.deps_attr, user.package
+            held = {absolute(text, package) for text in user.rule.values(attr)}
+            texts = [
+                f":{name_of(label)}" if package_of(label) == package else short(label)
+                for label in successors
+                if label not in held
+            ]
+            self._draft.change_list(user.label, attr, add=texts)
+            for text in texts:
+                message = f"{user.label} needs {text} for files that leave {target.label}"
+                place = self._draft.place(user.label)
+                self._draft.drift("missing-dep", user.label, place, message, text)
 
     def _is_testonly(self, files: list[str]) -> bool:
         return self._roles.testonly.issuperset(files)

@@ -58,6 +58,12 @@ class References:
         users = {package_of(use.user) for use in self._uses(label) if not self._is_dep(use)}
         return users | set(map(parent, self._unexplained(label)))
 
+    def gatherers(self, label: str) -> list[Target]:
+        """The targets with no sources that depend on a label."""
+        targets = self._index.targets.by_label
+        users = [targets[use.user] for use in self._uses(label) if self._is_dep(use)]
+        return [user for user in users if user.is_umbrella]
+
     def is_named_by_macro(self, label: str) -> bool:
         return any(path.endswith(".bzl") for path in self._in_text.get(label, ()))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from buildgen._bazel.edits import AddExport, RemoveExport
-from buildgen._bazel.label import PRIVATE, absolute, package_of, path_of
+from buildgen._bazel.label import PRIVATE, absolute, is_external, package_of, path_of
 from buildgen._bazel.rules import Export
 from buildgen._bazel.visibility import grants
 from buildgen._plan.draft import Draft
@@ -24,7 +24,8 @@ def home_of(draft: Draft, path: str) -> str:
 
 
 def files_in(target: Target, attr: str) -> list[str]:
-    return [path_of(absolute(text, target.package)) for text in target.rule.values(attr)]
+    labels = (absolute(text, target.package) for text in target.rule.values(attr))
+    return [path_of(label) for label in labels if not is_external(label)]
 
 
 def listed_files(target: Target, attr: str = "srcs") -> dict[str, Listing]:
@@ -35,7 +36,7 @@ def listed_files(target: Target, attr: str = "srcs") -> dict[str, Listing]:
     return {
         path_of(absolute(text, target.package)): Listing(text, line)
         for text, line in zip(held.values, held.lines, strict=True)
-        if line and text not in held.kept and not text.startswith("@")
+        if line and text not in held.kept and not is_external(absolute(text, ""))
     }
 
 

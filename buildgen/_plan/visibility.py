@@ -25,8 +25,12 @@ def follow_importers(
     viewers = _viewers(draft, ledgers, plan, {*managed, *draft.new_rules})
     for label in sorted({*viewers, *managed}):
         seen_from = viewers.get(label, {})
-        lacking = {p: need for p, need in seen_from.items() if need and access.is_hidden(label, p)}
         follows = access.follows_importers(label)
+        lacking = {
+            viewer: need
+            for viewer, need in seen_from.items()
+            if (need or follows) and access.is_hidden(label, viewer)
+        }
         idle = _idle_entries(draft, label, seen_from, references) if follows else []
         if (lacking or idle) and access.may_widen(label):
             _rewrite(draft, label, sorted(lacking), idle, may_summarise=follows)
@@ -131,10 +135,12 @@ def _write(draft: Draft, label: str, entries: list[str]) -> None:
         draft.change_list(label, "visibility", add, remove)
 
 
-def _report(draft: Draft, label: str, lacking: dict[str, Need], idle: list[str]) -> None:
+def _report(draft: Draft, label: str, lacking: dict[str, Need | None], idle: list[str]) -> None:
     for viewer, need in lacking.items():
-        message = f"{label} must be visible to //{viewer} for {need.resolution.module}"
-        draft.drift("wrong-visibility", label, (need.path, need.line), message, viewer)
+        cause = f" for {need.resolution.module}" if need else ", which depends on it"
+        place = (need.path, need.line) if need else draft.place(label)
+        message = f"{label} must be visible to //{viewer}{cause}"
+        draft.drift("wrong-visibility", label, place, message, viewer)
     for viewer in map(package_of, idle):
         message = f"{label} is visible to //{viewer}, which does not use it"
         draft.drift("wrong-visibility", label, draft.place(label), message, viewer)

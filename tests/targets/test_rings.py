@@ -165,6 +165,15 @@ def test_a_target_that_another_rule_refers_to_carries_on(workspace):
     assert sources(workspace, "p") == {"b": ["a.py", "b.py"]}
 
 
+def test_a_target_that_gathers_others_keeps_all_their_files(workspace):
+    workspace.write(CHAIN | {"q/BUILD": build_file(rule("api", "//p:b", srcs=[]))}).sync()
+    workspace.write(RING).sync()
+    assert workspace.deps("//q:api") == ["//p:a"]
+    assert workspace.attr("//p:a", "visibility") == ["//q:__pkg__"]
+    workspace.write(CHAIN).sync()
+    assert workspace.deps("//q:api") == ["//p:a", "//p:b"]
+
+
 def test_no_file_is_parted_from_data_that_it_may_read(workspace):
     workspace.write(RING).sync()
     add_to(workspace, "a", 'data = ["b.json"],')
