@@ -37,8 +37,9 @@ def start(workspace, *arguments, prelude="", env=None, limits=None, **options):
 
     program = f"{prelude}\nfrom buildgen._cli.main import main\nmain()"
     defaults = {"cwd": workspace.root, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    flags = ["-P", "-B"] if limits else ["-P"]  # a limit could leave bytecode half written
     return subprocess.Popen(
-        [sys.executable, "-P", "-c", program, *arguments],
+        [sys.executable, *flags, "-c", program, *arguments],
         env=os.environ | (env or {}),
         preexec_fn=set_limits if limits else None,
         encoding="utf-8",

@@ -98,9 +98,10 @@ def test_names_with_spaces_and_accents(tmp_path):
     assert (tool["srcs"], tool["deps"]) == (["run me.py"], [f"//café:{tea}"])
 
 
-def test_the_c_locale(tmp_path):
+@pytest.mark.parametrize("utf8_mode", ["", "0"])
+def test_the_c_locale(tmp_path, utf8_mode):
     usual, plain = (Workspace.create(tmp_path / name).write(ACCENTED) for name in ("é", "è"))
-    result = run(plain, "sync", env={"LC_ALL": "C"})
+    result = run(plain, "sync", env={"LC_ALL": "C", "PYTHONUTF8": utf8_mode})
     assert (result.returncode, result.stdout) == (0, usual.run("sync").stdout)
     assert plain.contents() == usual.contents()
 

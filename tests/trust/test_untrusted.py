@@ -4,10 +4,10 @@ import ast
 import json
 import os
 import subprocess
-import sys
+import sysconfig
 
 import pytest
-from support.trust import APP_BUILD, APP_SYNCED, DRIFTED, PIP_MODULE, places
+from support.trust import APP_BUILD, APP_SYNCED, DRIFTED, PIP_MODULE, places, run
 from support.workspace import Workspace, build_file, rule
 
 from buildgen._workspace.files import digest_of
@@ -31,7 +31,7 @@ def test_no_code_of_the_workspace_runs(workspace, tmp_path):
     workspace.write({"evil/a.py": code, "env/a.pth": f"import os; {code}"})
     workspace.write({"gazelle_python.yaml": f"!!python/object/apply:exec [{json.dumps(code)}]"})
     workspace.write({"buildgen.toml": '[pip]\nmetadata = ["env"]\n'})
-    program = os.path.join(os.path.dirname(sys.executable), "buildgen")
+    program = os.path.join(sysconfig.get_path("scripts"), "buildgen")
     subprocess.run([program, "sync"], cwd=workspace.root, capture_output=True)
     assert "//lib:new" in workspace.deps("//app:main")
     assert not (tmp_path / "ran").exists()
@@ -150,9 +150,9 @@ def test_an_odd_name_stays_text(workspace, name):
 def test_a_name_that_no_label_can_hold_is_a_finding(workspace, form):
     paths = [path for name in IMPOSSIBLE_NAMES for path in (f"p/{name}.py", f"{name}/a.py")]
     workspace.write(dict.fromkeys(paths, "A = 1"))
-    result = workspace.run("check", "--format", form)
-    assert result.exit_code == 0
-    output = result.output
+    result = run(workspace, "check", "--format", form)
+    assert result.returncode == 0
+    output = result.stdout + result.stderr
     assert output.count("bad-path") >= len(paths)
     assert "\x1b" not in output
     assert "\n::error::" not in output
