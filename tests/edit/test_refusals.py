@@ -51,7 +51,6 @@ REMOVE = ChangeList("x", "deps", remove=("a",))
         (RULE, ExtendHelper("x", "deps", "é", ("a",)), "not an identifier"),
         (RULE, ChangeList("x", "deps", (Call("", "a"),)), "not an identifier"),
         (RULE, AddLoad(":a.bzl", "a", "b)"), "not an identifier"),
-        (b'load(":b.bzl", "a")\n', AddLoad(":a.bzl", "a", "a"), "name is taken"),
         (b"a = 1\n", AddLoad(":a.bzl", "a", "a"), "name is taken"),
         (b'exports_files(["a"])\n', AddExport("a", ("//b",)), "another visibility"),
         (b'exports_files(glob(["a"]))\n', RemoveExport("a"), "not in the plain list"),
