@@ -92,6 +92,18 @@ def test_a_type_only_import_gives_way(workspace):
     assert workspace.codes() == ["lazy-cycle"]
 
 
+def test_a_lazy_package_needs_the_members_that_it_shows_a_type_checker(workspace):
+    package = """
+        import importlib, typing
+        if typing.TYPE_CHECKING:
+            from p.a import x
+        def __getattr__(name):
+            return getattr(importlib.import_module(MODULES[name]), name)
+    """
+    workspace.write({"p/__init__.py": package, "p/a.py": CODE}).sync()
+    assert sources(workspace, "p") == {"p": ["__init__.py", "a.py"]}
+
+
 def test_a_script_in_a_ring_is_a_binary_too(workspace):
     workspace.write(RING | {"p/b.py": "import p.a\n" + SCRIPT}).sync()
     assert sources(workspace, "p") == {"a": ["a.py", "b.py"], "b": ["b.py"]}
