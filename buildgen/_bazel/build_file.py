@@ -54,7 +54,7 @@ class BuildFile:
         for call in evaluation.statement_calls(tree):
             self._declare(reader, call)
         self._collect_hidden()
-        if self._macro_calls and self._has_unclaimed_source():
+        if self._macro_calls and (self._has_unclaimed_source() or self._lists_absent_source()):
             self._expand_macros(tree)
         testonly = self._defaults.get("default_testonly")
         return Package(
@@ -133,6 +133,15 @@ class BuildFile:
                 named.update(attribute.values)
         spellings = ("", ":", f"//{self._name}:")
         return any(all(start + file not in named for start in spellings) for file in unclaimed)
+
+    def _lists_absent_source(self) -> bool:
+        """Only a look into the macros tells a generated file from a deleted one."""
+        listed = {text.lstrip(":") for rule in self._rules for text in rule.values("srcs")}
+        absent = {text for text in listed if text.endswith(".py") and "//" not in text}
+        outputs = (
+            text for rule in self._rules for text in rule.values("out") + rule.values("outs")
+        )
+        return bool(absent.difference(self._files, outputs))
 
     def _expand_macros(self, tree: ast.Module) -> None:
         """Run the file again, so that each macro gets its arguments as they were at its call."""

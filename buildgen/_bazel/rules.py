@@ -106,7 +106,7 @@ class Package(NamedTuple):
     variables: tuple[str, ...] = ()
     """Names that the file assigns, which a new `load` must not take."""
     hidden_rules: tuple[Rule, ...] = ()
-    """What its macros declare, looked into only if some Python file here is named by no rule."""
+    """What its macros declare, looked into only if a Python file here is unnamed or absent."""
     has_unknown_sources: bool = False
     """True if something that could not be evaluated may own Python files here."""
     problem: tuple[int, str] | None = None

@@ -114,13 +114,15 @@ class Facts:
         return answers()
 
     def _run(self, tasks: list[Task]) -> Iterator[tuple[Stamp, str]]:
-        if self._jobs == 1 or not tasks or len(tasks) < _WORTH_A_POOL[tasks[0].kind]:
-            return map(self._worker.run, tasks)
-        if self._pool is None:
+        if self._jobs > 1 and tasks and len(tasks) >= _WORTH_A_POOL[tasks[0].kind]:
             from buildgen._facts.pool import Pool
 
-            self._pool = Pool(self._jobs, self.files.root, self.loadable)
-        return self._pool.start(tasks)
+            try:
+                self._pool = self._pool or Pool(self._jobs, self.files.root, self.loadable)
+                return self._pool.start(tasks)
+            except (OSError, NotImplementedError):  # some sandboxes allow no worker processes
+                self._jobs = 1
+        return map(self._worker.run, tasks)
 
 
 def _digest(key: object) -> str:

@@ -3,10 +3,12 @@
 import gc
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from multiprocessing import parent_process
 
 from buildgen._errors import BuildgenError
@@ -24,10 +26,24 @@ class Pool:
     def start(self, tasks: Sequence[Task]) -> Iterator[tuple[Stamp, str]]:
         """Begin at once; the iterator waits for the answers."""
         batch = max(1, len(tasks) // (self._jobs * 12))
-        return _awaited(self._executor.map(_run, tasks, chunksize=batch))
+        with _interrupts_held():
+            return _awaited(self._executor.map(_run, tasks, chunksize=batch))
 
     def close(self) -> None:
         self._executor.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Workers inherit this, and so print no traceback for a Ctrl-C while they start."""
+    if sys.platform == "win32":
+        yield
+        return
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _awaited(answers: Iterator[tuple[Stamp, str]]) -> Iterator[tuple[Stamp, str]]:

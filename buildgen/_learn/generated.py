@@ -87,7 +87,7 @@ def _fewest(modules: dict[_Recipe, set[str]]) -> dict[_Recipe, int]:
 
     while modules and (gain := modules[best := max(modules, key=merit)] - explained):
         # One example proves a recipe only if the module's name is the rule's own.
-        if len(gain) > 1 or best.provides in ("{name}", "{out}", "{srcs}_pb2"):
+        if len(gain) > 1 or best.provides in ("{name}", "{out}", "{srcs}_pb2", "{srcs}_pb2_grpc"):
             chosen[best] = len(gain)
             explained |= gain
         del modules[best]
@@ -98,29 +98,19 @@ def _write(recipes: dict[_Recipe, int], evidence: Evidence, document: Document) 
     by_macro: dict[tuple[str, str], list[_Recipe]] = {}
     for recipe in recipes:
         by_macro.setdefault((recipe.symbol, recipe.load), []).append(recipe)
-    for (symbol, load), (first, *others) in sorted(by_macro.items()):
-        alike = [
-            first,
-            *(
-                r
-                for r in others
-                if r.target == first.target
-                and r.name_pattern in (first.name_pattern, "{base}")
-                and ("{base}" not in r.provides or r.name_pattern == first.name_pattern)
-            ),
-        ]
+    for (symbol, load), found in sorted(by_macro.items()):
+        pattern = found[0].name_pattern
+        found = [recipe for recipe in found if recipe.name_pattern in (pattern, "{base}")]
+        provides = {"{out}": found[0].target} if _names_output(evidence, symbol) else {}
+        provides |= {recipe.provides: recipe.target for recipe in found}
         entry = document.entry("[[macros]]")
         entry.set("name", symbol)
         entry.set("load", load)
-        if first.name_pattern != "{base}":
-            entry.set("name_pattern", first.name_pattern)
-        explains = f"explains {counted(sum(recipes[r] for r in alike), 'imported module')}"
-        outputs = ["{out}"] if _names_output(evidence, symbol) else []
-        entry.set(
-            "provides", list(dict.fromkeys([*outputs, *(r.provides for r in alike)])), explains
-        )
-        if first.target != "{name}":
-            entry.set("target", first.target)
+        if pattern != "{base}":
+            entry.set("name_pattern", pattern)
+        is_own_target = set(provides.values()) == {"{name}"}
+        explains = f"explains {counted(sum(map(recipes.__getitem__, found)), 'imported module')}"
+        entry.set("provides", list(provides) if is_own_target else provides, explains)
 
 
 def _names_output(evidence: Evidence, symbol: str) -> bool:

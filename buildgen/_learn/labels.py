@@ -17,7 +17,7 @@ from buildgen._workspace.paths import is_within
 # The share of importers that must have a label: less if its name already speaks for it.
 _SHARE_IF_NAMED = 0.25
 _SHARE_IF_NOT = 0.8
-_FEWEST_IF_NOT = 3
+_FEWEST_IF_NOT = 4
 _FEWEST_TO_IGNORE = 5
 
 

@@ -1,6 +1,7 @@
 """Learns where imports start from, and which folders are left out of the build."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from buildgen._learn.document import Document, share
 from buildgen._learn.evidence import Evidence, usual
@@ -8,50 +9,57 @@ from buildgen._plan.draft import Draft
 from buildgen._plan.references import References
 from buildgen._plan.scope import Scope
 from buildgen._plan.unowned import Unowned
-from buildgen._policy.patterns import escaped
+from buildgen._policy.patterns import dotted_prefixes, escaped
 from buildgen._report.result import counted
+from buildgen._resolve.ledger import Ledger
 from buildgen._resolve.needs import parent_inits
-from buildgen._workspace.paths import ancestors, basename, is_within, parent
+from buildgen._workspace.paths import ancestors, basename, is_within, join, parent
 
 _MOSTLY_BUILT = 0.25
 
 
 def learn_roots(evidence: Evidence, document: Document) -> None:
     """A root shows where an unresolved import names the file of one of the importer's deps."""
-    index = evidence.index
-    found: dict[str, set[str]] = {}
-    siblings: set[str] = set()
+    importers: Counter[str] = Counter()
+    users: dict[tuple[str, str], list[Ledger]] = {}
     for ledger in evidence.witnesses:
-        modules = [
-            n.resolution.module for n in evidence.imports(ledger) if n.resolution.is_unresolved
-        ]
-        owners = (index.targets.by_label.get(dep.label) for dep in ledger.deps) if modules else ()
-        for path in (path for owner in owners if owner for path in owner.sources):
-            stem = "/" + path.removesuffix(".py").removesuffix("/__init__")
-            for name in {
-                m.replace(".", "/")
-                for module in modules
-                for m in (module, module.rpartition(".")[0])
-            } - {""}:
-                if stem.endswith(f"/{name}") and (root := stem[1 : -len(name) - 1]):
-                    is_sibling = "/" not in name and root in map(parent, ledger.target.sources)
-                    (siblings if is_sibling else found.setdefault(root, set())).add(
-                        ledger.target.label
-                    )
-    roots: dict[str, str] = {
+        needs = evidence.imports(ledger)
+        modules = {need.resolution.module for need in needs if need.resolution.is_unresolved}
+        importers.update({module.partition(".")[0] for module in modules})
+        for root, top in set(_roots_shown(evidence, ledger, modules)):
+            users.setdefault((root, top), []).append(ledger)
+    found: Counter[str] = Counter()
+    siblings = 0
+    for (root, top), ledgers in users.items():
+        is_beside = all(root in map(parent, ledger.target.sources) for ledger in ledgers)
+        if is_beside and join(root, f"{top}.py") in evidence.index.sources:
+            siblings += len(ledgers)
+        elif 2 * len(ledgers) > importers[top]:
+            found[root] += len(ledgers)
+    roots: dict[object, str] = {
         root: "imports start below it"
-        for root in sorted(index.roots.shared)
+        for root in sorted(evidence.index.roots.shared)
         if not evidence.targets or any(is_within(t.sources[0], root) for t in evidence.targets)
     }
-    for root, users in sorted(found.items()):
-        if len(users) > 1:
-            roots[root] = f"{counted(len(users), 'target')} import from it"
+    roots |= {
+        root: f"{counted(n, 'import')} start here" for root, n in sorted(found.items()) if n > 1
+    }
     document.table().list("roots", list(roots.items()))
-    if len(siblings) > 1:
-        evidence_text = (
-            f"{counted(len(siblings), 'target')} import the files beside them by bare name"
-        )
-        document.table().set("sibling_imports", True, evidence_text)
+    if siblings > 1:
+        document.table().set("sibling_imports", True, f"{siblings} imports name a file beside them")
+
+
+def _roots_shown(
+    evidence: Evidence, ledger: Ledger, modules: set[str]
+) -> Iterator[tuple[str, str]]:
+    """Each root under which an unresolved import would be a dep's file, with its first name."""
+    stems = {prefix.replace(".", "/") for m in modules for prefix in dotted_prefixes(m)[:2]}
+    owners = (evidence.index.targets.by_label.get(dep.label) for dep in ledger.deps if stems)
+    for path in (path for owner in owners if owner for path in owner.sources):
+        stem = path.removesuffix(".py").removesuffix("/__init__")
+        for tail in stems:
+            if stem.endswith(f"/{tail}"):
+                yield stem.removesuffix(f"/{tail}"), tail.partition("/")[0]
 
 
 def learn_implicit_imports(evidence: Evidence, document: Document) -> None:

@@ -59,7 +59,7 @@ def installed_modules(folder: Path) -> dict[str, tuple[str, ...]]:
 
 def metadata_stamp(folder: Path) -> str:
     """A fingerprint that changes when a distribution is added, removed or installed again."""
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(bytes([folder.is_dir()]))
     for path in _distribution_paths(folder):
         with suppress(OSError):
             status = path.stat()

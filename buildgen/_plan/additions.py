@@ -14,10 +14,14 @@ from buildgen._resolve.ledger import Ledger, Ledgers
 from buildgen._resolve.needs import Need
 from buildgen._resolve.targets import Target
 
+FOR_TYPES = 3
+
 
 def laziness(need: Need) -> int:
-    """In a cycle the laziest import gives way first."""
-    return 2 if need.kind & TYPE_ONLY else 1 if need.kind & DEFERRED else 0
+    """In a cycle the laziest need gives way first."""
+    if need.kind & TYPE_ONLY:
+        return FOR_TYPES
+    return 2 if need.is_implied else 1 if need.kind & DEFERRED else 0
 
 
 @dataclass(slots=True)
@@ -55,9 +59,10 @@ class Additions:
         target, request = ledger.target, Request()
         is_concerned = self._draft.concerns(target)
         open_needs: list[tuple[Need, list[Option]]] = []
+        unprovided_needs = []
         for need in wanted:
             if not need.providers:
-                self._note_unprovided(request, ledger, need)
+                unprovided_needs.append(need)
             elif is_concerned and not self._draft.index.policies.is_excluded(need.path):
                 open_needs.append((need, self._choice.best(target, need, cyclic)))
             else:
@@ -77,6 +82,9 @@ class Additions:
                     brought.setdefault(label, addition)
         for addition in list(request.additions.values()):
             self._place(request, addition)
+        for need in unprovided_needs:
+            if not any(self._ledgers.stands_in(x, target, need) for x in request.additions):
+                self._note_unprovided(request, ledger, need)
         if not is_concerned:
             request.findings.clear()
         return request
@@ -144,7 +152,7 @@ class Additions:
         details: tuple[str, ...] = (),
     ) -> None:
         request.unserved.append(need)
-        if need.reason in ("import", "comment") or code != "testonly-import":
+        if not need.is_implied or code != "testonly-import":
             details = (need.describe(), *details)
             place = (need.path, need.line)
             request.findings.append(

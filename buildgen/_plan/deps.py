@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterator
 
-from buildgen._plan.additions import Addition, Additions, Request, laziness
+from buildgen._plan.additions import FOR_TYPES, Addition, Additions, Request, laziness
 from buildgen._plan.cycles import closing_cycles, cycle_finding
 from buildgen._plan.draft import Draft
 from buildgen._plan.graph import Edges, Reach
@@ -25,7 +25,8 @@ class DepPlan:
             label: additions.request(ledgers.by_label[label], needs)
             for label, needs in self._wanted.items()
         }
-        self.removals = unused_deps(draft, ledgers, self.requests)
+        uncertain = {label for label, request in self.requests.items() if request.is_uncertain}
+        self.removals = unused_deps(draft, ledgers, uncertain)
         self.displaced: list[tuple[str, Dep]] = []
         """Type-only deps of managed targets that give way to a run-time import."""
         self._settle()
@@ -92,7 +93,7 @@ class DepPlan:
         cyclic: dict[str, set[str]] = {}
         while True:
             proposed = sorted(self._proposed(), key=lambda a: laziness(a.cause))
-            eager = [_edge(a) for a in proposed if not a.cause.kind & TYPE_ONLY]
+            eager = [_edge(a) for a in proposed if laziness(a.cause) < FOR_TYPES]
             order = [*eager, *yielding, *map(_edge, proposed[len(eager) :])] if proposed else []
             refused = closing_cycles(order, self._graph((unused - held) | yielding.keys()))
             if self._choose_again(proposed, refused, cyclic):
@@ -172,7 +173,8 @@ class DepPlan:
     def _decline(self, declined: list[Addition], edges: Edges) -> None:
         for addition in declined:
             self.requests.get(addition.target.label, Request()).additions.pop(addition.label, None)
-        for addition in declined:
+        # No import shows the dep on a parent or a conftest.py, and so none can be moved.
+        for addition in (a for a in declined if not a.cause.is_implied):
             self._draft.report(
                 cycle_finding(self._draft, self._ledgers, self.requests, addition, edges)
             )

@@ -8,7 +8,7 @@ from buildgen._bazel.label import absolute
 from buildgen._bazel.rules import Directive, Package
 from buildgen._findings import Finding
 from buildgen._policy.layers import Layer, Settings, merged
-from buildgen._policy.patterns import escaped, rebased
+from buildgen._policy.patterns import escaped, has_few_wildcards, rebased
 from buildgen._workspace.paths import ancestors
 from buildgen._workspace.tree import Tree
 
@@ -90,7 +90,7 @@ def _settings(directive: Directive, package: Package, state: _Inherited) -> Sett
     match [key, *value.split()]:
         case ["resolve", "py", module, label] | ["resolve", "py", "py", module, label]:
             return {"resolve": {module: absolute(label, folder)}}
-        case ["exclude", _, *_]:
+        case ["exclude", _, *_] if has_few_wildcards(value):
             return {"exclude": [rebased("/" + value.removeprefix("./").replace("\\", "/"), folder)]}
         case ["ignore", *_]:
             return {"exclude": [f"/{escaped(package.build_file)}"]}
@@ -112,7 +112,7 @@ def _settings(directive: Directive, package: Package, state: _Inherited) -> Sett
             state.default_visibility = _DEFAULT_VISIBILITY if value == "DEFAULT" else value
         case ["python_visibility", label]:
             state.more_visibility = [*state.more_visibility, label]
-        case ["python_test_file_pattern", _, *_] if not re.search(r"[\\!]", value):
+        case ["python_test_file_pattern", _, *_] if _are_patterns(items):
             return {"generate": {"tests": items}}
         case ["python_ignore_files", _, *_]:
             return {"generate": {"skip": [rebased(escaped(name), folder) for name in items]}}
@@ -129,6 +129,10 @@ def _settings(directive: Directive, package: Package, state: _Inherited) -> Sett
         case _ if key.startswith("python_"):
             raise ValueError(key)
     return {}
+
+
+def _are_patterns(items: list[str]) -> bool:
+    return all(has_few_wildcards(item) and not re.search(r"[\\!]", item) for item in items)
 
 
 def _unsupported(directive: Directive, package: Package) -> Finding:

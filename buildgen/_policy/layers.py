@@ -1,5 +1,6 @@
 """Reads policy files into layers, and merges layers into a `Policy`."""
 
+import itertools
 import posixpath
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from buildgen._workspace.paths import join, parent
 
 POLICY_FILE = "buildgen.toml"
 DEFAULT_PRESET = "rules_python"
+_MOST_EXTENDED = 100
 
 Settings = dict[str, Any]
 
@@ -35,15 +37,16 @@ def preset_texts() -> dict[str, str]:
     return {f"preset:{path.stem}": path.read_text("utf-8") for path in paths}
 
 
-def read_layers(
-    origin: str, folder: str, read: Callable[[str], Settings], via: tuple[str, ...] = ()
-) -> Iterator[Layer]:
+def read_layers(origin: str, folder: str, read: Callable[[str], Settings]) -> list[Layer]:
     """The layers of one policy file, with what it extends first."""
-    if origin in via:
-        raise BuildgenError(f"{via[-1]}: extends: a cycle: {' -> '.join((*via, origin))}")
-    if len(via) > 8:
-        raise BuildgenError(f"{origin}: extends: more than 8 files deep")
-    yield from _layers_of(read(origin), origin, folder, read, via)
+    reads = itertools.count()
+
+    def read_within_limit(path: str) -> Settings:
+        if next(reads) > _MOST_EXTENDED:
+            raise BuildgenError(f"{origin}: extends: more than {_MOST_EXTENDED} files")
+        return read(path)
+
+    return list(_layers_of(read(origin), origin, folder, read_within_limit, ()))
 
 
 def _layers_of(
@@ -54,7 +57,10 @@ def _layers_of(
     via: tuple[str, ...],
 ) -> Iterator[Layer]:
     for name in dict.fromkeys(settings.get("extends", ())):
-        yield from read_layers(_extended(name, origin), folder, read, (*via, origin))
+        base, chain = _extended(name, origin), (*via, origin)
+        if base in chain:
+            raise BuildgenError(f"{origin}: extends: a cycle: {' -> '.join((*chain, base))}")
+        yield from _layers_of(read(base), base, folder, read, chain)
     own = {key: value for key, value in settings.items() if key not in ("extends", "subtree")}
     yield Layer(folder, _from_root(own, folder), origin)
     for name, inner in settings.get("subtree", {}).items():

@@ -7,6 +7,14 @@ from typing import NamedTuple
 
 from buildgen._policy.schema import as_list
 
+MOST_WILDCARDS = 4
+"""With more in one name, matching can take time without end."""
+_MOST_PARTS = 100
+
+
+def has_few_wildcards(pattern: str) -> bool:
+    return len(re.findall(r"\*+", pattern.removeprefix("**/"))) <= MOST_WILDCARDS
+
 
 class PathPatterns:
     def __init__(self, lines: Sequence[str]) -> None:
@@ -48,6 +56,7 @@ def filled(template: str, values: Mapping[str, str]) -> str:
 def dotted_prefixes(module: str) -> list[str]:
     """The module and the packages above it, longest first."""
     found = []
+    module = ".".join(module.split(".", _MOST_PARTS)[:_MOST_PARTS])
     while module:
         found.append(module)
         module = module.rpartition(".")[0]

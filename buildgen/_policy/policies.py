@@ -50,6 +50,9 @@ class Policies:
         return not policy.enabled or path_matches(policy.exclude, path)
 
     def locate(self, folder: str, text: str) -> tuple[str, int]:
+        return self.find(folder, text) or (POLICY_FILE, 1)
+
+    def find(self, folder: str, text: str) -> tuple[str, int] | None:
         """The file and line of the nearest layer that has `text` as a key or a string."""
         word = re.compile(rf"""(^\s*|["'\s,]){re.escape(text)}(["'\s=,]|$)""")
         for above in ancestors(folder):
@@ -58,7 +61,7 @@ class Policies:
                     is_comment = line.lstrip().startswith("#") and "gazelle:" not in line
                     if not is_comment and word.search(line):
                         return layer.origin, number
-        return POLICY_FILE, 1
+        return None
 
     def _check_macro_names(self, folder: str) -> None:
         policy = self._policies[folder]
@@ -82,7 +85,7 @@ class PolicyFiles:
         if root_text is not None:
             self._texts[POLICY_FILE] = root_text
             folders = sorted({"", *folders})
-        self.default = list(read_layers(f"preset:{DEFAULT_PRESET}", "", self._settings))
+        self.default = read_layers(f"preset:{DEFAULT_PRESET}", "", self._settings)
         self.written: list[Layer] = []
         for folder in folders:
             path = join(folder, POLICY_FILE)

@@ -41,12 +41,15 @@ class Macro(_Table):
     """Deps that it adds itself, which are therefore not written."""
     attrs: dict[str, AttributeValue] = field(default_factory=dict)
     """Attributes that its new targets get."""
-    provides: list[str] = field(default_factory=list)
-    """Modules that it generates, as paths from its package, such as `{srcs}_pb2`."""
+    provides: list[str] | dict[str, str] = field(default_factory=list)
+    """Modules that it generates, such as `{srcs}_pb2`. A table gives the target of each."""
     name_pattern: str = "{base}"
     """Takes `{base}` out of the target's name for use in `provides`, as in `{base}_gen`."""
-    target: str = "{name}"
-    """The target through which `provides` is imported, such as `{name}_py`."""
+
+    @property
+    def targets_by_module(self) -> dict[str, str]:
+        provides = self.provides
+        return provides if isinstance(provides, dict) else dict.fromkeys(provides, "{name}")
 
 
 @dataclass(frozen=True)

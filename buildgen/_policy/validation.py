@@ -15,7 +15,7 @@ from buildgen._policy.schema import Policy
 from buildgen._policy.values import value_problems
 
 _POLICY = TypeAdapter(Policy)
-_TYPE_NAMES = re.compile(r"(str|int|bool|list\[.*|literal\[.*|\[key\])")
+_TYPE_NAMES = re.compile(r"(str|int|bool|list\[.*|dict\[.*|literal\[.*|\[key\])")
 
 
 def json_schema() -> dict[str, Any]:
@@ -44,6 +44,8 @@ def _schema_problems(errors: list[ErrorDetails]) -> Iterator[tuple[str, str]]:
     by_key: dict[str, list[str]] = {}
     for error in errors:
         parts = [part for part in error["loc"] if not _TYPE_NAMES.fullmatch(str(part))]
+        if error["type"] == "unexpected_keyword_argument":
+            parts = list(error["loc"])
         key = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in parts).lstrip(".")
         if error["type"] == "unexpected_keyword_argument" or "[key]" in error["loc"]:
             problem = f"unknown key{_suggestion(parts)}"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from buildgen import __version__
-from buildgen._policy.patterns import PathPatterns
+from buildgen._policy.patterns import MOST_WILDCARDS, PathPatterns, has_few_wildcards
 from buildgen._policy.schema import Policy, as_list
 
 _Problems = Iterator[tuple[str, str]]
@@ -80,13 +80,14 @@ def _templates(policy: Policy) -> _Problems:
     if policy.pip.label and not re.match(r"@.*\{hub\}.*\{name\}", policy.pip.label):
         yield "pip.label", "should start with @, and hold {hub} and then {name}"
     for macro in policy.macros:
-        yield from _placeholders("macros.target", macro.target, ("name", "base"))
+        for target in macro.targets_by_module.values():
+            yield from _placeholders("macros.provides", target, ("name", "base"))
         if macro.name_pattern.count("{base}") != 1:
             yield "macros.name_pattern", "should hold {base} once"
     for pattern, labels in policy.resolve.items():
         stars = len(re.findall(r"\*+", pattern))
-        if stars > 4:
-            yield f"resolve.{pattern}", "may hold four wildcards at most"
+        if stars > MOST_WILDCARDS:
+            yield f"resolve.{pattern}", f"may hold {MOST_WILDCARDS} wildcards at most"
         for label in as_list(labels):
             yield from _placeholders(f"resolve.{pattern}", label, map(str, range(1, stars + 1)))
 
@@ -103,6 +104,13 @@ def _paths(policy: Policy) -> _Problems:
         for folder in folders:
             if posixpath.normpath(folder).split("/")[0] in ("", ".."):
                 yield key, f"{folder!r} should be a folder below this file's own"
+    locks = [lock for hub in policy.pip.hubs.values() for lock in hub]
+    for key, paths in (
+        ("extends", policy.extends),
+        ("pip.hubs", locks),
+        ("pip.metadata", policy.pip.metadata),
+    ):
+        yield from ((key, f"{path!r} is no path") for path in paths if not path.isprintable())
     generate = policy.generate
     patterns = {
         "exclude": policy.exclude,
@@ -112,6 +120,8 @@ def _paths(policy: Policy) -> _Problems:
         "generate.rules.files": [pattern for rule in generate.rules for pattern in rule.files],
     }
     for key, lines in patterns.items():
+        if not all(map(has_few_wildcards, lines)):
+            yield key, f"a pattern may hold {MOST_WILDCARDS} wildcards at most"
         try:
             PathPatterns(lines)
         except (ValueError, re.error) as error:

@@ -13,6 +13,7 @@ from buildgen._python.syntax import syntax_problem
 from buildgen._python.text import decode, unix_lines
 from buildgen._python.walk import Walk
 
+MAX_NAME_LENGTH = 1000
 SMALL_FILE_BYTES = 2048  # Below this a full syntax check costs next to nothing.
 
 
@@ -23,6 +24,10 @@ def scan(data: bytes, *, is_package: bool = False, loaders: tuple[str, ...] = ()
     """
     text, problem = decode(data)
     source, unsure = _skim(text, not is_package and looks_whole(data), is_package, loaders)
+    if too_long := [item for item in source.imports if len(item.module) > MAX_NAME_LENGTH]:
+        reason = f"a module name is longer than the limit of {MAX_NAME_LENGTH:,} characters"
+        imports = tuple(item for item in source.imports if len(item.module) <= MAX_NAME_LENGTH)
+        source = source._replace(imports=imports, problem=Problem(too_long[0].line, reason))
     problem = problem or source.problem
     if not problem and len(data) < SMALL_FILE_BYTES:
         problem = syntax_problem(unix_lines(text))

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from buildgen._bazel.label import package_of
-from buildgen._policy.layers import POLICY_FILE
 from buildgen._policy.patterns import dotted_prefixes
 from buildgen._resolve.imports import Resolution
 from buildgen._resolve.index import Index
@@ -18,11 +17,8 @@ class PolicyLine(NamedTuple):
 
 def policy_line(index: Index, folder: str, key: str) -> PolicyLine | None:
     """None if no policy spells `key`, as with a default."""
-    path, line = index.policies.locate(folder, key)
-    is_guess = (path, line) == (POLICY_FILE, 1)  # what `locate` gives when it finds nothing
-    if is_guess and key not in index.facts.files.text(POLICY_FILE).partition("\n")[0]:
-        return None
-    return PolicyLine(path, line, key)
+    place = index.policies.find(folder, key)
+    return place and PolicyLine(*place, key)
 
 
 def behind_resolution(index: Index, folder: str, resolution: Resolution) -> PolicyLine | None:
@@ -46,8 +42,7 @@ def _behind_generated(index: Index, label: str) -> PolicyLine | None:
     policy = index.policies.at(package)
     for rule in index.packages.rules(package).values():
         macro = index.macros.declared(rule.load, rule.symbol, policy)
-        if macro and macro.provides:
-            name = macro.target.replace("{name}", rule.name)
-            if label == f"//{package}:{name}":
+        for target in macro.targets_by_module.values() if macro else ():
+            if label == f"//{package}:{target.replace('{name}', rule.name)}":
                 return policy_line(index, package, rule.symbol)
     return None

@@ -122,9 +122,7 @@ class Ledgers:
 
     def _ledger(self, target: Target) -> Ledger:
         policy = self._index.policies.at(target.package)
-        package = self._index.packages.python[target.package]
-        with_parents = package.managed or policy.managed or policy.parent_inits
-        needs = self._needs.of(target, with_parents=with_parents)
+        needs = self._needs.of(target, with_parents=self._is_managed(target) or policy.parent_inits)
         deps = self._deps[target.label]
         runtime = {dep.label: dep.label for dep in deps if dep.attr != "pyi_deps"}
         for dep in deps:
@@ -134,7 +132,7 @@ class Ledgers:
                 )
         for_types = runtime | {dep.label: dep.label for dep in deps if dep.attr == "pyi_deps"}
         served: dict[str, list[Need]] = {}
-        unmet = []
+        unmet, owners = [], self._index.targets.owners
         for need in needs:
             offered = for_types if need.kind & TYPE_ONLY else runtime
             is_met = False
@@ -142,42 +140,44 @@ class Ledgers:
                 if provider in offered:
                     served.setdefault(offered[provider], []).append(need)
                     is_met = True
-            if not is_met and target.label not in need.providers:
+            if is_met or target.label in need.providers:
+                continue
+            # Of a module with a file or rule, only another owner of the importer can stand in.
+            others = (
+                owners[need.path] if need.resolution.files or need.resolution.labels else offered
+            )
+            if stand_in := next(
+                (x for x in others if x in offered and self.stands_in(x, target, need)), None
+            ):
+                served.setdefault(offered[stand_in], []).append(need)
+            else:
                 unmet.append(need)
-        unmet = [need for need in unmet if not self._is_met_otherwise(need, deps, served)]
         choices = (target.rule.text("strict_deps"), target.macro.strict_deps, policy.strict_deps)
         strictness = next((choice for choice in choices if choice not in (None, "")), True)
         return Ledger(target, deps, needs, served, unmet, strictness in (True, "True"))
 
-    def _is_met_otherwise(self, need: Need, deps: list[Dep], served: dict[str, list[Need]]) -> bool:
-        """By a library that lists the importing file too, or a dep named after the import."""
-        resolution, owners = need.resolution, self._index.targets.owners[need.path]
-        if len(owners) > 1 and need.reason == "import":
-            for dep in deps:
-                if dep.label in owners and dep.attr != "pyi_deps":
-                    served.setdefault(dep.label, []).append(need)
-                    return True
-        if not (resolution.files or resolution.labels or resolution.chosen):
-            for dep in deps:
-                if dep.attr and self._stands_in(dep.label, need):
-                    served.setdefault(dep.label, []).append(need)
-                    return True
-        return False
-
-    def _stands_in(self, label: str, need: Need) -> bool:
-        """Whether a dep is a copy, wrapper or marker of the outside library that is imported."""
-        index, name = self._index, library_name(need.resolution.module)
+    def stands_in(self, label: str, user: Target, need: Need) -> bool:
+        """Whether a dep meets a need although it is none of its providers."""
+        index, found = self._index, need.resolution
+        if need.reason == "import" and label in index.targets.owners[need.path]:
+            # It lists the importing file too, and so answers for that file's imports.
+            return not self._is_managed(user)
+        if found.files or found.labels or found.chosen:
+            return False
+        # Else it may be a copy, wrapper or marker of an outside library, and named after it.
+        name = library_name(found.module)
         if not bears_name(label, name) or index.wheels.parse(label):
             return False
-        if any(
-            join(root, name) in index.tree.python_folders
-            for root in index.roots.above(parent(need.path))
-        ):
+        roots = index.roots.above(parent(need.path))
+        if any(join(root, name) in index.tree.python_folders for root in roots):
             return False
         target = index.targets.by_label.get(label)
-        return (
-            not (target and (target.sources or self._deps[label])) or name_of(label).lower() == name
-        )
+        has_content = target is not None and bool(target.sources or self._deps[label])
+        return not has_content or name_of(label).lower() == name
+
+    def _is_managed(self, target: Target) -> bool:
+        package = self._index.packages.python[target.package]
+        return package.managed or self._index.policies.at(target.package).managed
 
     def _deps_of(self, target: Target) -> list[Dep]:
         deps = [Dep(self._label(text, ""), text, "", 0) for text in target.macro.implicit_deps]

@@ -22,6 +22,10 @@ class Need(NamedTuple):
     """Canonical labels, any of which will do."""
     reason: Reason = "import"
 
+    @property
+    def is_implied(self) -> bool:
+        return self.reason in ("conftest", "parent")
+
     def describe(self) -> str:
         subject = self.resolution.module
         action = {

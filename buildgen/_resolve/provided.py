@@ -68,8 +68,8 @@ class Provided:
         if not (rule.name.startswith(before) and rule.name.endswith(after)):
             return
         names = {"name": rule.name, "base": rule.name.removeprefix(before).removesuffix(after)}
-        provider = f"//{package}:{filled(macro.target, names)}"
-        for template in macro.provides:
+        for template, target in macro.targets_by_module.items():
+            provider = f"//{package}:{filled(target, names)}"
             template = filled(template.removesuffix(".py"), names)
             keys = re.findall(r"\{([\w.]+)\}", template)[:2]
             for labels in product(*(self._followed(rule, package, key) for key in keys)):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from buildgen._policy.policies import Policies
 from buildgen._python.source import Source
 from buildgen._resolve.targets import Targets
-from buildgen._workspace.paths import ancestors, basename, join, parent
+from buildgen._workspace.paths import ancestors, basename, join, parent, relative
 from buildgen._workspace.tree import Tree
 
 _PROJECT_FILES = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
@@ -67,34 +67,47 @@ def _by_top_name(tree: Tree, roots: set[str], generated: Iterable[str]) -> dict[
 
 def _evident(tree: Tree, targets: Targets, sources: Mapping[str, Source]) -> set[str]:
     """Folders such as `src` that are plainly roots, since no import spells out their path."""
-    candidates = [
-        folder
+    members: dict[str, list[str]] = {
+        folder: []
         for folder, names in tree.folders.items()
-        if folder
-        and folder in tree.python_folders
-        and (basename(folder) == "src" or not _PROJECT_FILES.isdisjoint(names))
-        and "__init__.py" not in names
-    ]
-    if not candidates:
+        if folder and folder in tree.python_folders and "__init__.py" not in names
+        if basename(folder) == "src" or not _PROJECT_FILES.isdisjoint(names)
+    }
+    if not members:
         return set()
-    imported = {(i.module, i.name) for s in sources.values() for i in s.imports if not i.level}
-    stems = {join(module.replace(".", "/"), name) for module, name in imported}
-    spelled_out = {folder for stem in stems for folder in ancestors(stem)}
-    modules = {path[:-3].removesuffix("/__init__") for path in sources}
-    users: dict[str, set[bool]] = {folder: set() for folder in candidates}
-    is_used = set()
     for path in sources:
-        for folder in ancestors(parent(path)):
-            if folder in users:
-                users[folder].update(folder in owner.roots for owner in targets.owning(path))
-                short_name = path[len(folder) + 1 : -3].removesuffix("/__init__")
-                is_package_member = "/" in path[len(folder) + 1 :]
-                if short_name in spelled_out and short_name not in modules and is_package_member:
-                    is_used.add(folder)
+        for folder in members.keys() & ancestors(parent(path)):
+            members[folder].append(path)
+    spelled_out = _imported_stems(sources.values())
     return {
         folder
-        for folder in candidates
+        for folder, paths in members.items()
         if folder not in spelled_out
-        and users[folder] != {False}
-        and (folder in is_used or (basename(folder) == "src" and False not in users[folder]))
+        if _is_unbuilt_src(folder, paths, targets)
+        or _imports_by_short_name(folder, paths, tree, sources)
     }
+
+
+def _imported_stems(sources: Iterable[Source]) -> set[str]:
+    """The paths of the imported modules, and of the packages above them."""
+    imported = {item[:2] for source in sources for item in source.imports if not item.level}
+    stems = {join(module.replace(".", "/"), name) for module, name in imported}
+    return {above for stem in stems for above in ancestors(stem)}
+
+
+def _is_unbuilt_src(folder: str, paths: list[str], targets: Targets) -> bool:
+    """Whether it is a `src` whose targets, if it has any, all treat it as a root."""
+    owners = (owner for path in paths for owner in targets.owning(path))
+    return basename(folder) == "src" and all(folder in owner.roots for owner in owners)
+
+
+def _imports_by_short_name(
+    folder: str, paths: list[str], tree: Tree, sources: Mapping[str, Source]
+) -> bool:
+    """Whether its own files import its packages by names that start from it."""
+    imported = _imported_stems(sources[path] for path in paths)
+    names = (relative(path, folder).removesuffix(".py").removesuffix("/__init__") for path in paths)
+    return any(
+        "/" in name and name in imported and name.partition("/")[0] not in tree.python_folders
+        for name in names
+    )

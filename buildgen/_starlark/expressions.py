@@ -6,7 +6,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from buildgen._starlark import operators
-from buildgen._starlark.limits import MAX_NESTING, Budget, check_integer, check_nesting
+from buildgen._starlark.limits import (
+    MAX_NESTING,
+    Budget,
+    StarlarkError,
+    check_integer,
+    check_nesting,
+)
 from buildgen._starlark.methods import call_method, update
 from buildgen._starlark.parse import summands
 from buildgen._starlark.values import (
@@ -163,6 +169,8 @@ class Evaluator(ABC):
     def _binary(self, node: ast.BinOp, scope: Scope) -> Value:
         if isinstance(node.op, ast.Add):
             return operators.add(self.budget, [self.evaluate(n, scope) for n in summands(node)])
+        if isinstance(node.op, ast.Pow):
+            raise StarlarkError("syntax error: Starlark has no ** operator", node.lineno)
         left, right = self.evaluate(node.left, scope), self.evaluate(node.right, scope)
         return operators.binary(self.budget, node.op, left, right)
 

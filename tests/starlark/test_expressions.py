@@ -48,7 +48,7 @@ OPAQUE = [
     *("'{0.__class__}'.format('a')", "'{0[0]}'.format(['a'])", "'{:>9999999999}'.format('a')"),
     *("'%9999999999s' % 'a'", "'a'.__class__", "getattr('a', '__class__')", "[].__len__()"),
     *("'a'.zfill(9999999999)", "'a'.format_map({})", "__import__('os').sep", "eval('1')"),
-    *("(lambda: 1).node", "f'{1}'", "b'a'", "2 ** 3", "{1, 2}", "str(len)"),
+    *("(lambda: 1).node", "f'{1}'", "b'a'", "{1, 2}", "str(len)"),
 ]
 LOAD = "load('@other//:x.bzl', 'OTHER')"
 
