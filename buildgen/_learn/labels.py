@@ -113,7 +113,7 @@ class Labels:
         folder, name = ".".join(parts[:depth]), parts[depth]
         if found.labels or found.files:
             folder, _, name = found.module.rpartition(".")
-        elif depth == 1:
+        elif depth == 1 and not name.endswith("_pb2"):
             yield folder  # a public API that a rule assembles
         if name.endswith("_pb2"):
             yield f"{folder}.*_pb2".lstrip(".")

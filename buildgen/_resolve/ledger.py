@@ -172,7 +172,7 @@ class Ledgers:
         if any(join(root, name) in index.tree.python_folders for root in roots):
             return False
         target = index.targets.by_label.get(label)
-        has_content = target is not None and bool(target.sources or self._deps[label])
+        has_content = target.sources or self._deps[label] if target else index.packages.rule(label)
         return not has_content or name_of(label).lower() == name
 
     def _is_managed(self, target: Target) -> bool:
