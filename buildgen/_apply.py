@@ -3,17 +3,20 @@
 import contextlib
 import errno
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from buildgen._edit.editor import Editor, Job
 from buildgen._errors import BuildgenError
 from buildgen._facts.survey import Survey
 from buildgen._findings import Finding
 from buildgen._plan.plan import Plan
+from buildgen._workspace.root import ROOT_MARKERS
 from buildgen._workspace.transaction import Transaction
-from buildgen._workspace.writing import TEMPORARY_SUFFIX, destination
+from buildgen._workspace.writing import destination
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _TRY_AGAIN = "Remove the cause, and sync again."
@@ -25,22 +28,33 @@ class Rewrite(NamedTuple):
     new: bytes
 
 
-def render(survey: Survey, plan: Plan) -> tuple[list[Rewrite], list[Finding]]:
+def render(survey: Survey, plan: Plan, editor: Editor) -> tuple[list[Rewrite], list[Finding]]:
     """The files as they will be, and a finding for each that cannot be edited."""
-    if not plan.edits:
-        return [], []
-    from buildgen._edit.apply import EditError, apply_edits
-
+    jobs: dict[str, Job] = {}
     rewrites, failures = [], []
+    model = b"" if all(map(survey.tree.has_file, plan.edits)) else _model(survey)
     for path, edits in plan.edits.items():
         try:
-            old = survey.files.read(path) if survey.tree.has_file(path) else None
-            rewrites.append(Rewrite(path, old, apply_edits(old, edits)))
-        except EditError as error:
-            failures.append(_failure(path, error, "Make the change by hand; `check` lists it."))
+            jobs[path] = Job(
+                survey.files.read(path) if survey.tree.has_file(path) else None, edits, model
+            )
         except OSError as error:
             failures.append(_failure(path, error.strerror, _TRY_AGAIN))
+    for (path, job), new in zip(jobs.items(), editor.edited(list(jobs.values())), strict=True):
+        if isinstance(new, bytes):
+            rewrites.append(Rewrite(path, job.original, new))
+        else:
+            failures.append(_failure(path, new, "Make the change by hand; `check` lists it."))
     return rewrites, failures
+
+
+def _model(survey: Survey) -> bytes:
+    """A line whose ending new BUILD files copy."""
+    for path in filter(survey.tree.has_file, (*survey.tree.build_files.values(), *ROOT_MARKERS)):
+        with contextlib.suppress(OSError):
+            if ending := re.search(rb"\r?\n", survey.files.read(path)):
+                return ending[0]
+    return b""
 
 
 def write(survey: Survey, rewrites: list[Rewrite]) -> list[Finding]:
@@ -57,13 +71,6 @@ def write(survey: Survey, rewrites: list[Rewrite]) -> list[Finding]:
         return failures
     finally:
         transaction.discard()
-
-
-def remove_leftovers(survey: Survey) -> None:
-    """Delete what a killed sync had staged."""
-    for path in survey.tree.ending_in(TEMPORARY_SUFFIX):
-        with contextlib.suppress(OSError):
-            os.unlink(survey.root / path)
 
 
 def _stage(survey: Survey, rewrites: list[Rewrite], transaction: Transaction) -> Iterator[Finding]:
@@ -86,12 +93,12 @@ def _stage(survey: Survey, rewrites: list[Rewrite], transaction: Transaction) ->
 
 def _shared_build_files(survey: Survey) -> set[Path]:
     """Where an edit for one package would change another too."""
-    users: Counter[Path] = Counter()
+    users: Counter[str] = Counter()
     for package, path in survey.tree.build_files.items():
         if package not in survey.tree.links:
-            file = survey.root / path
-            users[Path(os.path.realpath(file)) if os.path.islink(file) else file] += 1
-    return {file for file, count in users.items() if count > 1}
+            file = f"{survey.root}/{path}"
+            users[os.path.realpath(file) if os.path.islink(file) else os.path.normpath(file)] += 1
+    return {Path(file) for file, count in users.items() if count > 1}
 
 
 def _failure(path: str, reason: object, remedy: str) -> Finding:

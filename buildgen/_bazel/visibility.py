@@ -1,11 +1,13 @@
 """Evaluates visibility as Bazel does. None means that it cannot be told."""
 
+import re
 from collections.abc import Iterable
+from functools import cache
 
 from buildgen._bazel.label import PRIVATE, PUBLIC, absolute, is_external, name_of, package_of
 from buildgen._bazel.packages import Packages
 from buildgen._bazel.rules import Attribute
-from buildgen._workspace.paths import is_within
+from buildgen._workspace.paths import ancestors, is_within, join
 
 
 def declared_visibility(packages: Packages, label: str) -> Attribute | None:
@@ -68,14 +70,16 @@ def _names_package(entry: str, viewer: str) -> bool:
 
 
 def _lists_package(specifications: tuple[str, ...], viewer: str) -> bool:
-    matching = [s for s in specifications if _specifies(s.removeprefix("-"), viewer)]
-    return bool(matching) and not any(s.startswith("-") for s in matching)
+    listed, ways = _as_set(specifications), _ways_to_specify(viewer)
+    return not listed.isdisjoint(ways) and not any(f"-{way}" in listed for way in ways)
 
 
-def _specifies(specification: str, viewer: str) -> bool:
-    specification = specification.lstrip("@")
-    if not specification.startswith("//"):
-        return specification == "public"
-    if specification.endswith("/..."):
-        return is_within(viewer, specification[2:-3].rstrip("/"))
-    return viewer == specification[2:]
+@cache
+def _as_set(specifications: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(re.sub("^(-?)@+//", r"\1//", text) for text in specifications)
+
+
+@cache
+def _ways_to_specify(package: str) -> tuple[str, ...]:
+    subtrees = (f"//{join(folder, '...')}" for folder in ancestors(package))
+    return ("public", f"//{package}", *subtrees)

@@ -82,6 +82,7 @@ def main() -> None:
             raise
         _give_up(f"internal error: {error!r}\nRun again with PYTHONDEVMODE=1 to see where.")
     finally:
+        gc.freeze()  # else Python would walk through them all once more as it exits
         _drop_unwritable_output()
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from buildgen._bazel.rules import Package
 from buildgen._bazel.stored import package_from_json
-from buildgen._facts.tasks import Task, Worker, to_json
+from buildgen._facts.tasks import Task, Worker, become_worker, run_as_worker, to_json
 from buildgen._python.source import Audit, Import, Problem, Source
 from buildgen._workspace.cache import Table
 from buildgen._workspace.files import Files, Stamp, digest_of
@@ -16,10 +16,11 @@ from buildgen._workspace.tree import Tree
 
 if TYPE_CHECKING:
     from buildgen._bazel.reader import Reader
-    from buildgen._facts.pool import Pool
+    from buildgen._workspace.pool import Pool
 
 # With fewer tasks than these, starting processes costs more than it saves.
 _WORTH_A_POOL = {"package": 100, "source": 600, "audit": 30}
+_WORTH_RESCANNING = 100
 _CONCERNS_PYTHON = re.compile(rb"\.py|py_(?:proto|grpc|library)|gazelle:|buildgen:")
 
 
@@ -30,6 +31,9 @@ class Facts:
         self.loadable = frozenset(tree.ending_in(".bzl", ".MODULE.bazel"))
         self.folder_stamps: dict[str, str] = {}
         """The state of each folder of wheel metadata that was read."""
+        self.loaders: tuple[str, ...] = ()
+        self.audited: set[str] = set()
+        """The sources of which more was read than their scan."""
         self._table = table
         self._jobs = jobs
         self._worker = Worker(files, self.loadable)
@@ -67,10 +71,14 @@ class Facts:
 
     def concerns_python(self, package: str) -> bool:
         path = self.tree.build_files[package]
-        try:
-            return bool(self.parsed(path, "python", lambda d: bool(_CONCERNS_PYTHON.search(d))))
-        except OSError:
-            return True
+        key = f"python{self.files.digest(path)}"
+        if (verdict := self._table.get(key)) is None:
+            try:
+                verdict = to_json(bool(_CONCERNS_PYTHON.search(self.files.read(path))))
+            except OSError:
+                return True
+            self._table.put(key, verdict)
+        return verdict == "true"
 
     def packages(self, names: Iterable[str]) -> Iterator[Package]:
         """Begins at once, so that the caller can do other work before it iterates."""
@@ -82,12 +90,19 @@ class Facts:
         return map(package_from_json, self._start(tasks, contexts))
 
     def sources(self, paths: Sequence[str], loaders: tuple[str, ...]) -> Iterator[Source]:
-        inits = [path.endswith("__init__.py") for path in paths]
-        tasks = [Task("source", p, (init, loaders)) for p, init in zip(paths, inits, strict=True)]
-        context = [_digest((is_package, loaders))[:16] for is_package in (False, True)]
-        return map(_source_from_json, self._start(tasks, [context[init] for init in inits]))
+        self.loaders = loaders
+        return map(_source_from_json, self._start(*_scans(paths, loaders)))
+
+    def scan_as_before(self, old_digests: Mapping[str, str], loaders: tuple[str, ...]) -> bool:
+        tasks, contexts = _scans(list(old_digests), loaders)
+        keys = map(str.__add__, contexts, old_digests.values())
+        return len(tasks) < _WORTH_RESCANNING and all(
+            self._worker.run(task)[1] == self._table.get(key)
+            for task, key in zip(tasks, keys, strict=True)
+        )
 
     def audits(self, paths: Sequence[str]) -> dict[str, Audit]:
+        self.audited.update(paths)
         answers = self._start([Task("audit", path) for path in paths], ["audit"] * len(paths))
         return {
             path: Audit(problem and Problem(*problem), mentions)
@@ -115,14 +130,23 @@ class Facts:
 
     def _run(self, tasks: list[Task]) -> Iterator[tuple[Stamp, str]]:
         if self._jobs > 1 and tasks and len(tasks) >= _WORTH_A_POOL[tasks[0].kind]:
-            from buildgen._facts.pool import Pool
+            from buildgen._workspace.pool import CANNOT_START, Pool
 
             try:
-                self._pool = self._pool or Pool(self._jobs, self.files.root, self.loadable)
-                return self._pool.start(tasks)
-            except (OSError, NotImplementedError):  # some sandboxes allow no worker processes
+                self._pool = self._pool or Pool(
+                    self._jobs, become_worker, self.files.root, self.loadable
+                )
+                return self._pool.start(run_as_worker, tasks)
+            except CANNOT_START:
                 self._jobs = 1
         return map(self._worker.run, tasks)
+
+
+def _scans(paths: Sequence[str], loaders: tuple[str, ...]) -> tuple[list[Task], list[str]]:
+    inits = [path.endswith("__init__.py") for path in paths]
+    tasks = [Task("source", path, (init, loaders)) for path, init in zip(paths, inits, strict=True)]
+    context = [_digest((is_package, loaders))[:16] for is_package in (False, True)]
+    return tasks, [context[init] for init in inits]
 
 
 def _digest(key: object) -> str:

@@ -2,11 +2,12 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from buildgen._findings import Finding
 from buildgen._workspace.cache import Table, cache_folder
 from buildgen._workspace.files import Files, Stamp
 from buildgen._workspace.tree import walk
@@ -22,6 +23,18 @@ class Settings(NamedTuple):
     """Told the name of each stage as it begins."""
 
 
+class _Result(NamedTuple):
+    """The findings of a run, and all that it read."""
+
+    paths: list[str]
+    tree: str
+    digests: dict[str, str]
+    folders: dict[str, str]
+    loaders: Sequence[str]
+    audited: list[str]
+    findings: Sequence[Any]
+
+
 class Survey:
     def __init__(self, root: Path, settings: Settings) -> None:
         settings.stage("list files")
@@ -33,7 +46,7 @@ class Survey:
         stamps = {path: Stamp(*stamp) for path, stamp in json.loads(self._known).items()}
         self.files = Files(str(root), stamps)
         self.tree = walk(self.files)
-        self._result: tuple[object, object] | None = None
+        self.jobs = settings.jobs or _usable_cores()
 
     @cached_property
     def _table(self) -> Table:
@@ -44,25 +57,44 @@ class Survey:
     def facts(self) -> "Facts":
         from buildgen._facts.facts import Facts
 
-        return Facts(self.tree, self.files, self._table, self._settings.jobs or _usable_cores())
+        return Facts(self.tree, self.files, self._table, self.jobs)
 
-    def result(self, key: list[str], compute: Callable[[], object]) -> Any:
-        """The JSON form of `compute()`, or its last result if all that it read is as it was."""
-        stored_key, tree, digests, folders, result = json.loads(
-            self._state.get("result") or "[0,0,0,0,0]"
-        )
-        if (stored_key, tree) == (key, self.tree.digest) and self._is_current(digests, folders):
-            return result
-        self._result = (key, compute())
-        return self._result[1]
-
-    def _is_current(self, digests: dict[str, str], folders: dict[str, str]) -> bool:
-        if folders:
+    def recall(self, paths: Sequence[str]) -> list[Finding] | None:
+        """The findings of the last run for these paths, if all that decides them is the same."""
+        if (text := self._state.get("result")) is None:
+            return None
+        last = _Result(*json.loads(text))
+        if (last.paths, last.tree) != (list(paths), self.tree.digest):
+            return None
+        if last.folders:
             from buildgen._pip.metadata import metadata_stamp
 
-            if any(metadata_stamp(self.root / name) != stamp for name, stamp in folders.items()):
-                return False
-        return all(self.files.digest(path) == digest for path, digest in digests.items())
+            if any(
+                metadata_stamp(self.root / name) != stamp for name, stamp in last.folders.items()
+            ):
+                return None
+        changed = {
+            path: old for path, old in last.digests.items() if self.files.digest(path) != old
+        }
+        # Most edits to a source leave its imports as they were.
+        are_sources = all(path.endswith(".py") and path not in last.audited for path in changed)
+        if changed and not (
+            are_sources and self.facts.scan_as_before(changed, tuple(last.loaders))
+        ):
+            return None
+        return list(map(Finding.from_json, last.findings))
+
+    def memorise(self, paths: Sequence[str], findings: list[Finding]) -> None:
+        digests = {path: stamp.digest for path, stamp in self.files.stamps.items()}
+        facts = self.facts
+        inputs = (
+            self.tree.digest,
+            digests,
+            facts.folder_stamps,
+            facts.loaders,
+            sorted(facts.audited),
+        )
+        self._state.put("result", json.dumps(_Result(list(paths), *inputs, findings)))
 
     def __enter__(self) -> Self:
         return self
@@ -75,11 +107,6 @@ class Survey:
             return
         self._settings.stage("save the cache")
         stamps = self.files.stamps
-        if self._result:
-            key, result = self._result
-            digests = {path: stamp.digest for path, stamp in stamps.items()}
-            entry = [key, self.tree.digest, digests, self.facts.folder_stamps, result]
-            self._state.put("result", json.dumps(entry))
         self._state.put("stamps", json.dumps({p: s for p, s in sorted(stamps.items()) if s.status}))
         self._state.save()
         if has_facts:

@@ -64,3 +64,15 @@ class Worker:
         if isinstance(data, OSError):
             return Audit(Problem(1, str(data.strerror)), ())
         return audit(data)
+
+
+_worker: Worker
+
+
+def become_worker(root: str, loadable: frozenset[str]) -> None:
+    global _worker
+    _worker = Worker(Files(root), loadable)
+
+
+def run_as_worker(task: Task) -> tuple[Stamp, str]:
+    return _worker.run(task)

@@ -3,7 +3,7 @@
 from buildgen._bazel.edits import Element, ExtendHelper
 from buildgen._bazel.label import absolute, short
 from buildgen._findings import Finding
-from buildgen._plan.access import Access
+from buildgen._plan.access import Access, Objection
 from buildgen._plan.additions import Addition, takes_pyi_deps
 from buildgen._plan.deps import DepPlan
 from buildgen._plan.draft import Draft
@@ -11,6 +11,8 @@ from buildgen._plan.loads import Loads
 from buildgen._plan.spelling import Spelling
 from buildgen._resolve.imports import HELPER_PREFIX
 from buildgen._resolve.ledger import Dep, Ledger, is_kept
+from buildgen._resolve.needs import Need
+from buildgen._resolve.targets import Target
 
 
 class DepEdits:
@@ -22,6 +24,8 @@ class DepEdits:
         self._spelling = spelling
         self._loads = loads
         self._access = access
+        self._allowed: dict[tuple[str, bool], set[str]] = {}
+        """The deps that have passed, by package and `testonly`: its other targets need no check."""
         self._displaced: dict[str, list[Dep]] = {}
         for label, dep in plan.displaced:
             self._displaced.setdefault(label, []).append(dep)
@@ -69,7 +73,7 @@ class DepEdits:
             self._report_addition(addition, shown)
         for dep in removals + displaced:
             reason = "would close a cycle" if dep in displaced else "none of its sources imports"
-            message = f"{target.label} depends on {short(dep.written(target))}, which {reason}"
+            message = f"{target.label} depends on {short(dep.written)}, which {reason}"
             place = (draft.build_file(target.label), dep.line)
             draft.drift("unused-dep", target.label, place, message, dep.label)
         for attr, (add, remove) in changes.items():
@@ -121,17 +125,36 @@ class DepEdits:
     def _report_existing(self, ledger: Ledger) -> None:
         """A needed dep that is there already may still break a rule."""
         target = ledger.target
+        has_rules = bool(self._draft.policy(target.package).forbid)
+        allowed = (
+            set()
+            if has_rules
+            else self._allowed.setdefault((target.package, target.is_testonly), set())
+        )
         for dep in ledger.deps:
-            if not (dep.attr and (needs := ledger.served.get(dep.label))):
+            if dep.written in allowed or not (dep.attr and dep.label in ledger.served):
                 continue
-            written = dep.written(target)
-            if objection := self._access.objection(target, dep.label, written):
-                code, reason, remedy = objection
-                message = f"{target.label} depends on {written}, but {reason}"
-                place, details = (needs[0].path, needs[0].line), (needs[0].describe(),)
-                self._draft.report(
-                    Finding(code, *place, message, target.label, written, details, remedy)
-                )
+            if objection := self._access.objection(target, dep.label, dep.written):
+                message = f"{target.label} depends on {dep.written}, but {objection.reason}"
+                self._report(objection, message, target, dep.written, ledger.served[dep.label][0])
+            else:
+                allowed.add(dep.written)
+        # A transitive dep is enough for a lax target, but does not lift a rule of the architecture.
+        for need in self._plan.indirect.get(target.label, ()) if has_rules else ():
+            objections = [self._access.objection(target, x, x) for x in need.providers]
+            if (objection := objections[0]) and all(
+                o and o.code == "forbidden-import" for o in objections
+            ):
+                message = f"{target.label} uses {need.providers[0]}, but {objection.reason}"
+                self._report(objection, message, target, need.providers[0], need)
+
+    def _report(
+        self, objection: Objection, message: str, target: Target, label: str, need: Need
+    ) -> None:
+        place, details = (need.path, need.line), (need.describe(),)
+        self._draft.report(
+            Finding(objection.code, *place, message, target.label, label, details, objection.remedy)
+        )
 
     def _mark_strict(self, ledger: Ledger) -> None:
         draft, target = self._draft, ledger.target

@@ -20,7 +20,7 @@ class DepPlan:
         self._draft = draft
         self._ledgers = ledgers
         self._additions = additions
-        self._wanted, self._indirect = self._split_unmet()
+        self._wanted, self.indirect = self._split_unmet()
         self.requests = {
             label: additions.request(ledgers.by_label[label], needs)
             for label, needs in self._wanted.items()
@@ -158,7 +158,7 @@ class DepPlan:
         return bool(retries)
 
     def _unserved(self, declined: list[Addition]) -> dict[str, list[Need]]:
-        found = {label: list(needs) for label, needs in self._indirect.items()}
+        found = {label: list(needs) for label, needs in self.indirect.items()}
         for label, request in self.requests.items():
             if request.unserved:
                 found.setdefault(label, []).extend(request.unserved)

@@ -36,22 +36,16 @@ class Spelling:
     @cached_property
     def uses(self) -> Counter[str]:
         """How often the workspace depends on each label, aliases apart."""
-        written = Counter(
-            dep.element if dep.element.startswith(("//", "@")) else absolute(dep.element, package)
-            for package, deps in self._written.items()
-            for dep in deps
-            if isinstance(dep.element, str)
-        )
-        counts: Counter[str] = Counter()
-        for text, count in written.items():
-            counts[absolute(text, "")] += count
-        return counts
+        return Counter([dep.written for deps in self._written.values() for dep in deps])
 
     @cached_property
     def repositories(self) -> set[str]:
         """Those that the workspace depends on or loads from."""
         loads = (load for package in self._index.packages.python.values() for load in package.loads)
-        return {label.partition("//")[0] for label in (*self.uses, *(x.label for x in loads))}
+        return {
+            label.partition("//")[0]
+            for label in (*self._ledgers.canonical, *(x.label for x in loads))
+        }
 
     @cached_property
     def _aliases(self) -> dict[str, list[str]]:
@@ -63,7 +57,7 @@ class Spelling:
             if rule.kind == "alias"
         )
         found: dict[str, list[str]] = {}
-        for label in sorted({*declared, *self.uses}):
+        for label in sorted({*declared, *self._ledgers.canonical}):
             if label.startswith("//") and (actual := self._index.canonical(label)) != label:
                 found.setdefault(actual, []).append(label)
         return found

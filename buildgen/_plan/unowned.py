@@ -95,6 +95,8 @@ class Unowned:
         imported = (item.module for item in self._index.sources[path].imports)
         if basename(path) == "setup.py" and "setuptools" in imported:
             return True
+        if "." in basename(path)[:-3] and not self._index.sources[path].has_main_guard:
+            return True  # such as lit.cfg.py, which cannot be imported
         return path in self._used_as_files or self._is_commented_out(path)
 
     def _is_commented_out(self, path: str) -> bool:
@@ -111,23 +113,27 @@ class Unowned:
         for package in self._index.packages.python.values():
             texts = [] if package.managed else [export.file for export in package.exports]
             for rule in package.rules + package.hidden_rules:
-                for held in rule.attrs.values():
-                    # A glob of a whole package says nothing of any one file in it.
-                    is_sweep = rule.symbol == "filegroup" and not any(held.lines)
-                    texts += [v for v in held.values if not is_sweep or "/" in v]
+                is_target = f"//{package.name}:{rule.name}" in self._index.targets.by_label
+                for attr, held in rule.attrs.items():
+                    if not (is_target and attr in ("srcs", "deps")):
+                        # A glob of a whole package says nothing of any one file in it.
+                        is_sweep = rule.symbol == "filegroup" and not any(held.lines)
+                        texts += [v for v in held.values if "/" in v] if is_sweep else held.values
             found |= {path_of(absolute(t, package.name)) for t in texts if t.endswith(".py")}
         return found
 
     @cached_property
     def _wanted(self) -> set[str]:
         """Files that are not set aside, and all that they import, however indirectly."""
-        index = self._index
+        index, owners = self._index, self._index.targets.owners
 
         def imports(path: str) -> list[str]:
             found = index.resolver.imports_of(path) if path in index.sources else ()
-            return [file for _, x in found if not x.chosen for file in x.files]
+            return [
+                file for _, x in found if not x.chosen for file in x.files if file not in owners
+            ]
 
-        built = [p for p in index.sources if p in index.targets.owners or not self._is_set_aside(p)]
+        built = [p for p in index.sources if p in owners or not self._is_set_aside(p)]
         return set(reachable(built, imports))
 
     def _home(self, folder: str) -> str | None:

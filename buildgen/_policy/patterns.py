@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from buildgen._policy.schema import as_list
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 MOST_WILDCARDS = 4
 """With more in one name, matching can take time without end."""
@@ -18,14 +21,20 @@ def has_few_wildcards(pattern: str) -> bool:
 
 class PathPatterns:
     def __init__(self, lines: Sequence[str]) -> None:
-        self._spec = None
-        if lines:
-            from pathspec import GitIgnoreSpec
+        self._lines = lines
+        # A path can match only if it holds a pattern's longest plain text. Most paths hold none,
+        # and so most runs need not import pathspec.
+        pieces = (re.split(r"\[.*\]|[*?/\\!\s]", line) for line in lines)
+        self._hints = re.compile("|".join(re.escape(max(texts, key=len)) for texts in pieces))
 
-            self._spec = GitIgnoreSpec.from_lines(lines)
+    @cached_property
+    def spec(self) -> "GitIgnoreSpec":
+        from pathspec import GitIgnoreSpec
+
+        return GitIgnoreSpec.from_lines(self._lines)
 
     def __contains__(self, path: str) -> bool:
-        return self._spec is not None and self._spec.match_file(path)
+        return self._hints.search(path) is not None and self.spec.match_file(path)
 
 
 def path_matches(lines: Sequence[str], path: str) -> bool:
@@ -74,22 +83,23 @@ class ModulePatterns:
     def __init__(self, table: Mapping[str, str | list[str]]) -> None:
         self._table = table
         wild = sorted((key for key in table if "*" in key), key=lambda key: (-len(key), key))
-        self._wild = [(key, re.compile(_as_regex(key))) for key in wild]
-        self._any_wild = re.compile("|".join(map(_as_regex, wild)) or "(?!)")
+        self._wild = [(key, key.partition("*")[0]) for key in wild]
+        self._beginnings = tuple(key.partition("*")[0] for key in table)
 
-    def __bool__(self) -> bool:
-        return bool(self._table)
+    def may_cover(self, module: str) -> bool:
+        """False if no pattern matches the module or a package above it. Quicker than `match`."""
+        return module.startswith(self._beginnings)
 
     def match(self, module: str) -> Match | None:
         if module in self._table:
             return Match(module, tuple(as_list(self._table[module])))
-        if self._any_wild.fullmatch(module):
-            for key, regex in self._wild:
-                if found := regex.fullmatch(module):
-                    return Match(key, _with_captures(as_list(self._table[key]), found.groups()))
+        for key, beginning in self._wild:
+            if module.startswith(beginning) and (found := re.fullmatch(_as_regex(key), module)):
+                return Match(key, _with_captures(as_list(self._table[key]), found.groups()))
         return None
 
 
+@cache
 def _as_regex(pattern: str) -> str:
     wildcards = {"*": "([^.]*)", "**": "(.*)"}
     return "".join(wildcards.get(part) or re.escape(part) for part in re.split(r"(\*+)", pattern))

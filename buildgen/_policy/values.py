@@ -123,6 +123,6 @@ def _paths(policy: Policy) -> _Problems:
         if not all(map(has_few_wildcards, lines)):
             yield key, f"a pattern may hold {MOST_WILDCARDS} wildcards at most"
         try:
-            PathPatterns(lines)
+            _ = lines and PathPatterns(lines).spec
         except (ValueError, re.error) as error:
             yield key, str(error)

@@ -7,13 +7,13 @@ from buildgen._bazel.label import absolute
 from buildgen._policy.patterns import ModulePatterns, dotted_prefixes
 from buildgen._policy.policies import Policies
 from buildgen._policy.schema import Policy
-from buildgen._python.source import Import, Source
+from buildgen._python.source import DEFERRED, TYPE_ONLY, Import, Source
 from buildgen._resolve.environment import standard_library
 from buildgen._resolve.provided import Provided
 from buildgen._resolve.roots import Roots
 from buildgen._resolve.targets import Targets
 from buildgen._resolve.wheels import Wheels
-from buildgen._workspace.paths import ancestors, join, parent, relative
+from buildgen._workspace.paths import ancestors, is_within, join, parent, relative
 from buildgen._workspace.tree import Tree
 
 HELPER_PREFIX = "@buildgen_helper//"
@@ -35,6 +35,9 @@ class Resolution(NamedTuple):
     @property
     def is_unresolved(self) -> bool:
         return not (self.files or self.labels or self.wheels or self.chosen)
+
+
+_NOT_YET = Resolution("")
 
 
 class _Context:
@@ -92,15 +95,21 @@ class Resolver:
         for item in self._sources[path].imports:
             if item.level:
                 resolution = self._relative(item, folder, context)
-            elif (key := item[:2]) in known:
-                resolution = known[key]
-            else:
-                resolution = known[key] = self._absolute(item.module, item.name, context)
-            if resolution and context.has_siblings and resolution.is_unresolved:
+            elif (resolution := known.get(item[:2], _NOT_YET)) is _NOT_YET:
+                resolution = known[item[:2]] = self._absolute(item.module, item.name, context)
+            if resolution is None:
+                continue
+            if context.has_siblings and not resolution.files and resolution.is_unresolved:
                 resolution = self._exact(item.module, item.name, [folder], context) or resolution
-            if resolution:
-                found.append((item, resolution))
+            if item.kind & TYPE_ONLY and self._is_lazy_export(path, resolution):
+                item = item._replace(kind=item.kind & ~TYPE_ONLY | DEFERRED)
+            found.append((item, resolution))
         return found
+
+    def _is_lazy_export(self, path: str, resolution: Resolution) -> bool:
+        """A package's `__getattr__` imports on demand the members that it shows a type checker."""
+        is_member = any(is_within(file, parent(path)) for file in resolution.files)
+        return is_member and "__getattr__" in self._sources[path].names
 
     def forget(self) -> None:
         """Start afresh, as files have changed owners."""
@@ -167,7 +176,9 @@ class Resolver:
         return self._unresolved(full, [*context.near, *others])
 
     def _is_ignored(self, module: str, context: _Context) -> bool:
-        return bool(context.ignored) and any(map(context.ignored.match, dotted_prefixes(module)))
+        return context.ignored.may_cover(module) and any(
+            map(context.ignored.match, dotted_prefixes(module))
+        )
 
     def _exact(
         self, module: str, name: str, roots: Sequence[str], context: _Context
@@ -175,9 +186,9 @@ class Resolver:
         """`from a import b` means module `a.b` if there is one, else module `a`."""
         full = _full_name(module, name)
         for candidate, attribute in ((full, ""), (module, name))[: 1 + (full != module)]:
-            found = next(
-                filter(None, (self._at(root, candidate, attribute) for root in roots)), None
-            )
+            found = None
+            for root in roots:
+                found = found or self._at(root, candidate, attribute)
             if match := context.patterns.match(candidate):
                 wheels = () if found else self._wheels.providers(full, context.folder)
                 found = found or Resolution(candidate, wheels=wheels)

@@ -31,11 +31,8 @@ class Dep(NamedTuple):
     """Empty for a dep that the macro adds."""
     line: int
     """0 unless it stands in a plain list."""
-
-    def written(self, target: Target) -> str:
-        """In full form, but with its alias or spelling."""
-        element = self.element
-        return absolute(element, target.package) if isinstance(element, str) else self.label
+    written: str
+    """In full form, but with its alias or spelling."""
 
 
 @dataclass(slots=True)
@@ -53,7 +50,9 @@ class Ledgers:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._needs = Needs(index)
-        self._canonical: dict[str, str] = {}
+        self.canonical: dict[str, str] = {}
+        """What each label that some target depends on comes down to."""
+        self._texts: dict[str, dict[str, tuple[str, str]]] = {}
         self._members: dict[tuple[str, str], list[str]] = {}
         self._edges: dict[str, list[str]] = {}
         targets = index.targets.by_label
@@ -96,7 +95,7 @@ class Ledgers:
 
     def named_umbrellas(self, package: str) -> dict[str, str]:
         named = self._index.policies.at(package).umbrellas
-        return {self._label(label, ""): use for label, use in named.items()}
+        return {self._label(absolute(label, "")): use for label, use in named.items()}
 
     def _is_at_hand(self, label: str, viewer: str) -> bool:
         target = self._index.targets.by_label.get(label)
@@ -123,16 +122,9 @@ class Ledgers:
     def _ledger(self, target: Target) -> Ledger:
         policy = self._index.policies.at(target.package)
         needs = self._needs.of(target, with_parents=self._is_managed(target) or policy.parent_inits)
-        deps = self._deps[target.label]
-        runtime = {dep.label: dep.label for dep in deps if dep.attr != "pyi_deps"}
-        for dep in deps:
-            if dep.label in self._umbrellas and dep.attr == target.macro.deps_attr:
-                runtime = (
-                    dict.fromkeys(self.members(dep.label, target.package), dep.label) | runtime
-                )
-        for_types = runtime | {dep.label: dep.label for dep in deps if dep.attr == "pyi_deps"}
+        runtime, for_types = self._offered(target)
         served: dict[str, list[Need]] = {}
-        unmet, owners = [], self._index.targets.owners
+        unmet = []
         for need in needs:
             offered = for_types if need.kind & TYPE_ONLY else runtime
             is_met = False
@@ -142,19 +134,31 @@ class Ledgers:
                     is_met = True
             if is_met or target.label in need.providers:
                 continue
-            # Of a module with a file or rule, only another owner of the importer can stand in.
-            others = (
-                owners[need.path] if need.resolution.files or need.resolution.labels else offered
-            )
-            if stand_in := next(
-                (x for x in others if x in offered and self.stands_in(x, target, need)), None
-            ):
+            if stand_in := self._stand_in(target, need, offered):
                 served.setdefault(offered[stand_in], []).append(need)
             else:
                 unmet.append(need)
         choices = (target.rule.text("strict_deps"), target.macro.strict_deps, policy.strict_deps)
         strictness = next((choice for choice in choices if choice not in (None, "")), True)
+        deps = self._deps[target.label]
         return Ledger(target, deps, needs, served, unmet, strictness in (True, "True"))
+
+    def _offered(self, target: Target) -> tuple[dict[str, str], dict[str, str]]:
+        """What its deps give a target at run time and for types, each with the dep that does."""
+        deps = self._deps[target.label]
+        runtime = {dep.label: dep.label for dep in deps if dep.attr != "pyi_deps"}
+        for dep in () if self._umbrellas.isdisjoint(runtime) else deps:
+            if dep.attr == target.macro.deps_attr:
+                for member in self.members(dep.label, target.package):
+                    runtime.setdefault(member, dep.label)
+        if "pyi_deps" not in target.rule.attrs:
+            return runtime, runtime
+        return runtime, runtime | {dep.label: dep.label for dep in deps if dep.attr == "pyi_deps"}
+
+    def _stand_in(self, target: Target, need: Need, offered: dict[str, str]) -> str | None:
+        is_first_party = need.resolution.files or need.resolution.labels
+        labels = self._index.targets.owners[need.path] if is_first_party else offered
+        return next((x for x in labels if x in offered and self.stands_in(x, target, need)), None)
 
     def stands_in(self, label: str, user: Target, need: Need) -> bool:
         """Whether a dep meets a need although it is none of its providers."""
@@ -180,20 +184,22 @@ class Ledgers:
         return package.managed or self._index.policies.at(target.package).managed
 
     def _deps_of(self, target: Target) -> list[Dep]:
-        deps = [Dep(self._label(text, ""), text, "", 0) for text in target.macro.implicit_deps]
+        implicit = [(text, absolute(text, "")) for text in target.macro.implicit_deps]
+        deps = [Dep(self._label(written), text, "", 0, written) for text, written in implicit]
+        known = self._texts.setdefault(target.package, {})
         for attr in (target.macro.deps_attr, "pyi_deps"):
             if held := target.rule.attrs.get(attr):
-                deps += [
-                    Dep(self._label(text, target.package), text, attr, line)
-                    for text, line in zip(held.values, held.lines, strict=True)
-                ]
+                for text, line in zip(held.values, held.lines, strict=True):
+                    if (labels := known.get(text)) is None:
+                        written = absolute(text, target.package)
+                        labels = known[text] = self._label(written), written
+                    deps.append(Dep(labels[0], text, attr, line, labels[1]))
                 deps += [dep for call in held.calls for dep in self._called(target, attr, call)]
         return deps
 
-    def _label(self, text: str, package: str) -> str:
-        key = text if text.startswith(("//", "@")) else absolute(text, package)
-        if (label := self._canonical.get(key)) is None:
-            label = self._canonical[key] = self._index.canonical(absolute(key, package))
+    def _label(self, written: str) -> str:
+        if (label := self.canonical.get(written)) is None:
+            label = self.canonical[written] = self._index.canonical(written)
         return label
 
     def _called(self, target: Target, attr: str, call: HelperCall) -> Iterator[Dep]:
@@ -203,14 +209,14 @@ class Ledgers:
         hub = load.label.lstrip("@").removesuffix("//:requirements.bzl")
         if load.symbol == "all_requirements" and hub in self._index.wheels.hubs:
             for name in sorted(self._index.wheels.hubs[hub].distributions):
-                yield Dep(Wheel(hub, name).label, call.function, attr, 0)
+                label = Wheel(hub, name).label
+                yield Dep(label, call.function, attr, 0, label)
         for argument in call.arguments:
-            element = Call(call.function, argument)
+            label, line = f"{HELPER_PREFIX}{load.symbol}:{argument}", 0
             if load.symbol == "requirement" and hub in self._index.wheels.hubs:
+                label = Wheel(hub, normalize(argument)).label
                 line = call.line if call.is_element and not call.keep else 0
-                yield Dep(Wheel(hub, normalize(argument)).label, element, attr, line)
-            else:
-                yield Dep(f"{HELPER_PREFIX}{load.symbol}:{argument}", element, attr, 0)
+            yield Dep(label, Call(call.function, argument), attr, line, label)
 
 
 def is_kept(target: Target, dep: Dep) -> bool:

@@ -76,7 +76,7 @@ class Macros:
         ):
             return macro
         bundles = _BUNDLES_FILES.search(rule.symbol) and not is_about_python(rule.symbol)
-        role = found.get("role") or ("files" if bundles else role_by_name(rule.symbol))
+        role: Any = found.get("role") or ("files" if bundles else role_by_name(rule.symbol))
         return Macro(
             rule.symbol,
             # A test macro may put its sources in a library that its tests share.

@@ -78,21 +78,21 @@ def _evident(tree: Tree, targets: Targets, sources: Mapping[str, Source]) -> set
     for path in sources:
         for folder in members.keys() & ancestors(parent(path)):
             members[folder].append(path)
-    spelled_out = _imported_stems(sources.values())
-    return {
+    likely = {
         folder
         for folder, paths in members.items()
-        if folder not in spelled_out
         if _is_unbuilt_src(folder, paths, targets)
         or _imports_by_short_name(folder, paths, tree, sources)
     }
+    return likely - _imported_stems(sources.values(), likely) if likely else likely
 
 
-def _imported_stems(sources: Iterable[Source]) -> set[str]:
-    """The paths of the imported modules, and of the packages above them."""
+def _imported_stems(sources: Iterable[Source], within: Iterable[str] = ("",)) -> set[str]:
+    """The paths of the modules imported from some folders, and of the packages above them."""
     imported = {item[:2] for source in sources for item in source.imports if not item.level}
-    stems = {join(module.replace(".", "/"), name) for module, name in imported}
-    return {above for stem in stems for above in ancestors(stem)}
+    stems = (join(module.replace(".", "/"), name) for module, name in imported)
+    beginnings = tuple(within)
+    return {above for stem in stems if stem.startswith(beginnings) for above in ancestors(stem)}
 
 
 def _is_unbuilt_src(folder: str, paths: list[str], targets: Targets) -> bool:

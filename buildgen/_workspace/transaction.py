@@ -1,5 +1,6 @@
 """Replaces many files as one step: a journal lets the next run finish what a killed one began."""
 
+import contextlib
 import errno
 import json
 from collections.abc import Iterable
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from buildgen._errors import BuildgenError
 from buildgen._workspace.files import read_stamped
+from buildgen._workspace.tree import Tree
 from buildgen._workspace.writing import TEMPORARY_SUFFIX, destination, replace_file, stage_file
 
 _JOURNAL = f".journal{TEMPORARY_SUFFIX}"
@@ -103,3 +105,10 @@ def _carry_out(root: Path, renames: Iterable[_Rename]) -> None:
 def _is_as_read(root: Path, rename: _Rename) -> bool:
     _, stamp = read_stamped(str(root / rename.path))
     return stamp.digest == rename.old_digest
+
+
+def remove_leftovers(root: Path, tree: Tree) -> None:
+    """Delete what a killed sync had staged."""
+    for path in tree.ending_in(TEMPORARY_SUFFIX):
+        with contextlib.suppress(OSError):
+            (root / path).unlink()

@@ -32,10 +32,14 @@ class Tree:
         self.gaps = gaps
 
     @cached_property
+    def _listings(self) -> dict[str, str]:
+        """Each folder's names as one text, in which a search is far quicker than over the names."""
+        return {folder: "\0".join((folder, *names, "")) for folder, names in self.folders.items()}
+
+    @cached_property
     def digest(self) -> str:
-        listings = ["\0".join((folder, *names)) for folder, names in self.folders.items()]
         oddities = ascii((sorted(self.links), self.gaps))
-        return digest_of(os.fsencode("\0\0".join([*listings, oddities])))
+        return digest_of(os.fsencode("\0".join([*self._listings.values(), oddities])))
 
     @cached_property
     def build_files(self) -> dict[str, str]:
@@ -85,10 +89,12 @@ class Tree:
         return {above for folder in direct for above in ancestors(folder)}
 
     def ending_in(self, *suffixes: str) -> list[str]:
+        listings = self._listings.items()
+        folders = {f for end in [f"{s}\0" for s in suffixes] for f, text in listings if end in text}
         return [
             join(folder, name)
-            for folder, names in self.folders.items()
-            for name in names
+            for folder in sorted(folders)
+            for name in self.folders[folder]
             if name.endswith(suffixes)
         ]
 
@@ -98,8 +104,9 @@ class Tree:
 
     def enclosing_package(self, folder: str) -> str | None:
         """The package of a folder, which need not exist."""
-        nearest = next(above for above in ancestors(folder) if above in self.package_of)
-        return self.package_of[nearest]
+        while folder not in self.package_of:
+            folder = parent(folder)
+        return self.package_of[folder]
 
     def package_files(self, package: str) -> list[str]:
         """What `glob` can see from a package."""
@@ -128,7 +135,7 @@ def walk(files: Files) -> Tree:
     while pending:
         folder = pending.pop()
         try:
-            with os.scandir(os.path.join(files.root, folder)) as listing:
+            with os.scandir(f"{files.root}/{folder}") as listing:
                 entries = list(listing)
         except OSError as error:
             tree.gaps.append(Gap(folder, error.strerror or str(error)))
@@ -148,7 +155,7 @@ def walk(files: Files) -> Tree:
 def _split(entries: list[os.DirEntry[str]]) -> tuple[list[str], list[os.DirEntry[str]]]:
     names, others = [], []
     for entry in entries:
-        if entry.is_file(follow_symlinks=False) or os.path.isfile(entry):
+        if entry.is_file(follow_symlinks=False) or (entry.is_symlink() and os.path.isfile(entry)):
             names.append(entry.name)
         else:
             others.append(entry)

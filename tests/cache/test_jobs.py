@@ -7,7 +7,7 @@ import pytest
 from support.trust import ALWAYS_POOL, DRIFTED, run
 from support.workspace import LOAD, Workspace, build_file, rule
 
-from buildgen._facts import pool
+from buildgen._workspace import pool
 
 PROJECT = DRIFTED | {
     "broken/BUILD": "py_library(",
@@ -22,7 +22,7 @@ PROJECT |= {f"p{n}/m.py": f"import p{n + 1}.m\n" for n in range(30)}
 # Shows that the run did not do without workers.
 TELL_OF_WORKERS = """
 import sys
-from buildgen._facts import pool
+from buildgen._workspace import pool
 start = pool.Pool.start
 pool.Pool.start = lambda *arguments: print("pool", file=sys.stderr) or start(*arguments)
 """
