@@ -8,6 +8,7 @@ from buildgen._bazel.label import absolute, path_of
 from buildgen._bazel.rules import Rule
 
 _LOCK_ATTR = re.compile(r"requirements(_\w+)?|(uv_)?lock(_?file)?")
+_FILE_NAME = re.compile(r"^(//|:)|\.[A-Za-z]+$")
 _HUB_RULES = ("pip_parse", "pip_install", "pip_import", "multi_pip_parse")
 _LOADED_HUB = re.compile(r"""load\(\s*["']@([\w.-]+)//:requirements\.bzl""")
 
@@ -18,10 +19,17 @@ class Declared(NamedTuple):
     python_versions: list[str]
     rules_python: list[int]
     """Its major and minor version; empty if unknown."""
+    gazelle_plugin: list[int]
+    """The same for Gazelle's Python plugin."""
 
 
 def declared(calls: Sequence[Rule], text: str) -> Declared:
-    return Declared(_hubs(calls, text), sorted(set(_python_versions(calls))), _rules_python(calls))
+    return Declared(
+        _hubs(calls, text),
+        sorted(set(_python_versions(calls))),
+        _version_of("rules_python", calls),
+        _version_of("rules_python_gazelle_plugin", calls),
+    )
 
 
 def _hubs(calls: Sequence[Rule], text: str) -> dict[str, list[str]]:
@@ -44,8 +52,12 @@ def _hubs(calls: Sequence[Rule], text: str) -> dict[str, list[str]]:
 
 
 def _locks(call: Rule) -> list[str]:
-    values = [v for attr in call.attrs if _LOCK_ATTR.fullmatch(attr) for v in call.values(attr)]
-    labels = [absolute(value, "") for value in values if "." in value and not value[0].isdigit()]
+    attrs = [attr for attr in call.attrs if _LOCK_ATTR.fullmatch(attr)]
+    if call.kind.endswith(".lockfile"):  # the uv extension of aspect_rules_py
+        attrs.append("src")
+    # Tables mix the files with platforms and Python versions.
+    values = [value for attr in attrs for value in call.values(attr)]
+    labels = [absolute(value, "") for value in values if _FILE_NAME.search(value)]
     return [path_of(label) for label in labels if label.startswith("//")]
 
 
@@ -57,9 +69,9 @@ def _python_versions(calls: Sequence[Rule]) -> Iterator[str]:
                     yield found[0]
 
 
-def _rules_python(calls: Sequence[Rule]) -> list[int]:
+def _version_of(repository: str, calls: Sequence[Rule]) -> list[int]:
     for call in calls:
-        if call.name == "rules_python":
+        if call.name == repository:
             for value in call.values("version") + call.values("strip_prefix"):
                 if found := re.search(r"(\d{1,9})\.(\d{1,9})", value):
                     return [int(found[1]), int(found[2])]

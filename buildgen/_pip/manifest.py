@@ -1,7 +1,7 @@
 """Reads gazelle_python.yaml, Gazelle's table from module to distribution."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from buildgen._pip.names import is_valid, normalize
@@ -23,12 +23,12 @@ class _ShapeError(Exception):
     pass
 
 
-def parse_manifest(data: bytes) -> Manifest:
-    """Read a manifest in its old or new form. Never raises."""
+def parse_manifest(data: bytes, spell: Callable[[str], str] = normalize) -> Manifest:
+    """Read a manifest in its old or new form; `spell` gets each distribution. Never raises."""
     import yaml
 
     try:
-        return _manifest(dict(_entries(data)))
+        return _manifest(dict(_entries(data)), spell)
     except yaml.MarkedYAMLError as error:
         place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         return Manifest("", {}, f"is not valid YAML{place}: {error.problem}")
@@ -38,7 +38,7 @@ def parse_manifest(data: bytes) -> Manifest:
         return Manifest("", {}, str(error))
 
 
-def _manifest(entries: dict[tuple[str, ...], str | None]) -> Manifest:
+def _manifest(entries: dict[tuple[str, ...], str | None], spell: Callable[[str], str]) -> Manifest:
     # People commit an empty file for Gazelle to fill.
     if entries and entries.get(("manifest",), "absent") not in (None, *_NULLS):
         raise _ShapeError("has no `manifest` table")
@@ -50,7 +50,7 @@ def _manifest(entries: dict[tuple[str, ...], str | None]) -> Manifest:
             if distribution is None or not is_valid(distribution):
                 raise _ShapeError(f"`modules_mapping` gives no valid distribution for {keys[-1]!r}")
             # Old manifests list a package's __init__ as a module of its own.
-            modules[keys[-1].removesuffix(".__init__")] = normalize(distribution)
+            modules[keys[-1].removesuffix(".__init__")] = spell(distribution)
     hubs = (entries.get(keys) or "" for keys in _HUB_KEYS)
     hub = next((hub for hub in hubs if hub not in _NULLS), "")
     if not re.fullmatch(r"[A-Za-z0-9_.+~-]*", hub):

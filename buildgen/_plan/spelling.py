@@ -121,18 +121,20 @@ class Spelling:
     def _wheel_forms(self, package: str | None) -> Counter[tuple[str, str]]:
         """How often each hub is written in each way; None is the whole workspace."""
         if package not in self._wheel_habits:
-            forms: Counter[tuple[str, str]] = Counter()
             packages = self._written if package is None else [package]
             deps = (dep for name in packages for dep in self._written.get(name, ()))
-            external = Counter((d.label, d.element) for d in deps if d.label[0] == "@" and d.line)
-            for (label, element), count in external.items():
-                written = label if isinstance(element, Call) else absolute(element, "")
-                if wheel := self._index.wheels.parse(written):
-                    forms[
-                        wheel.hub, _REQUIREMENT if isinstance(element, Call) else wheel.spelling
-                    ] += count
-            self._wheel_habits[package] = forms
+            forms = (self._form_of(dep) for dep in deps if dep.label.startswith("@"))
+            self._wheel_habits[package] = Counter(filter(None, forms))
         return self._wheel_habits[package]
+
+    def _form_of(self, dep: Dep) -> tuple[str, str] | None:
+        """The hub and spelling of a dep that names a wheel itself, not through an alias."""
+        parse = self._index.wheels.parse
+        if isinstance(dep.element, Call):
+            wheel = parse(dep.label)
+            return (wheel.hub, _REQUIREMENT) if wheel else None
+        wheel = parse(absolute(dep.element, "")) if dep.element.startswith("@") else None
+        return (wheel.hub, wheel.spelling) if wheel else None
 
 
 def _traits(text: str, package: str) -> Iterable[str]:

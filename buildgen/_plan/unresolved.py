@@ -1,19 +1,29 @@
 """Findings for imports that no target serves."""
 
+import re
 from collections.abc import Iterator
 
 from buildgen._bazel.label import package_of
 from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
+from buildgen._resolve.environment import standard_library, versions_with
 from buildgen._resolve.ledger import Ledger
 from buildgen._resolve.needs import Need
+from buildgen._resolve.wheels import Wheels
 from buildgen._workspace.paths import join, parent
+
+_VERSION_TEST = re.compile(r"\b(version_info|PY[23])\b")
+_BY_POLICY = (
+    "name its target under [resolve] in buildgen.toml, or mark the import `# buildgen: ignore`."
+)
 
 
 def unprovided(draft: Draft, ledger: Ledger, need: Need) -> Iterator[Finding]:
     module, label = need.resolution.module, ledger.target.label
     if not need.resolution.files:
-        message, remedy = f"nothing provides {module}", _remedy(draft, need)
+        if _is_for_another_python(draft, need):
+            return
+        message, remedy = f"nothing provides {module}", _remedy(draft, ledger, need)
         yield Finding(
             "unresolved-import", need.path, need.line, message, label, module, remedy=remedy
         )
@@ -21,6 +31,13 @@ def unprovided(draft: Draft, ledger: Ledger, need: Need) -> Iterator[Finding]:
         message = f"{module} is {path}, which no target owns"
         remedy = "List it in the `srcs` of a library, or name its target under [resolve]."
         yield Finding("unowned-import", need.path, need.line, message, label, module, remedy=remedy)
+
+
+def _is_for_another_python(draft: Draft, need: Need) -> bool:
+    """A file that asks which Python runs it may import what only other versions have."""
+    top = need.resolution.module.partition(".")[0]
+    is_standard = top in standard_library(()).possible
+    return is_standard and bool(_VERSION_TEST.search(draft.index.facts.files.text(need.path)))
 
 
 def _may_be_owned(draft: Draft, ledger: Ledger, path: str) -> bool:
@@ -33,19 +50,32 @@ def _may_be_owned(draft: Draft, ledger: Ledger, path: str) -> bool:
     return bool(package.problem) or (package.has_unknown_sources and depends_on_it)
 
 
-def _remedy(draft: Draft, need: Need) -> str:
+def _remedy(draft: Draft, ledger: Ledger, need: Need) -> str:
     index, module, folder = draft.index, need.resolution.module, parent(need.path)
     top = module.partition(".")[0]
-    by_policy = (
-        "name its target under [resolve] in buildgen.toml, or mark the import `# buildgen: ignore`."
-    )
-    if not top or any(
-        join(root, top) in index.tree.python_folders for root in index.roots.above(folder)
-    ):
-        return f"Correct the import. If the module is generated, {by_policy}"
-    if join(folder, f"{top}.py") in index.tree.python_files:
-        return f"If it means {join(folder, top)}.py, set `sibling_imports = true`; else {by_policy}"
-    hubs = index.wheels.hubs
-    hub = hubs.get(index.wheels.preferred_hub(folder)) or next(iter(hubs.values()), None)
-    lock = hub.locks[0] if hub and hub.locks else "a lock file that `pip.parse` names"
-    return f"Add the distribution {index.wheels.likely(module, folder)} to {lock}; or {by_policy}"
+    homes = (join(root, top) for root in index.roots.above(folder))
+    if not top or any(home in index.tree.python_folders for home in homes):
+        return f"Correct the import. If the module is generated, {_BY_POLICY}"
+    if (sibling := join(folder, f"{top}.py")) in index.tree.python_files and sibling != need.path:
+        return f"If it means {sibling}, set `sibling_imports = true`; else {_BY_POLICY}"
+    if versions := versions_with(top):
+        return (
+            f"Only Python {versions} has {top} in its standard library. Use a backport, set "
+            "`python_version` in buildgen.toml, or guard the import against ImportError."
+        )
+    distribution = index.wheels.likely(module, folder)
+    return f"Add the distribution {distribution} to {_locks(index.wheels, ledger)}; or {_BY_POLICY}"
+
+
+def _locks(wheels: Wheels, ledger: Ledger) -> str:
+    """The lock files of the hub that a target would take a new wheel from."""
+    package = ledger.target.package
+    used = [wheel.hub for dep in ledger.deps if (wheel := wheels.parse(dep.label))]
+
+    def standing(hub: str) -> tuple[int, ...]:
+        return hub == wheels.preferred_hub(package), used.count(hub), wheels.nearness(hub, package)
+
+    hub = max(wheels.hubs, key=standing, default="")
+    if not hub:
+        return "a lock file that `pip.parse` names"
+    return " and ".join(wheels.hubs[hub].locks) or f"the lock file of @{hub}"

@@ -43,6 +43,19 @@ def standard_library(versions: tuple[str, ...]) -> StandardLibrary:
     return StandardLibrary(frozenset.intersection(*lists), frozenset.union(*lists))
 
 
+def versions_with(name: str) -> str:
+    """The recent versions whose standard library has a module, in words; empty if none does."""
+    import stdlibs
+
+    recent = sorted(
+        (v for v in stdlibs.KNOWN_VERSIONS if _number(v) >= _OLDEST_ASSUMED), key=_number
+    )
+    having = [version for version in recent if name in _names(version)]
+    if not having:
+        return ""
+    return f"{having[0]} or later" if having[-1] == recent[-1] else f"{having[-1]} or earlier"
+
+
 def _names(version: str) -> frozenset[str]:
     import stdlibs
 
