@@ -10,11 +10,13 @@ from buildgen._bazel.evaluation import Evaluation
 from buildgen._bazel.rules import Attribute, HelperCall
 from buildgen._starlark.limits import Budget, StarlarkError
 from buildgen._starlark.parse import dotted_name, summands
+from buildgen._starlark.plain import PlainKeyword
 from buildgen._starlark.values import Contents, Opaque, Scope, Use, Value
 
 _Constant, _List = ast.Constant, ast.List
 # Skips the argument handling of a named tuple's constructor, where most of the time would go.
 _new = tuple.__new__
+_TRUTHS = {"0": "False", "1": "True"}
 
 
 def attribute_of(budget: Budget, value: Value, line: int) -> Attribute:
@@ -30,6 +32,21 @@ def attribute_of(budget: Budget, value: Value, line: int) -> Attribute:
     return _combine(found, [0] * len(found.strings), line, extendable=False, calls=calls)
 
 
+def fixed(attribute: Attribute) -> Attribute:
+    """The same attribute, as one that cannot be edited."""
+    values, _, line, complete, _, *rest = attribute
+    return _new(Attribute, (values, (0,) * len(values), line, complete, False, *rest))
+
+
+def _plain_attribute(keyword: PlainKeyword) -> Attribute:
+    literal, line = keyword.literal, keyword.lineno
+    if literal[0] == "[":
+        values, lines = keyword.elements()
+        return _new(Attribute, (values, lines, line, True, True, "", (), (), ()))
+    value = literal[1:-1] if literal[0] == '"' else _TRUTHS.get(literal, literal)
+    return _new(Attribute, ((value,), (0,), line, True, False, "", (), (), ()))
+
+
 def _combine(
     found: Contents, lines: list[int], line: int, *, extendable: bool, calls: tuple[HelperCall, ...]
 ) -> Attribute:
@@ -39,8 +56,8 @@ def _combine(
         conditional = tuple(text for text in dict.fromkeys(found.possible) if text not in certain)
     values = (*found.strings, *conditional)
     all_lines = (*lines, *[0] * len(conditional))
-    return Attribute(
-        values, all_lines, line, found.complete, extendable, "", (), calls, conditional
+    return _new(
+        Attribute, (values, all_lines, line, found.complete, extendable, "", (), calls, conditional)
     )
 
 
@@ -60,6 +77,8 @@ class AttributeReader:
 
     def read(self, keyword: ast.keyword, scope: Scope) -> Attribute:
         """The attribute as it is in a rule that can be edited, without its keep marks."""
+        if type(keyword) is PlainKeyword:
+            return _plain_attribute(keyword)
         node, line = keyword.value, keyword.lineno
         if type(node) is _Constant:
             if type(node.value) is str:
@@ -88,7 +107,7 @@ class AttributeReader:
         return self._invariant[keyword] or self._read_expression(node, line, scope)
 
     def _read_expression(self, node: ast.expr, line: int, scope: Scope) -> Attribute:
-        operands = summands(node)
+        operands = summands(node) if type(node) is ast.BinOp else [node]
         if _List in map(type, operands):
             return self._read_lists(operands, line, scope)
         return self._read_computed(node, line, scope)
@@ -108,14 +127,14 @@ class AttributeReader:
                     continue
                 value = self._evaluation.evaluate(node, scope)
                 found.add([value])
-                found.complete &= is_element or isinstance(value, list | Opaque)
+                found.complete &= is_element or isinstance(value, (list, Opaque))
                 lines += [0] * (len(found.strings) - len(lines))
                 calls += self._written_calls(node, is_element=is_element)
         return _combine(found, lines, line, extendable=True, calls=self._all(calls, found, line))
 
     def _read_computed(self, node: ast.expr, line: int, scope: Scope) -> Attribute:
         value = self._evaluation.evaluate(node, scope)
-        if not isinstance(value, list | Opaque):
+        if not isinstance(value, (list, Opaque)):
             return attribute_of(self._budget, value, line)
         found = Contents(self._budget, value)
         calls = self._all(self._written_calls(node, is_element=False), found, line)

@@ -11,7 +11,8 @@ from buildgen._bazel.calls import frozen, read_rule, take_declared
 from buildgen._bazel.evaluation import Evaluation, StatementCall
 from buildgen._bazel.rules import Attribute, Export, Load, Package, Rule
 from buildgen._starlark.limits import LimitError, StarlarkError
-from buildgen._starlark.parse import decode, parse
+from buildgen._starlark.parse import decode
+from buildgen._starlark.plain import parse_build_file
 from buildgen._starlark.values import Contents, Keywords, Value
 
 _MENTIONS_PYTHON = re.compile(r"(?<![a-z])py")
@@ -48,7 +49,7 @@ class BuildFile:
         return Evaluation(self._sources, f"//{self._name}:BUILD", self._files)
 
     def _read(self, text: str) -> Package:
-        tree = parse(text)
+        tree = parse_build_file(text)
         evaluation = self._evaluation
         reader = AttributeReader(evaluation, text)
         for call in evaluation.statement_calls(tree):

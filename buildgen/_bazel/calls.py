@@ -2,10 +2,11 @@
 
 import ast
 
-from buildgen._bazel.attributes import AttributeReader, attribute_of
+from buildgen._bazel.attributes import AttributeReader, attribute_of, fixed
 from buildgen._bazel.evaluation import Evaluation, StatementCall, is_compiled_kind
 from buildgen._bazel.rules import Attribute, Rule
 from buildgen._starlark.limits import StarlarkError
+from buildgen._starlark.plain import PlainKeyword
 from buildgen._starlark.values import UNKNOWN, Keywords, Symbol
 
 _COMPILED_SOURCES = (".c", ".cc", ".cpp", ".cu", ".cuh", ".cxx", ".h", ".hh", ".hpp", ".inc", ".td")
@@ -36,14 +37,15 @@ def read_rule(evaluation: Evaluation, reader: AttributeReader, call: StatementCa
         call.is_top_level
         and unpacked is None
         and "name" in keywords
-        and isinstance(keywords["name"].value, ast.Constant)
+        and _is_constant(keywords["name"])
         and not (node.args and any(isinstance(arg, ast.Starred) for arg in node.args))
     )
     if not editable:
-        for attribute in attrs.values():
-            size = sum(map(len, attribute.values))
-            evaluation.budget.spend(len(attribute.values) // 2 + size // 128)
-        attrs = _attributes_of(evaluation, unpacked or {}, node.lineno) | _fixed(attrs)
+        values = [value for attribute in attrs.values() for value in attribute.values]
+        evaluation.budget.spend(len(values) // 2 + sum(map(len, values)) // 128)
+        attrs = _fixed(attrs)
+        if unpacked:
+            attrs = _attributes_of(evaluation, unpacked, node.lineno) | attrs
     return Rule(_take_name(attrs), call.kind, *symbol, node.lineno, attrs, editable, keep, compiled)
 
 
@@ -73,12 +75,18 @@ def _read_attributes(
     attrs = sources | {
         key: read(keyword, scope)
         for key, keyword in keywords.items()
-        if key in _READ_WHEN_COMPILED or type(keyword.value) is ast.Constant
+        if key in _READ_WHEN_COMPILED or _is_constant(keyword)
     }
     for key in ("hdrs", "textual_hdrs"):
         if key in attrs and not any(map(_is_in_subfolder, attrs[key].values)):
             del attrs[key]
     return attrs, True
+
+
+def _is_constant(keyword: ast.keyword) -> bool:
+    if type(keyword) is PlainKeyword:
+        return keyword.literal[0] != "["
+    return type(keyword.value) is ast.Constant
 
 
 def _is_in_subfolder(text: str) -> bool:
@@ -119,12 +127,7 @@ def _attributes_of(evaluation: Evaluation, kwargs: Keywords, line: int) -> dict[
 
 
 def _fixed(attrs: dict[str, Attribute]) -> dict[str, Attribute]:
-    return {
-        key: attribute._replace(lines=(0,) * len(attribute.lines), extendable=False)
-        if attribute.extendable
-        else attribute
-        for key, attribute in attrs.items()
-    }
+    return {key: fixed(held) if held.extendable else held for key, held in attrs.items()}
 
 
 def _take_name(attrs: dict[str, Attribute]) -> str:

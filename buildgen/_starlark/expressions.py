@@ -89,9 +89,9 @@ class Evaluator(ABC):
     def assign(self, target: ast.expr, value: Value, scope: Scope) -> None:
         if isinstance(target, ast.Name):
             scope.names[target.id] = value
-        elif isinstance(target, ast.Tuple | ast.List):
+        elif isinstance(target, (ast.Tuple, ast.List)):
             self.budget.spend(len(target.elts))
-            fits = isinstance(value, list | tuple) and len(value) == len(target.elts)
+            fits = isinstance(value, (list, tuple)) and len(value) == len(target.elts)
             for index, part in enumerate(target.elts):
                 self.assign(part, value[index] if fits else UNKNOWN, scope)
         elif isinstance(target, ast.Subscript):
@@ -135,11 +135,11 @@ class Evaluator(ABC):
             self.budget.spend(1)
             yield is_sure and is_inner_sure
 
-    def _list(self, node: ast.List | ast.Tuple, scope: Scope) -> list[Value]:
+    def _list(self, node: ast.List, scope: Scope) -> list[Value]:
         return [self.evaluate(element, scope) for element in node.elts]
 
     def _tuple(self, node: ast.Tuple, scope: Scope) -> Value:
-        return tuple(self._list(node, scope))
+        return tuple([self.evaluate(element, scope) for element in node.elts])
 
     def _dict(self, node: ast.Dict, scope: Scope) -> Value:
         table: Keywords = {}

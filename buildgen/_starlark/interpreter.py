@@ -2,9 +2,9 @@
 
 import ast
 from abc import abstractmethod
-from copy import copy
 from enum import Enum, auto
 from functools import partial, reduce
+from operator import is_
 
 from buildgen._starlark import operators
 from buildgen._starlark.expressions import Evaluator
@@ -159,15 +159,24 @@ class Interpreter(Evaluator):
             return Flow.RETURN if Flow.RETURN in flows else Flow.FAIL
         (names, contents), (other_names, other_contents) = ends[0], ends[-1]
         pairs = zip(contents, other_contents, strict=True)
-        _refill(shared, [blend(self.budget, one, other) for one, other in pairs])
-        scope.names = blend(self.budget, names, other_names)
+        _refill(shared, [self._blend_copies(one, other) for one, other in pairs])
+        scope.names = {
+            name: blend(self.budget, names.get(name, UNKNOWN), other_names.get(name, UNKNOWN))
+            for name in names | other_names
+        }
         if Flow.BREAK in flows or Flow.CONTINUE in flows:
             results.append(UNKNOWN)  # The rest of the loop is run, though it might not be.
         return Flow.NEXT
 
+    def _blend_copies(self, one: Value, other: Value) -> Value:
+        """Most lists are touched by neither block, and need no look inside."""
+        if type(one) is list and len(one) == len(other) and all(map(is_, one, other)):
+            return one
+        return blend(self.budget, one, other)
+
     def _snapshot(self, containers: list[Value]) -> list[Value]:
         self.budget.spend(sum(1 + len(container) for container in containers))
-        return [copy(container) for container in containers]
+        return [container.copy() for container in containers]
 
     def _call_once(self, function: Function, args: list[Value], kwargs: Keywords) -> Value:
         """Remembers the simple results of pure calls, as loops repeat those again and again."""
@@ -204,7 +213,7 @@ class Interpreter(Evaluator):
             results.append(None)
         if not results:
             raise Failure
-        return reduce(partial(blend, self.budget), results)
+        return reduce(partial(blend, self.budget), results) if results[1:] else results[0]
 
     def _bind(self, function: Function, args: list[Value], kwargs: Keywords) -> Scope:
         """A call's scope. A parameter that gets no value is opaque."""

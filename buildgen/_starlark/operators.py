@@ -125,6 +125,9 @@ def compare(budget: Budget, op: ast.cmpop, left: Value, right: Value) -> Value:
 
 
 def _equal(budget: Budget, left: Value, right: Value) -> bool | None:
+    if type(left) is str and type(right) is str:
+        budget.scan(len(left))
+        return left == right
     if left is None or right is None:
         other = right if left is None else left
         return None if isinstance(other, Opaque) and not other.complete else other is None

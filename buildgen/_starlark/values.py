@@ -169,7 +169,7 @@ def truth(budget: Budget, value: Value) -> bool | None:
         return bool(value)
     if isinstance(value, Opaque):
         return value.complete or None
-    if isinstance(value, list | dict) and isinstance(next(iter(value)), Opaque):
+    if isinstance(value, (list, dict)) and isinstance(next(iter(value)), Opaque):
         budget.spend(len(value))
         return any(not isinstance(item, Opaque) or item.complete for item in value) or None
     return True
@@ -177,7 +177,7 @@ def truth(budget: Budget, value: Value) -> bool | None:
 
 def elements(budget: Budget, value: Value) -> list[Value]:
     """A new list of what a loop over the value visits."""
-    if isinstance(value, list | tuple | dict):
+    if isinstance(value, (list, tuple, dict)):
         budget.make_list(len(value))
         return list(value)
     return [one_of(budget, [value]) if isinstance(value, Opaque) else UNKNOWN]

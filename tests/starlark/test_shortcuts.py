@@ -1,0 +1,90 @@
+"""The quick ways to parse give what a full parse gives."""
+
+import ast
+
+import pytest
+
+from buildgen._starlark.deferred import Deferred, parse_deferring
+from buildgen._starlark.limits import StarlarkError
+from buildgen._starlark.parse import parse
+from buildgen._starlark.plain import PlainKeyword, parse_build_file
+
+BODY = "    x = 1\n" * 40
+
+
+def keywords_of(tree):
+    return [node for node in ast.walk(tree) if isinstance(node, ast.keyword)]
+
+
+def shape(tree):
+    nodes = [node for node in ast.walk(tree) if hasattr(node, "lineno")]
+    lines = [(node.lineno, node.end_lineno) for node in nodes]
+    return ast.dump(tree).replace("PlainKeyword", "keyword"), lines
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ('f(\n    a = "x",\n    b = g(),\n    c = True,  # why\n    d = 12,\n)\nh()\n', "acd"),
+        ('f(\n    a = [\n        "x",\n\n        # "y",\n        "z",\n    ],\n)\n', "a"),
+        ('f(\n    a = 0,\n    b = "\xc3\xa9",\n    c = 010,\n    d = ["x"],\n)\n', "ad"),
+        ('f(\n    a = "x",\n    b = "x\\n",\n)\n', "a"),
+        ('f(\n    a = """\n    b = "x",\n""",\n)\n', ""),
+        ('f(\n    a = g(\n    b = "x",\n    ),\n)\n', ""),
+        ('f(\n    a = "x",\n)\n[g(\n    b = "x",\n) for x in y]\n', "a"),
+        ('X = dict(\n    a = "x",\n)\n', ""),
+    ],
+)
+def test_plain_arguments_leave_the_tree_as_it_is(text, plain):
+    tree = parse_build_file(text)
+    assert "".join(k.arg for k in keywords_of(tree) if isinstance(k, PlainKeyword)) == plain
+    assert shape(tree) == shape(parse(text))
+
+
+def test_the_strings_of_a_plain_list_have_their_lines():
+    text = 'f(\n    a = [  # "w"\n        "x#",  # "y"\n\n        "z",\n    ],\n)\n'
+    assert keywords_of(parse_build_file(text))[0].elements() == (("x#", "z"), (3, 5))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'f(\n    if = "x",\n)\n',
+        'f(\n    a = g()\n    b = "x",\n)\n',
+        'f(\n    a = "x",\n    "y",\n)\n',
+        'f(\n    a = "x",\n',
+    ],
+)
+def test_a_fault_among_plain_arguments_is_reported_as_ever(text):
+    with pytest.raises(StarlarkError) as full:
+        parse(text)
+    with pytest.raises(StarlarkError) as quick:
+        parse_build_file(text)
+    assert (quick.value.line, quick.value.reason) == (full.value.line, full.value.reason)
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        (f'\ndef f(\n    a,\n):\n    """Doc\nY = 2\n"""\n# note\n{BODY}X = 1\n', 1),
+        (f'X = """\ndef f():\n{BODY}Y = 1\n"""\n', 0),
+        (f"\ndef f():\n{BODY}    y = [\nz]\nX = 1\n", 0),
+        (f"\ndef f():\n{BODY}", 0),
+    ],
+)
+def test_deferred_functions_parse_to_the_same(text, count):
+    found = parse_deferring(text)
+    assert sum(isinstance(statement, Deferred) for statement in found) == count
+    whole = [item.parsed() if isinstance(item, Deferred) else item for item in found]
+    assert list(map(ast.dump, whole)) == list(map(ast.dump, parse(text).body))
+
+
+@pytest.mark.parametrize("rest", ["=======\nX = 1\n", '    """cut\nX = 1\n', "    g(\n"])
+def test_a_damaged_file_is_refused_whole(rest):
+    with pytest.raises(StarlarkError):
+        parse_deferring(f"\ndef f():\n{BODY}{rest}")
+
+
+def test_a_broken_deferred_function_defines_nothing():
+    function, _ = parse_deferring(f"\ndef f():\n{BODY}    x = = 1\nX = 1\n")
+    assert isinstance(function.parsed(), ast.Pass)
