@@ -1,12 +1,13 @@
 """The quick scanner: it lexes only as far as an import could be, and parses only what matters."""
 
+import re
 from collections.abc import Sequence
 
 from buildgen._python import meaning, traits
 from buildgen._python.comments import apply_comments
 from buildgen._python.damage import find_damage, looks_whole
 from buildgen._python.horizon import Survey, survey
-from buildgen._python.lexer import mask, mask_with_fields
+from buildgen._python.lexer import mask, mask_with_fields, match_end
 from buildgen._python.plain import read_plain_imports
 from buildgen._python.source import Import, Problem, Source
 from buildgen._python.syntax import syntax_problem
@@ -15,6 +16,8 @@ from buildgen._python.walk import Walk
 
 MAX_NAME_LENGTH = 1000
 SMALL_FILE_BYTES = 2048  # Below this a full syntax check costs next to nothing.
+
+_COMMENT_LINES = re.compile(r"(?:(?>(?:#[^\n]*+|)\n))*+")
 
 
 def scan(data: bytes, *, is_package: bool = False, loaders: tuple[str, ...] = ()) -> Source:
@@ -29,7 +32,7 @@ def scan(data: bytes, *, is_package: bool = False, loaders: tuple[str, ...] = ()
         imports = tuple(item for item in source.imports if len(item.module) <= MAX_NAME_LENGTH)
         source = source._replace(imports=imports, problem=Problem(too_long[0].line, reason))
     problem = problem or source.problem
-    if not problem and len(data) < SMALL_FILE_BYTES:
+    if not problem and 0 < len(data) < SMALL_FILE_BYTES:
         problem = syntax_problem(unix_lines(text))
         if problem and unsure and problem.line == unsure.line:
             problem = unsure
@@ -68,6 +71,7 @@ def _needs_no_lexing(seen: Survey, imports: list[Import], rest: str) -> bool:
     """Whether the plain `imports` at the top are all, and show that the file has code."""
     if seen.words or not seen.is_cut or not imports or imports[-1].module == "__future__":
         return False
+    rest = rest[match_end(_COMMENT_LINES, rest, 0) :]
     return "import" not in rest and "\nfrom " not in "\n" + rest
 
 

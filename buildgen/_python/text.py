@@ -9,6 +9,7 @@ from buildgen._python.source import Problem
 
 MAX_FILE_BYTES = 50_000_000
 
+_MAY_DECLARE = re.compile(rb"\xef\xbb\xbf|(?:[^\r\n]*+(?:\r\n?|\n))?[^\r\n]*coding")
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)?")
 
 
@@ -40,9 +41,9 @@ def line_at(text: str, offset: int) -> int:
 
 
 def _declared_text(data: bytes) -> str:
+    if not _MAY_DECLARE.match(data):
+        return data.decode()
     lines = _LINE.finditer(data)
     encoding, _ = tokenize.detect_encoding(lambda: next(lines)[0])
-    if encoding == "utf-8":
-        return data.decode()
     with warnings.catch_warnings(action="ignore"):  # The escape codecs warn.
         return data.decode(encoding)
