@@ -108,15 +108,22 @@ class Spelling:
         form = form or (_REQUIREMENT if is_loaded else self._usual_form(wheel.hub, None))
         dashed = wheel.name.replace("_", "-")
         if form == _REQUIREMENT:
-            return Call(self._loads.name(package, load, "requirement"), dashed)
+            relay = "" if is_loaded else self._relayed_requirement(package)
+            return Call(relay or self._loads.name(package, load, "requirement"), dashed)
         name = wheel.name if pip.normalize == "snake_case" else dashed
         if pip.normalize == "none":
             name = self._index.wheels.as_published(wheel, package)
         return filled(form or SPELLINGS[0], {"hub": wheel.hub, "name": name})
 
+    def _relayed_requirement(self, package: str) -> str:
+        """The name of a `requirement` from a file of the workspace, if its hub is beyond doubt."""
+        bound = self._loads.bindings(package).items() if len(self._index.wheels.hubs) == 1 else ()
+        return next((name for name, (_, symbol) in bound if symbol == "requirement"), "")
+
     def _usual_form(self, hub: str, package: str | None) -> str:
-        forms = self._wheel_forms(package).most_common()
-        return next((form for (name, form), _ in forms if name == hub), "")
+        counts = {form: n for (name, form), n in self._wheel_forms(package).items() if name == hub}
+        # A call that can be evaluated also counts as the label that it gives.
+        return max(counts, key=lambda form: (counts[form], form == _REQUIREMENT), default="")
 
     def _wheel_forms(self, package: str | None) -> Counter[tuple[str, str]]:
         """How often each hub is written in each way; None is the whole workspace."""
