@@ -12,9 +12,9 @@ from buildgen._findings import Finding
 
 if TYPE_CHECKING:
     from buildgen._apply import Rewrite
-    from buildgen._plan.planner import Planner
 
 _DEFAULTS = Settings()
+_LARGE_WORKSPACE = 1000
 
 
 class Synced(NamedTuple):
@@ -29,15 +29,15 @@ class Synced(NamedTuple):
 def check_workspace(
     root: Path, paths: Sequence[str], since: str | None = None, settings: Settings = _DEFAULTS
 ) -> list[Finding]:
-    def findings() -> list[Finding]:
+    with Survey(root, settings) as survey:
+        if since is None and (findings := survey.recall(paths)) is not None:
+            return findings
         from buildgen._plan.planner import Planner
 
-        return Planner(survey.facts, settings.stage, paths, since).plan().findings
-
-    with Survey(root, settings) as survey:
-        if since is not None:  # the answer depends on git too
-            return findings()
-        return [Finding.from_json(row) for row in survey.result(list(paths), findings)]
+        findings = Planner(survey.facts, settings.stage, paths, since).plan().findings
+        if since is None:  # else the answer depends on git too
+            survey.memorise(paths, findings)
+        return findings
 
 
 def sync_workspace(
@@ -48,9 +48,7 @@ def sync_workspace(
     *,
     dry_run: bool = False,
 ) -> Synced:
-    from buildgen._apply import remove_leftovers
-    from buildgen._plan.planner import Planner
-    from buildgen._workspace.transaction import finish_interrupted
+    from buildgen._workspace.transaction import finish_interrupted, remove_leftovers
     from buildgen._workspace.writing import sole_writer
 
     settings.stage("wait for other syncs")
@@ -59,24 +57,36 @@ def sync_workspace(
             finish_interrupted(root)
         with Survey(root, settings) as survey:
             if not dry_run:
-                remove_leftovers(survey)
-            planner = Planner(survey.facts, settings.stage, paths, since)
-            return _apply_plan(survey, planner, settings, dry_run=dry_run)
+                remove_leftovers(root, survey.tree)
+            findings = survey.recall(paths) if since is None else None
+            if findings is not None and not any(finding.is_drift for finding in findings):
+                return Synced((), tuple(findings))
+            return _plan_and_apply(survey, settings, paths, since, dry_run=dry_run)
 
 
-def _apply_plan(survey: Survey, planner: "Planner", settings: Settings, *, dry_run: bool) -> Synced:
-    from buildgen._apply import render, write
+def _plan_and_apply(
+    survey: Survey, settings: Settings, paths: Sequence[str], since: str | None, *, dry_run: bool
+) -> Synced:
+    from buildgen._edit.editor import Editor
 
-    failed: list[Finding] = []
-    while True:
-        plan = planner.plan()
-        settings.stage("edit")
-        rewrites, failures = render(survey, plan)
-        if not (failures or dry_run):
-            settings.stage("write")
-            failures = write(survey, rewrites)
-        if not failures:
-            return Synced(tuple(rewrites), (*plan.findings, *failed))
-        # Other edits may count on those that failed, so plan again without them.
-        planner.lock([failure.path for failure in failures])
-        failed += failures
+    is_large = len(survey.tree.python_files) >= _LARGE_WORKSPACE
+    with Editor(survey.jobs - 1 if is_large else 0) as editor:
+        from buildgen._apply import render, write
+        from buildgen._plan.planner import Planner
+
+        planner = Planner(survey.facts, settings.stage, paths, since)
+        failed: list[Finding] = []
+        while True:
+            plan = planner.plan()
+            if since is None and not failed and (dry_run or not plan.edits):
+                survey.memorise(paths, plan.findings)
+            settings.stage("edit")
+            rewrites, failures = render(survey, plan, editor)
+            if not (failures or dry_run):
+                settings.stage("write")
+                failures = write(survey, rewrites)
+            if not failures:
+                return Synced(tuple(rewrites), (*plan.findings, *failed))
+            # Other edits may count on those that failed, so plan again without them.
+            planner.lock([failure.path for failure in failures])
+            failed += failures

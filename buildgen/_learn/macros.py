@@ -1,39 +1,18 @@
-"""Learns the macros of a workspace, and how strictly their targets declare deps."""
-
-from collections.abc import Iterable
+"""Learns the macros of a workspace."""
 
 from buildgen._bazel.label import short
 from buildgen._learn.document import Document, Table, share
-from buildgen._learn.evidence import Evidence, by_subtree
+from buildgen._learn.evidence import Evidence, usual
+from buildgen._learn.strictness import is_strict, learn_strictness, strictness_evidence
 from buildgen._policy.schema import Macro
 from buildgen._report.result import counted
-from buildgen._resolve.ledger import Ledger
 from buildgen._resolve.targets import Target
 
-_STRICT_SHARE = 0.9
-_NEVER_FIXED = {"name", "srcs", "main", "data", "imports", "testonly", "visibility", "strict_deps"}
-
-
-def _direct_share(ledgers: Iterable[Ledger]) -> tuple[int, int]:
-    """Of the imports of other targets' files, how many have a direct dep."""
-    direct = total = 0
-    for ledger in ledgers:
-        wanted = {n.providers for n in ledger.needs if n.resolution.files and n.reason == "import"}
-        wanted = {
-            providers for providers in wanted if providers and ledger.target.label not in providers
-        }
-        total += len(wanted)
-        direct += len(wanted - {need.providers for need in ledger.unmet})
-    return direct, total
-
-
-def _is_strict(ledgers: Iterable[Ledger], least: float = _STRICT_SHARE) -> bool:
-    direct, total = _direct_share(ledgers)
-    return direct >= least * total
+_NEVER_FIXED = {"name", "main", "testonly", "visibility"}
 
 
 def learn_macros(evidence: Evidence, document: Document) -> None:
-    is_lax = _learn_strictness(evidence, document)
+    is_lax = learn_strictness(evidence, document)
     uses: dict[tuple[str, str], list[Target]] = {}
     for target in evidence.targets:
         if target.rule.editable:
@@ -47,8 +26,8 @@ def learn_macros(evidence: Evidence, document: Document) -> None:
         traits = Table("")
         _describe(traits, targets)
         ledgers = [witnesses[t.label] for t in targets if t.label in witnesses]
-        if is_lax and "strict" in symbol and _is_strict(ledgers):
-            traits.set("strict_deps", True, _strictness_evidence(ledgers))
+        if is_lax and "strict" in symbol and is_strict(ledgers):
+            traits.set("strict_deps", True, strictness_evidence(ledgers))
         names, members, _ = alike.setdefault((load, "\n".join(traits.lines)), ([], [], traits))
         names.append(symbol)
         members += targets
@@ -78,54 +57,10 @@ def _describe(table: Table, targets: list[Target]) -> None:
 def fixed_attrs(targets: list[Target]) -> dict[str, str]:
     """Version markers and the like, which nearly every call repeats."""
     found = {}
-    for attr in sorted({attr for target in targets for attr in target.rule.attrs} - _NEVER_FIXED):
-        values = [target.rule.text(attr) for target in targets]
-        value = max(sorted(set(values)), key=values.count)
-        is_word = value[:1].isalpha() and value not in ("True", "False")
-        is_scalar = not attr.endswith("s") and all(
-            not any(t.rule.attrs[attr].lines) for t in targets if attr in t.rule.attrs
-        )
-        if (
-            is_word
-            and is_scalar
-            and len(targets) >= 5
-            and values.count(value) >= 0.9 * len(targets)
-        ):
+    attrs = [(attr, held) for target in targets for attr, held in target.rule.attrs.items()]
+    lists = {attr for attr, held in attrs if any(held.lines) or attr.endswith("s")}
+    for attr in sorted({attr for attr, _ in attrs} - lists - _NEVER_FIXED):
+        value, _, _ = usual((t.rule.text(attr) for t in targets), 5, 0.9) or ("", 0, 0)
+        if value[:1].isalpha() and value not in ("True", "False"):
             found[attr] = value
     return found
-
-
-def _learn_strictness(evidence: Evidence, document: Document) -> bool:
-    """Returns whether any part of the workspace is lax."""
-    if _is_strict(evidence.witnesses):
-        direct, total = _direct_share(evidence.witnesses)
-        if total:
-            document.table().note(
-                f"Deps are strict: {share(direct, total, 'imports')} have a direct dep."
-            )
-        default = True
-    else:
-        document.table().set("strict_deps", False, _strictness_evidence(evidence.witnesses))
-        default = False
-    observed = [
-        (x.target.package, _is_strict([x], 0.8 if default else 1))
-        for x in evidence.witnesses
-        if _direct_share([x])[1]
-    ]
-    subtrees = {
-        folder: found
-        for folder, found in by_subtree(observed, default, _STRICT_SHARE).items()
-        if folder
-    }
-    for folder, (is_strict, count, total) in subtrees.items():
-        kind = "declare every import" if is_strict else "lean on transitive deps"
-        document.table(folder=folder).set(
-            "strict_deps", is_strict, share(count, total, f"targets {kind}")
-        )
-        if is_strict and any("strict_deps" in target.rule.attrs for target in evidence.targets):
-            document.table(folder=folder).set("mark_strict", False)
-    return not default or bool(subtrees)
-
-
-def _strictness_evidence(ledgers: list[Ledger]) -> str:
-    return share(*_direct_share(ledgers), "imports have a direct dep")

@@ -12,6 +12,11 @@ from buildgen._policy.schema import Generate
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import basename
 
+_LIBRARIES_BY_MODE = {
+    "file": "a library for each file",
+    "package": "one library",
+    "auto": "a few libraries",
+}
 _OTHER_TEST_PATTERNS = ("*_tests.py", "*_unittest.py", "*_spec.py", "test*.py")
 
 
@@ -28,27 +33,16 @@ def _learn_sizes(evidence: Evidence, document: Document) -> None:
     for target in evidence.targets:
         if target.role == "library":
             sizes.setdefault(target.package, []).append(len(target.sources))
-    observed = [
-        (
-            package,
-            "package"
-            if len(counts) == 1
-            else "file"
-            if 2 * counts.count(1) > len(counts)
-            else "auto",
-        )
-        for package, counts in sizes.items()
-        if sum(counts) > 1
-    ]
+    observed = [(package, _mode(counts)) for package, counts in sizes.items() if sum(counts) > 1]
     for folder, (mode, count, total) in by_subtree(observed, "auto").items():
-        habit = {
-            "file": "a library for each file",
-            "package": "one library",
-            "auto": "a few libraries",
-        }
-        document.table("generate", folder=folder).set(
-            "mode", mode, share(count, total, f"packages have {habit[mode]}")
-        )
+        text = share(count, total, f"packages have {_LIBRARIES_BY_MODE[mode]}")
+        document.table("generate", folder=folder).set("mode", mode, text)
+
+
+def _mode(library_sizes: list[int]) -> str:
+    if len(library_sizes) == 1:
+        return "package"
+    return "file" if 2 * library_sizes.count(1) > len(library_sizes) else "auto"
 
 
 def _learn_names(evidence: Evidence, document: Document) -> None:
@@ -144,8 +138,5 @@ def _fixed_visibility(target: Target) -> tuple[str, ...]:
     held = target.rule.attrs.get("visibility")
     texts = held.values if held and held.complete else ()
     labels = sorted(absolute(text, target.package) for text in texts)
-    return (
-        ()
-        if all(label.endswith(":__pkg__") or label == PRIVATE for label in labels)
-        else tuple(labels)
-    )
+    lists_importers = all(label.endswith(":__pkg__") or label == PRIVATE for label in labels)
+    return () if lists_importers else tuple(labels)

@@ -42,26 +42,33 @@ class Choice:
             # What policy names may gather the importer itself; the module's own target does not.
             if not (resolution.files and labels and (option.objection or label in cyclic)):
                 return [option]
-        for umbrella, use in self._ledgers.named_umbrellas(user.package).items():
-            members = self._ledgers.members(umbrella, user.package)
-            if (
-                use == "prefer"
-                and umbrella not in cyclic
-                and user.label not in members
-                and not set(labels).isdisjoint(members)
-            ):
-                if not (option := self._option(user, umbrella)).objection:
-                    return [option]
+        if umbrella := self._preferred_umbrella(user, labels, cyclic):
+            return [umbrella]
         options = [self._option(user, label) for label in labels]
-        for merit in self._merits(user) if len(options) > 1 else ():
+        return options if len(options) == 1 else self._narrowed(user, need, options)
+
+    def _preferred_umbrella(
+        self, user: Target, labels: list[str], cyclic: Container[str]
+    ) -> Option | None:
+        for umbrella, use in self._ledgers.named_umbrellas(user.package).items():
+            if use == "prefer" and umbrella not in cyclic:
+                members = set(self._ledgers.members(umbrella, user.package))
+                option = self._option(user, umbrella)
+                if (
+                    members.intersection(labels)
+                    and user.label not in members
+                    and not option.objection
+                ):
+                    return option
+        return None
+
+    def _narrowed(self, user: Target, need: Need, options: list[Option]) -> list[Option]:
+        for merit in self._merits(user):
             top = max(map(merit, options))
             options = [option for option in options if merit(option) == top]
         dedicated = [option for option in options if self._is_dedicated(option.label, need)]
-        return (
-            dedicated
-            if self._all_hold_more(set(options) - set(dedicated)) and dedicated
-            else options
-        )
+        is_clear = dedicated and self._all_hold_more(set(options) - set(dedicated))
+        return dedicated if is_clear else options
 
     def _is_dedicated(self, label: str, need: Need) -> bool:
         """Whether a target holds just the imported file, and is named after it."""

@@ -83,7 +83,8 @@ class DepEdits:
         label, cause = addition.target.label, addition.cause
         if label not in self._draft.new_rules:  # the new target is the news
             where = " in pyi_deps" if addition.attr == "pyi_deps" else ""
-            message = f"{label} needs {shown}{where} for {cause.resolution.module}"
+            reason = "a comment" if cause.reason == "comment" else cause.resolution.module
+            message = f"{label} needs {shown}{where} for {reason}"
             self._draft.drift(
                 "missing-dep", label, (cause.path, cause.line), message, addition.label
             )

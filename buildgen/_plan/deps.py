@@ -1,6 +1,7 @@
 """Settles the deps of all targets together, since cycles and reliance span them."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
+from functools import cache
 
 from buildgen._plan.additions import FOR_TYPES, Addition, Additions, Request, laziness
 from buildgen._plan.cycles import closing_cycles, cycle_finding
@@ -56,33 +57,29 @@ class DepPlan:
         ledger = self._ledgers.by_label.get(label)
         return [dep.label for dep in ledger.deps if dep.attr != "pyi_deps"] if ledger else []
 
-    def _graph(
-        self,
-        without: Container[Edge] = (),
-        plus: list[Addition] | None = None,
-        *,
-        runtime_only: bool = False,
-    ) -> Edges:
-        ledgers, known = self._ledgers, {}
-        added: dict[str, list[str]] = {}
-        for addition in plus or ():
-            if not (runtime_only and addition.attr == "pyi_deps"):
-                added.setdefault(addition.target.label, []).append(addition.label)
+    def _graph(self, without: Container[Edge], plus: Iterable[Addition] = ()) -> Edges:
+        """Every edge that Bazel would follow."""
+        added = _by_user(plus)
 
+        @cache
         def edges(label: str) -> list[str]:
-            if label not in known:
-                ledger = ledgers.by_label.get(label)
-                deps = (
-                    [d.label for d in ledger.deps if not runtime_only or d.attr != "pyi_deps"]
-                    if ledger
-                    else []
-                )
-                deps = (
-                    [other for other in deps if (label, other) not in without] if without else deps
-                )
-                others = () if runtime_only and ledger else ledgers.other_edges(label)
-                known[label] = [*deps, *added.get(label, ()), *others]
-            return known[label]
+            ledger = self._ledgers.by_label.get(label)
+            deps = (
+                [d.label for d in ledger.deps if (label, d.label) not in without] if ledger else []
+            )
+            return [*deps, *added.get(label, ()), *self._ledgers.other_edges(label)]
+
+        return edges
+
+    def _runtime_graph(self, plus: Iterable[Addition]) -> Edges:
+        """Every edge that may bring a module along."""
+        added = _by_user(addition for addition in plus if addition.attr != "pyi_deps")
+
+        @cache
+        def edges(label: str) -> list[str]:
+            if label not in self._ledgers.by_label:
+                return self._ledgers.other_edges(label)
+            return self._python_deps(label) + added.get(label, [])
 
         return edges
 
@@ -100,12 +97,8 @@ class DepPlan:
                 continue
             accepted = [addition for addition in proposed if _edge(addition) not in refused]
             declined = [addition for addition in proposed if _edge(addition) in refused]
-            needed = relied_on(
-                self._unserved(declined),
-                unused,
-                self._graph((), accepted, runtime_only=True),
-                self._is_unknown,
-            )
+            unserved, runtime = self._unserved(declined), self._runtime_graph(accepted)
+            needed = relied_on(unserved, unused, runtime, self._is_unknown)
             if needed <= held:
                 break
             held |= needed
@@ -142,17 +135,15 @@ class DepPlan:
         self, proposed: list[Addition], refused: set[Edge], cyclic: dict[str, set[str]]
     ) -> bool:
         """Where the target that policy names closes a cycle, the module's own target may not."""
-        retries = {
-            (user, label)
-            for addition in proposed
-            for user, label in [_edge(addition)]
-            if (user, label) in refused
-            if addition.cause.resolution.chosen or label not in addition.cause.providers
-            if label not in cyclic.get(user, ())
+        by_policy = {
+            _edge(a)
+            for a in proposed
+            if a.cause.resolution.chosen or a.label not in a.cause.providers
         }
+        retries = {(user, x) for user, x in by_policy & refused if x not in cyclic.get(user, ())}
         for user, label in retries:
             cyclic.setdefault(user, set()).add(label)
-        for user in {user for user, _ in retries}:
+        for user in sorted({user for user, _ in retries}):
             ledger = self._ledgers.by_label[user]
             self.requests[user] = self._additions.request(ledger, self._wanted[user], cyclic[user])
         return bool(retries)
@@ -182,3 +173,10 @@ class DepPlan:
 
 def _edge(addition: Addition) -> Edge:
     return addition.target.label, addition.label
+
+
+def _by_user(additions: Iterable[Addition]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for addition in additions:
+        found.setdefault(addition.target.label, []).append(addition.label)
+    return found

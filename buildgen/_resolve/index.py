@@ -57,7 +57,9 @@ def build_index(
 
     stage("scan sources")
     paths = [path for path in tree.python_files if not policies.is_excluded(path)]
-    loaders = tuple(sorted({name for p in policies.distinct.values() for name in p.loaders}))
+    loaders = tuple(
+        sorted({name.rpartition(".")[2] for p in policies.distinct.values() for name in p.loaders})
+    )
     scanned = facts.sources(paths, loaders)
     declared = read_declarations(facts)
     macros = Macros(facts, declared.rules_python)

@@ -17,7 +17,7 @@ def find_root(start: Path) -> Path:
     raise BuildgenError(
         f"{start} is in no Bazel workspace: no folder at or above it has "
         f"{', '.join(ROOT_MARKERS[:-1])} or {ROOT_MARKERS[-1]}.\n"
-        "To start one, create an empty MODULE.bazel at the top of your project."
+        "To start one, create a MODULE.bazel with a bazel_dep on rules_python."
     )
 
 

@@ -205,3 +205,10 @@ def test_ignored_folders_and_other_workspaces_are_not_read(workspace):
     files = {".bazelignore": "skipped\n", "skipped/BUILD": "(", "inner/WORKSPACE": ""}
     assert deps_for(workspace, "", files | {"inner/x.py": "import nothing"}) == []
     assert not (workspace.root / "inner/BUILD").exists()
+
+
+@pytest.mark.parametrize("loader", ["Lazy", "loading.Lazy"])
+def test_policy_names_more_loaders(workspace, loader):
+    files = {"lib/BUILD": build_file(rule("tax")), "lib/tax.py": ""}
+    files["buildgen.toml"] = f'loaders = ["{loader}"]'
+    assert deps_for(workspace, 'tax = loading.Lazy("tax", "lib.tax")', files) == ["//lib:tax"]

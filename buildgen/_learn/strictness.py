@@ -1,0 +1,52 @@
+"""Learns where every import has a direct dep, and where a transitive one is enough."""
+
+from collections.abc import Iterable
+
+from buildgen._learn.document import Document, share
+from buildgen._learn.evidence import Evidence, by_subtree
+from buildgen._resolve.ledger import Ledger
+
+_STRICT_SHARE = 0.9
+# What one target needs to count as strict, where it stands among strict or among lax ones.
+_SHARE_AMONG = {True: 0.8, False: 1.0}
+
+
+def learn_strictness(evidence: Evidence, document: Document) -> bool:
+    """Returns whether any part of the workspace is lax."""
+    witnesses = [ledger for ledger in evidence.witnesses if _direct_share([ledger])[1]]
+    default = is_strict(witnesses)
+    if not default:
+        document.table().set("strict_deps", False, strictness_evidence(witnesses))
+    elif witnesses:
+        document.table().note(f"Deps are strict: {strictness_evidence(witnesses)}.")
+    observed = [(x.target.package, is_strict([x], _SHARE_AMONG[default])) for x in witnesses]
+    subtrees = by_subtree(observed, default, _STRICT_SHARE)
+    subtrees.pop("", None)
+    has_marks = any("strict_deps" in target.rule.attrs for target in evidence.targets)
+    for folder, (strict, count, total) in subtrees.items():
+        habit = "declare every import" if strict else "lean on transitive deps"
+        table = document.table(folder=folder)
+        table.set("strict_deps", strict, share(count, total, f"targets {habit}"))
+        if strict and has_marks:
+            table.set("mark_strict", False)
+    return not default or bool(subtrees)
+
+
+def is_strict(ledgers: Iterable[Ledger], least: float = _STRICT_SHARE) -> bool:
+    direct, total = _direct_share(ledgers)
+    return direct >= least * total
+
+
+def strictness_evidence(ledgers: Iterable[Ledger]) -> str:
+    return share(*_direct_share(ledgers), "first-party imports have a direct dep")
+
+
+def _direct_share(ledgers: Iterable[Ledger]) -> tuple[int, int]:
+    """Of the imports of other targets' files, how many have a direct dep."""
+    direct = total = 0
+    for ledger in ledgers:
+        imports = [n for n in ledger.needs if n.resolution.files and n.reason == "import"]
+        wanted = {n.providers for n in imports if ledger.target.label not in n.providers} - {()}
+        total += len(wanted)
+        direct += len(wanted - {need.providers for need in ledger.unmet})
+    return direct, total
