@@ -78,4 +78,5 @@ def _locks(wheels: Wheels, ledger: Ledger) -> str:
     hub = max(wheels.hubs, key=standing, default="")
     if not hub:
         return "a lock file that `pip.parse` names"
-    return " and ".join(wheels.hubs[hub].locks) or f"the lock file of @{hub}"
+    first, *others = wheels.hubs[hub].locks or [f"the lock file of @{hub}"]
+    return f"{first} and the other lock files of @{hub}" if others else first

@@ -88,6 +88,14 @@ def test_each_subtree_takes_its_own_hub(workspace):
         assert f"Add the distribution beautifulsoup4 to {lock};" in finding["remedy"]
 
 
+def test_a_finding_names_one_of_several_lock_files(workspace):
+    module = PIP + parse("//:one.txt") + parse("//locks:two.txt", version="3.12")
+    (finding,) = importing(
+        workspace, "import bs4\n", files=LOCKS | {"MODULE.bazel": module}
+    ).findings()
+    assert "to one.txt and the other lock files of @pypi;" in finding["remedy"]
+
+
 @pytest.mark.parametrize(
     ("steps", "name"),
     [(3, "by_policy"), (2, "by_manifest"), (1, "by_metadata"), (0, "thing")],
