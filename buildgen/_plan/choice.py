@@ -11,7 +11,7 @@ from buildgen._plan.spelling import Spelling
 from buildgen._resolve.ledger import AVOID_TAG, Ledgers
 from buildgen._resolve.needs import Need
 from buildgen._resolve.targets import Target
-from buildgen._workspace.paths import is_within, parent
+from buildgen._workspace.paths import parent
 
 
 class Option(NamedTuple):
@@ -36,11 +36,9 @@ class Choice:
         labels = [label for label in need.providers if label not in chosen]
         labels = [label for label in labels if label not in resolution.wheels] or labels
         if chosen:
-            written = next(filter(self._is_known, resolution.chosen), resolution.chosen[0])
-            label = self._index.canonical(written)
-            option = Option(label, written, self._access.objection(user, label, written))
+            option = self._chosen(user, resolution.chosen)
             # What policy names may gather the importer itself; the module's own target does not.
-            if not (resolution.files and labels and (option.objection or label in cyclic)):
+            if not (resolution.files and labels and (option.objection or option.label in cyclic)):
                 return [option]
         if umbrella := self._preferred_umbrella(user, labels, cyclic):
             return [umbrella]
@@ -79,6 +77,16 @@ class Choice:
     def _all_hold_more(self, options: set[Option]) -> bool:
         targets = map(self._index.targets.by_label.get, (option.label for option in options))
         return all(target and len(target.sources) > 1 for target in targets)
+
+    def _chosen(self, user: Target, labels: tuple[str, ...]) -> Option:
+        """The best of the labels that policy names."""
+        possible = [label for label in labels if not self._index.wheels.is_lacking(label)]
+        written = next(filter(self._is_known, possible), (possible or labels)[0])
+        label = self._index.canonical(written)
+        if not possible:
+            remedy = "Add it to the hub's lock file, or correct the label under [resolve]."
+            return Option(label, written, Objection("unresolved-import", "its hub lacks it", remedy))
+        return Option(label, written, self._access.objection(user, label, written))
 
     def _is_known(self, label: str) -> bool:
         """Whether the workspace has the package, or uses the repository, of a label."""
@@ -120,10 +128,9 @@ class Choice:
         wheels = self._index.wheels
         if (wheel := wheels.parse(option.label)) is None:
             return ()
-        locks = map(parent, wheels.hubs[wheel.hub].locks)
         return (
             wheel.hub == wheels.preferred_hub(package),
             self._spelling.hub_uses(wheel.hub, package),
-            max((len(folder) for folder in locks if is_within(package, folder)), default=0),
+            wheels.nearness(wheel.hub, package),
             self._spelling.hub_uses(wheel.hub, None),
         )

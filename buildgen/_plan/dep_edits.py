@@ -113,7 +113,7 @@ class DepEdits:
             stub: needs
             for label, needs in used.items()
             if label[0] == "@" and (wheel := wheels.parse(label))
-            for stub in wheels.stubs(wheel)
+            for stub in wheels.stubs(wheel, target.package)
             if stub not in present and not self._access.objection(target, stub, stub)
         }
         is_on = self._draft.is_on("missing-dep", target.package)

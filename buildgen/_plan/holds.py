@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from buildgen._bazel.label import absolute, matches, path_of
+from buildgen._pip.known import PROVIDERS
 from buildgen._pip.names import is_stub
 from buildgen._plan.draft import Draft
 from buildgen._policy.patterns import dotted_prefixes
@@ -91,6 +92,11 @@ class Holds:
 
     def _on_wheel(self, ledger: Ledger, wheel: Wheel) -> Iterator[Hold]:
         wheels, target = self._index.wheels, ledger.target
+        if wheels.hubs[wheel.hub].is_broken:
+            yield Hold("a lock file or manifest of its hub is broken")
+        unresolved = (need.resolution.module for need in ledger.needs if not need.providers)
+        if any(module.partition(".")[0] not in PROVIDERS for module in unresolved):
+            yield Hold("it may have a module that nothing else provides")
         if wheel.name.startswith("pytest") and target.is_testonly:
             yield Hold("the test runner and its plugins work without an import")
         if is_stub(wheel.name):

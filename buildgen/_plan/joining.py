@@ -92,7 +92,11 @@ class Joining:
 
     def _runs_many_tests(self, target: Target) -> bool:
         has_runner = any("__test__" in text for text in target.rule.values("main"))
-        return has_runner or sum(self._roles.of(path) == "test" for path in target.sources) > 1
+        tests = [path for path in target.sources if self._roles.of(path) == "test"]
+        generate, name = self._draft.policy(target.package).generate, target.rule.name
+        package_test = preferred_name(generate, join(target.package, "__test__.py"), "test")
+        has_main = "main" in target.rule.attrs or f"{name}.py" in map(basename, target.sources)
+        return has_runner or len(tests) > 1 or (name == package_test and not has_main)
 
     def _would_close_cycle(self, path: str, host: Target) -> bool:
         """Whether the file needs a target that depends on the host, and so is better alone."""

@@ -190,7 +190,7 @@ class Policy(_Table):
     conftests: Literal["all", "sibling", "none"] = "all"
     """Which `conftest.py` files a test depends on."""
     sibling_imports: bool = False
-    """`import x` means `x.py` beside the importing file, if nothing else provides it."""
+    """`import x` means `x.py` beside the importing file, unless a wheel provides it."""
     pyi_deps: bool = True
     """False: type-only imports go to `deps` even where the macro has `pyi_deps`."""
     managed: bool = False

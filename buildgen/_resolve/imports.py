@@ -99,12 +99,19 @@ class Resolver:
                 resolution = known[item[:2]] = self._absolute(item.module, item.name, context)
             if resolution is None:
                 continue
-            if context.has_siblings and not resolution.files and resolution.is_unresolved:
+            if context.has_siblings and self._yields_to_sibling(path, item, resolution):
                 resolution = self._exact(item.module, item.name, [folder], context) or resolution
             if item.kind & TYPE_ONLY and self._is_lazy_export(path, resolution):
                 item = item._replace(kind=item.kind & ~TYPE_ONLY | DEFERRED)
             found.append((item, resolution))
         return found
+
+    def _yields_to_sibling(self, path: str, item: Import, resolution: Resolution) -> bool:
+        """A script's own folder comes first on Python's path."""
+        sibling = join(parent(path), f"{item.module}.py")
+        is_hidden = sibling != path and sibling in self._tree.python_files and not item.level
+        is_far = bool(resolution.files) and not resolution.chosen and sibling not in resolution.files
+        return resolution.is_unresolved or (is_hidden and is_far)
 
     def _is_lazy_export(self, path: str, resolution: Resolution) -> bool:
         """A package's `__getattr__` imports on demand the members that it shows a type checker."""

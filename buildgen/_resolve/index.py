@@ -52,7 +52,8 @@ def build_index(
     pending = facts.packages(names)
     policy_files = PolicyFiles(facts, policy_text)
     packages = Packages(pending, tree.build_files, lambda name: next(facts.packages([name])))
-    layers, findings = directive_layers(packages.python.values(), tree)
+    declared = read_declarations(facts)
+    layers, findings = directive_layers(packages.python.values(), tree, declared.gazelle_plugin)
     policies = Policies(policy_files.default + layers + policy_files.written, policy_files.text)
 
     stage("scan sources")
@@ -61,7 +62,6 @@ def build_index(
         sorted({name.rpartition(".")[2] for p in policies.distinct.values() for name in p.loaders})
     )
     scanned = facts.sources(paths, loaders)
-    declared = read_declarations(facts)
     macros = Macros(facts, declared.rules_python)
     targets = Targets(tree, packages, policies, macros)
     provided = Provided(tree, packages, policies, macros, targets)

@@ -204,7 +204,11 @@ class Ledgers:
 
     def _called(self, target: Target, attr: str, call: HelperCall) -> Iterator[Dep]:
         loads = self._index.packages.python[target.package].loads
-        if (load := next((x for x in loads if x.name == call.function), None)) is None:
+        load = next((x for x in loads if x.name == call.function), None)
+        is_relayed = load is None or load.label.startswith("//")
+        if is_relayed and (load.symbol if load else call.function) == "requirement":
+            yield from self._relayed(attr, call)
+        if load is None:
             return
         hub = load.label.lstrip("@").removesuffix("//:requirements.bzl")
         if load.symbol == "all_requirements" and hub in self._index.wheels.hubs:
@@ -217,6 +221,14 @@ class Ledgers:
                 label = Wheel(hub, normalize(argument)).label
                 line = call.line if call.is_element and not call.keep else 0
             yield Dep(label, Call(call.function, argument), attr, line, label)
+
+    def _relayed(self, attr: str, call: HelperCall) -> Iterator[Dep]:
+        """A `requirement` that comes through a file of the workspace may be any hub's."""
+        for argument in call.arguments:
+            for name, hub in self._index.wheels.hubs.items():
+                if normalize(argument) in hub.distributions:
+                    label = Wheel(name, normalize(argument)).label
+                    yield Dep(label, Call(call.function, argument), attr, 0, label)
 
 
 def is_kept(target: Target, dep: Dep) -> bool:
