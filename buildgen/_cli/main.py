@@ -70,6 +70,7 @@ def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":
         # Python would misread file names with accents, and their targets would look deleted.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them is slow
     gc.disable()  # a run makes millions of small objects, and keeps nearly all of them
     for stream in _open_streams():
         stream.reconfigure(errors="backslashreplace")

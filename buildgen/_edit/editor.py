@@ -1,7 +1,9 @@
 """Edits many BUILD files, in worker processes where that pays."""
 
 import importlib
+from bisect import bisect
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from buildgen._bazel.edits import Edit
@@ -11,7 +13,7 @@ if TYPE_CHECKING:
     from buildgen._workspace.pool import Pool
 
 _MOST_WORKERS = 4
-_WORTH_HELPING = 30
+_IMPORT_IN_EDITS = 100
 
 
 class Job(NamedTuple):
@@ -21,7 +23,7 @@ class Job(NamedTuple):
 
 
 class Editor:
-    """Importing libcst takes as long as 200 edits, so workers do it while the plan is made."""
+    """Importing libcst takes as long as many edits, so workers do it while the plan is made."""
 
     def __init__(self, workers: int) -> None:
         self._workers = min(workers, _MOST_WORKERS)
@@ -30,7 +32,9 @@ class Editor:
     def edited(self, jobs: list[Job]) -> Iterator[bytes | EditError]:
         if self._pool is None:
             return map(_edited, jobs)
-        own_share = len(jobs) // (self._workers + 2) if len(jobs) >= _WORTH_HELPING else 0
+        # This process has libcst still to import, and so takes a little less than a worker.
+        totals = list(accumulate(len(job.edits) for job in jobs))
+        own_share = bisect(totals, (sum(totals[-1:]) - _IMPORT_IN_EDITS) / (self._workers + 1))
         theirs = self._pool.start(_edited, jobs[own_share:])
         return iter([*map(_edited, jobs[:own_share]), *theirs])
 

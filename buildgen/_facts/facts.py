@@ -132,6 +132,7 @@ class Facts:
         if self._jobs > 1 and tasks and len(tasks) >= _WORTH_A_POOL[tasks[0].kind]:
             from buildgen._workspace.pool import CANNOT_START, Pool
 
+            _ = self._worker.reader  # imported once here, and not again in each forked worker
             try:
                 self._pool = self._pool or Pool(
                     self._jobs, become_worker, self.files.root, self.loadable

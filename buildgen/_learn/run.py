@@ -56,6 +56,9 @@ def initialise(root: Path, settings: Settings, *, write: bool, force: bool) -> L
             return Evidence(index)
 
         evidence = look()
+        if not any(policy.enabled for policy in evidence.index.policies.distinct.values()):
+            document.table().set("enabled", True, "Gazelle's directive turns Python off everywhere")
+            evidence = look()
         learn_roots(evidence, document)
         if evidence.targets:
             learn_generated(evidence, document)

@@ -8,7 +8,7 @@ from buildgen._plan.cycles import closing_cycles, cycle_finding
 from buildgen._plan.draft import Draft
 from buildgen._plan.graph import Edges, Reach
 from buildgen._plan.reliance import Edge, relied_on
-from buildgen._plan.removals import unused_deps
+from buildgen._plan.removals import doubted, idle_deps
 from buildgen._python.source import TYPE_ONLY
 from buildgen._resolve.ledger import Dep, Ledgers, is_kept
 from buildgen._resolve.needs import Need
@@ -27,7 +27,7 @@ class DepPlan:
             for label, needs in self._wanted.items()
         }
         uncertain = {label for label, request in self.requests.items() if request.is_uncertain}
-        self.removals = unused_deps(draft, ledgers, uncertain)
+        self.removals = idle_deps(draft, ledgers, uncertain)
         self.displaced: list[tuple[str, Dep]] = []
         """Type-only deps of managed targets that give way to a run-time import."""
         self._settle()
@@ -87,6 +87,7 @@ class DepPlan:
         unused = {(user, dep.label) for user, deps in self.removals.items() for dep in deps}
         yielding = dict(self._yielding())
         held: set[Edge] = set()
+        audited: set[Edge] = set()
         cyclic: dict[str, set[str]] = {}
         while True:
             proposed = sorted(self._proposed(), key=lambda a: laziness(a.cause))
@@ -99,6 +100,8 @@ class DepPlan:
             declined = [addition for addition in proposed if _edge(addition) in refused]
             unserved, runtime = self._unserved(declined), self._runtime_graph(accepted)
             needed = relied_on(unserved, unused, runtime, self._is_unknown)
+            needed |= doubted(self._draft, unused - held - needed - audited)
+            audited = unused
             if needed <= held:
                 break
             held |= needed

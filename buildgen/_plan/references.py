@@ -1,6 +1,7 @@
 """Who refers to a label. Text is searched too, as not all that a file says can be evaluated."""
 
 import contextlib
+import os
 import re
 from collections import Counter
 from functools import cached_property
@@ -18,6 +19,7 @@ from buildgen._workspace.root import ROOT_MARKERS
 _STRING_OR_COMMENT = re.compile(rb""""([^"\r\n]*)"|'([^'\r\n]*)'|#.*""")
 _COMMENT_LINE = re.compile(rb"^[ \t]*#+(.*)", re.MULTILINE)
 _LABEL = re.compile(r"(?<![\w@/:.-])(?:@{0,2}//[^\s:)]*(?::[^\s)]+)?|:[^\s)]+)")
+_WORTH_SIFTING = 30
 _NEVER_LABELS = ("tags", "args", "imports", "size", "timeout", "visibility", "main", "packages")
 
 
@@ -32,6 +34,8 @@ class References:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._index = draft.index
+        self._searched: set[str] = set()
+        self._spelled: dict[str, dict[str, Counter[str]]] = {}
 
     def strings(self, path: str) -> list[str]:
         """The string literals of a Starlark file."""
@@ -50,7 +54,7 @@ class References:
 
     def folders_reached_in(self, package: str) -> set[str]:
         """The subfolders of a package into which some label reaches."""
-        labels = (label for label in self._labels_with_folders if package_of(label) == package)
+        labels = (label for label in self._in_text(package) if "/" in name_of(label))
         return {folder for label in labels for folder in ancestors(parent(path_of(label)))}
 
     def packages_using(self, label: str) -> set[str]:
@@ -65,7 +69,9 @@ class References:
         return [user for user in users if user.is_umbrella]
 
     def is_named_by_macro(self, label: str) -> bool:
-        return any(path.endswith(".bzl") for path in self._in_text.get(label, ()))
+        return any(
+            path.endswith(".bzl") for path in self._in_text(package_of(label)).get(label, ())
+        )
 
     def obstacle(self, target: Target) -> str:
         """Why a target cannot go with the deps on it; empty if it can."""
@@ -115,21 +121,28 @@ class References:
             return self._index.facts.files.read(path)
         return b""
 
-    @cached_property
-    def _in_text(self) -> dict[str, Counter[str]]:
-        """For each label, how often each file spells it."""
-        tree = self._index.tree
-        paths = [*tree.build_files.values(), *self._index.facts.loadable, *ROOT_MARKERS]
-        found: dict[str, Counter[str]] = {}
-        for path in filter(tree.has_file, paths):
-            package = tree.package_of[parent(path)] or ""
-            for text in _LABEL.findall("\n".join(self.strings(path))):
-                found.setdefault(absolute(text, package), Counter())[path] += 1
-        return found
+    def _in_text(self, package: str) -> dict[str, Counter[str]]:
+        """For each label of a package, how often each file spells it."""
+        if package not in self._searched and self._unsearched:
+            self._searched.add(package)
+            # Few files name any one package, but sifting them for each of many costs more.
+            needle = os.fsencode(f"//{package}") if len(self._searched) < _WORTH_SIFTING else b""
+            for path, (home, data) in list(self._unsearched.items()):
+                if home == package or needle in data:
+                    del self._unsearched[path]
+                    for text in _LABEL.findall("\n".join(_strings_in(data))):
+                        label = absolute(text, home)
+                        labels = self._spelled.setdefault(label.partition(":")[0], {})
+                        labels.setdefault(label, Counter())[path] += 1
+        return self._spelled.get(f"//{package}", {})
 
     @cached_property
-    def _labels_with_folders(self) -> list[str]:
-        return [x for x in self._in_text if x.startswith("//") and "/" in name_of(x)]
+    def _unsearched(self) -> dict[str, tuple[str, bytes]]:
+        """The package and content of each Starlark file."""
+        tree = self._index.tree
+        paths = [*tree.build_files.values(), *sorted(self._index.facts.loadable), *ROOT_MARKERS]
+        existing = filter(tree.has_file, paths)
+        return {path: (tree.package_of[parent(path)] or "", self._read(path)) for path in existing}
 
     @cached_property
     def _in_rules(self) -> dict[str, list[_Use]]:
@@ -155,7 +168,7 @@ class References:
         uses = self._in_rules.get(label, ())
         spelled = [use.user for use in uses if use.text.startswith((":", "//", "@"))]
         explained = Counter(map(self._draft.build_file, spelled))
-        surplus = self._in_text.get(label, Counter()) - explained
+        surplus = self._in_text(package_of(label)).get(label, Counter()) - explained
         return sorted(path for path in surplus if surplus[path] > self._group_entries(path, label))
 
     def _group_entries(self, path: str, label: str) -> int:

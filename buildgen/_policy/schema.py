@@ -13,12 +13,12 @@ Role = Literal["library", "binary", "test"]
 AttributeValue = bool | int | str | list[str]
 
 
-class _Table:
-    __pydantic_config__: ClassVar = {"extra": "forbid", "use_attribute_docstrings": True}
+class Table:
+    __pydantic_config__: ClassVar[dict[str, object]] = {"extra": "forbid"}
 
 
 @dataclass(frozen=True)
-class Macro(_Table):
+class Macro(Table):
     """A rule or macro that BUILD files call."""
 
     name: str | list[str]
@@ -53,7 +53,7 @@ class Macro(_Table):
 
 
 @dataclass(frozen=True)
-class GenerateRule(_Table):
+class GenerateRule(Table):
     """Picks the macro and attributes of targets. The last rule that matches wins."""
 
     files: list[str] = field(default_factory=list)
@@ -71,7 +71,7 @@ class GenerateRule(_Table):
 
 
 @dataclass(frozen=True)
-class Generate(_Table):
+class Generate(Table):
     """Targets for files that no rule owns."""
 
     mode: Literal["auto", "file", "package", "off"] = "auto"
@@ -102,7 +102,7 @@ class Generate(_Table):
 
 
 @dataclass(frozen=True)
-class Visibility(_Table):
+class Visibility(Table):
     """Who may depend on a target."""
 
     new: Literal["auto", "minimal", "inherit"] | list[str] = "auto"
@@ -114,7 +114,7 @@ class Visibility(_Table):
 
 
 @dataclass(frozen=True)
-class Forbid(_Table):
+class Forbid(Table):
     """Deps that the architecture does not allow."""
 
     from_: str | list[str] = field(metadata={"alias": "from"})
@@ -128,7 +128,7 @@ class Forbid(_Table):
 
 
 @dataclass(frozen=True)
-class Pip(_Table):
+class Pip(Table):
     """Third-party distributions."""
 
     hubs: dict[str, list[str]] = field(default_factory=dict)
@@ -148,7 +148,7 @@ class Pip(_Table):
 
 
 @dataclass(frozen=True)
-class Helper(_Table):
+class Helper(Table):
     """A function that gives labels for names, as in `deps = [...] + wheels(["numpy"])`."""
 
     name: str
@@ -160,7 +160,7 @@ class Helper(_Table):
 
 
 @dataclass(frozen=True)
-class Policy(_Table):
+class Policy(Table):
     """A buildgen policy."""
 
     extends: list[str] = field(default_factory=list)

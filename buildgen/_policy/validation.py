@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from buildgen._errors import BuildgenError
-from buildgen._policy.schema import Policy
+from buildgen._policy.schema import Policy, Table
 from buildgen._policy.values import value_problems
 
 _POLICY = TypeAdapter(Policy)
@@ -19,7 +19,10 @@ _TYPE_NAMES = re.compile(r"(str|int|bool|list\[.*|dict\[.*|literal\[.*|\[key\])"
 
 
 def json_schema() -> dict[str, Any]:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_POLICY.json_schema()}
+    # Only here, since reading the descriptions from the source would slow every cold run.
+    Table.__pydantic_config__["use_attribute_docstrings"] = True
+    schema = TypeAdapter(Policy).json_schema()
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
 
 def validated(path: str, data: bytes) -> dict[str, Any]:

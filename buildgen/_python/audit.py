@@ -38,7 +38,7 @@ def _string_values(text: str) -> Iterator[str]:
     """Each string with its adjacent parts joined. A `{` stands for what is added at run time."""
     code = mask_with_fields(text).code
     pieces = [piece for piece in tokens(text) if piece[0] in (Token.STRING, Token.TAIL)][::-1]
-    for start, end, is_docstring in _statements(code):
+    for start, end, is_docstring in _statements_with_strings(code):
         parts: list[str] = []
         last = start
         while pieces and pieces[-1][1] < end:
@@ -54,9 +54,11 @@ def _string_values(text: str) -> Iterator[str]:
         yield "".join(parts)
 
 
-def _statements(code: str) -> Iterator[tuple[int, int, bool]]:
+def _statements_with_strings(code: str) -> Iterator[tuple[int, int, bool]]:
     """The span of each header and simple statement, and whether it is a docstring."""
     for line in outline.logical_lines(code):
+        if code.find('"', line.start, line.end) < 0:
+            continue
         header, simple = outline.split(code, line)
         if header:
             yield *header, False

@@ -163,3 +163,10 @@ def test_what_is_left_out_of_the_build_stays_out(workspace):
     policy = learned(workspace)
     assert (policy["exclude"], policy["generate"]["skip"]) == (["/docs/"], ["/conftest.py"])
     assert workspace.run("check").exit_code == 0
+
+
+def test_python_that_is_off_for_gazelle_is_on_for_buildgen(workspace):
+    importers(library(workspace), 1, "import lib.a")
+    workspace.write({"BUILD": "# gazelle:python_extension disabled\n"})
+    assert learned(workspace)["enabled"] is True
+    assert workspace.codes() == ["missing-dep"]
