@@ -62,17 +62,23 @@ class Ledgers:
             for label, target in targets.items()
             if target.is_umbrella and AVOID_TAG not in target.rule.values("tags")
         }
+        self._switches = {
+            label: choices
+            for label in set(self.canonical.values())
+            if (choices := self._choices(label))
+        }
         named = (
             label for folder in index.policies.distinct for label in self.named_umbrellas(folder)
         )
-        self._umbrellas = self._gathering.union(named)
+        self._umbrellas = self._gathering.union(named, self._switches)
         self.by_label = {label: self._ledger(target) for label, target in targets.items()}
 
     def members(self, label: str, viewer: str) -> list[str]:
         """A dep, and the targets that it stands for in the package `viewer`.
 
         One that only gathers others stands for those that cannot be had directly: what has no
-        source files, what is not visible, and its only member. Policy can make it stand for all.
+        source files, what is not visible, what a `select` picks, and its only member. Policy can
+        make it stand for all.
         """
         if label not in self._umbrellas:
             return [label]
@@ -90,8 +96,18 @@ class Ledgers:
                     or len(deps) == 1
                     or not self._is_at_hand(dep.label, viewer)
                 ]
+                found += [x for x in self._switches.get(member, ()) if x not in found]
             self._members[label, viewer] = found
         return self._members[label, viewer]
+
+    def _choices(self, label: str) -> list[str]:
+        """What an alias or umbrella picks by `select`: a direct dep would be on every platform."""
+        rule = self._index.packages.rule(label)
+        if rule is None or not (rule.kind == "alias" or label in self._gathering):
+            return []
+        held = rule.attrs.get("actual") or rule.attrs.get("deps")
+        texts = held.conditional if held else ()
+        return [self._label(absolute(text, package_of(label))) for text in texts]
 
     def named_umbrellas(self, package: str) -> dict[str, str]:
         named = self._index.policies.at(package).umbrellas

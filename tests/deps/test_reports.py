@@ -1,0 +1,24 @@
+"""Layouts and idioms that are easy to get wrong."""
+
+import pytest
+from support.workspace import MODULE, PUBLIC, build_file, rule
+
+LIBRARY = {"lib/BUILD": build_file(rule("x"), rule("y")), "lib/x.py": "", "lib/y.py": ""}
+SELECT = 'select({":windows": ["//lib:x"], "//conditions:default": ["//lib:y"]})'
+
+
+def app(source, *deps, **attrs):
+    return {"app/BUILD": build_file(rule("app", *deps, **attrs)), "app/app.py": source}
+
+
+@pytest.mark.parametrize(
+    "switch",
+    [
+        f'py_library(name = "port", deps = {SELECT})',
+        f'alias(name = "port", actual = {SELECT.replace("[", "").replace("]", "")})',
+    ],
+)
+def test_a_dep_that_selects_by_platform_serves_its_branches(workspace, switch):
+    workspace.write(LIBRARY | app("import lib.x, lib.y", "//port"))
+    workspace.write({"port/BUILD": build_file(switch)}).sync()
+    assert workspace.deps("//app:app") == ["//port"]
