@@ -1,7 +1,9 @@
 """Everything that is known of a workspace, before any decision."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from buildgen._bazel.packages import Packages
 from buildgen._facts.facts import Facts
@@ -17,7 +19,11 @@ from buildgen._resolve.roots import Roots
 from buildgen._resolve.targets import Targets
 from buildgen._resolve.wheels import Wheels
 from buildgen._workspace.paths import parent
+from buildgen._workspace.root import ROOT_MARKERS
 from buildgen._workspace.tree import Tree
+
+_OWN_DECLARATION = re.compile(r"^(?:module|workspace)\(([^)]*)", re.MULTILINE)
+_ARGUMENT = re.compile(r"""(\w+)\s*=\s*["']([^"']*)""")
 
 
 @dataclass(frozen=True)
@@ -37,9 +43,18 @@ class Index:
 
     def canonical(self, label: str) -> str:
         """The one label for all the aliases of a target and spellings of a wheel."""
+        if label.startswith(self._own_prefixes):
+            label = label[label.index("//") :]
         label = self.packages.through_aliases(label)
         wheel = self.wheels.parse(label) if label.startswith("@") else None
         return wheel.label if wheel else label
+
+    @cached_property
+    def _own_prefixes(self) -> tuple[str, ...]:
+        """How a label starts that calls this repository by its name."""
+        texts = map(self.facts.files.text, filter(self.tree.has_file, ROOT_MARKERS))
+        calls = [dict(_ARGUMENT.findall(x)) for t in texts for x in _OWN_DECLARATION.findall(t)]
+        return tuple(f"@{call.get('repo_name') or call.get('name')}//" for call in calls)
 
 
 def build_index(

@@ -22,3 +22,16 @@ def test_a_dep_that_selects_by_platform_serves_its_branches(workspace, switch):
     workspace.write(LIBRARY | app("import lib.x, lib.y", "//port"))
     workspace.write({"port/BUILD": build_file(switch)}).sync()
     assert workspace.deps("//app:app") == ["//port"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"MODULE.bazel": 'module(name = "shop")\n' + MODULE},
+        {"MODULE.bazel": 'module(name = "store", repo_name = "shop")\n' + MODULE},
+        {"WORKSPACE": 'workspace(name = "shop")\n'},
+    ],
+)
+def test_a_label_may_call_the_workspace_by_its_name(workspace, files):
+    workspace.write(LIBRARY | files | app("import lib.x", "@shop//lib:x", "@shop//lib:y")).sync()
+    assert workspace.deps("//app:app") == ["@shop//lib:x"]
