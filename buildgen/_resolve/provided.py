@@ -77,7 +77,10 @@ class Provided:
                 values = dict(zip(keys, stems, strict=True))
                 if not template.startswith("{"):
                     values = {key: stem.partition(":")[2] for key, stem in values.items()}
-                yield path_of(absolute(filled(template, values), package)), provider
+                stem = path_of(absolute(filled(template, values), package))
+                yield stem, provider
+                if "-" in stem:  # protoc makes a name that Python can import
+                    yield stem.replace("-", "_"), provider
 
     def _followed(self, rule: Rule, package: str, key: str) -> list[str]:
         """The labels in an attribute; `deps.srcs` is the `srcs` of each target in `deps`."""
@@ -87,9 +90,23 @@ class Provided:
             actuals = map(self._packages.through_aliases, labels)
             rules = [(self._packages.rule(label), package_of(label)) for label in actuals]
             labels = [
-                absolute(v, home) for inner, home in rules if inner for v in inner.values(attr)
+                _as_imported(absolute(value, home), inner, home)
+                for inner, home in rules
+                if inner
+                for value in inner.values(attr)
             ]
         return [label for label in labels if not is_external(label)]
+
+
+def _as_imported(label: str, rule: Rule, package: str) -> str:
+    """Where the prefix attributes of a `proto_library` put one of its files."""
+    is_moved = "strip_import_prefix" in rule.attrs or "import_prefix" in rule.attrs
+    if not (is_moved and label.endswith(".proto")) or is_external(label):
+        return label
+    strip = rule.text("strip_import_prefix") if "strip_import_prefix" in rule.attrs else "/"
+    folder = posixpath.join("/", package, strip)
+    path = posixpath.relpath(f"/{path_of(label)}", folder)
+    return "//:" + posixpath.join(rule.text("import_prefix"), path)
 
 
 def _by_convention(rule: Rule, package: str) -> Iterator[str]:

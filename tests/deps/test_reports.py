@@ -35,3 +35,21 @@ def test_a_dep_that_selects_by_platform_serves_its_branches(workspace, switch):
 def test_a_label_may_call_the_workspace_by_its_name(workspace, files):
     workspace.write(LIBRARY | files | app("import lib.x", "@shop//lib:x", "@shop//lib:y")).sync()
     assert workspace.deps("//app:app") == ["@shop//lib:x"]
+
+
+@pytest.mark.parametrize(
+    ("source", "attrs", "module"),
+    [
+        ("v1/order.proto", {"strip_import_prefix": "/api"}, "v1.order_pb2"),
+        ("v1/order.proto", {"strip_import_prefix": "v1"}, "order_pb2"),
+        ("order.proto", {"import_prefix": "shop"}, "shop.api.order_pb2"),
+        ("order.proto", {"strip_import_prefix": "", "import_prefix": "shop"}, "shop.order_pb2"),
+        ("back-order.proto", {}, "api.back_order_pb2"),
+    ],
+)
+def test_a_proto_module_has_the_name_that_protoc_gives_it(workspace, source, attrs, module):
+    proto = rule("proto", kind="proto_library", srcs=[source], **attrs)
+    python = 'py_proto_library(name = "py", deps = [":proto"])'
+    workspace.write({"api/BUILD": PUBLIC + proto + python, f"api/{source}": ""})
+    workspace.write(app(f"import {module}")).sync()
+    assert workspace.deps("//app:app") == ["//api:py"]
