@@ -152,12 +152,19 @@ class Ledgers:
                 continue
             if stand_in := self._stand_in(target, need, offered):
                 served.setdefault(offered[stand_in], []).append(need)
-            else:
+            elif not self._holds_as_data(target, need):
                 unmet.append(need)
         choices = (target.rule.text("strict_deps"), target.macro.strict_deps, policy.strict_deps)
         strictness = next((choice for choice in choices if choice not in (None, "")), True)
         deps = self._deps[target.label]
         return Ledger(target, deps, needs, served, unmet, strictness in (True, "True"))
+
+    def _holds_as_data(self, target: Target, need: Need) -> bool:
+        """An extension needs no more than to be among the runfiles."""
+        if need.resolution.files or not need.resolution.labels:
+            return False
+        held = (absolute(text, target.package) for text in target.rule.values("data"))
+        return any(label.removesuffix(".so") in need.providers for label in held)
 
     def _offered(self, target: Target) -> tuple[dict[str, str], dict[str, str]]:
         """What its deps give a target at run time and for types, each with the dep that does."""

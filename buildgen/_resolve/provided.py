@@ -47,6 +47,7 @@ class Provided:
     def _collected(self, *packages: str) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         wrapped: dict[str, list[str]] = {}
+        bare: dict[str, list[str]] = {}
         for package in packages:
             policy = self._policies.at(package)
             for rule in self._packages.rules(package).values():
@@ -56,12 +57,20 @@ class Provided:
                     for stem, provider in self._by_policy(rule, package, macro):
                         found.setdefault(stem, []).append(provider)
                 elif target := self._targets.by_label.get(label):
-                    for stem in _carried(rule, package) if target.role == "library" else ():
+                    for stem in self._carried(rule, package) if target.role == "library" else ():
                         wrapped.setdefault(stem, []).append(label)
                 else:
                     for stem in _by_convention(rule, package):
-                        found.setdefault(stem, []).append(label)
-        return wrapped | found
+                        (bare if _is_bare(rule) else found).setdefault(stem, []).append(label)
+        return bare | wrapped | found
+
+    def _carried(self, rule: Rule, package: str) -> Iterator[str]:
+        """Extensions and bare stubs that a library holds."""
+        for value in rule.values("data") + rule.values("pyi_srcs"):
+            if value.endswith((*_BINARY_SUFFIXES, ".pyi")):
+                yield posixpath.splitext(path_of(absolute(value, package)))[0]
+            elif (held := self._packages.rules(package).get(value.lstrip(":"))) and _is_bare(held):
+                yield from _by_convention(held, package)
 
     def _by_policy(self, rule: Rule, package: str, macro: Macro) -> Iterator[tuple[str, str]]:
         before, _, after = macro.name_pattern.partition("{base}")
@@ -118,8 +127,6 @@ def _by_convention(rule: Rule, package: str) -> Iterator[str]:
                 yield join(package, name.removesuffix(".py"))
 
 
-def _carried(rule: Rule, package: str) -> Iterator[str]:
-    """Extensions and bare stubs that a library holds."""
-    for value in rule.values("data") + rule.values("pyi_srcs"):
-        if value.endswith((*_BINARY_SUFFIXES, ".pyi")):
-            yield posixpath.splitext(path_of(absolute(value, package)))[0]
+def _is_bare(rule: Rule) -> bool:
+    """The published extension rules make only the binary, for Python targets to hold as data."""
+    return is_external(rule.load) and bool(_BUILDS_EXTENSION.search(rule.symbol))

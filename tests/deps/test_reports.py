@@ -53,3 +53,21 @@ def test_a_proto_module_has_the_name_that_protoc_gives_it(workspace, source, att
     workspace.write({"api/BUILD": PUBLIC + proto + python, f"api/{source}": ""})
     workspace.write(app(f"import {module}")).sync()
     assert workspace.deps("//app:app") == ["//api:py"]
+
+
+EXTENSION = """load("@pybind11_bazel//:build_defs.bzl", "pybind_extension")
+pybind_extension(name = "fast", srcs = ["fast.cc"])
+"""
+
+
+@pytest.mark.parametrize("data", [":fast", ":fast.so"])
+def test_a_bare_extension_is_reached_through_the_library_that_holds_it(workspace, data):
+    holder = f'py_library(name = "holder", data = ["{data}"])'
+    workspace.write({"ext/BUILD": build_file(EXTENSION, holder)} | app("import ext.fast")).sync()
+    assert workspace.deps("//app:app") == ["//ext:holder"]
+
+
+def test_an_extension_in_data_needs_no_dep(workspace):
+    workspace.write(app("import ext.fast", kind="py_binary", data=["//ext:fast"]))
+    workspace.write({"ext/BUILD": build_file(EXTENSION)}).sync()
+    assert workspace.deps("//app:app") == []
