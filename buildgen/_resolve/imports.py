@@ -38,6 +38,8 @@ class Resolution(NamedTuple):
 
 
 _NOT_YET = Resolution("")
+_BUILT_INTO_TOOLS = ("_typeshed", "pytester")
+_SHARE_A_PACKAGE = frozenset({"extend_path", "declare_namespace"})
 
 
 class _Context:
@@ -89,7 +91,7 @@ class Resolver:
         if (found := self._of_file.get(path)) is not None:
             return found
         found = self._of_file[path] = []
-        folder = parent(path)
+        folder, is_package = parent(path), path.endswith("__init__.py")
         context = self._context(folder)
         known = context.known
         for item in self._sources[path].imports:
@@ -97,6 +99,8 @@ class Resolver:
                 resolution = self._relative(item, folder, context)
             elif (resolution := known.get(item[:2], _NOT_YET)) is _NOT_YET:
                 resolution = known[item[:2]] = self._absolute(item.module, item.name, context)
+            if is_package and resolution and self._asks_itself(path, item, resolution):
+                resolution = self._unresolved(f"{resolution.module}.{item.name}", [resolution.root])
             if resolution is None:
                 continue
             if context.has_siblings and self._yields_to_sibling(path, item, resolution):
@@ -110,8 +114,17 @@ class Resolver:
         """A script's own folder comes first on Python's path."""
         sibling = join(parent(path), f"{item.module}.py")
         is_hidden = sibling != path and sibling in self._tree.python_files and not item.level
-        is_far = bool(resolution.files) and not resolution.chosen and sibling not in resolution.files
+        is_far = (
+            bool(resolution.files) and not resolution.chosen and sibling not in resolution.files
+        )
         return resolution.is_unresolved or (is_hidden and is_far)
+
+    def _asks_itself(self, path: str, item: Import, resolution: Resolution) -> bool:
+        """`from . import x` puts the name in an `__init__.py`, but cannot be what supplies it."""
+        if resolution.files != (path,) or resolution.chosen or item.kind & DEFERRED:
+            return False
+        is_member = item.name not in ("", "*") and not item.name.startswith("__")
+        return is_member and "*" not in self._sources[path].names
 
     def _is_lazy_export(self, path: str, resolution: Resolution) -> bool:
         """A package's `__getattr__` imports on demand the members that it shows a type checker."""
@@ -168,7 +181,8 @@ class Resolver:
         found = found or self._enclosing(module, [*context.near, *others], context)
         if found and not found.chosen and found.root in context.near:
             return found
-        is_own = any(join(r, f"{top}/__init__.py") in self._sources for r in context.near)
+        inits = (self._sources.get(join(root, f"{top}/__init__.py")) for root in context.near)
+        is_own = any(init and _SHARE_A_PACKAGE.isdisjoint(init.names) for init in inits)
         wheels = () if is_own else self._wheels.providers(full, context.folder)
         if found and (found.chosen or not wheels or self._is_offered(found)):
             return found._replace(wheels=wheels)
@@ -178,7 +192,7 @@ class Resolver:
             )
         if wheels:
             return Resolution(full, wheels=wheels)
-        if top in context.stdlib.possible and not is_own:
+        if (top in context.stdlib.possible or top in _BUILT_INTO_TOOLS) and not is_own:
             return None
         return self._unresolved(full, [*context.near, *others])
 

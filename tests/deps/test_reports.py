@@ -71,3 +71,32 @@ def test_an_extension_in_data_needs_no_dep(workspace):
     workspace.write(app("import ext.fast", kind="py_binary", data=["//ext:fast"]))
     workspace.write({"ext/BUILD": build_file(EXTENSION)}).sync()
     assert workspace.deps("//app:app") == []
+
+
+@pytest.mark.parametrize(
+    "source", ["from _typeshed import StrPath", 'pytest_plugins = ["pytester"]']
+)
+def test_modules_that_come_with_a_tool_are_no_finding(workspace, source):
+    assert workspace.write(app(source)).codes() == []
+
+
+@pytest.mark.parametrize("source", ["from . import version", "from shop import version"])
+def test_a_package_does_not_supply_what_it_imports_from_itself(workspace, source):
+    workspace.write({"shop/BUILD": build_file(rule("__init__")), "shop/__init__.py": source})
+    assert [f["message"] for f in workspace.findings()] == ["nothing provides shop.version"]
+
+
+def test_a_package_that_extends_its_path_hides_no_wheel(workspace):
+    hub = """pip = use_extension("@rules_python//python/extensions:pip.bzl", "pip")
+pip.parse(hub_name = "pypi", requirements_lock = "//:lock.txt")
+"""
+    workspace.write(
+        {
+            "MODULE.bazel": MODULE + hub,
+            "lock.txt": "protobuf==5.29.2",
+            "google/BUILD": build_file(rule("__init__")),
+            "google/__init__.py": "import pkgutil\n__path__ = pkgutil.extend_path(__path__, __name__)",
+        }
+    )
+    workspace.write(app("from google.protobuf import message")).sync()
+    assert workspace.deps("//app:app") == ["@pypi//protobuf"]
