@@ -10,6 +10,7 @@ from buildgen._pip.names import is_stub
 from buildgen._plan.draft import Draft
 from buildgen._policy.patterns import dotted_prefixes
 from buildgen._python.source import OPTIONAL
+from buildgen._resolve.environment import standard_library
 from buildgen._resolve.ledger import Dep, Ledger, Ledgers, is_kept
 from buildgen._resolve.targets import Target
 from buildgen._resolve.wheels import Wheel
@@ -145,6 +146,7 @@ class Holds:
         modules = {name for path in files for name in self._index.roots.module_names(path)}
         beside = set(map(parent, target.sources))
         modules |= {basename(path).removesuffix(".py") for path in files if parent(path) in beside}
+        modules -= standard_library(()).certain
         names = self._imported(target)
         return any(name in modules or name.rpartition(".")[0] in modules for name in names)
 
