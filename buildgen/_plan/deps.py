@@ -7,7 +7,7 @@ from buildgen._plan.additions import FOR_TYPES, Addition, Additions, Request, la
 from buildgen._plan.cycles import closing_cycles, cycle_finding
 from buildgen._plan.draft import Draft
 from buildgen._plan.graph import Edges, Reach
-from buildgen._plan.reliance import Edge, relied_on
+from buildgen._plan.reliance import Edge, relied_on, unseen_needs
 from buildgen._plan.removals import doubted, idle_deps
 from buildgen._python.source import TYPE_ONLY
 from buildgen._resolve.ledger import Dep, Ledgers, is_kept
@@ -152,7 +152,9 @@ class DepPlan:
         return bool(retries)
 
     def _unserved(self, declined: list[Addition]) -> dict[str, list[Need]]:
-        found = {label: list(needs) for label, needs in self.indirect.items()}
+        found = unseen_needs(self._draft.index, [x for x, deps in self.removals.items() if deps])
+        for label, needs in self.indirect.items():
+            found.setdefault(label, []).extend(needs)
         for label, request in self.requests.items():
             if request.unserved:
                 found.setdefault(label, []).extend(request.unserved)

@@ -4,10 +4,29 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cache
 
 from buildgen._plan.graph import Edges, Reach, reachable
+from buildgen._resolve.index import Index
 from buildgen._resolve.likeness import bears_name, library_name
-from buildgen._resolve.needs import Need
+from buildgen._resolve.needs import Need, Needs
+from buildgen._workspace.paths import parent
 
 Edge = tuple[str, str]
+
+
+def unseen_needs(index: Index, losers: Collection[str]) -> dict[str, list[Need]]:
+    """The imports of files whose owner cannot be read, by each target that they may go through."""
+    found: dict[str, list[Need]] = {}
+    needs = Needs(index)
+    for path in index.sources.keys() - index.targets.owners.keys() if losers else ():
+        name = index.tree.package_of[parent(path)]
+        package = None if name is None else index.packages.python.get(name)
+        if package and (package.problem or package.has_unknown_sources):
+            labels = (f"//{name}:{rule.name}" for rule in package.rules)
+            targets = filter(None, map(index.targets.by_label.get, labels))
+            for user in (
+                losers if package.problem else [t.label for t in targets if not t.is_complete]
+            ):
+                found.setdefault(user, []).extend(needs.of_unowned(path))
+    return found
 
 
 def relied_on(

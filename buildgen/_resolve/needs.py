@@ -72,6 +72,12 @@ class Needs:
                 needs += self._on_files(path, self._conftests(target, path), "conftest")
         return needs
 
+    def of_unowned(self, path: str) -> list[Need]:
+        return [
+            Need(path, item.line, item.kind, resolution, self._providers_of(resolution))
+            for item, resolution in self._index.resolver.imports_of(path)
+        ]
+
     def _providers_of(self, resolution: Resolution) -> tuple[str, ...]:
         index = self._index
         owners = [

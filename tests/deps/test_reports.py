@@ -107,3 +107,16 @@ def test_a_standard_library_import_holds_no_dep_on_a_sibling(workspace):
     workspace.write({"app/BUILD": rules, "app/app.py": "import logging", "app/logging.py": ""})
     workspace.sync()
     assert workspace.deps("//app:app") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ('py_test(name = "t", srcs = ["t.py"], deps = ["//app"]', 1),
+        ('load("@far//:defs.bzl", "SRCS")\npy_test(name = "t", srcs = SRCS, deps = ["//app"])', 0),
+    ],
+)
+def test_a_dep_stays_for_a_dependent_that_cannot_be_read(workspace, text, status):
+    workspace.write(LIBRARY | app("", "//lib:x", "//lib:y"))
+    workspace.write({"user/BUILD": text, "user/t.py": "import lib.y"}).sync(status=status)
+    assert workspace.deps("//app:app") == ["//lib:y"]
