@@ -46,7 +46,10 @@ class Holds:
             yield Hold("unused-dep is off", "unused-dep")
         if not target.rule.editable:
             yield Hold("the target is not declared by a plain call")
-        has_odd_main = not all(text.endswith(".py") for text in target.rule.values("main"))
+        has_odd_main = not all(
+            text.endswith(".py") and not self._is_unowned(path_of(absolute(text, target.package)))
+            for text in target.rule.values("main")
+        )
         if target.generated or target.absent or not target.is_complete or has_odd_main:
             yield Hold("the target's sources are not all known")
         for path in target.sources:
@@ -77,6 +80,9 @@ class Holds:
             yield Hold(f"it is tagged {_KEEP_TAG}")
         else:
             yield from self._on_library(ledger, owner)
+
+    def _is_unowned(self, path: str) -> bool:
+        return path in self._index.sources and path not in self._index.targets.owners
 
     def _gathers_its_deps(self, ledger: Ledger) -> bool:
         """People hang a package's modules on its `__init__.py`, for binaries and wheels to ship."""
@@ -115,6 +121,8 @@ class Holds:
         for path in owner.sources:
             if basename(path) in _RUN_UNASKED and parent(path) in folders:
                 yield Hold(f"{path} runs without being imported")
+        if not is_managed and self._may_come_with_a_star(target, owner):
+            yield Hold("a star import of its package may load it through `__all__`")
         mains = [path_of(absolute(text, target.package)) for text in target.rule.values("main")]
         if not is_managed and not set(owner.sources).isdisjoint((*target.sources, *mains)):
             yield Hold("it holds the target's own code")
@@ -127,6 +135,19 @@ class Holds:
         only_here = set(owner.roots).difference(*(other.roots for other in others))
         if any(need.resolution.root in only_here for need in ledger.needs):
             yield Hold("it brings an import root that the sources use")
+
+    def _may_come_with_a_star(self, target: Target, owner: Target) -> bool:
+        index = self._index
+        inits = {
+            f"{parent(path.removesuffix('/__init__.py'))}/__init__.py" for path in owner.sources
+        }
+        return any(
+            init in index.sources and "__all__" in index.sources[init].names
+            for path in target.sources
+            for item, resolution in index.resolver.imports_of(path)
+            if item.name == "*"
+            for init in inits.intersection(resolution.files)
+        )
 
     @cached_property
     def _switches(self) -> set[str]:

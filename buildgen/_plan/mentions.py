@@ -14,7 +14,7 @@ class Mentions:
         self._index = index
         self._target = target
         self._found = {(name, parent(p)) for p in target.sources for name in audits[p].mentions}
-        texts = {name.replace(":", ".") for name, _ in self._found}
+        texts = self._texts = {name.replace(":", ".") for name, _ in self._found}
         self._names = {prefix for text in texts for prefix in dotted_prefixes(text)}
         self._beginnings = tuple(text for text in texts if text.endswith(".") and text.strip("."))
 
@@ -35,6 +35,9 @@ class Mentions:
     def _names_file(self, path: str) -> bool:
         modules = self._index.roots.module_names(path)
         if any(module in self._names or module.startswith(self._beginnings) for module in modules):
+            return True
+        # As in `__import__("package", fromlist=["module"])`.
+        if any(self._texts.issuperset(module.rsplit(".", 1)) for module in modules):
             return True
         return any(_is_nearby_name(name, folder, path) for name, folder in self._found)
 

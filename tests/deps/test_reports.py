@@ -95,7 +95,7 @@ pip.parse(hub_name = "pypi", requirements_lock = "//:lock.txt")
             "MODULE.bazel": MODULE + hub,
             "lock.txt": "protobuf==5.29.2",
             "google/BUILD": build_file(rule("__init__")),
-            "google/__init__.py": "import pkgutil\n__path__ = pkgutil.extend_path(__path__, __name__)",
+            "google/__init__.py": "__path__ = extend_path(__path__, __name__)",
         }
     )
     workspace.write(app("from google.protobuf import message")).sync()
@@ -120,3 +120,24 @@ def test_a_dep_stays_for_a_dependent_that_cannot_be_read(workspace, text, status
     workspace.write(LIBRARY | app("", "//lib:x", "//lib:y"))
     workspace.write({"user/BUILD": text, "user/t.py": "import lib.y"}).sync(status=status)
     assert workspace.deps("//app:app") == ["//lib:y"]
+
+
+@pytest.mark.parametrize(
+    ("source", "attrs"),
+    [
+        ("from lib import *", {}),
+        ('__import__("lib", fromlist=["x"])', {}),
+        ("", {"kind": "py_test", "main": "//tools:runner.py"}),
+    ],
+)
+def test_a_dep_stays_that_is_loaded_in_a_roundabout_way(workspace, source, attrs):
+    workspace.write(LIBRARY | app(source, "//lib:x", **attrs))
+    workspace.write(
+        {
+            "lib/BUILD": build_file(rule("__init__"), rule("x"), rule("y")),
+            "lib/__init__.py": '__all__ = ["x"]',
+            "tools/BUILD": 'exports_files(["runner.py"])',
+            "tools/runner.py": "import lib.x",
+        }
+    ).sync()
+    assert "//lib:x" in workspace.deps("//app:app")
