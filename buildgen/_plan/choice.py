@@ -85,7 +85,9 @@ class Choice:
         label = self._index.canonical(written)
         if not possible:
             remedy = "Add it to the hub's lock file, or correct the label under [resolve]."
-            return Option(label, written, Objection("unresolved-import", "its hub lacks it", remedy))
+            return Option(
+                label, written, Objection("unresolved-import", "its hub lacks it", remedy)
+            )
         return Option(label, written, self._access.objection(user, label, written))
 
     def _is_known(self, label: str) -> bool:
@@ -98,7 +100,8 @@ class Choice:
         names = self._spelling.names(label, user.package)
         if len(names) > 1:
             names.sort(key=lambda name: self._access.is_hidden(name, user.package))
-        return Option(label, names[0], self._access.objection(user, label, names[0]))
+        written = self._index.targets.real_label(names[0])
+        return Option(label, written, self._access.objection(user, label, written))
 
     def _merits(self, user: Target) -> list[Callable[[Option], Any]]:
         index = self._index

@@ -46,6 +46,8 @@ class Index:
         if label.startswith(self._own_prefixes):
             label = label[label.index("//") :]
         label = self.packages.through_aliases(label)
+        if label not in self.targets.by_label:
+            label = self.targets.declared_by.get(label, label)
         wheel = self.wheels.parse(label) if label.startswith("@") else None
         return wheel.label if wheel else label
 

@@ -40,6 +40,7 @@ class Macros:
         self._rules_python = rules_python
         self._declared: dict[tuple[int, str, str], Macro | None] = {}
         self._known: dict[tuple[int, str, str, tuple[str, ...]], Macro] = {}
+        self._names: dict[tuple[str, str], list[str]] = {}
 
     def declared(self, load: str, symbol: str, policy: Policy) -> Macro | None:
         key = (id(policy), load, symbol)
@@ -62,6 +63,11 @@ class Macros:
             self._known[key] = macro
         return self._known[key]
 
+    def target_names(self, rule: Rule) -> list[str]:
+        """What an inferred macro calls the targets with its sources; empty if just by its name."""
+        names = self._names.get((rule.load, rule.symbol), ())
+        return [name.replace(_PROBE, rule.name) for name in names]
+
     def takes_pyi_srcs(self, macro: Macro) -> bool:
         return _is_stock(macro) if macro.pyi_deps is None else macro.pyi_deps
 
@@ -75,6 +81,7 @@ class Macros:
             macro := self.declared(origin[0], origin[1], policy)
         ):
             return macro
+        self._names[rule.load, rule.symbol] = found.get("names", [])
         bundles = _BUNDLES_FILES.search(rule.symbol) and not is_about_python(rule.symbol)
         role: Any = found.get("role") or ("files" if bundles else role_by_name(rule.symbol))
         return Macro(
@@ -128,7 +135,7 @@ def _probe(reader: "Reader", load: str, symbol: str, deps_attrs: tuple[str, ...]
         )
         owners = [rule for rule in rules if source in rule.values("srcs")]
         if takers := [rule for rule in owners if _PROBE_DEP in rule.values("deps")]:
-            return found | {"deps_attr": attr} | _read_off(takers)
+            return found | {"deps_attr": attr, "names": _names(rules, takers)} | _read_off(takers)
     if python := [rule for rule in owners if is_about_python(rule.symbol)]:
         if all(attr.complete for rule in python for attr in rule.attrs.values()):
             found["deps_attr"] = ""
@@ -136,6 +143,16 @@ def _probe(reader: "Reader", load: str, symbol: str, deps_attrs: tuple[str, ...]
     if owners and all(_BUNDLES_FILES.search(rule.symbol) for rule in owners):
         found["role"] = "files"
     return found
+
+
+def _names(rules: list[Rule], takers: list[Rule]) -> list[str]:
+    """The libraries that a macro names after its call, behind that name if it declares it too."""
+    libraries = [
+        rule.name
+        for rule in takers
+        if rule.symbol.endswith("library") and _PROBE in rule.name and rule.name != _PROBE
+    ]
+    return [rule.name for rule in rules if libraries and rule.name == _PROBE] + libraries
 
 
 def _read_off(rules: list[Rule]) -> dict[str, Any]:

@@ -57,6 +57,8 @@ class Targets:
         self.by_label: dict[str, Target] = {}
         self.owners: dict[str, list[str]] = {}
         """The targets that list each file."""
+        self.declared_by: dict[str, str] = {}
+        """For a library that a macro declares under another name, the label of the call."""
         for package in packages.python.values():
             for rule in _with_hidden(packages.rules(package.name), package, tree.python_files):
                 self.add(rule, package)
@@ -64,6 +66,8 @@ class Targets:
     def add(self, rule: Rule, package: Package) -> None:
         if not rule.compiled and (target := self._target(rule, package)):
             self.by_label[target.label] = target
+            for name in self._macros.target_names(rule):
+                self.declared_by[f"//{package.name}:{name}"] = target.label
             for path in target.sources + target.generated:
                 self.owners.setdefault(path, []).append(target.label)
 
@@ -73,6 +77,12 @@ class Targets:
             self.owners[path].remove(label)
             if not self.owners[path]:
                 del self.owners[path]
+
+    def real_label(self, label: str) -> str:
+        """The label that Bazel knows a target by, since a macro need not use the call's name."""
+        target = self.by_label.get(label)
+        names = self._macros.target_names(target.rule) if target else []
+        return f"//{package_of(label)}:{names[0]}" if names else label
 
     def owning(self, path: str) -> list[Target]:
         return [self.by_label[label] for label in self.owners.get(path, ())]

@@ -141,3 +141,19 @@ def test_a_dep_stays_that_is_loaded_in_a_roundabout_way(workspace, source, attrs
         }
     ).sync()
     assert "//lib:x" in workspace.deps("//app:app")
+
+
+@pytest.mark.parametrize(
+    ("more", "before"), [("", []), ("py_binary(name = name, srcs = srcs)", [":tool_lib"])]
+)
+def test_a_library_has_the_name_that_its_macro_gives_it(workspace, more, before):
+    macro = f"""
+        load("@rules_python//python:defs.bzl", "py_binary", "py_library")
+        def house(name, srcs, deps = []):
+            py_library(name = name + "_lib", srcs = srcs, deps = deps)
+            {more}
+    """
+    rules = ['load(":defs.bzl", "house")', rule("tool", kind="house"), rule("app", *before)]
+    workspace.write({"app/defs.bzl": macro, "app/BUILD": build_file(*rules)})
+    workspace.write({"app/tool.py": "", "app/app.py": "import app.tool"}).sync()
+    assert workspace.deps("//app:app") == [":tool_lib"]
