@@ -145,7 +145,7 @@ def _probe(reader: "Reader", load: str, symbol: str, deps_attrs: tuple[str, ...]
     return found
 
 
-def _names(rules: list[Rule], takers: list[Rule]) -> list[str]:
+def _names(rules: tuple[Rule, ...], takers: list[Rule]) -> list[str]:
     """The libraries that a macro names after its call, behind that name if it declares it too."""
     libraries = [
         rule.name
