@@ -156,7 +156,8 @@ class References:
                         continue
                     for text, line in zip(held.values, held.lines, strict=True):
                         use = _Use(user, attr, text, line)
-                        found.setdefault(absolute(text, package.name), []).append(use)
+                        label = self._index.as_declared(absolute(text, package.name))
+                        found.setdefault(label, []).append(use)
         return found
 
     def _uses(self, label: str) -> list[_Use]:
@@ -165,7 +166,11 @@ class References:
 
     def _unexplained(self, label: str) -> list[str]:
         """Files that spell the label more often than their rules account for."""
-        uses = self._in_rules.get(label, ())
+        uses = [
+            x
+            for x in self._in_rules.get(label, ())
+            if absolute(x.text, package_of(x.user)) == label
+        ]
         spelled = [use.user for use in uses if use.text.startswith((":", "//", "@"))]
         explained = Counter(map(self._draft.build_file, spelled))
         surplus = self._in_text(package_of(label)).get(label, Counter()) - explained

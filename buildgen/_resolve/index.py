@@ -43,13 +43,17 @@ class Index:
 
     def canonical(self, label: str) -> str:
         """The one label for all the aliases of a target and spellings of a wheel."""
-        if label.startswith(self._own_prefixes):
-            label = label[label.index("//") :]
-        label = self.packages.through_aliases(label)
-        if label not in self.targets.by_label:
-            label = self.targets.declared_by.get(label, label)
+        label = self.as_declared(self.packages.through_aliases(self.as_declared(label)))
         wheel = self.wheels.parse(label) if label.startswith("@") else None
         return wheel.label if wheel else label
+
+    def as_declared(self, label: str) -> str:
+        """The label of the call that declares a target, without this repository's name."""
+        if label.startswith(self._own_prefixes):
+            label = label[label.index("//") :]
+        if label in self.targets.by_label:
+            return label
+        return self.targets.declared_by.get(label, label)
 
     @cached_property
     def _own_prefixes(self) -> tuple[str, ...]:

@@ -157,3 +157,13 @@ def test_a_library_has_the_name_that_its_macro_gives_it(workspace, more, before)
     workspace.write({"app/defs.bzl": macro, "app/BUILD": build_file(*rules)})
     workspace.write({"app/tool.py": "", "app/app.py": "import app.tool"}).sync()
     assert workspace.deps("//app:app") == [":tool_lib"]
+
+
+@pytest.mark.parametrize(("kind", "dep"), [("py_library", "@shop//app:old"), ("house", ":old_lib")])
+def test_a_deleted_target_takes_along_deps_of_any_spelling(workspace, kind, dep):
+    macro = 'def house(name, **kwargs):\n    native.py_library(name = name + "_lib", **kwargs)'
+    rules = ['load(":defs.bzl", "house")', rule("old", kind=kind), rule("app", dep)]
+    workspace.write({"MODULE.bazel": 'module(name = "shop")\n' + MODULE, "app/defs.bzl": macro})
+    workspace.write({"app/BUILD": build_file(*rules), "app/app.py": ""}).sync()
+    assert list(workspace.rules("app")) == ["app"]
+    assert workspace.deps("//app:app") == []
