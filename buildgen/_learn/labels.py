@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from buildgen._bazel.label import is_external, name_of, package_of, short
-from buildgen._learn.document import Document, share
+from buildgen._learn.document import Document, Table, share
 from buildgen._learn.evidence import Evidence
 from buildgen._python.source import OPTIONAL
 from buildgen._resolve.imports import Resolution
@@ -65,11 +65,27 @@ class Labels:
                 entries[key] = guess
                 group.label = guess.label if guess.holders > 1 or not inherited else inherited
         document.table().list("ignore_imports", sorted(undeclared, key=str))
-        table = document.table("resolve")
-        for key, (label, holders) in sorted(entries.items()):
-            write = table.set if holders > 1 else table.suggest
-            text = share(holders, len(self._groups[key].all), "importers")
-            write(key, short(self._evidence.as_written(label)), text)
+        self._write(entries, document.table("resolve"))
+
+    def _write(self, entries: dict[str, _Guess], table: Table) -> None:
+        """Siblings whose labels follow their names share one line."""
+        lines: dict[tuple[str, str], list[str]] = {}
+        for key, guess in sorted(entries.items()):
+            label = short(self._evidence.as_written(guess.label))
+            lines.setdefault(
+                _generalised(key, label) if self._groups[key].is_outside else (key, label), []
+            ).append(key)
+        patterns = Counter(pattern for pattern, _ in lines)
+        for (pattern, label), keys in lines.items():
+            is_pattern = patterns[pattern] == 1 and (len(keys) > 1 or pattern.endswith("_pb2"))
+            for covered in [keys] if is_pattern else [[key] for key in keys]:
+                holders = sum(entries[key].holders for key in covered)
+                groups = [self._groups[key] for key in covered]
+                # Without the line, a wheel that no one here uses would be written instead.
+                write = table.set if holders > 1 or groups[0].resolution.wheels else table.suggest
+                own = covered[0], short(self._evidence.as_written(entries[covered[0]].label))
+                text = share(holders, sum(len(group.all) for group in groups), "importers")
+                write(*((pattern, label) if is_pattern else own), text)
 
     def _observe(self, ledger: Ledger) -> None:
         user = ledger.target.label
@@ -182,6 +198,15 @@ class Labels:
         fewest = _FEWEST_TO_IGNORE * (2 if group.resolution.wheels else 1)
         is_rare = 10 * len(declaring) <= len(group.required) >= fewest
         return group.is_outside and not group.wider and is_rare and not self._guess(group, "")
+
+
+def _generalised(key: str, label: str) -> tuple[str, str]:
+    """`kit.*` and `@kit//:{1}` for `kit.flags` and `@kit//:flags`."""
+    package, _, name = key.rpartition(".")
+    head, colon, target = label.rpartition(":")
+    if not (package and colon and bears_name(target, word := _plain(name)) and word in target):
+        return key, label
+    return f"{package}.{name.replace(word, '*', 1)}", f"{head}:{target.replace(word, '{1}', 1)}"
 
 
 def _plain(name: str) -> str:

@@ -1,6 +1,6 @@
 """Refuses the new deps that would close a cycle."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from buildgen._findings import Finding
@@ -13,13 +13,19 @@ from buildgen._resolve.ledger import Ledgers
 _LONGEST_CHAIN_SHOWN = 20
 
 
-def closing_cycles(proposed: Sequence[Edge], settled: Edges) -> set[Edge]:
-    """Takes the proposed edges in order, and returns those that would close a cycle."""
+def rings_through(proposed: Iterable[Edge], settled: Edges) -> dict[str, int]:
+    """A number for each target on a ring that the proposed edges reach, the same along one ring."""
     new: dict[str, list[str]] = {}
     for user, label in proposed:
         new.setdefault(user, []).append(label)
-    rings = [c for c in components(new, lambda n: [*settled(n), *new.get(n, ())]) if len(c) > 1]
-    ring_of = {node: number for number, ring in enumerate(rings) for node in ring}
+    found = components(new, lambda n: [*settled(n), *new[n]] if n in new else settled(n))
+    return {node: number for number, ring in enumerate(found) if len(ring) > 1 for node in ring}
+
+
+def closing_cycles(
+    proposed: Sequence[Edge], settled: Edges, ring_of: Mapping[str, int]
+) -> set[Edge]:
+    """Takes the proposed edges in order, and returns those that would close a cycle."""
     forward: dict[str, list[str]] = {}
     backward: dict[str, list[str]] = {}
 

@@ -1,10 +1,10 @@
 """Settles the deps of all targets together, since cycles and reliance span them."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
 from buildgen._plan.additions import FOR_TYPES, Addition, Additions, Request, laziness
-from buildgen._plan.cycles import closing_cycles, cycle_finding
+from buildgen._plan.cycles import closing_cycles, cycle_finding, rings_through
 from buildgen._plan.draft import Draft
 from buildgen._plan.graph import Edges, Reach
 from buildgen._plan.reliance import Edge, relied_on, unseen_needs
@@ -57,16 +57,16 @@ class DepPlan:
         ledger = self._ledgers.by_label.get(label)
         return [dep.label for dep in ledger.deps if dep.attr != "pyi_deps"] if ledger else []
 
-    def _graph(self, without: Container[Edge], plus: Iterable[Addition] = ()) -> Edges:
+    def _graph(self, without: Collection[Edge], plus: Iterable[Addition] = ()) -> Edges:
         """Every edge that Bazel would follow."""
-        added = _by_user(plus)
+        added, losers = _by_user(plus), {user for user, _ in without}
 
         @cache
         def edges(label: str) -> list[str]:
             ledger = self._ledgers.by_label.get(label)
-            deps = (
-                [d.label for d in ledger.deps if (label, d.label) not in without] if ledger else []
-            )
+            deps = [dep.label for dep in ledger.deps] if ledger else []
+            if label in losers:
+                deps = [other for other in deps if (label, other) not in without]
             return [*deps, *added.get(label, ()), *self._ledgers.other_edges(label)]
 
         return edges
@@ -84,27 +84,30 @@ class DepPlan:
         return edges
 
     def _settle(self) -> None:
+        """A dep that is held may close a cycle, and a refused one may rely on more to be held."""
         unused = {(user, dep.label) for user, deps in self.removals.items() for dep in deps}
         yielding = dict(self._yielding())
         held: set[Edge] = set()
-        audited: set[Edge] = set()
         cyclic: dict[str, set[str]] = {}
+        rings = last_refused = None
         while True:
             proposed = sorted(self._proposed(), key=lambda a: laziness(a.cause))
             eager = [_edge(a) for a in proposed if laziness(a.cause) < FOR_TYPES]
             order = [*eager, *yielding, *map(_edge, proposed[len(eager) :])] if proposed else []
-            refused = closing_cycles(order, self._graph((unused - held) | yielding.keys()))
+            if rings is None:  # with nothing removed, so that they hold whatever is held
+                rings = rings_through(order, self._graph(()))
+            refused = closing_cycles(order, self._graph((unused - held) | yielding.keys()), rings)
             if self._choose_again(proposed, refused, cyclic):
+                rings = last_refused = None
                 continue
             accepted = [addition for addition in proposed if _edge(addition) not in refused]
             declined = [addition for addition in proposed if _edge(addition) in refused]
-            unserved, runtime = self._unserved(declined), self._runtime_graph(accepted)
-            needed = relied_on(unserved, unused, runtime, self._is_unknown)
-            needed |= doubted(self._draft, unused - held - needed - audited)
-            audited = unused
-            if needed <= held:
+            if refused == last_refused:
                 break
-            held |= needed
+            unserved, runtime = self._unserved(declined), self._runtime_graph(accepted)
+            held |= relied_on(unserved, unused, runtime, self._is_unknown)
+            held |= doubted(self._draft, unused - held)
+            last_refused = refused
         self.removals = {
             user: [dep for dep in deps if (user, dep.label) not in held]
             for user, deps in self.removals.items()

@@ -1,6 +1,6 @@
 """Holds on to unused deps through which some other target reaches what it imports."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 
 from buildgen._plan.graph import Edges, Reach, reachable
@@ -40,13 +40,12 @@ def relied_on(
         return set()
     losers = {user for user, _ in removals}
 
-    def after(node: str) -> list[str]:
-        edges = list(before(node))
-        return (
-            [other for other in edges if (node, other) not in removals] if node in losers else edges
-        )
+    def after(node: str) -> Iterable[str]:
+        edges = before(node)
+        return [x for x in edges if (node, x) not in removals] if node in losers else edges
 
-    unknown = list(filter(is_unknown, reachable((label for _, label in removals), before)))
+    at_stake = set(reachable((label for _, label in removals), before))
+    unknown = sorted(filter(is_unknown, at_stake))
 
     @cache
     def namesakes(name: str) -> tuple[str, ...]:
@@ -58,15 +57,16 @@ def relied_on(
         for user, needs in unserved.items()
         for need in needs
     }
-    goals = {label for _, providers in demands for label in providers}
-    old, new = Reach(unserved, goals | losers, before), Reach(unserved, goals, after)
+    demands = {demand for demand in demands if not at_stake.isdisjoint(demand[1])}
+    users, goals = {user for user, _ in demands}, {x for _, labels in demands for x in labels}
+    old, new = Reach(users, goals | losers, before), Reach(users, goals, after)
     cut: dict[tuple[str, ...], list[str]] = {}
     for user, providers in demands:
         if old.reaches(user, providers) and not new.reaches(user, providers):
             cut.setdefault(providers, []).append(user)
     return {
         (loser, label)
-        for providers, users in cut.items()
+        for providers, reliers in cut.items()
         for loser, label in removals
-        if old.reaches(label, providers) and any(old.reaches(user, [loser]) for user in users)
+        if old.reaches(label, providers) and any(old.reaches(user, [loser]) for user in reliers)
     }

@@ -30,7 +30,7 @@ class Spelling:
         """The deps in each BUILD file."""
         found: dict[str, list[Dep]] = {}
         for ledger in self._ledgers.by_label.values():
-            found.setdefault(ledger.target.package, []).extend(d for d in ledger.deps if d.attr)
+            found.setdefault(ledger.target.package, []).extend([d for d in ledger.deps if d.attr])
         return found
 
     @cached_property

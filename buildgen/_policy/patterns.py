@@ -22,10 +22,9 @@ def has_few_wildcards(pattern: str) -> bool:
 class PathPatterns:
     def __init__(self, lines: Sequence[str]) -> None:
         self._lines = lines
-        # A path can match only if it holds a pattern's longest plain text. Most paths hold none,
+        # A path can match only if it holds some of a pattern's plain text. Most paths hold none,
         # and so most runs need not import pathspec.
-        pieces = (re.split(r"\[.*\]|[*?/\\!\s]", line) for line in lines)
-        self._hints = re.compile("|".join(re.escape(max(texts, key=len)) for texts in pieces))
+        self._hints = re.compile("|".join(map(_hint, lines)))
 
     @cached_property
     def spec(self) -> "GitIgnoreSpec":
@@ -35,6 +34,13 @@ class PathPatterns:
 
     def __contains__(self, path: str) -> bool:
         return self._hints.search(path) is not None and self.spec.match_file(path)
+
+
+def _hint(pattern: str) -> str:
+    pieces = re.split(r"\[.*\]|[*?/\\!\s]", pattern)
+    if pattern.startswith("/") and pieces[1]:
+        return f"^{re.escape(pieces[1])}"
+    return re.escape(max(pieces, key=len))
 
 
 def path_matches(lines: Sequence[str], path: str) -> bool:

@@ -84,6 +84,7 @@ class Resolver:
         self._sources = sources
         self._python_versions = python_versions
         self._contexts: dict[object, _Context] = {}
+        self._top_names: dict[str, set[str]] = {}
         self._of_file: dict[str, list[tuple[Import, Resolution]]] = {}
 
     def imports_of(self, path: str) -> list[tuple[Import, Resolution]]:
@@ -94,6 +95,7 @@ class Resolver:
         folder, is_package = parent(path), path.endswith("__init__.py")
         context = self._context(folder)
         known = context.known
+        beside = self._names_in(folder) if context.has_siblings else ()
         for item in self._sources[path].imports:
             if item.level:
                 resolution = self._relative(item, folder, context)
@@ -103,12 +105,22 @@ class Resolver:
                 resolution = self._unresolved(f"{resolution.module}.{item.name}", [resolution.root])
             if resolution is None:
                 continue
-            if context.has_siblings and self._yields_to_sibling(path, item, resolution):
+            may_be_sibling = context.has_siblings and (
+                item.module in beside or not resolution.files
+            )
+            if may_be_sibling and self._yields_to_sibling(path, item, resolution):
                 resolution = self._exact(item.module, item.name, [folder], context) or resolution
             if item.kind & TYPE_ONLY and self._is_lazy_export(path, resolution):
                 item = item._replace(kind=item.kind & ~TYPE_ONLY | DEFERRED)
             found.append((item, resolution))
         return found
+
+    def _names_in(self, folder: str) -> set[str]:
+        if folder not in self._top_names:
+            self._top_names[folder] = {
+                name.removesuffix(".py") for name in self._tree.folders[folder]
+            }
+        return self._top_names[folder]
 
     def _yields_to_sibling(self, path: str, item: Import, resolution: Resolution) -> bool:
         """A script's own folder comes first on Python's path."""

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _ABOUT_PYTHON = re.compile(r"(^|_)py(thon|type|test)?\d?(_|$)")
 _BUNDLES_FILES = re.compile(
     r"^(sh|cc|js|pkg)_|(^|_)(filegroup|genrule|files?|copy|symlinks?|tar|zip|archive|docs?|sphinx"
-    r"|lint|format|template|run_binary)(_|$)"
+    r"|(py)?lint|format|black|ruff|flake8|isort|mypy|template|run_binary)(_|$)"
 )
 _FIRST_WITH_PYI = [1, 1]
 _PROBE, _PROBE_DEP = "buildgen_probe", "//buildgen_probe:dep"

@@ -38,11 +38,17 @@ def package_folder(name: str) -> Path:
 @cache
 def _program_digest() -> str:
     """Changes with buildgen's code, presets, libraries or Python, but not with a reinstall."""
-    own = sorted(package_folder("buildgen").rglob("*.py"))
-    own += sorted(package_folder("buildgen._presets").glob("*.toml"))
+    own = package_folder("buildgen"), package_folder("buildgen._presets")
+    folders = (
+        entry for top in own for entry in os.walk(top) if not entry[0].endswith("__pycache__")
+    )
+    paths = [f"{folder}/{name}" for folder, _, names in folders for name in names]
     installed = sorted(os.listdir(package_folder("stdlibs").parent))
     versions = [sys.version, *(name for name in installed if name.endswith(".dist-info"))]
-    contents = [path.read_bytes() for path in own]
+    contents = []
+    for path in sorted(paths):
+        with open(path, "rb", buffering=0) as file:
+            contents.append(file.readall())
     return digest_of(b"\0".join([*contents, repr(versions).encode()]))
 
 

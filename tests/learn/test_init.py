@@ -170,3 +170,8 @@ def test_python_that_is_off_for_gazelle_is_on_for_buildgen(workspace):
     workspace.write({"BUILD": "# gazelle:python_extension disabled\n"})
     assert learned(workspace)["enabled"] is True
     assert workspace.codes() == ["missing-dep"]
+
+
+def test_labels_that_follow_their_modules_become_one_pattern(workspace):
+    importers(workspace, 2, "from kit.wire import order_pb2", "@kit//wire:order_py_pb2")
+    assert learned(workspace)["resolve"] == {"kit.wire.*_pb2": "@kit//wire:{1}_py_pb2"}
