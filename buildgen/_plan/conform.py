@@ -18,7 +18,11 @@ from buildgen._workspace.paths import join, parent
 
 def conform_targets(draft: Draft, loads: Loads, choice: MacroChoice) -> None:
     conversions: list[tuple[Target, Symbol]] = []
+    policies = draft.index.policies.distinct.values()
+    has_demands = any(r.required or r.replaces for p in policies for r in p.generate.rules)
     for target in list(draft.index.targets.by_label.values()):
+        if not (has_demands or draft.is_managed(target.package)):
+            continue
         if target.rule.keep or not draft.concerns(target):
             continue
         policy = draft.policy(target.package)

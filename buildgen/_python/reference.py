@@ -99,14 +99,11 @@ class _Reader:
             self.read(child, _child_context(node, child, context) if kind in _CLAUSES else context)
 
     def _read_try(self, node: cst.Try | cst.TryStar, context: _Context) -> None:
-        guards = []
         for child in _children(node):
-            count = len(self.imports)
             if child is not node.body:
                 self.read(child, context)
-            if isinstance(child, cst.ExceptHandler | cst.ExceptStarHandler) and _catches(child):
-                guards.append(len(self.imports) > count or not _ends_in_raise(child.body))
-        self.read(node.body, context.plus(OPTIONAL) if guards and guards[0] else context)
+        is_guarded = any(map(_catches, node.handlers))
+        self.read(node.body, context.plus(OPTIONAL) if is_guarded else context)
 
     def _note(self, node: cst.CSTNode, context: _Context) -> None:
         match node:
@@ -217,13 +214,6 @@ def _names_import_error(node: cst.BaseExpression) -> bool:
             isinstance(e, cst.Element) and _names_import_error(e.value) for e in node.elements
         )
     return _last_name(node) in meaning.IMPORT_ERRORS
-
-
-def _ends_in_raise(body: cst.BaseSuite) -> bool:
-    last = body.body[-1]
-    return isinstance(
-        last.body[-1] if isinstance(last, cst.SimpleStatementLine) else last, cst.Raise
-    )
 
 
 def _is_main_guard(node: cst.CSTNode) -> bool:

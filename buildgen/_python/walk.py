@@ -15,7 +15,6 @@ _CUES = (
     re.compile(r"import(?:(?<!\wimport)(?:_module)?|(?<=\b__import)__)\b"),
     re.compile(r"from (?<![^\n]from )"),
 )
-_RAISE = re.compile(r"raise\b")
 _IMPORT_START = re.compile(r"(?:import|from)\b")
 _FUNCTION = re.compile(r"(?:async[\s\\]+)?def\b")
 # The bits of a context beyond those of `Import.kind`.
@@ -81,13 +80,11 @@ class Walk:
                 context |= TYPE_ONLY
 
     def _try(self, clauses: list[Line], context: int) -> None:
-        guarded = None
+        guarded = False
         for clause in clauses[1:]:
             catches = clause.word == "except" and self._catches(clause)
-            count = len(self.imports)
             self._clause(clause, context, context | OPTIONAL if catches else context)
-            if catches and guarded is None:
-                guarded = len(self.imports) > count or not self._ends_in_raise(clause)
+            guarded |= catches
         self._clause(clauses[0], context, context | OPTIONAL if guarded else context)
 
     def _clause(self, line: Line, context: int, inner: int | None) -> None:
@@ -139,13 +136,6 @@ class Walk:
 
     def _catches(self, line: Line) -> bool:
         return statements.catches_import_error(self._header(line))
-
-    def _ends_in_raise(self, handler: Line) -> bool:
-        last = handler.children[-1] if handler.children else handler
-        header, simple = outline.split(self._code, last)
-        if not simple or (header and last is not handler):
-            return False
-        return bool(_RAISE.match(self._code, simple[-1][0]))
 
     def _mentions(self, line: Line, word: str) -> bool:
         return self._code.find(word, line.start, line.end) >= 0

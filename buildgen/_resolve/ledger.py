@@ -216,7 +216,7 @@ class Ledgers:
                     if (labels := known.get(text)) is None:
                         written = absolute(text, target.package)
                         labels = known[text] = self._label(written), written
-                    deps.append(Dep(labels[0], text, attr, line, labels[1]))
+                    deps.append(tuple.__new__(Dep, (labels[0], text, attr, line, labels[1])))
                 deps += [dep for call in held.calls for dep in self._called(target, attr, call)]
         return deps
 

@@ -12,6 +12,8 @@ from buildgen._workspace.paths import ancestors, join, parent
 
 Reason = Literal["import", "comment", "conftest", "parent"]
 
+_new = tuple.__new__  # half the cost of a named tuple's own constructor, once for every import
+
 
 class Need(NamedTuple):
     path: str
@@ -51,6 +53,7 @@ def parent_inits(index: Index, path: str) -> Iterator[str]:
 class Needs:
     def __init__(self, index: Index) -> None:
         self._index = index
+        self._has_conftests = any(path.endswith("conftest.py") for path in index.targets.owners)
         self._providers: dict[int, tuple[str, ...]] = {}  # the resolver keeps each id alive
 
     def of(self, target: Target, *, with_parents: bool) -> list[Need]:
@@ -60,7 +63,9 @@ class Needs:
             for item, resolution in index.resolver.imports_of(path):
                 if (providers := known.get(id(resolution))) is None:
                     providers = known[id(resolution)] = self._providers_of(resolution)
-                needs.append(Need(path, item.line, item.kind, resolution, providers))
+                needs.append(
+                    _new(Need, (path, item.line, item.kind, resolution, providers, "import"))
+                )
             for text, line in index.sources[path].extra_deps:
                 label = absolute(text, target.package)
                 resolution = Resolution(label, chosen=(label,))
@@ -68,7 +73,7 @@ class Needs:
         for path in {parent(path): path for path in target.sources}.values():
             if with_parents:
                 needs += self._on_files(path, parent_inits(index, path), "parent")
-            if target.role == "test":
+            if target.role == "test" and self._has_conftests:
                 needs += self._on_files(path, self._conftests(target, path), "conftest")
         return needs
 
