@@ -37,6 +37,8 @@ class Table:
     def set(self, key: str, value: object, evidence: str = "") -> None:
         name = toml_value(key) if self.header.endswith(("resolve]", "modules]")) else _key(key)
         line = f"{name} = {toml_value(value)}"
+        if any(earlier.startswith(f"{name} = ") for earlier in self.lines):
+            return  # two kinds of evidence may speak of one key, and the first stands
         if isinstance(value, list) and len(line) > _LONGEST_LINE:
             self.list(key, [(item, "") for item in value], evidence)
         else:
@@ -50,8 +52,7 @@ class Table:
 
     def suggest(self, key: str, value: object, evidence: str) -> None:
         """A guess that is too weak to act on."""
-        self.set(key, value, evidence)
-        self.lines[-1] = f"# {self.lines[-1]}"
+        self.note(f"{toml_value(key)} = {toml_value(value)}  # {evidence}")
 
     def note(self, text: str) -> None:
         self.lines.append(f"# {printable(text)}")

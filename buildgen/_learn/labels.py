@@ -69,23 +69,27 @@ class Labels:
 
     def _write(self, entries: dict[str, _Guess], table: Table) -> None:
         """Siblings whose labels follow their names share one line."""
-        lines: dict[tuple[str, str], list[str]] = {}
-        for key, guess in sorted(entries.items()):
-            label = short(self._evidence.as_written(guess.label))
-            lines.setdefault(
-                _generalised(key, label) if self._groups[key].is_outside else (key, label), []
-            ).append(key)
-        patterns = Counter(pattern for pattern, _ in lines)
-        for (pattern, label), keys in lines.items():
-            is_pattern = patterns[pattern] == 1 and (len(keys) > 1 or pattern.endswith("_pb2"))
-            for covered in [keys] if is_pattern else [[key] for key in keys]:
-                holders = sum(entries[key].holders for key in covered)
-                groups = [self._groups[key] for key in covered]
-                # Without the line, a wheel that no one here uses would be written instead.
-                write = table.set if holders > 1 or groups[0].resolution.wheels else table.suggest
-                own = covered[0], short(self._evidence.as_written(entries[covered[0]].label))
-                text = share(holders, sum(len(group.all) for group in groups), "importers")
-                write(*((pattern, label) if is_pattern else own), text)
+        labels = {key: short(self._evidence.as_written(g.label)) for key, g in entries.items()}
+        alike: dict[tuple[str, str], list[str]] = {}
+        for key, label in sorted(labels.items()):
+            is_outside = self._groups[key].is_outside
+            alike.setdefault(_generalised(key, label) if is_outside else (key, label), []).append(
+                key
+            )
+        patterns = Counter(pattern for pattern, _ in alike)
+        lines: list[tuple[str, str, list[str]]] = []
+        for (pattern, label), keys in alike.items():
+            if patterns[pattern] == 1 and (len(keys) > 1 or pattern.endswith("_pb2")):
+                lines.append((pattern, label, keys))
+            else:
+                lines += [(key, labels[key], [key]) for key in keys]
+        for pattern, label, keys in lines:
+            holders = sum(entries[key].holders for key in keys)
+            importers = sum(len(self._groups[key].all) for key in keys)
+            # One example will do if otherwise a wheel that no one here uses would be written.
+            is_sure = holders > 1 or self._groups[keys[0]].resolution.wheels
+            write = table.set if is_sure else table.suggest
+            write(pattern, label, share(holders, importers, "importers"))
 
     def _observe(self, ledger: Ledger) -> None:
         user = ledger.target.label

@@ -175,3 +175,11 @@ def test_python_that_is_off_for_gazelle_is_on_for_buildgen(workspace):
 def test_labels_that_follow_their_modules_become_one_pattern(workspace):
     importers(workspace, 2, "from kit.wire import order_pb2", "@kit//wire:order_py_pb2")
     assert learned(workspace)["resolve"] == {"kit.wire.*_pb2": "@kit//wire:{1}_py_pb2"}
+
+
+def test_two_kinds_of_evidence_for_one_key_give_one_line(workspace):
+    owners = rule("core", srcs=["__init__.py"]), rule("api", srcs=["__init__.py"])
+    workspace.write({"kit/BUILD": build_file(*owners), "kit/__init__.py": "X = 1"})
+    importers(workspace, 2, "import kit", "//kit:api")
+    importers(workspace, 4, "import kit.compat.v1", "//kit:assembled", folder="other")
+    assert learned(workspace)["resolve"] == {"kit": "//kit:assembled"}
