@@ -1,4 +1,4 @@
-"""Rebuilds a Package from the nested lists that JSON makes of it."""
+"""Turns a Package into nested lists for JSON, and back."""
 
 from typing import Any
 
@@ -15,10 +15,31 @@ from buildgen._bazel.rules import (
 
 # Skips the argument handling of a named tuple's constructor, which would double the time.
 _new = tuple.__new__
+_DEFAULTS = Attribute((), (), 0)[3:]
+
+
+def package_to_json(package: Package) -> object:
+    """Most attributes end in defaults, and leaving those out halves the text."""
+
+    def shortened(rules: tuple[Rule, ...]) -> list[object]:
+        return [
+            (
+                *rule[:5],
+                {k: a[:3] if a[3:] == _DEFAULTS else a for k, a in rule.attrs.items()},
+                *rule[6:],
+            )
+            for rule in rules
+        ]
+
+    lists: Any = {
+        "rules": shortened(package.rules),
+        "hidden_rules": shortened(package.hidden_rules),
+    }
+    return package._replace(**lists)
 
 
 def package_from_json(value: Any) -> Package:
-    """The inverse of `json.loads(json.dumps(package))`."""
+    """The inverse of `json.loads(json.dumps(package_to_json(package)))`."""
     raw: Any = Package(*value)
     return Package(*value)._replace(
         rules=tuple(map(_rule, raw.rules)),
@@ -43,6 +64,8 @@ def _rule(value: Any) -> Rule:
 
 
 def _attribute(value: Any) -> Attribute:
+    if len(value) == 3:
+        return _new(Attribute, (tuple(value[0]), tuple(value[1]), value[2], *_DEFAULTS))
     values, lines, line, complete, extendable, keep, kept, calls, conditional = value
     calls = tuple(map(_call, calls)) if calls else ()
     values, lines, kept, conditional = tuple(values), tuple(lines), tuple(kept), tuple(conditional)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from buildgen._bazel.rules import Package
+from buildgen._bazel.stored import package_to_json
 from buildgen._python.source import Audit, Problem, Source
 from buildgen._workspace.files import Files, Stamp
 
@@ -19,8 +20,7 @@ class Task(NamedTuple):
     arguments: tuple[Any, ...] = ()
 
 
-def to_json(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"), check_circular=False)
+to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Worker:
@@ -44,10 +44,10 @@ class Worker:
         work: Callable[..., object] = getattr(self, f"_{task.kind}")
         return stamp, to_json(work(task.path, data, *task.arguments))
 
-    def _package(self, path: str, data: bytes | OSError, name: str, files: list[str]) -> Package:
+    def _package(self, path: str, data: bytes | OSError, name: str, files: list[str]) -> object:
         if isinstance(data, OSError):
             return Package(name, path, problem=(1, str(data.strerror)))
-        return self.reader.package(name, path, data, files)
+        return package_to_json(self.reader.package(name, path, data, files))
 
     def _source(
         self, path: str, data: bytes | OSError, is_package: bool, loaders: tuple[str, ...]

@@ -11,7 +11,7 @@ import atheris
 
 with atheris.instrument_imports(include=["buildgen"]):
     from buildgen._bazel.reader import Reader
-    from buildgen._bazel.stored import package_from_json
+    from buildgen._bazel.stored import package_from_json, package_to_json
     from buildgen._starlark import limits
 
 FILES = ["a.py", "b_test.py", "sub/c.py", ".d.py"]
@@ -70,7 +70,7 @@ def check(data):
     reader = Reader(lambda path: bzl)
     package = reader.package("p", "p/BUILD", build, FILES)
     assert package == reader.package("p", "p/BUILD", build, FILES)
-    assert package == package_from_json(json.loads(json.dumps(package)))
+    assert package == package_from_json(json.loads(json.dumps(package_to_json(package))))
     for rule in package.rules + package.hidden_rules:
         for attribute in rule.attrs.values():
             assert len(attribute.values) == len(attribute.lines)

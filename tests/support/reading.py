@@ -4,7 +4,7 @@ import json
 from textwrap import dedent
 
 from buildgen._bazel.reader import Reader
-from buildgen._bazel.stored import package_from_json
+from buildgen._bazel.stored import package_from_json, package_to_json
 
 
 def reader_of(workspace, opened=None):
@@ -22,7 +22,9 @@ def read_package(text, files=(), workspace=None):
     """The package `pkg`, checked to survive the cache unchanged."""
     data = text if isinstance(text, bytes) else dedent(text).encode()
     package = reader_of(workspace or {}).package("pkg", "pkg/BUILD", data, files)
-    assert repr(package_from_json(json.loads(json.dumps(package)))) == repr(package)
+    assert repr(package_from_json(json.loads(json.dumps(package_to_json(package))))) == repr(
+        package
+    )
     return package
 
 
