@@ -86,8 +86,8 @@ def _fewest(modules: dict[_Recipe, set[str]]) -> dict[_Recipe, int]:
         return len(modules[recipe] - explained), is_from_file, -len(recipe.provides), recipe
 
     while modules and (gain := modules[best := max(modules, key=merit)] - explained):
-        # One example proves a recipe only if the module's name is the rule's own.
-        if len(gain) > 1 or best.provides in ("{name}", "{out}", "{srcs}_pb2", "{srcs}_pb2_grpc"):
+        # One example proves a recipe only if the module's name starts as the rule's does.
+        if len(gain) > 1 or best.provides.startswith(("{name}", "{out}", "{srcs}_pb2")):
             chosen[best] = len(gain)
             explained |= gain
         del modules[best]

@@ -29,12 +29,10 @@ def learn_roots(evidence: Evidence, document: Document) -> None:
         for root, top in set(_roots_shown(evidence, ledger, modules)):
             users.setdefault((root, top), []).append(ledger)
     found: Counter[str] = Counter()
-    siblings = 0
     for (root, top), ledgers in users.items():
         is_beside = all(root in map(parent, ledger.target.sources) for ledger in ledgers)
-        if is_beside and join(root, f"{top}.py") in evidence.index.sources:
-            siblings += len(ledgers)
-        elif 2 * len(ledgers) > importers[top]:
+        is_sibling = is_beside and join(root, f"{top}.py") in evidence.index.sources
+        if not is_sibling and 2 * len(ledgers) > importers[top]:
             found[root] += len(ledgers)
     roots: dict[object, str] = {
         root: "imports start below it"
@@ -45,8 +43,20 @@ def learn_roots(evidence: Evidence, document: Document) -> None:
         root: f"{counted(n, 'import')} start here" for root, n in sorted(found.items()) if n > 1
     }
     document.table().list("roots", list(roots.items()))
-    if siblings > 1:
+    if (siblings := len(set(_sibling_imports(evidence)))) > 1:
         document.table().set("sibling_imports", True, f"{siblings} imports name a file beside them")
+
+
+def _sibling_imports(evidence: Evidence) -> Iterator[tuple[str, str]]:
+    for target in evidence.targets:
+        for need in evidence.ledgers.by_label[target.label].needs:
+            sibling = join(parent(need.path), need.resolution.module.partition(".")[0] + ".py")
+            if (
+                need.resolution.is_unresolved
+                and sibling in evidence.index.sources
+                and sibling != need.path
+            ):
+                yield need.path, sibling
 
 
 def _roots_shown(

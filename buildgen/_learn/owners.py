@@ -3,11 +3,12 @@
 from collections import Counter
 from typing import NamedTuple
 
-from buildgen._bazel.label import short
+from buildgen._bazel.label import name_of, short
 from buildgen._learn.document import Document, share
 from buildgen._learn.evidence import Evidence, by_subtree, usual
+from buildgen._policy.patterns import dotted_prefixes
 from buildgen._resolve.ledger import AVOID_TAG
-from buildgen._workspace.paths import join, parent
+from buildgen._workspace.paths import basename, join, parent
 
 _FEWEST_USERS = 5
 
@@ -21,9 +22,14 @@ class _Choice(NamedTuple):
 def learn_owners(evidence: Evidence, document: Document) -> None:
     """Where a file has several owners, or a facade, the target that its importers take."""
     umbrellas = _learn_umbrellas(evidence, document)
+    needs = (need for ledger in evidence.ledgers.by_label.values() for need in ledger.needs)
+    unresolved = {need.resolution.module for need in needs if need.resolution.is_unresolved}
+    above_unresolved = {prefix for module in unresolved for prefix in dotted_prefixes(module)}
     by_folder: dict[tuple[str, str, str], dict[str, _Choice]] = {}
     for (module, path), taken in sorted(_taken(evidence, umbrellas).items()):
-        if choice := _usual_choice(evidence, path, taken):
+        # A line for an inner package would also serve what is missing below it.
+        hides_a_gap = "." in module and module in above_unresolved
+        if (choice := _usual_choice(evidence, path, taken)) and not hides_a_gap:
             key = (module.rpartition(".")[0], parent(path), choice.label)
             by_folder.setdefault(key, {})[module] = choice
     for (package, folder, label), choices in by_folder.items():
@@ -65,7 +71,12 @@ def _usual_choice(evidence: Evidence, path: str, taken: list[str]) -> _Choice | 
     if found and found[0] and found[0] not in libraries:
         return _Choice(*found)
     found = usual(filter(libraries.__contains__, taken), 1, 0.6)
-    return _Choice(*found) if found and len(libraries) > 1 else None
+    if not found or len(libraries) < 2:
+        return None
+    # A file's own library is chosen without being told.
+    holds_just_it = [x for x in libraries if len(evidence.index.targets.by_label[x].sources) == 1]
+    is_plain = holds_just_it == [found[0]] and name_of(found[0]) == basename(path)[:-3]
+    return None if is_plain else _Choice(*found)
 
 
 def _holds_folder(evidence: Evidence, label: str, folder: str) -> bool:

@@ -183,3 +183,17 @@ def test_two_kinds_of_evidence_for_one_key_give_one_line(workspace):
     importers(workspace, 2, "import kit", "//kit:api")
     importers(workspace, 4, "import kit.compat.v1", "//kit:assembled", folder="other")
     assert learned(workspace)["resolve"] == {"kit": "//kit:assembled"}
+
+
+def test_the_owner_of_a_package_does_not_serve_what_is_missing_below_it(workspace):
+    owners = rule("x", srcs=["__init__.py"]), rule("y", srcs=["__init__.py"])
+    workspace.write({"kit/core/BUILD": build_file(*owners), "kit/core/__init__.py": "X = 1"})
+    importers(workspace, 2, "import kit.core", "//kit/core:y")
+    importers(workspace, 1, "import kit.core.gone.module", folder="other")
+    learned(workspace)
+    assert workspace.codes() == ["unresolved-import"]
+
+
+def test_scripts_that_import_their_siblings(workspace):
+    importers(workspace, 3, "import m0").write({"app/m0.py": ""})
+    assert learned(workspace)["sibling_imports"] is True

@@ -169,4 +169,4 @@ def test_folders_with_the_names_of_files(workspace):
 def test_outside_a_workspace(workspace):
     result = workspace.write({"MODULE.bazel": None}).run("check")
     assert result.exit_code == 2
-    assert "create an empty MODULE.bazel" in result.stderr
+    assert "create a MODULE.bazel" in result.stderr
