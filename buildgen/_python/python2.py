@@ -50,6 +50,8 @@ def _token_edits(code: str) -> Iterator[_Edit]:
                 new = "0 "
             case "prefix":
                 new = "r" if len(found[0]) == 2 else ""
+            case "constant":
+                new = found[0].lower()
             case _:
                 # A full-width first letter makes it no keyword, yet Python reads the same name.
                 new = chr(ord(found[0][0]) + 0xFEE0) + found[0][1:]

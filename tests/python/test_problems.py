@@ -89,7 +89,8 @@ def test_size_limits():
 def test_chain_that_would_overflow_the_parser(link):
     data = f"type T = int\nx = {link * 8000}a\n".encode()
     assert "too deeply nested" in reference.scan(data).problem.message
-    assert audit(data).problem is not None
+    # From 3.14, Python's own parser bears a long sum, and so libcst is never asked.
+    assert audit(data).problem or (link == "a+" and sys.version_info >= (3, 14))
 
 
 def test_long_chain_within_the_limit():
