@@ -75,13 +75,13 @@ def write(survey: Survey, rewrites: list[Rewrite]) -> list[Finding]:
 
 def _stage(survey: Survey, rewrites: list[Rewrite], transaction: Transaction) -> Iterator[Finding]:
     shared = _shared_build_files(survey)
-    for path, _, new in rewrites:
+    for path, old, new in rewrites:
         try:
             real = destination(survey.root, path)
             if real in shared:
                 raise BuildgenError("several packages share it through a symlink")
             real_path = real.relative_to(survey.root).as_posix()
-            transaction.stage(real_path, new, survey.files.digest(path))
+            transaction.stage(real_path, new, old)
         except BuildgenError as error:
             yield _failure(path, error, "Make the change by hand, or add the file to `exclude`.")
         except OSError as error:

@@ -1,7 +1,6 @@
 """What buildgen tells its user about a workspace."""
 
-from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "off"]
 
@@ -53,11 +52,6 @@ class Finding(NamedTuple):
     build_file: str = ""
     """The file in which `sync` fixes this; empty if it cannot."""
     severity: Severity = "error"
-
-    @classmethod
-    def from_json(cls, row: Sequence[Any]) -> "Finding":
-        finding = cls(*row)
-        return finding._replace(details=tuple(finding.details))
 
     @property
     def is_drift(self) -> bool:

@@ -4,6 +4,8 @@ import ast
 from bisect import bisect_left
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from buildgen._bazel import label
 from buildgen._bazel.comments import Comments
 from buildgen._bazel.evaluation import Evaluation
@@ -14,8 +16,6 @@ from buildgen._starlark.plain import PlainKeyword
 from buildgen._starlark.values import Contents, Opaque, Scope, Use, Value
 
 _Constant, _List = ast.Constant, ast.List
-# Skips the argument handling of a named tuple's constructor, where most of the time would go.
-_new = tuple.__new__
 _TRUTHS = {"0": "False", "1": "True"}
 
 
@@ -23,7 +23,7 @@ def attribute_of(budget: Budget, value: Value, line: int) -> Attribute:
     """The attribute that has this value and cannot be edited."""
     if type(value) is str:
         budget.scan(len(value))
-        return _new(Attribute, ((value,), (0,), line, True, False, "", (), (), ()))
+        return Attribute((value,), (0,), line, extendable=False)
     if isinstance(value, int):
         text = str(bool(value) if value in (0, 1) else value)
         return Attribute((text,), (0,), line, extendable=False)
@@ -34,17 +34,15 @@ def attribute_of(budget: Budget, value: Value, line: int) -> Attribute:
 
 def fixed(attribute: Attribute) -> Attribute:
     """The same attribute, as one that cannot be edited."""
-    values, _, line, complete, _, *rest = attribute
-    return _new(Attribute, (values, (0,) * len(values), line, complete, False, *rest))
+    return replace(attribute, lines=(0,) * len(attribute.values), extendable=False)
 
 
 def _plain_attribute(keyword: PlainKeyword) -> Attribute:
     literal, line = keyword.literal, keyword.lineno
     if literal[0] == "[":
-        values, lines = keyword.elements()
-        return _new(Attribute, (values, lines, line, True, True, "", (), (), ()))
+        return Attribute(*keyword.elements(), line)
     value = literal[1:-1] if literal[0] == '"' else _TRUTHS.get(literal, literal)
-    return _new(Attribute, ((value,), (0,), line, True, False, "", (), (), ()))
+    return Attribute((value,), (0,), line, extendable=False)
 
 
 def _combine(
@@ -56,8 +54,8 @@ def _combine(
         conditional = tuple(text for text in dict.fromkeys(found.possible) if text not in certain)
     values = (*found.strings, *conditional)
     all_lines = (*lines, *[0] * len(conditional))
-    return _new(
-        Attribute, (values, all_lines, line, found.complete, extendable, "", (), calls, conditional)
+    return Attribute(
+        values, all_lines, line, found.complete, extendable, calls=calls, conditional=conditional
     )
 
 
@@ -82,7 +80,7 @@ class AttributeReader:
         node, line = keyword.value, keyword.lineno
         if type(node) is _Constant:
             if type(node.value) is str:
-                return _new(Attribute, ((node.value,), (0,), line, True, False, "", (), (), ()))
+                return Attribute((node.value,), (0,), line, extendable=False)
             return attribute_of(self._budget, self._evaluation.evaluate(node, scope), line)
         if type(node) is _List:
             values, lines = [], []
@@ -94,9 +92,7 @@ class AttributeReader:
                 values.append(item.value)
                 lines.append(item.lineno)
             else:
-                return _new(
-                    Attribute, (tuple(values), tuple(lines), line, True, True, "", (), (), ())
-                )
+                return Attribute(tuple(values), tuple(lines), line)
         if scope.parent is None:
             return self._read_expression(node, line, scope)
         # In a comprehension, an attribute that uses no variable is the same in every round.
@@ -223,7 +219,7 @@ class AttributeReader:
             )
         }
         kept = tuple(value for value in attribute.values if value in marked)
-        return attribute._replace(keep=self.comments.mark(keyword.lineno, *sorted(ends)), kept=kept)
+        return replace(attribute, keep=self.comments.mark(keyword.lineno, *sorted(ends)), kept=kept)
 
 
 def _literal_arguments(call: ast.Call) -> tuple[str, ...] | None:

@@ -2,6 +2,8 @@
 
 import ast
 
+from msgspec.structs import replace
+
 from buildgen._bazel.attributes import AttributeReader, attribute_of, fixed
 from buildgen._bazel.evaluation import Evaluation, StatementCall, is_compiled_kind
 from buildgen._bazel.rules import Attribute, Rule
@@ -62,7 +64,7 @@ def take_declared(evaluation: Evaluation) -> list[Rule]:
 
 
 def frozen(rule: Rule) -> Rule:
-    return rule._replace(attrs=_fixed(rule.attrs), editable=False)
+    return replace(rule, attrs=_fixed(rule.attrs), editable=False)
 
 
 def _read_attributes(

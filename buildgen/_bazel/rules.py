@@ -1,6 +1,8 @@
-"""What is known of one BUILD file. The cache holds these values as JSON."""
+"""What is known of one BUILD file. The cache holds these values."""
 
 from typing import NamedTuple
+
+from buildgen._record import Record
 
 MANAGED_MARK = "# buildgen: managed"
 
@@ -17,7 +19,7 @@ class HelperCall(NamedTuple):
     keep: bool
 
 
-class Attribute(NamedTuple):
+class Attribute(Record, frozen=True):
     """One attribute of a rule. A string is a list of one; True and 1 are "True", 0 is "False"."""
 
     values: tuple[str, ...]
@@ -38,7 +40,7 @@ class Attribute(NamedTuple):
     """Values that only a `select` branch, or an argument of an opaque call, gives."""
 
 
-class Rule(NamedTuple):
+class Rule(Record, frozen=True):
     name: str
     kind: str
     """The name by which the BUILD file calls it."""

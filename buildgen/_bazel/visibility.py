@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
+from msgspec.structs import replace
+
 from buildgen._bazel.label import PRIVATE, PUBLIC, absolute, is_external, name_of, package_of
 from buildgen._bazel.packages import Packages
 from buildgen._bazel.rules import Attribute
@@ -18,7 +20,7 @@ def declared_visibility(packages: Packages, label: str) -> Attribute | None:
         return own
     default = package.default_visibility if package else None
     # A default is extended by writing it out on the target.
-    return default._replace(extendable=default.complete) if default else None
+    return replace(default, extendable=default.complete) if default else None
 
 
 def is_visible(packages: Packages, label: str, viewer: str) -> bool | None:

@@ -1,16 +1,14 @@
 """What each file says, worked out once for each content."""
 
-import json
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from buildgen._bazel.rules import Package
-from buildgen._bazel.stored import package_from_json
-from buildgen._facts.tasks import Task, Worker, become_worker, run_as_worker, to_json
-from buildgen._python.source import Audit, Import, Problem, Source
+from buildgen._facts.tasks import Task, Worker, become_worker, run_as_worker
+from buildgen._python.source import Audit, Source
 from buildgen._workspace.cache import Table
+from buildgen._workspace.encoding import decoded, encoded
 from buildgen._workspace.files import Files, Stamp, digest_of
 from buildgen._workspace.tree import Tree
 
@@ -18,10 +16,12 @@ if TYPE_CHECKING:
     from buildgen._bazel.reader import Reader
     from buildgen._workspace.pool import Pool
 
+Fact = TypeVar("Fact")
+
 # With fewer tasks than these, starting processes costs more than it saves.
 _WORTH_A_POOL = {"package": 100, "source": 600, "audit": 30}
 _WORTH_RESCANNING = 100
-_CONCERNS_PYTHON = re.compile(rb"\.py|py_(?:proto|grpc|library)|gazelle:|buildgen:")
+_SIGNS_OF_PYTHON = (b".py", b"py_proto", b"py_grpc", b"py_library", b"gazelle:", b"buildgen:")
 
 
 class Facts:
@@ -55,11 +55,11 @@ class Facts:
         return _digest([(path, self.files.digest(path)) for path in sorted(self.loadable)])
 
     def remember(self, key: object, compute: Callable[[], object]) -> Any:
-        """The JSON form of `compute()`, which must depend on nothing that `key` leaves out."""
+        """`compute()` as plain lists and tables. It must depend on nothing but `key`."""
         digest = _digest(key)
-        if (text := self._table.get(digest)) is None:
-            self._table.put(digest, text := to_json(compute()))
-        return json.loads(text)
+        if (data := self._table.get(digest)) is None:
+            self._table.put(digest, data := encoded(compute()))
+        return decoded(data)
 
     def parsed(self, path: str, kind: str, parse: Callable[[bytes], object]) -> Any:
         key = (kind, path, self.files.digest(path))
@@ -71,14 +71,10 @@ class Facts:
 
     def concerns_python(self, package: str) -> bool:
         path = self.tree.build_files[package]
-        key = f"python{self.files.digest(path)}"
-        if (verdict := self._table.get(key)) is None:
-            try:
-                verdict = to_json(bool(_CONCERNS_PYTHON.search(self.files.read(path))))
-            except OSError:
-                return True
-            self._table.put(key, verdict)
-        return verdict == "true"
+        try:
+            return bool(self.parsed(path, "python", _concerns_python))
+        except OSError:
+            return True
 
     def packages(self, names: Iterable[str]) -> Iterator[Package]:
         """Begins at once, so that the caller can do other work before it iterates."""
@@ -87,11 +83,11 @@ class Facts:
             for name in names
         ]
         contexts = [_digest((task, self._bzl_digest)) for task in tasks]
-        return map(package_from_json, self._start(tasks, contexts))
+        return self._start(tasks, contexts, Package)
 
     def sources(self, paths: Sequence[str], loaders: tuple[str, ...]) -> Iterator[Source]:
         self.loaders = loaders
-        return map(_source_from_json, self._start(*_scans(paths, loaders)))
+        return self._start(*_scans(paths, loaders), Source)
 
     def scan_as_before(self, old_digests: Mapping[str, str], loaders: tuple[str, ...]) -> bool:
         tasks, contexts = _scans(list(old_digests), loaders)
@@ -103,32 +99,29 @@ class Facts:
 
     def audits(self, paths: Sequence[str]) -> dict[str, Audit]:
         self.audited.update(paths)
-        answers = self._start([Task("audit", path) for path in paths], ["audit"] * len(paths))
-        return {
-            path: Audit(problem and Problem(*problem), mentions)
-            for path, (problem, mentions) in zip(paths, answers, strict=True)
-        }
+        tasks = [Task("audit", path) for path in paths]
+        return dict(zip(paths, self._start(tasks, ["audit"] * len(paths), Audit), strict=True))
 
-    def _start(self, tasks: list[Task], contexts: list[str]) -> Iterator[Any]:
-        stored: list[str | None] = [None] * len(tasks)
+    def _start(self, tasks: list[Task], contexts: list[str], kind: type[Fact]) -> Iterator[Fact]:
+        stored: list[bytes | None] = [None] * len(tasks)
         if not self._table.is_empty:
             stored = [
                 self._table.get(context + self.files.digest(task.path))
                 for task, context in zip(tasks, contexts, strict=True)
             ]
-        fresh = self._run([task for task, text in zip(tasks, stored, strict=True) if text is None])
+        fresh = self._run([task for task, data in zip(tasks, stored, strict=True) if data is None])
 
-        def answers() -> Iterator[Any]:
-            for task, context, text in zip(tasks, contexts, stored, strict=True):
-                if text is None:
-                    stamp, text = next(fresh)
+        def answers() -> Iterator[Fact]:
+            for task, context, data in zip(tasks, contexts, stored, strict=True):
+                if data is None:
+                    stamp, data = next(fresh)
                     self.files.record(task.path, stamp)
-                    self._table.put(context + stamp.digest, text)
-                yield json.loads(text)
+                    self._table.put(context + stamp.digest, data)
+                yield decoded(data, kind)
 
         return answers()
 
-    def _run(self, tasks: list[Task]) -> Iterator[tuple[Stamp, str]]:
+    def _run(self, tasks: list[Task]) -> Iterator[tuple[Stamp, bytes]]:
         if self._jobs > 1 and tasks and len(tasks) >= _WORTH_A_POOL[tasks[0].kind]:
             from buildgen._workspace.pool import CANNOT_START, Pool
 
@@ -151,17 +144,8 @@ def _scans(paths: Sequence[str], loaders: tuple[str, ...]) -> tuple[list[Task], 
 
 
 def _digest(key: object) -> str:
-    return digest_of(to_json(key).encode())
+    return digest_of(encoded(key))
 
 
-def _source_from_json(value: list[Any]) -> Source:
-    imports, has_main_guard, has_code, names, extra_deps, wants_conftest, problem = value
-    return Source(
-        tuple([tuple.__new__(Import, item) for item in imports]),  # twice as quick as Import(*item)
-        has_main_guard,
-        has_code,
-        names,
-        extra_deps,
-        wants_conftest,
-        problem and Problem(*problem),
-    )
+def _concerns_python(data: bytes) -> bool:
+    return any(sign in data for sign in _SIGNS_OF_PYTHON)

@@ -1,14 +1,14 @@
 """One look at a workspace, with what earlier runs have learned of it."""
 
-import json
 import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from buildgen._findings import Finding
 from buildgen._workspace.cache import Table, cache_folder
+from buildgen._workspace.encoding import decoded, encoded
 from buildgen._workspace.files import Files, Stamp
 from buildgen._workspace.tree import walk
 
@@ -30,9 +30,9 @@ class _Result(NamedTuple):
     tree: str
     digests: dict[str, str]
     folders: dict[str, str]
-    loaders: Sequence[str]
+    loaders: tuple[str, ...]
     audited: list[str]
-    findings: Sequence[Any]
+    findings: list[Finding]
 
 
 class Survey:
@@ -42,9 +42,8 @@ class Survey:
         self._settings = settings
         self._folder = cache_folder() if settings.use_cache else None
         self._state = Table(self._folder, f"state of {root}")
-        self._known = self._state.get("stamps") or "{}"
-        stamps = {path: Stamp(*stamp) for path, stamp in json.loads(self._known).items()}
-        self.files = Files(str(root), stamps)
+        stamps = self._state.get("stamps")
+        self.files = Files(str(root), decoded(stamps, dict[str, Stamp]) if stamps else {})
         self.tree = walk(self.files)
         self.jobs = settings.jobs or _usable_cores()
 
@@ -61,9 +60,9 @@ class Survey:
 
     def recall(self, paths: Sequence[str]) -> list[Finding] | None:
         """The findings of the last run for these paths, if all that decides them is the same."""
-        if (text := self._state.get("result")) is None:
+        if (data := self._state.get("result")) is None:
             return None
-        last = _Result(*json.loads(text))
+        last: _Result = decoded(data, _Result)
         if (last.paths, last.tree) != (list(paths), self.tree.digest):
             return None
         if last.folders:
@@ -78,11 +77,9 @@ class Survey:
         }
         # Most edits to a source leave its imports as they were.
         are_sources = all(path.endswith(".py") and path not in last.audited for path in changed)
-        if changed and not (
-            are_sources and self.facts.scan_as_before(changed, tuple(last.loaders))
-        ):
+        if changed and not (are_sources and self.facts.scan_as_before(changed, last.loaders)):
             return None
-        return list(map(Finding.from_json, last.findings))
+        return last.findings
 
     def memorise(self, paths: Sequence[str], findings: list[Finding]) -> None:
         digests = {path: stamp.digest for path, stamp in self.files.stamps.items()}
@@ -94,7 +91,7 @@ class Survey:
             facts.loaders,
             sorted(facts.audited),
         )
-        self._state.put("result", json.dumps(_Result(list(paths), *inputs, findings)))
+        self._state.put("result", encoded(_Result(list(paths), *inputs, findings)))
 
     def __enter__(self) -> Self:
         return self
@@ -107,7 +104,7 @@ class Survey:
             return
         self._settings.stage("save the cache")
         stamps = self.files.stamps
-        self._state.put("stamps", json.dumps({p: s for p, s in sorted(stamps.items()) if s.status}))
+        self._state.put("stamps", encoded({p: s for p, s in sorted(stamps.items()) if s.status}))
         self._state.save()
         if has_facts:
             self._table.save()

@@ -1,13 +1,12 @@
-"""The work that can be done on one file alone, in any process. Each answer is JSON."""
+"""The work that can be done on one file alone, in any process. Each answer is encoded."""
 
-import json
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from buildgen._bazel.rules import Package
-from buildgen._bazel.stored import package_to_json
 from buildgen._python.source import Audit, Problem, Source
+from buildgen._workspace.encoding import encoded
 from buildgen._workspace.files import Files, Stamp
 
 if TYPE_CHECKING:
@@ -18,9 +17,6 @@ class Task(NamedTuple):
     kind: str
     path: str
     arguments: tuple[Any, ...] = ()
-
-
-to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Worker:
@@ -39,15 +35,15 @@ class Worker:
             raise FileNotFoundError(path)
         return self._files.read(path)
 
-    def run(self, task: Task) -> tuple[Stamp, str]:
+    def run(self, task: Task) -> tuple[Stamp, bytes]:
         data, stamp = self._files.read_stamped(task.path)
         work: Callable[..., object] = getattr(self, f"_{task.kind}")
-        return stamp, to_json(work(task.path, data, *task.arguments))
+        return stamp, encoded(work(task.path, data, *task.arguments))
 
-    def _package(self, path: str, data: bytes | OSError, name: str, files: list[str]) -> object:
+    def _package(self, path: str, data: bytes | OSError, name: str, files: list[str]) -> Package:
         if isinstance(data, OSError):
             return Package(name, path, problem=(1, str(data.strerror)))
-        return package_to_json(self.reader.package(name, path, data, files))
+        return self.reader.package(name, path, data, files)
 
     def _source(
         self, path: str, data: bytes | OSError, is_package: bool, loaders: tuple[str, ...]
@@ -74,5 +70,5 @@ def become_worker(root: str, loadable: frozenset[str]) -> None:
     _worker = Worker(Files(root), loadable)
 
 
-def run_as_worker(task: Task) -> tuple[Stamp, str]:
+def run_as_worker(task: Task) -> tuple[Stamp, bytes]:
     return _worker.run(task)

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+from msgspec.structs import replace
+
 from buildgen._bazel.edits import Value
 from buildgen._bazel.label import absolute, package_of
 from buildgen._bazel.rules import Attribute
@@ -100,7 +102,7 @@ def _can_convert(draft: Draft, target: Target, symbol: Symbol) -> bool:
 def _obstacle(draft: Draft, target: Target, symbol: Symbol) -> str:
     if not target.rule.editable:
         return "it is not declared by a plain call"
-    rule = target.rule._replace(load=symbol.load, symbol=symbol.name)
+    rule = replace(target.rule, load=symbol.load, symbol=symbol.name)
     macro = draft.index.macros.of(rule, draft.policy(target.package))
     for attr in _misfits(target.macro, macro):
         held = rule.attrs.get(attr)

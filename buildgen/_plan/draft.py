@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import cast
 
+from msgspec.structs import replace
+
 from buildgen._bazel import edits
 from buildgen._bazel.edits import Call, Edit, Element, Value
 from buildgen._bazel.label import name_of, package_of
@@ -106,7 +108,7 @@ class Draft:
     def add_rule(self, package: str, rule: Rule, attrs: Mapping[str, Value]) -> str:
         label = f"//{package}:{rule.name}"
         self.new_rules[label] = dict(attrs)
-        self._put(label, rule._replace(attrs={k: _attribute(v, 1) for k, v in attrs.items()}))
+        self._put(label, replace(rule, attrs={k: _attribute(v, 1) for k, v in attrs.items()}))
         return label
 
     def remove_rule(self, label: str) -> None:
@@ -120,7 +122,7 @@ class Draft:
         rule = self._rule(label)
         if kind != rule.kind:
             self.edit_rule(label, edits.ChangeKind(rule.name, kind))
-        self._put(label, rule._replace(kind=kind, load=load, symbol=symbol))
+        self._put(label, replace(rule, kind=kind, load=load, symbol=symbol))
 
     def set_attribute(self, label: str, attr: str, value: Value | None) -> None:
         rule = self._rule(label)
@@ -133,7 +135,7 @@ class Draft:
             del self.new_rules[label][attr]
         else:
             self.new_rules[label][attr] = value
-        self._put(label, rule._replace(attrs=attrs))
+        self._put(label, replace(rule, attrs=attrs))
 
     def change_list(
         self, label: str, attr: str, add: Iterable[Element] = (), remove: Iterable[Element] = ()
@@ -150,10 +152,10 @@ class Draft:
         pairs = zip(held.values, held.lines, strict=True)
         kept = [(text, line) for text, line in pairs if not (line and text in gone)]
         kept += [(text, held.line) for text in add if not isinstance(text, Call)]
-        held = held._replace(
-            values=tuple(text for text, _ in kept), lines=tuple(line for _, line in kept)
+        held = replace(
+            held, values=tuple(text for text, _ in kept), lines=tuple(line for _, line in kept)
         )
-        self._put(label, rule._replace(attrs=rule.attrs | {attr: held}), reindex=attr == "srcs")
+        self._put(label, replace(rule, attrs=rule.attrs | {attr: held}), reindex=attr == "srcs")
 
     def edit_rule(self, label: str, edit: Edit) -> None:
         self._rule_edits.setdefault(label, []).append(edit)
@@ -197,7 +199,7 @@ class Draft:
             targets.remove(label)
             targets.add(rule, self.package(package_of(label)))
         elif target := targets.by_label.get(label):
-            targets.by_label[label] = target._replace(rule=rule)
+            targets.by_label[label] = replace(target, rule=rule)
 
 
 def _attribute(value: Value, line: int) -> Attribute:

@@ -17,8 +17,6 @@ _IMPORT = re.compile(
     re.ASCII,
 )
 _SEPARATOR = re.compile(r", | as |\.")
-# Skips the argument handling of a named tuple's constructor.
-_new = tuple.__new__
 
 
 def read_plain_imports(text: str, position: int, line: int, imports: list[Import]) -> int:
@@ -27,9 +25,9 @@ def read_plain_imports(text: str, position: int, line: int, imports: list[Import
         dots, source, listed, name, module = found.groups()
         line += text.count("\n", position, found.end())
         if module:
-            imports.append(_new(Import, (module, "", 0, line, 0)))
+            imports.append(Import(module, "", 0, line, 0))
         elif "," not in listed:
-            imports.append(_new(Import, (source, name, len(dots), line, 0)))
+            imports.append(Import(source, name, len(dots), line, 0))
         elif any(map(iskeyword, _SEPARATOR.split(f"{source}.{listed}"))):
             break
         else:

@@ -2,14 +2,16 @@
 
 from typing import NamedTuple
 
-# Bits of `Import.kind`; 0 is a plain run-time import. Plain ints, as the cache holds them as JSON.
+from buildgen._record import Record
+
+# Bits of `Import.kind`; 0 is a plain run-time import.
 OPTIONAL = 1  # guarded against ImportError
 TYPE_ONLY = 2  # reached only by a type checker
 DEFERRED = 4  # inside a function
 DYNAMIC = 8  # named by a string: import_module, __import__, pytest_plugins or a loader
 
 
-class Import(NamedTuple):
+class Import(Record, frozen=True):
     """`from ..a import b` is ("a", "b", 2, ...), and `import a.b` is ("a.b", "", 0, ...)."""
 
     module: str

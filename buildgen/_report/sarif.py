@@ -4,13 +4,14 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterator
+from hashlib import sha256
 from itertools import groupby
 from urllib.parse import quote
 
 from buildgen import __version__
 from buildgen._findings import Finding
 from buildgen._report.result import SUMMARIES, Result
-from buildgen._workspace.files import digest_of, read_stamped
+from buildgen._workspace.files import read_stamped
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 # In a SARIF message these would start a link or a placeholder.
@@ -40,7 +41,7 @@ def _results(result: Result) -> Iterator[dict[str, object]]:
         content, _ = read_stamped(str(result.root / path))
         lines = [] if isinstance(content, OSError) else content.splitlines()
         for finding in findings:
-            digest = digest_of(json.dumps(finding.identity).encode())
+            digest = sha256(json.dumps(finding.identity).encode()).hexdigest()[:32]
             repeats[digest] += 1
             location = {"artifactLocation": artifact, "region": _region(finding, lines)}
             yield {

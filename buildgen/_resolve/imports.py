@@ -1,13 +1,15 @@
 """Finds the files, rules or wheels that an import could mean."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from buildgen._bazel.label import absolute
 from buildgen._policy.patterns import ModulePatterns, dotted_prefixes
 from buildgen._policy.policies import Policies
 from buildgen._policy.schema import Policy
 from buildgen._python.source import DEFERRED, TYPE_ONLY, Import, Source
+from buildgen._record import Record
 from buildgen._resolve.environment import standard_library
 from buildgen._resolve.provided import Provided
 from buildgen._resolve.roots import Roots
@@ -20,7 +22,7 @@ HELPER_PREFIX = "@buildgen_helper//"
 """With `FUNCTION:ARGUMENT` after it, this stands for whatever labels a helper gives."""
 
 
-class Resolution(NamedTuple):
+class Resolution(Record, frozen=True):
     module: str
     files: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
@@ -99,8 +101,10 @@ class Resolver:
         for item in self._sources[path].imports:
             if item.level:
                 resolution = self._relative(item, folder, context)
-            elif (resolution := known.get(item[:2], _NOT_YET)) is _NOT_YET:
-                resolution = known[item[:2]] = self._absolute(item.module, item.name, context)
+            elif (resolution := known.get((item.module, item.name), _NOT_YET)) is _NOT_YET:
+                resolution = known[(item.module, item.name)] = self._absolute(
+                    item.module, item.name, context
+                )
             if is_package and resolution and self._asks_itself(path, item, resolution):
                 resolution = self._unresolved(f"{resolution.module}.{item.name}", [resolution.root])
             if resolution is None:
@@ -111,7 +115,7 @@ class Resolver:
             if may_be_sibling and self._yields_to_sibling(path, item, resolution):
                 resolution = self._exact(item.module, item.name, [folder], context) or resolution
             if item.kind & TYPE_ONLY and self._is_lazy_export(path, resolution):
-                item = item._replace(kind=item.kind & ~TYPE_ONLY | DEFERRED)
+                item = replace(item, kind=item.kind & ~TYPE_ONLY | DEFERRED)
             found.append((item, resolution))
         return found
 
@@ -197,7 +201,7 @@ class Resolver:
         is_own = any(init and _SHARE_A_PACKAGE.isdisjoint(init.names) for init in inits)
         wheels = () if is_own else self._wheels.providers(full, context.folder)
         if found and (found.chosen or not wheels or self._is_offered(found)):
-            return found._replace(wheels=wheels)
+            return replace(found, wheels=wheels)
         if helped := next((p for p in dotted_prefixes(full) if p in context.helpers), None):
             return Resolution(
                 full, wheels=wheels, chosen=(context.helpers[helped],), pattern=helped
@@ -225,7 +229,7 @@ class Resolver:
             if match := context.patterns.match(candidate):
                 wheels = () if found else self._wheels.providers(full, context.folder)
                 found = found or Resolution(candidate, wheels=wheels)
-                return found._replace(chosen=_full_labels(match.labels), pattern=match.pattern)
+                return replace(found, chosen=_full_labels(match.labels), pattern=match.pattern)
             if found:
                 return found
         return None
@@ -239,7 +243,7 @@ class Resolver:
         if not hits:
             return None
         files = tuple(path for hit in hits for path in hit.files)
-        return hits[0]._replace(files=files, labels=tuple(x for hit in hits for x in hit.labels))
+        return replace(hits[0], files=files, labels=tuple(x for hit in hits for x in hit.labels))
 
     def _is_offered(self, found: Resolution) -> bool:
         """Whether depending on the module's owner brings its root along."""

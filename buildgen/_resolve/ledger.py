@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from buildgen._bazel.edits import Call, Element
 from buildgen._bazel.label import absolute, name_of, package_of
@@ -10,6 +9,7 @@ from buildgen._bazel.rules import Attribute, HelperCall
 from buildgen._bazel.visibility import is_visible
 from buildgen._pip.names import normalize
 from buildgen._python.source import TYPE_ONLY
+from buildgen._record import Record
 from buildgen._resolve.imports import HELPER_PREFIX
 from buildgen._resolve.index import Index
 from buildgen._resolve.likeness import bears_name, library_name
@@ -22,7 +22,7 @@ AVOID_TAG = "avoid_dep"
 _EDGE_ATTRS = ("actual", "data", "deps", "srcs", "tools")
 
 
-class Dep(NamedTuple):
+class Dep(Record, frozen=True):
     label: str
     """Canonical."""
     element: Element
@@ -216,7 +216,7 @@ class Ledgers:
                     if (labels := known.get(text)) is None:
                         written = absolute(text, target.package)
                         labels = known[text] = self._label(written), written
-                    deps.append(tuple.__new__(Dep, (labels[0], text, attr, line, labels[1])))
+                    deps.append(Dep(labels[0], text, attr, line, labels[1]))
                 deps += [dep for call in held.calls for dep in self._called(target, attr, call)]
         return deps
 

@@ -1,10 +1,11 @@
 """What the sources of a target need, and the targets that could serve each need."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from buildgen._bazel.label import absolute
 from buildgen._python.source import OPTIONAL
+from buildgen._record import Record
 from buildgen._resolve.imports import Resolution
 from buildgen._resolve.index import Index
 from buildgen._resolve.targets import Target
@@ -12,10 +13,8 @@ from buildgen._workspace.paths import ancestors, join, parent
 
 Reason = Literal["import", "comment", "conftest", "parent"]
 
-_new = tuple.__new__  # half the cost of a named tuple's own constructor, once for every import
 
-
-class Need(NamedTuple):
+class Need(Record, frozen=True):
     path: str
     line: int
     kind: int
@@ -63,9 +62,7 @@ class Needs:
             for item, resolution in index.resolver.imports_of(path):
                 if (providers := known.get(id(resolution))) is None:
                     providers = known[id(resolution)] = self._providers_of(resolution)
-                needs.append(
-                    _new(Need, (path, item.line, item.kind, resolution, providers, "import"))
-                )
+                needs.append(Need(path, item.line, item.kind, resolution, providers))
             for text, line in index.sources[path].extra_deps:
                 label = absolute(text, target.package)
                 resolution = Resolution(label, chosen=(label,))

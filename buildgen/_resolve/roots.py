@@ -89,7 +89,9 @@ def _evident(tree: Tree, targets: Targets, sources: Mapping[str, Source]) -> set
 
 def _imported_stems(sources: Iterable[Source], within: Iterable[str] = ("",)) -> set[str]:
     """The paths of the modules imported from some folders, and of the packages above them."""
-    imported = {item[:2] for source in sources for item in source.imports if not item.level}
+    imported = {
+        (item.module, item.name) for source in sources for item in source.imports if not item.level
+    }
     stems = (join(module.replace(".", "/"), name) for module, name in imported)
     beginnings = tuple(within)
     return {above for stem in stems if stem.startswith(beginnings) for above in ancestors(stem)}

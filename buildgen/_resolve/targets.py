@@ -2,13 +2,15 @@
 
 import posixpath
 from collections.abc import Container, Iterator
-from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from buildgen._bazel.label import absolute, is_external, package_of, path_of
 from buildgen._bazel.packages import Packages
 from buildgen._bazel.rules import Package, Rule
 from buildgen._policy.policies import Policies
 from buildgen._policy.schema import Macro, Role
+from buildgen._record import Record
 from buildgen._resolve.macros import Macros, is_about_python
 from buildgen._workspace.tree import Tree
 
@@ -24,7 +26,7 @@ _OTHER_LANGUAGES = (
 )
 
 
-class Target(NamedTuple):
+class Target(Record, frozen=True):
     label: str
     package: str
     rule: Rule
@@ -195,10 +197,10 @@ def _with_hidden(
         inner = hidden.pop(name, None)
         if inner and "srcs" not in rule.attrs and is_about_python(inner.symbol):
             srcs = inner.attrs["srcs"]
-            chosen = srcs._replace(lines=(0,) * len(srcs.values), extendable=False)
-            rule = rule._replace(attrs=rule.attrs | {"srcs": chosen})
+            chosen = replace(srcs, lines=(0,) * len(srcs.values), extendable=False)
+            rule = replace(rule, attrs=rule.attrs | {"srcs": chosen})
         yield rule
-    yield from (rule._replace(editable=False) for rule in hidden.values())
+    yield from (replace(rule, editable=False) for rule in hidden.values())
 
 
 def _roots(rule: Rule, package: str) -> tuple[str, ...]:

@@ -1,13 +1,13 @@
-"""Tables of text that outlast a run. Whatever goes wrong with one, it is merely empty."""
+"""Tables that outlast a run. Whatever goes wrong with one, it is merely empty."""
 
 import contextlib
 import os
 import sys
-import zlib
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from buildgen._workspace.encoding import decoded, encoded
 from buildgen._workspace.files import digest_of
 from buildgen._workspace.writing import replace_file
 
@@ -53,25 +53,23 @@ def _program_digest() -> str:
 
 
 class Table:
-    """Keys and values are single lines of ASCII without tabs, such as JSON."""
-
     def __init__(self, folder: Path | None, name: str) -> None:
         self._path = folder and folder / (digest_of(os.fsencode(name)) + _SUFFIX)
         self._stored = _load(self._path) if self._path else {}
-        self._used: dict[str, str] = {}
+        self._used: dict[str, bytes] = {}
         self._is_dirty = False
 
     @property
     def is_empty(self) -> bool:
         return not self._stored
 
-    def get(self, key: str) -> str | None:
+    def get(self, key: str) -> bytes | None:
         value = self._used.get(key) or self._stored.get(key)
         if value is not None:
             self._used[key] = value
         return value
 
-    def put(self, key: str, value: str) -> None:
+    def put(self, key: str, value: bytes) -> None:
         self._is_dirty |= self._stored.get(key) != value
         self._used[key] = value
 
@@ -80,8 +78,7 @@ class Table:
         if not (self._path and self._is_dirty):
             return
         spare = [item for item in self._stored.items() if item[0] not in self._used]
-        entries = [*self._used.items(), *spare[: len(self._used) // 2]]
-        body = "\n".join(map("\t".join, entries)).encode()
+        body = encoded(self._used | dict(spare[: len(self._used) // 2]))
         with contextlib.suppress(OSError):
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             replace_file(self._path, _header(body) + b"\n" + body)
@@ -89,17 +86,18 @@ class Table:
 
 
 def _header(body: bytes) -> bytes:
-    return f"{_program_digest()} {zlib.crc32(body)}".encode()
+    return f"{_program_digest()} {digest_of(body)}".encode()
 
 
-def _load(path: Path) -> dict[str, str]:
+def _load(path: Path) -> dict[str, bytes]:
     try:
         header, _, body = path.read_bytes().partition(b"\n")
     except OSError:
         return {}
     if header != _header(body):
         return {}
-    return dict(line.split("\t") for line in body.decode().split("\n"))
+    entries: dict[str, bytes] = decoded(body, dict[str, bytes])
+    return entries
 
 
 def _evict(folder: Path) -> None:

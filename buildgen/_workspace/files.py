@@ -5,8 +5,9 @@ import os
 import stat
 import time
 from collections.abc import Mapping
-from hashlib import sha256
 from typing import NamedTuple
+
+from blake3 import blake3
 
 from buildgen._errors import BuildgenError
 
@@ -25,7 +26,7 @@ _MISSING = Stamp("", f"error {errno.ENOENT}")
 
 
 def digest_of(data: bytes) -> str:
-    return sha256(data).hexdigest()[:32]
+    return blake3(data).hexdigest(16)
 
 
 def _status(result: os.stat_result) -> str:

@@ -4,6 +4,7 @@ import contextlib
 import errno
 import json
 from collections.abc import Iterable
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,13 +29,13 @@ class Transaction:
         self._root = root
         self._renames: list[_Rename] = []
 
-    def stage(self, path: str, data: bytes, old_digest: str) -> None:
-        """Raises OSError if the file cannot be replaced."""
+    def stage(self, path: str, data: bytes, old: bytes | None) -> None:
+        """`old` is what it held when it was read. Raises OSError if the file cannot be replaced."""
         file = self._root / path
         if file.exists() and not file.stat().st_mode & 0o222:
             raise PermissionError(errno.EACCES, "It is read-only")
         staged = stage_file(file, data).relative_to(self._root)
-        self._renames.append(_Rename(staged.as_posix(), path, old_digest))
+        self._renames.append(_Rename(staged.as_posix(), path, _digest(old)))
 
     def commit(self) -> None:
         """Write every staged file, or none if one has changed since it was read."""
@@ -103,8 +104,15 @@ def _carry_out(root: Path, renames: Iterable[_Rename]) -> None:
 
 
 def _is_as_read(root: Path, rename: _Rename) -> bool:
-    _, stamp = read_stamped(str(root / rename.path))
-    return stamp.digest == rename.old_digest
+    data, _ = read_stamped(str(root / rename.path))
+    if isinstance(data, FileNotFoundError):
+        return rename.old_digest == _digest(None)
+    return not isinstance(data, OSError) and rename.old_digest == _digest(data)
+
+
+def _digest(data: bytes | None) -> str:
+    """Not the cache's digest, which may change: a later release has to finish this journal."""
+    return f"error {errno.ENOENT}" if data is None else sha256(data).hexdigest()[:32]
 
 
 def remove_leftovers(root: Path, tree: Tree) -> None:

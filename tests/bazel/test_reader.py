@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pytest
+from msgspec.structs import astuple
 from support.reading import read_attribute, read_package
 
 from buildgen._bazel.rules import Attribute, Directive, Export, Glob, HelperCall, Load
@@ -32,7 +33,7 @@ OTHER = "load('@other//:x.bzl', 'if_gpu', 'OTHER')"
 def test_a_plain_file():
     package = read_package(PLAIN)
     (rule,) = package.rules
-    assert rule[:5] == ("a", "lib", "@rules_python//python:defs.bzl", "py_library", 7)
+    assert astuple(rule)[:5] == ("a", "lib", "@rules_python//python:defs.bzl", "py_library", 7)
     assert rule.editable
     assert rule.attrs == {
         "srcs": Attribute(("a.py",), (9,), 9),
@@ -242,7 +243,7 @@ def test_macros_may_share_a_name_but_then_cannot_be_edited():
 
 
 def test_a_cached_package_needs_no_evaluator():
-    code = "import sys, buildgen._bazel.stored, buildgen._bazel.glob; print(*sys.modules)"
+    code = "import sys, buildgen._bazel.rules, buildgen._bazel.glob; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True)
-    assert "buildgen._bazel.stored" in modules
+    assert "buildgen._bazel.rules" in modules
     assert "_starlark" not in modules

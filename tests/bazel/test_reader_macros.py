@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import astuple
 from support.reading import read_attribute, read_package, reader_of
 
 DEFS = "//tools:defs.bzl"
@@ -196,7 +197,7 @@ def test_declarations_of_a_module():
     """
     data = b"bazel_dep(name = 'rules_python')\ninclude('//deps:pip.MODULE.bazel')"
     rules = reader_of({"deps/pip.MODULE.bazel": included}).declarations("MODULE.bazel", data)
-    assert rules[0][:4] == ("rules_python", "bazel_dep", "", "bazel_dep")
+    assert astuple(rules[0])[:4] == ("rules_python", "bazel_dep", "", "bazel_dep")
     assert rules[-1][:4] == (
         "",
         "wheels.parse",

@@ -4,15 +4,15 @@ Needs atheris. An input is either the bytes of a BUILD file, or choices from a s
 since random bytes seldom get past the parser.
 """
 
-import json
 import sys
 
 import atheris
 
 with atheris.instrument_imports(include=["buildgen"]):
     from buildgen._bazel.reader import Reader
-    from buildgen._bazel.stored import package_from_json, package_to_json
+    from buildgen._bazel.rules import Package
     from buildgen._starlark import limits
+    from buildgen._workspace.encoding import decoded, encoded
 
 FILES = ["a.py", "b_test.py", "sub/c.py", ".d.py"]
 FUNCTIONS = """abs all any bool depset dict enumerate fail getattr hasattr int len list max min
@@ -70,7 +70,7 @@ def check(data):
     reader = Reader(lambda path: bzl)
     package = reader.package("p", "p/BUILD", build, FILES)
     assert package == reader.package("p", "p/BUILD", build, FILES)
-    assert package == package_from_json(json.loads(json.dumps(package_to_json(package))))
+    assert package == decoded(encoded(package), Package)
     for rule in package.rules + package.hidden_rules:
         for attribute in rule.attrs.values():
             assert len(attribute.values) == len(attribute.lines)

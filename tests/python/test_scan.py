@@ -188,7 +188,7 @@ def test_comments_drop_imports(scan):
         import_module("g")  # buildgen: ignore
         # gazelle:ignore c.d, e,f.x
     """)
-    assert [item[:2] for item in source.imports] == [
+    assert [(item.module, item.name) for item in source.imports] == [
         ("kept", ""),
         ("quoted", ""),
         ("c.kept", ""),

@@ -1,10 +1,10 @@
 """Reads BUILD files, and evaluates Starlark, against a workspace that is held in a dict."""
 
-import json
 from textwrap import dedent
 
 from buildgen._bazel.reader import Reader
-from buildgen._bazel.stored import package_from_json, package_to_json
+from buildgen._bazel.rules import Package
+from buildgen._workspace.encoding import decoded, encoded
 
 
 def reader_of(workspace, opened=None):
@@ -22,9 +22,7 @@ def read_package(text, files=(), workspace=None):
     """The package `pkg`, checked to survive the cache unchanged."""
     data = text if isinstance(text, bytes) else dedent(text).encode()
     package = reader_of(workspace or {}).package("pkg", "pkg/BUILD", data, files)
-    assert repr(package_from_json(json.loads(json.dumps(package_to_json(package))))) == repr(
-        package
-    )
+    assert decoded(encoded(package), Package) == package
     return package
 
 

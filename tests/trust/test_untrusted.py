@@ -5,12 +5,11 @@ import json
 import os
 import subprocess
 import sysconfig
+from hashlib import sha256
 
 import pytest
 from support.trust import APP_BUILD, APP_SYNCED, DRIFTED, PIP_MODULE, places, run
 from support.workspace import Workspace, build_file, rule
-
-from buildgen._workspace.files import digest_of
 
 
 @pytest.fixture
@@ -91,7 +90,7 @@ def test_a_link_in_the_place_of_a_staged_file_is_not_followed(workspace, outside
 )
 def test_a_journal_that_no_sync_wrote_is_dropped(workspace, outside, victim, is_from_here):
     inode = workspace.root.stat().st_ino if is_from_here else 1
-    journal = [inode, [["app/a.buildgen-tmp", victim, digest_of(APP_BUILD.encode())]]]
+    journal = [inode, [["app/a.buildgen-tmp", victim, sha256(APP_BUILD.encode()).hexdigest()[:32]]]]
     workspace.write(DRIFTED | {".journal.buildgen-tmp": json.dumps(journal)})
     workspace.write({"app/a.buildgen-tmp": "planted"}).sync()
     assert workspace.read("app/BUILD") == APP_SYNCED
