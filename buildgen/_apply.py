@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from buildgen._edit.editor import Editor, Job
+from buildgen._edit.editor import Job, edit_files
 from buildgen._errors import BuildgenError
 from buildgen._facts.survey import Survey
 from buildgen._findings import Finding
@@ -28,7 +28,7 @@ class Rewrite(NamedTuple):
     new: bytes
 
 
-def render(survey: Survey, plan: Plan, editor: Editor) -> tuple[list[Rewrite], list[Finding]]:
+def render(survey: Survey, plan: Plan) -> tuple[list[Rewrite], list[Finding]]:
     """The files as they will be, and a finding for each that cannot be edited."""
     jobs: dict[str, Job] = {}
     rewrites, failures = [], []
@@ -40,7 +40,8 @@ def render(survey: Survey, plan: Plan, editor: Editor) -> tuple[list[Rewrite], l
             )
         except OSError as error:
             failures.append(_failure(path, error.strerror, _TRY_AGAIN))
-    for (path, job), new in zip(jobs.items(), editor.edited(list(jobs.values())), strict=True):
+    edited = edit_files(list(jobs.values()), survey.jobs)
+    for (path, job), new in zip(jobs.items(), edited, strict=True):
         if isinstance(new, bytes):
             rewrites.append(Rewrite(path, job.original, new))
         else:

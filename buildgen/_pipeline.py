@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from buildgen._apply import Rewrite
 
 _DEFAULTS = Settings()
-_LARGE_WORKSPACE = 1000
 
 
 class Synced(NamedTuple):
@@ -67,26 +66,22 @@ def sync_workspace(
 def _plan_and_apply(
     survey: Survey, settings: Settings, paths: Sequence[str], since: str | None, *, dry_run: bool
 ) -> Synced:
-    from buildgen._edit.editor import Editor
+    from buildgen._apply import render, write
+    from buildgen._plan.planner import Planner
 
-    is_large = len(survey.tree.python_files) >= _LARGE_WORKSPACE
-    with Editor(survey.jobs - 1 if is_large else 0) as editor:
-        from buildgen._apply import render, write
-        from buildgen._plan.planner import Planner
-
-        planner = Planner(survey.facts, settings.stage, paths, since)
-        failed: list[Finding] = []
-        while True:
-            plan = planner.plan()
-            if since is None and not failed and (dry_run or not plan.edits):
-                survey.memorise(paths, plan.findings)
-            settings.stage("edit")
-            rewrites, failures = render(survey, plan, editor)
-            if not (failures or dry_run):
-                settings.stage("write")
-                failures = write(survey, rewrites)
-            if not failures:
-                return Synced(tuple(rewrites), (*plan.findings, *failed))
-            # Other edits may count on those that failed, so plan again without them.
-            planner.lock([failure.path for failure in failures])
-            failed += failures
+    planner = Planner(survey.facts, settings.stage, paths, since)
+    failed: list[Finding] = []
+    while True:
+        plan = planner.plan()
+        if since is None and not failed and (dry_run or not plan.edits):
+            survey.memorise(paths, plan.findings)
+        settings.stage("edit")
+        rewrites, failures = render(survey, plan)
+        if not (failures or dry_run):
+            settings.stage("write")
+            failures = write(survey, rewrites)
+        if not failures:
+            return Synced(tuple(rewrites), (*plan.findings, *failed))
+        # Other edits may count on those that failed, so plan again without them.
+        planner.lock([failure.path for failure in failures])
+        failed += failures

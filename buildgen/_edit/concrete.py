@@ -11,11 +11,8 @@ from buildgen._edit.tree import Atom, Brackets, Expression, Item, Sum, code_of
 _LOOSE = (cst.BinaryOperation, cst.BooleanOperation, cst.Comparison, cst.IfExp, cst.UnaryOperation)
 
 
-def read_call(code: str) -> tuple[Brackets, str]:
-    """The call that a statement consists of, and the rest of its last line."""
-    if code.count("\r") != code.count("\r\n"):
-        # Python would end a comment there, and Bazel would not.
-        raise EditError("it holds a carriage return that is not part of a line end")
+def read_call(code: str) -> Brackets:
+    """The call that a statement consists of."""
     try:
         module = cst.parse_module(code)
     except (cst.ParserSyntaxError, cst.CSTValidationError) as error:
@@ -23,8 +20,8 @@ def read_call(code: str) -> tuple[Brackets, str]:
     match module.body:
         case [cst.SimpleStatementLine(body=[cst.Expr(value=cst.Call(lpar=()) as node)])]:
             call = _Reader(module).call(node)
-            if code.startswith(written := code_of(call)):
-                return call, code[len(written) :]
+            if code.startswith(code_of(call)):
+                return call
     raise EditError("it is written in a way that cannot be preserved")
 
 
@@ -89,10 +86,7 @@ class _Reader:
         comma: cst.Comma | cst.MaybeSentinel,
         after: Sequence[cst.CSTNode],
     ) -> Item:
-        # What seemed to come before the closing bracket turns out to come before this item.
-        item, brackets.closer = brackets.closer, Item()
-        item.value = value
-        brackets.items.append(item)
+        item = brackets.add_item(value)
         if isinstance(comma, cst.Comma):
             item.comma = self.joined([comma.whitespace_before]) + ","
             after = [comma.whitespace_after, *after]
@@ -100,11 +94,8 @@ class _Reader:
         return item
 
     def fill_gap(self, brackets: Brackets, spaces: Sequence[cst.CSTNode]) -> None:
-        """Share out the text after the last item so far between that item and whatever is next."""
         if gap := self.joined(spaces):
-            first, last = gap.find("\n") + 1, gap.rfind("\n") + 1
-            (brackets.items[-1] if brackets.items else brackets.opener).trail = gap[:first]
-            brackets.closer.above, brackets.closer.indent = gap[first:last], gap[last:]
+            brackets.add_gap(gap)
 
     def joined(self, nodes: Sequence[cst.CSTNode]) -> str:
         text = ""

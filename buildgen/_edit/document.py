@@ -7,6 +7,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from buildgen._edit.error import EditError
+from buildgen._edit.plain import read_plain_call
 from buildgen._edit.style import Style
 from buildgen._edit.text import comments_in, is_blank, lines_of
 from buildgen._edit.tree import Brackets, code_of
@@ -65,14 +66,13 @@ class OpenCall:
     """The call of one block, taken apart for editing."""
 
     def __init__(self, block: Block, style: Style) -> None:
-        from buildgen._edit.concrete import read_call
-
         if len(block.nodes) > 1:
             raise EditError("it shares a line with another statement")
         code = block.code.lstrip(" \t\f")
         self.block, self.style = block, style.as_in(code)
         self._before = block.code.removesuffix(code)
-        self.call, self._after = read_call(code)
+        self.call = _read_call(code)
+        self._after = code[len(code_of(self.call)) :]
 
     def save(self) -> None:
         self.block.code = self._before + code_of(self.call) + self._after
@@ -82,6 +82,17 @@ class OpenCall:
         comments = comments_in(code_of(self.call) + self._after)
         inside = "".join(comment + self.style.newline for comment, _ in comments)
         self.block.remove(self.block.above + inside)
+
+
+def _read_call(code: str) -> Brackets:
+    if code.count("\r") != code.count("\r\n"):
+        # Python would end a comment there, and Bazel would not.
+        raise EditError("it holds a carriage return that is not part of a line end")
+    if call := read_plain_call(code):
+        return call
+    from buildgen._edit.concrete import read_call
+
+    return read_call(code)
 
 
 def new_block(call: Brackets, style: Style) -> Block:

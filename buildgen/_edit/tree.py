@@ -47,6 +47,19 @@ class Brackets:
     def argument(self, keyword: str) -> Item | None:
         return next((item for item in self.items if item.keyword == keyword), None)
 
+    def add_item(self, value: Expression) -> Item:
+        """While reading: what seemed to come before the closer turns out to come before this."""
+        item, self.closer = self.closer, Item()
+        item.value = value
+        self.items.append(item)
+        return item
+
+    def add_gap(self, gap: str) -> None:
+        """While reading: share out the text between the last item so far and whatever is next."""
+        first, last = gap.find("\n") + 1, gap.rfind("\n") + 1
+        (self.items[-1] if self.items else self.opener).trail = gap[:first]
+        self.closer.above, self.closer.indent = gap[first:last], gap[last:]
+
 
 @dataclass(slots=True, eq=False)
 class Sum:

@@ -1,7 +1,7 @@
 """What each file says, worked out once for each content."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from buildgen._bazel.rules import Package
@@ -127,9 +127,8 @@ class Facts:
 
             _ = self._worker.reader  # imported once here, and not again in each forked worker
             try:
-                self._pool = self._pool or Pool(
-                    self._jobs, become_worker, self.files.root, self.loadable
-                )
+                prepare = partial(become_worker, self.files.root, self.loadable)
+                self._pool = self._pool or Pool(self._jobs, prepare)
                 return self._pool.start(run_as_worker, tasks)
             except CANNOT_START:
                 self._jobs = 1

@@ -10,7 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from multiprocessing import parent_process
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from buildgen._errors import BuildgenError
 
@@ -22,10 +22,10 @@ CANNOT_START = (OSError, NotImplementedError)
 
 
 class Pool:
-    def __init__(self, jobs: int, prepare: Callable[..., object], *arguments: Any) -> None:
-        """Each worker calls `prepare(*arguments)` first."""
+    def __init__(self, jobs: int, prepare: Callable[[], object] | None = None) -> None:
+        """Each worker calls `prepare` first."""
         self._jobs = jobs
-        self._executor = ProcessPoolExecutor(jobs, None, _start, (prepare, arguments))
+        self._executor = ProcessPoolExecutor(jobs, None, _start, (prepare,))
 
     def start(self, work: Callable[[Item], Answer], items: Sequence[Item]) -> Iterator[Answer]:
         """Begin at once; the iterator waits for the answers."""
@@ -63,11 +63,12 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def _start(prepare: Callable[..., object], arguments: tuple[Any, ...]) -> None:
+def _start(prepare: Callable[[], object] | None) -> None:
     gc.disable()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    prepare(*arguments)
+    if prepare:
+        prepare()
 
 
 def _exit_with_parent() -> None:

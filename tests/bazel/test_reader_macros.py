@@ -198,7 +198,7 @@ def test_declarations_of_a_module():
     data = b"bazel_dep(name = 'rules_python')\ninclude('//deps:pip.MODULE.bazel')"
     rules = reader_of({"deps/pip.MODULE.bazel": included}).declarations("MODULE.bazel", data)
     assert astuple(rules[0])[:4] == ("rules_python", "bazel_dep", "", "bazel_dep")
-    assert rules[-1][:4] == (
+    assert astuple(rules[-1])[:4] == (
         "",
         "wheels.parse",
         "@rules_python//python/extensions:pip.bzl",

@@ -36,7 +36,7 @@ def loaded_modules(workspace, command):
 
 def test_a_run_with_nothing_changed_loads_no_heavy_library(project):
     heavy = {"libcst", "pydantic", "httpx", "yaml", "packaging"}
-    assert loaded_modules(project, "sync") >= {"libcst", "pydantic"}
+    assert loaded_modules(project, "sync") & heavy == {"pydantic"}
     for command in ("check", "check", "sync"):
         assert heavy.isdisjoint(loaded_modules(project, command))
 

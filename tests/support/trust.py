@@ -23,7 +23,9 @@ DRIFTED = {
 }
 # For a prelude: small workspaces then get worker processes too.
 ALWAYS_POOL = """
+from buildgen._edit import editor
 from buildgen._facts import facts
+editor._WORTH_A_POOL = 1
 facts._WORTH_A_POOL = dict.fromkeys(facts._WORTH_A_POOL, 1)
 """
 
