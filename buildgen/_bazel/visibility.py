@@ -6,10 +6,10 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from buildgen._bazel.label import PRIVATE, PUBLIC, absolute, is_external, name_of, package_of
+from buildgen._bazel.label import PRIVATE, PUBLIC, absolute, package_of
 from buildgen._bazel.packages import Packages
 from buildgen._bazel.rules import Attribute
-from buildgen._workspace.paths import ancestors, is_within, join
+from buildgen._workspace.paths import ancestors, join
 
 
 def declared_visibility(packages: Packages, label: str) -> Attribute | None:
@@ -23,18 +23,35 @@ def declared_visibility(packages: Packages, label: str) -> Attribute | None:
     return replace(default, extendable=default.complete) if default else None
 
 
-def is_visible(packages: Packages, label: str, viewer: str) -> bool | None:
-    """Whether a target in the package `viewer` may depend on `label`."""
-    home, rule = package_of(label), packages.rule(label)
-    if rule is None:
+def _audience(packages: Packages, label: str) -> tuple[str, ...] | None:
+    """The entries of a target's visibility in full form; None unless they are known to limit it."""
+    if packages.rule(label) is None:
         return None
-    if home == viewer:
-        return True
-    visibility = declared_visibility(packages, label)
-    if visibility is None:
-        return False
-    granted = grants(packages, visibility.values, home, viewer)
-    return granted if granted or visibility.complete else None
+    if (held := declared_visibility(packages, label)) is None:
+        return ()
+    home = package_of(label)
+    is_limited = held.complete and PUBLIC not in held.values
+    return tuple([absolute(entry, home) for entry in held.values]) if is_limited else None
+
+
+class Sight:
+    """Which packages see which targets. It remembers a target's visibility as first asked for."""
+
+    def __init__(self, packages: Packages) -> None:
+        self._packages = packages
+        self._audiences: dict[str, tuple[str, ...] | None] = {}
+        self._verdicts: dict[tuple[tuple[str, ...], str], bool] = {}
+
+    def is_hidden(self, label: str, viewer: str) -> bool:
+        """Whether it is proven that a target in the package `viewer` may not depend on `label`."""
+        if label not in self._audiences:
+            self._audiences[label] = _audience(self._packages, label)
+        if (entries := self._audiences[label]) is None:
+            return False
+        if (hidden := self._verdicts.get((entries, viewer))) is None:
+            hidden = grants(self._packages, entries, "", viewer) is False
+            self._verdicts[entries, viewer] = hidden
+        return hidden and package_of(label) != viewer
 
 
 def grants(packages: Packages, entries: Iterable[str], home: str, viewer: str) -> bool | None:
@@ -42,15 +59,14 @@ def grants(packages: Packages, entries: Iterable[str], home: str, viewer: str) -
     pending = [absolute(entry, home) for entry in entries]
     seen = {PRIVATE}
     verdict: bool | None = False
+    naming = _entries_naming(viewer)
     while pending:
         entry = pending.pop()
-        if entry in seen:
+        if entry in naming:
+            return True
+        if entry in seen or entry.endswith((":__pkg__", ":__subpackages__")):
             continue
         seen.add(entry)
-        if name_of(entry) in ("__pkg__", "__subpackages__") or entry == PUBLIC:
-            if _names_package(entry, viewer):
-                return True
-            continue
         group = packages.rule(entry)
         if group is None or group.kind != "package_group":
             verdict = None
@@ -63,17 +79,15 @@ def grants(packages: Packages, entries: Iterable[str], home: str, viewer: str) -
     return verdict
 
 
-def _names_package(entry: str, viewer: str) -> bool:
-    if entry == PUBLIC or is_external(entry):
-        return entry == PUBLIC
-    if name_of(entry) == "__pkg__":
-        return viewer == package_of(entry)
-    return is_within(viewer, package_of(entry))
+@cache
+def _entries_naming(package: str) -> frozenset[str]:
+    subtrees = (f"//{folder}:__subpackages__" for folder in ancestors(package))
+    return frozenset((PUBLIC, f"//{package}:__pkg__", *subtrees))
 
 
 def _lists_package(specifications: tuple[str, ...], viewer: str) -> bool:
     listed, ways = _as_set(specifications), _ways_to_specify(viewer)
-    return not listed.isdisjoint(ways) and not any(f"-{way}" in listed for way in ways)
+    return not listed.isdisjoint(ways) and listed.isdisjoint(_ways_to_specify(viewer, "-"))
 
 
 @cache
@@ -82,6 +96,6 @@ def _as_set(specifications: tuple[str, ...]) -> frozenset[str]:
 
 
 @cache
-def _ways_to_specify(package: str) -> tuple[str, ...]:
+def _ways_to_specify(package: str, sign: str = "") -> tuple[str, ...]:
     subtrees = (f"//{join(folder, '...')}" for folder in ancestors(package))
-    return ("public", f"//{package}", *subtrees)
+    return tuple(sign + way for way in ("public", f"//{package}", *subtrees))

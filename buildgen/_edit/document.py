@@ -2,9 +2,10 @@
 
 import ast
 import re
-from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from buildgen._edit.error import EditError
 from buildgen._edit.plain import read_plain_call
@@ -25,8 +26,7 @@ class Splice(NamedTuple):
     text: str
 
 
-@dataclass(slots=True, eq=False)
-class Block:
+class Block(Struct, eq=False):
     """A statement with the comments attached to it, or comments that stand alone."""
 
     gap: str = ""
@@ -34,9 +34,9 @@ class Block:
     above: str = ""
     code: str = ""
     below: str = ""
-    nodes: list[ast.stmt] = field(default_factory=list)
+    nodes: list[ast.stmt] = []
     """As they were read. There are several only where `;` joins them."""
-    calls: list[ast.Call] = field(default_factory=list)
+    calls: list[ast.Call] = []
     """Those of the nodes that are calls."""
     function: str = ""
     """What the statement calls, if it is a call."""

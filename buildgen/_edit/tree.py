@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 
-@dataclass(slots=True, eq=False)
-class Atom:
+class Atom(Struct, eq=False):
     """An expression whose inside is never edited."""
 
     code: str
@@ -16,8 +15,7 @@ class Atom:
     """True if it needs parentheses to be an operand of `+`."""
 
 
-@dataclass(slots=True, eq=False)
-class Item:
+class Item(Struct, eq=False):
     """An element or an argument, with the text around it in the order of the fields."""
 
     above: str = ""
@@ -32,13 +30,12 @@ class Item:
     """The rest of its line with the line end; empty if more code follows on the line."""
 
 
-@dataclass(slots=True, eq=False)
-class Brackets:
+class Brackets(Struct, eq=False):
     """A list or a call. The opener has only a trail, and the closer only what comes before it."""
 
     function: str = ""
     """Empty for a list."""
-    items: list[Item] = field(default_factory=list)
+    items: list[Item] = []
     opener: Item = field(default_factory=Item)
     closer: Item = field(default_factory=Item)
     space: str = ""
@@ -61,12 +58,11 @@ class Brackets:
         self.closer.above, self.closer.indent = gap[first:last], gap[last:]
 
 
-@dataclass(slots=True, eq=False)
-class Sum:
+class Sum(Struct, eq=False):
     """Operands joined by `+`, or a single one, in the parentheses that `start` and `end` hold."""
 
     operands: list[Expression]
-    pluses: list[str] = field(default_factory=list)
+    pluses: list[str] = []
     """Each `+` with the space around it."""
     start: str = ""
     end: str = ""

@@ -8,7 +8,8 @@ import ast
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from buildgen._bazel.edits import AddExport, AddLoad, AddRule, Edit, RemoveExport, RemoveRule
 from buildgen._edit.document import Splice
@@ -31,17 +32,16 @@ _Export = tuple[Term, frozenset[Term] | None, str]
 _TOOL_MARK = re.compile(r"#\s*(gazelle|buildgen):")
 
 
-@dataclass
-class _Difference:
+class _Difference(Struct):
     lines: Sequence[str]
     """Of the old text."""
-    gone: list[ast.stmt] = field(default_factory=list)
-    come: list[ast.stmt] = field(default_factory=list)
-    after: list[ast.stmt] = field(default_factory=list)
+    gone: list[ast.stmt] = []
+    come: list[ast.stmt] = []
+    after: list[ast.stmt] = []
     """Every statement of the new text."""
-    may_lose_trailing: set[int] = field(default_factory=set)
+    may_lose_trailing: set[int] = set()
     """Old lines, counted from 1."""
-    may_lose_all: set[int] = field(default_factory=set)
+    may_lose_all: set[int] = set()
 
 
 def verified_text(

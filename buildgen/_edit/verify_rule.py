@@ -3,7 +3,8 @@
 import ast
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from buildgen._bazel.edits import (
     AddRule,
@@ -20,14 +21,13 @@ from buildgen._edit.meaning import Term, argument_term, arguments_of, call_of, t
 from buildgen._edit.order import is_sorted_attribute
 
 
-@dataclass
-class _Expected:
+class _Expected(Struct):
     """What one attribute should hold."""
 
     terms: list[Term]
     is_present: bool
-    added: set[Term] = field(default_factory=set)
-    removed: set[Term] = field(default_factory=set)
+    added: set[Term] = set()
+    removed: set[Term] = set()
     is_set: bool = False
     any_order: bool = False
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from buildgen._bazel.label import package_of
-from buildgen._bazel.visibility import declared_visibility, is_visible
+from buildgen._bazel.visibility import Sight, declared_visibility
 from buildgen._findings import Code
 from buildgen._plan.draft import Draft
 from buildgen._plan.forbid import applying, exceptions
@@ -22,8 +22,7 @@ class Access:
         self._draft = draft
         self._index = draft.index
         self._spelling = spelling
-        self._audiences: dict[str, str] = {}
-        self._hidden: dict[tuple[str, str], bool] = {}
+        self._sight = Sight(draft.index.packages)
 
     def objection(self, user: Target, label: str, written: str) -> Objection | None:
         """`written` is the name under which the dep on `label` is, or would be, declared."""
@@ -51,20 +50,8 @@ class Access:
 
     def is_hidden(self, label: str, viewer: str) -> bool:
         """Whether Bazel would certainly refuse the dep."""
-        if (audience := self._audiences.get(label)) is None:
-            audience = self._audiences[label] = self._audience(label)
-        if (hidden := self._hidden.get((audience, viewer))) is None:
-            hidden = is_visible(self._index.packages, label, viewer) is False
-            self._hidden[audience, viewer] = hidden
-        rule = self._index.packages.rule(label) if hidden else None
+        rule = self._index.packages.rule(label) if self._sight.is_hidden(label, viewer) else None
         return rule is not None and not self._index.macros.sets_visibility(rule)
-
-    def _audience(self, label: str) -> str:
-        """The same for all targets that are visible alike, so that one verdict serves them all."""
-        if self._index.packages.rule(label) is None:
-            return "unknown"
-        held = declared_visibility(self._index.packages, label)
-        return f"{package_of(label)} {held and (held.values, held.complete)}"
 
     def follows_importers(self, label: str) -> bool:
         package = package_of(label)

@@ -1,7 +1,8 @@
 """Works out the deps that one target lacks."""
 
 from collections.abc import Container
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from buildgen._findings import Code, Finding
 from buildgen._plan.access import Access
@@ -24,8 +25,7 @@ def laziness(need: Need) -> int:
     return 2 if need.is_implied else 1 if need.kind & DEFERRED else 0
 
 
-@dataclass(slots=True)
-class Addition:
+class Addition(Struct):
     target: Target
     label: str
     written: str
@@ -37,12 +37,11 @@ class Addition:
         return min(self.needs, key=laziness)
 
 
-@dataclass(slots=True)
-class Request:
-    additions: dict[str, Addition] = field(default_factory=dict)
-    unserved: list[Need] = field(default_factory=list)
+class Request(Struct):
+    additions: dict[str, Addition] = {}
+    unserved: list[Need] = []
     """Needs that get no direct dep, and so may rely on a transitive one."""
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[Finding] = []
     is_uncertain: bool = False
     """Some import has no clear provider, so any dep might be the one that serves it."""
 

@@ -37,6 +37,7 @@ class Draft:
         self._rule_edits: dict[str, list[Edit]] = {}
         self._file_edits: dict[str, list[Edit]] = {}
         self._open_packages: dict[str, bool] = {}
+        self._managed: dict[str, bool] = {}
 
     def policy(self, package: str) -> Policy:
         return self.index.policies.at(package)
@@ -50,7 +51,10 @@ class Draft:
         return self.package(package_of(label)).build_file
 
     def is_managed(self, package: str) -> bool:
-        return self.package(package).managed or self.policy(package).managed
+        if (managed := self._managed.get(package)) is None:
+            managed = self.package(package).managed or self.policy(package).managed
+            self._managed[package] = managed
+        return managed
 
     def is_open(self, name: str) -> bool:
         """Whether a package is buildgen's to edit and report on."""

@@ -17,7 +17,7 @@ from buildgen._workspace.paths import ancestors, parent
 from buildgen._workspace.root import ROOT_MARKERS
 
 _STRING_OR_COMMENT = re.compile(rb""""([^"\r\n]*)"|'([^'\r\n]*)'|#.*""")
-_COMMENT_LINE = re.compile(rb"^[ \t]*#+(.*)", re.MULTILINE)
+_COMMENT_LINE = re.compile(rb"\n[ \t]*+#+(.*)")
 _LABEL = re.compile(r"(?<![\w@/:.-])(?:@{0,2}//[^\s:)]*(?::[^\s)]+)?|:[^\s)]+)")
 _WORTH_SIFTING = 30
 _NEVER_LABELS = ("tags", "args", "imports", "size", "timeout", "visibility", "main", "packages")
@@ -42,7 +42,10 @@ class References:
         return _strings_in(self._read(path))
 
     def strings_in_comments(self, path: str) -> list[str]:
-        return _strings_in(b"\n".join(_COMMENT_LINE.findall(self._read(path))))
+        with contextlib.suppress(OSError):
+            found: list[str] = self._index.facts.parsed(path, "commented", _strings_in_comments)
+            return found
+        return []
 
     def has_comment(self, target: Target) -> bool:
         """Whether a comment stands right above a rule, or in its paragraph."""
@@ -192,6 +195,10 @@ class References:
         if not (held and use.line and user.rule.editable and self._is_dep(use)):
             return False
         return not (user.rule.keep or held.keep or use.text in held.kept)
+
+
+def _strings_in_comments(data: bytes) -> list[str]:
+    return _strings_in(b"\n".join(_COMMENT_LINE.findall(b"\n" + data)))
 
 
 def _strings_in(data: bytes) -> list[str]:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 MOST_WILDCARDS = 4
 """With more in one name, matching can take time without end."""
 _MOST_PARTS = 100
+_PLACEHOLDER = re.compile(r"\{([\w.]+)\}")
 
 
 def has_few_wildcards(pattern: str) -> bool:
@@ -65,7 +66,7 @@ def rebased(pattern: str, folder: str) -> str:
 
 def filled(template: str, values: Mapping[str, str]) -> str:
     """Unlike `str.format`, this reaches no attribute of a value."""
-    return re.sub(r"\{([\w.]+)\}", lambda found: values.get(found[1], found[0]), template)
+    return _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), template)
 
 
 def dotted_prefixes(module: str) -> list[str]:
@@ -97,6 +98,8 @@ class ModulePatterns:
         return module.startswith(self._beginnings)
 
     def match(self, module: str) -> Match | None:
+        if not module.startswith(self._beginnings):
+            return None
         if module in self._table:
             return Match(module, tuple(as_list(self._table[module])))
         for key, beginning in self._wild:

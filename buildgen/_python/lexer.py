@@ -9,8 +9,9 @@ import functools
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 
 class Token(enum.Enum):
@@ -26,8 +27,7 @@ class Mask(NamedTuple):
     """The offset of the first string that never ends."""
 
 
-@dataclass(slots=True)
-class _Field:
+class _Field(Struct):
     """An open `{` of an f-string. `quote` is empty for a field inside a format spec."""
 
     start: int

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 MAX_INDENTS = 100  # Python's own limit
 
@@ -18,8 +19,7 @@ _HEADERS = _LATER_CLAUSES | {"if", "try", "with", "for", "while", "def", "class"
 Span = tuple[int, int]
 
 
-@dataclass(slots=True)
-class Line:
+class Line(Struct):
     """A logical line, with the lines that are indented under it."""
 
     start: int
@@ -27,7 +27,7 @@ class Line:
     indent: int
     word: str
     block_end: int = 0
-    children: list["Line"] = field(default_factory=list)
+    children: list["Line"] = []
 
     @property
     def continues(self) -> bool:

@@ -56,6 +56,7 @@ def versions_with(name: str) -> str:
     return f"{having[0]} or later" if having[-1] == recent[-1] else f"{having[-1]} or earlier"
 
 
+@cache
 def _names(version: str) -> frozenset[str]:
     import stdlibs
 

@@ -2,7 +2,8 @@
 
 import posixpath
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding
@@ -15,10 +16,9 @@ from buildgen._workspace.paths import basename, join, parent
 _REMEDY = "Repair or regenerate it. Until then its wheels may not resolve, and none is removed."
 
 
-@dataclass
-class Hub:
+class Hub(Struct):
     locks: list[str]
-    distributions: set[str] = field(default_factory=set)
+    distributions: set[str] = set()
     is_broken: bool = False
     """A file that describes it is damaged, so that what it holds is not known for sure."""
 

@@ -1,13 +1,15 @@
 """Sets what each target needs against the deps that it declares."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from buildgen._bazel.edits import Call, Element
 from buildgen._bazel.label import absolute, name_of, package_of
 from buildgen._bazel.rules import Attribute, HelperCall
-from buildgen._bazel.visibility import is_visible
+from buildgen._bazel.visibility import Sight
 from buildgen._pip.names import normalize
+from buildgen._policy.schema import Policy
 from buildgen._python.source import TYPE_ONLY
 from buildgen._record import Record
 from buildgen._resolve.imports import HELPER_PREFIX
@@ -35,8 +37,7 @@ class Dep(Record, frozen=True):
     """In full form, but with its alias or spelling."""
 
 
-@dataclass(slots=True)
-class Ledger:
+class Ledger(Struct):
     target: Target
     deps: list[Dep]
     needs: list[Need]
@@ -50,6 +51,7 @@ class Ledgers:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._needs = Needs(index)
+        self._sight = Sight(index.packages)
         self.canonical: dict[str, str] = {}
         """What each label that some target depends on comes down to."""
         self._texts: dict[str, dict[str, tuple[str, str]]] = {}
@@ -116,7 +118,7 @@ class Ledgers:
     def _is_at_hand(self, label: str, viewer: str) -> bool:
         target = self._index.targets.by_label.get(label)
         has_sources = bool(target and target.sources)
-        return has_sources and is_visible(self._index.packages, label, viewer) is not False
+        return has_sources and not self._sight.is_hidden(label, viewer)
 
     def other_edges(self, label: str) -> list[str]:
         """What a rule depends on, apart from the deps of its ledger."""
@@ -154,10 +156,8 @@ class Ledgers:
                 served.setdefault(offered[stand_in], []).append(need)
             elif not self._holds_as_data(target, need):
                 unmet.append(need)
-        choices = (target.rule.text("strict_deps"), target.macro.strict_deps, policy.strict_deps)
-        strictness = next((choice for choice in choices if choice not in (None, "")), True)
         deps = self._deps[target.label]
-        return Ledger(target, deps, needs, served, unmet, strictness in (True, "True"))
+        return Ledger(target, deps, needs, served, unmet, _is_strict(target, policy))
 
     def _holds_as_data(self, target: Target, need: Need) -> bool:
         """An extension needs no more than to be among the runfiles."""
@@ -171,7 +171,7 @@ class Ledgers:
         deps = self._deps[target.label]
         runtime = {dep.label: dep.label for dep in deps if dep.attr != "pyi_deps"}
         for dep in () if self._umbrellas.isdisjoint(runtime) else deps:
-            if dep.attr == target.macro.deps_attr:
+            if dep.label in self._umbrellas and dep.attr == target.macro.deps_attr:
                 for member in self.members(dep.label, target.package):
                     runtime.setdefault(member, dep.label)
         if "pyi_deps" not in target.rule.attrs:
@@ -207,8 +207,10 @@ class Ledgers:
         return package.managed or self._index.policies.at(target.package).managed
 
     def _deps_of(self, target: Target) -> list[Dep]:
-        implicit = [(text, absolute(text, "")) for text in target.macro.implicit_deps]
-        deps = [Dep(self._label(written), text, "", 0, written) for text, written in implicit]
+        deps = []
+        for text in target.macro.implicit_deps:
+            written = absolute(text, "")
+            deps.append(Dep(self._label(written), text, "", 0, written))
         known = self._texts.setdefault(target.package, {})
         for attr in (target.macro.deps_attr, "pyi_deps"):
             if held := target.rule.attrs.get(attr):
@@ -217,7 +219,8 @@ class Ledgers:
                         written = absolute(text, target.package)
                         labels = known[text] = self._label(written), written
                     deps.append(Dep(labels[0], text, attr, line, labels[1]))
-                deps += [dep for call in held.calls for dep in self._called(target, attr, call)]
+                for call in held.calls:
+                    deps += self._called(target, attr, call)
         return deps
 
     def _label(self, written: str) -> str:
@@ -252,6 +255,14 @@ class Ledgers:
                 if normalize(argument) in hub.distributions:
                     label = Wheel(name, normalize(argument)).label
                     yield Dep(label, Call(call.function, argument), attr, 0, label)
+
+
+def _is_strict(target: Target, policy: Policy) -> bool:
+    if written := target.rule.text("strict_deps"):
+        return written == "True"
+    if target.macro.strict_deps is not None:
+        return target.macro.strict_deps
+    return policy.strict_deps is not False
 
 
 def is_kept(target: Target, dep: Dep) -> bool:

@@ -16,7 +16,7 @@ def library_name(module: str) -> str:
 
 
 def bears_name(label: str, name: str) -> bool:
-    return bool(name.strip("_")) and _words(name) in _words(label)
+    return _words(name) in _words(label) and bool(name.strip("_"))
 
 
 @cache

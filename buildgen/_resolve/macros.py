@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from buildgen._bazel.label import absolute, is_external
@@ -21,6 +22,7 @@ _FIRST_WITH_PYI = [1, 1]
 _PROBE, _PROBE_DEP = "buildgen_probe", "//buildgen_probe:dep"
 
 
+@cache
 def is_about_python(symbol: str) -> bool:
     return bool(_ABOUT_PYTHON.search(symbol))
 
@@ -65,8 +67,8 @@ class Macros:
 
     def target_names(self, rule: Rule) -> list[str]:
         """What an inferred macro calls the targets with its sources; empty if just by its name."""
-        names = self._names.get((rule.load, rule.symbol), ())
-        return [name.replace(_PROBE, rule.name) for name in names]
+        names = self._names.get((rule.load, rule.symbol))
+        return [name.replace(_PROBE, rule.name) for name in names] if names else []
 
     def takes_pyi_srcs(self, macro: Macro) -> bool:
         return _is_stock(macro) if macro.pyi_deps is None else macro.pyi_deps
@@ -104,8 +106,9 @@ class Macros:
 
 
 def _describes(macro: Macro, load: str, symbol: str) -> bool:
-    loads = [absolute(label, "") for label in as_list(macro.load)]
-    return symbol in as_list(macro.name) and (not loads or load in loads)
+    if symbol not in as_list(macro.name):
+        return False
+    return not macro.load or any(absolute(label, "") == load for label in as_list(macro.load))
 
 
 def _is_stock(macro: Macro) -> bool:

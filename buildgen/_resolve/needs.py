@@ -67,10 +67,13 @@ class Needs:
                 label = absolute(text, target.package)
                 resolution = Resolution(label, chosen=(label,))
                 needs.append(Need(path, line, 0, resolution, (index.canonical(label),), "comment"))
+        with_conftests = target.role == "test" and self._has_conftests
+        if not (with_parents or with_conftests):
+            return needs
         for path in {parent(path): path for path in target.sources}.values():
             if with_parents:
                 needs += self._on_files(path, parent_inits(index, path), "parent")
-            if target.role == "test" and self._has_conftests:
+            if with_conftests:
                 needs += self._on_files(path, self._conftests(target, path), "conftest")
         return needs
 

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import product
 
 from buildgen._bazel.label import absolute, is_external, package_of, path_of
@@ -16,7 +17,7 @@ from buildgen._resolve.targets import Targets
 from buildgen._workspace.paths import join, parent
 from buildgen._workspace.tree import Tree
 
-_BUILDS_EXTENSION = re.compile(r"(py|nanobind).*extension|py_wrap_cc")
+_CARRYING = frozenset({"data", "pyi_srcs"})
 _BINARY_SUFFIXES = (".so", ".pyd")
 
 
@@ -57,9 +58,10 @@ class Provided:
                     for stem, provider in self._by_policy(rule, package, macro):
                         found.setdefault(stem, []).append(provider)
                 elif target := self._targets.by_label.get(label):
-                    for stem in self._carried(rule, package) if target.role == "library" else ():
-                        wrapped.setdefault(stem, []).append(label)
-                else:
+                    if target.role == "library" and not _CARRYING.isdisjoint(rule.attrs):
+                        for stem in self._carried(rule, package):
+                            wrapped.setdefault(stem, []).append(label)
+                elif _builds_extension(rule.symbol) or is_about_python(rule.symbol):
                     for stem in _by_convention(rule, package):
                         (bare if _is_bare(rule) else found).setdefault(stem, []).append(label)
         return bare | wrapped | found
@@ -118,8 +120,13 @@ def _as_imported(label: str, rule: Rule, package: str) -> str:
     return "//:" + posixpath.join(rule.text("import_prefix"), path)
 
 
+@cache
+def _builds_extension(symbol: str) -> bool:
+    return bool(re.search(r"(py|nanobind).*extension|py_wrap_cc", symbol))
+
+
 def _by_convention(rule: Rule, package: str) -> Iterator[str]:
-    if _BUILDS_EXTENSION.search(rule.symbol):
+    if _builds_extension(rule.symbol):
         yield join(package, rule.text("module_name") or rule.name.removesuffix(".so"))
     elif is_about_python(rule.symbol):
         for name in rule.values("out") + rule.values("outs"):
@@ -129,4 +136,4 @@ def _by_convention(rule: Rule, package: str) -> Iterator[str]:
 
 def _is_bare(rule: Rule) -> bool:
     """The published extension rules make only the binary, for Python targets to hold as data."""
-    return is_external(rule.load) and bool(_BUILDS_EXTENSION.search(rule.symbol))
+    return is_external(rule.load) and _builds_extension(rule.symbol)

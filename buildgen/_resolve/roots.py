@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import groupby
 
 from buildgen._policy.policies import Policies
 from buildgen._python.source import Source
@@ -75,9 +76,10 @@ def _evident(tree: Tree, targets: Targets, sources: Mapping[str, Source]) -> set
     }
     if not members:
         return set()
-    for path in sources:
-        for folder in members.keys() & ancestors(parent(path)):
-            members[folder].append(path)
+    for home, group in groupby(sources, parent):
+        paths = list(group)
+        for folder in members.keys() & ancestors(home):
+            members[folder] += paths
     likely = {
         folder
         for folder, paths in members.items()

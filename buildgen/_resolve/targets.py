@@ -2,18 +2,21 @@
 
 import posixpath
 from collections.abc import Container, Iterator
+from itertools import filterfalse
 
 from msgspec.structs import replace
 
 from buildgen._bazel.label import absolute, is_external, package_of, path_of
 from buildgen._bazel.packages import Packages
-from buildgen._bazel.rules import Package, Rule
+from buildgen._bazel.rules import Attribute, Package, Rule
 from buildgen._policy.policies import Policies
 from buildgen._policy.schema import Macro, Role
 from buildgen._record import Record
 from buildgen._resolve.macros import Macros, is_about_python
+from buildgen._workspace.paths import join
 from buildgen._workspace.tree import Tree
 
+_Paths = tuple[str, ...]
 _OTHER_LANGUAGES = (
     "proto",
     "grpc",
@@ -91,47 +94,59 @@ class Targets:
 
     def _target(self, rule: Rule, package: Package) -> Target | None:
         policy = self._policies.at(package.name)
-        srcs = rule.attrs.get("srcs")
         paths, is_complete = self._python_files(rule, package.name, depth=0)
-        declared = self._macros.declared(rule.load, rule.symbol, policy)
-        if not paths and not _is_python_rule(rule, declared):
+        if not (
+            paths or _is_python_rule(rule, self._macros.declared(rule.load, rule.symbol, policy))
+        ):
             return None
         macro = self._macros.of(rule, policy)
         if macro.role is None or macro.role == "files":
             return None
-        sources = [path for path in paths if path in self._tree.python_files]
-        others = [path for path in paths if path not in self._tree.python_files]
-        generated = [path for path in others if self._is_output(path)]
         return Target(
             f"//{package.name}:{rule.name}",
             package.name,
             rule,
             macro,
             macro.role,
-            tuple(sources),
-            tuple(generated),
-            tuple([path for path in others if path not in generated]),
-            is_complete and (srcs is not None or macro.role == "library"),
+            *self._by_presence(paths),
+            is_complete and ("srcs" in rule.attrs or macro.role == "library"),
             _is_testonly(rule, macro, package),
-            _roots(rule, package.name),
+            _roots(rule, package.name) if "imports" in rule.attrs else (),
+        )
+
+    def _by_presence(self, paths: list[str]) -> tuple[_Paths, _Paths, _Paths]:
+        """Those on disk, those that are generated, and the rest."""
+        on_disk = self._tree.python_files
+        if len(paths) == 1 and paths[0] in on_disk:
+            return (paths[0],), (), ()
+        paths = list(dict.fromkeys(paths))
+        others = [path for path in paths if path not in on_disk]
+        return (
+            tuple([path for path in paths if path in on_disk]),
+            tuple(filter(self._is_output, others)),
+            tuple(filterfalse(self._is_output, others)),
         )
 
     def _python_files(self, rule: Rule, package: str, depth: int) -> tuple[list[str], bool]:
         if (srcs := rule.attrs.get("srcs")) is None:
             return [], True
         paths: list[str] = []
-        is_complete = srcs.complete and not self._glob_has_gap(rule, package)
+        is_complete = srcs.complete and not (self._tree.gaps and self._glob_has_gap(srcs, package))
+        neighbours = self._packages.rules(package)
         for value in srcs.values:
+            if value.endswith(".py") and value[0] not in ":/@" and value not in neighbours:
+                paths.append(join(package, value))
+                continue
             label = absolute(value, package)
             if value.endswith(".py") and not is_external(label) and not self._packages.rule(label):
                 paths.append(path_of(label))
             elif depth < 8 and (depth or paths or is_about_python(rule.symbol)):
                 found, is_whole = self._files_of(label, depth)
-                paths += found
+                paths += dict.fromkeys(found)
                 is_complete &= is_whole
             else:
                 is_complete = False
-        return list(dict.fromkeys(paths)), is_complete
+        return paths, is_complete
 
     def _files_of(self, label: str, depth: int) -> tuple[list[str], bool]:
         """The Python files that another target stands for in `srcs`."""
@@ -143,12 +158,9 @@ class Targets:
         outputs = [name for name in _outputs(rule) if name.endswith(".py")]
         return [path_of(absolute(name, package_of(label))) for name in outputs], False
 
-    def _glob_has_gap(self, rule: Rule, package: str) -> bool:
-        srcs = rule.attrs["srcs"]
-        return (
-            bool(self._tree.gaps)
-            and not (srcs.values and all(srcs.lines))
-            and any(self._tree.enclosing_package(gap.path) == package for gap in self._tree.gaps)
+    def _glob_has_gap(self, srcs: Attribute, package: str) -> bool:
+        return not (srcs.values and all(srcs.lines)) and any(
+            self._tree.enclosing_package(gap.path) == package for gap in self._tree.gaps
         )
 
     def _is_output(self, path: str) -> bool:
@@ -204,7 +216,5 @@ def _with_hidden(
 
 
 def _roots(rule: Rule, package: str) -> tuple[str, ...]:
-    if "imports" not in rule.attrs:
-        return ()
     folders = (posixpath.normpath(posixpath.join(package, path)) for path in rule.values("imports"))
     return tuple(folder for folder in folders if folder.split("/")[0] not in ("", ".", ".."))

@@ -1,9 +1,9 @@
 """The quick reader of calls gives what libcst gives, or nothing."""
 
 import random
-from dataclasses import astuple
 
 import pytest
+from msgspec import to_builtins
 from support.edit_scenarios import scenario
 
 from buildgen._edit.concrete import read_call
@@ -46,7 +46,7 @@ NOT_PLAIN = [
 
 @pytest.mark.parametrize("code", PLAIN)
 def test_a_plain_call(code):
-    assert astuple(read_plain_call(code)) == astuple(read_call(code))
+    assert to_builtins(read_plain_call(code)) == to_builtins(read_call(code))
 
 
 @pytest.mark.parametrize("code", NOT_PLAIN)
@@ -60,4 +60,4 @@ def test_calls_in_random_layouts():
     read = {b.code: call for b in blocks if b.function and (call := read_plain_call(b.code))}
     assert len(read) > 200
     for code, call in read.items():
-        assert astuple(call) == astuple(read_call(code))
+        assert to_builtins(call) == to_builtins(read_call(code))
