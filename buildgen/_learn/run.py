@@ -1,5 +1,6 @@
 """Learns a policy in rounds: each looks at what the policy so far leaves unexplained."""
 
+import gc
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
@@ -51,6 +52,7 @@ def initialise(root: Path, settings: Settings, *, write: bool, force: bool) -> L
     with Survey(root, settings) as survey:
 
         def look() -> Evidence:
+            gc.collect()  # the collector is off, and earlier evidence refers to itself
             index = build_index(survey.facts, settings.stage, document.text())
             settings.stage("learn")
             return Evidence(index)

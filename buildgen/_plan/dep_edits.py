@@ -107,6 +107,8 @@ class DepEdits:
         held = target.rule.attrs.get("pyi_deps")
         if target.rule.keep or (held and (held.keep or not held.extendable)):
             return []
+        if not (additions or any(label[0] == "@" for label in ledger.used)):
+            return []
         used = ledger.served | {addition.label: addition.needs for addition in additions}
         present = {*used, *(dep.label for dep in ledger.deps)}
         stubs = {
@@ -132,8 +134,9 @@ class DepEdits:
             if has_rules
             else self._allowed.setdefault((target.package, target.is_testonly), set())
         )
+        used = ledger.used
         for dep in ledger.deps:
-            if dep.written in allowed or not (dep.attr and dep.label in ledger.served):
+            if dep.written in allowed or not (dep.attr and dep.label in used):
                 continue
             if objection := self._access.objection(target, dep.label, dep.written):
                 message = f"{target.label} depends on {dep.written}, but {objection.reason}"

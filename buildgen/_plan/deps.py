@@ -125,7 +125,9 @@ class DepPlan:
     def _yielding(self) -> Iterator[tuple[Edge, Dep]]:
         for label, ledger in self._ledgers.by_label.items():
             target = ledger.target
-            if not (self._draft.is_managed(target.package) and self._draft.may_edit(target)):
+            if ledger.plainly_used is not None or not self._draft.is_managed(target.package):
+                continue
+            if not self._draft.may_edit(target):
                 continue
             for dep in ledger.deps:
                 needs = ledger.served.get(dep.label)

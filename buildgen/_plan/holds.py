@@ -156,6 +156,7 @@ class Holds:
         return {
             label
             for ledger in self._ledgers.by_label.values()
+            if ledger.plainly_used is None
             for need in ledger.needs
             if need.kind & OPTIONAL
             if any(p not in sources or not sources[p].has_code for p in need.resolution.files)

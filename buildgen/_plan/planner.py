@@ -1,5 +1,6 @@
 """Plans the part of a workspace that PATHS and `--since` select."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -22,6 +23,7 @@ class Planner:
         self._stage = stage
         self._scope = Scope(paths or [""])
         self._ready: Plan | None = None
+        self._has_indexed = False
         self._about_files: list[Finding] = []
         """Findings that `--since` selects, but that no target in its scope would bring up."""
         if since is not None:
@@ -41,7 +43,13 @@ class Planner:
         self._scope.locked.update(build_files)
 
     def _planned(self, facts: Facts) -> Plan:
-        return self._plan_for(build_index(facts, self._stage))
+        return self._plan_for(self._index_of(facts))
+
+    def _index_of(self, facts: Facts) -> Index:
+        if self._has_indexed:
+            gc.collect()  # the collector is off, and the last plan's workings refer to each other
+        self._has_indexed = True
+        return build_index(facts, self._stage)
 
     def _plan_for(self, index: Index) -> Plan:
         self._stage("plan")
@@ -66,7 +74,7 @@ class Planner:
             self._ready = whole
             return
         files.update(finding.path for finding in new if finding.code == "missing-target")
-        index = build_index(self._facts, self._stage)
+        index = self._index_of(self._facts)
         unowned = _unowned_imports(index, [*files, *(finding.path for finding in new)])
         files.update(filter(self._scope.covers, unowned))
         self._scope = Scope(files, [finding.target for finding in new])

@@ -15,7 +15,8 @@ def idle_deps(draft: Draft, ledgers: Ledgers, uncertain: Container[str]) -> dict
     holds = Holds(draft, ledgers)
     found = {}
     for label, ledger in ledgers.by_label.items():
-        idle = [dep for dep in ledger.deps if dep.line and dep.label not in ledger.served]
+        used = ledger.used
+        idle = [dep for dep in ledger.deps if dep.label not in used and dep.line]
         if not idle or label in uncertain or not draft.concerns(ledger.target):
             continue
         if not any(holds.on_all_deps(ledger)):

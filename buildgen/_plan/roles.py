@@ -53,7 +53,8 @@ class Roles:
         return declared | guessed.difference(reachable(others if guessed else (), guessed_needs))
 
     def _imports(self, path: str) -> list[str]:
-        return [file for _, found in self._index.resolver.imports_of(path) for file in found.files]
+        resolutions = self._index.resolver.resolutions_of(path)
+        return [file for found in resolutions if found for file in found.files]
 
     def _is_declared_testonly(self, path: str) -> bool:
         if owners := self._owners[path]:

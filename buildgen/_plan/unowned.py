@@ -124,17 +124,15 @@ class Unowned:
 
     @cached_property
     def _wanted(self) -> set[str]:
-        """Files that are not set aside, and all that they import, however indirectly."""
+        """The unowned files that those which are not set aside import, however indirectly."""
         index, owners = self._index, self._index.targets.owners
 
-        def imports(path: str) -> list[str]:
-            found = index.resolver.imports_of(path) if path in index.sources else ()
-            return [
-                file for _, x in found if not x.chosen for file in x.files if file not in owners
-            ]
+        def imports(*paths: str) -> list[str]:
+            found = index.resolver.imported_by(filter(index.sources.__contains__, paths))
+            return [file for x in found if not x.chosen for file in x.files if file not in owners]
 
         built = [p for p in index.sources if p in owners or not self._is_set_aside(p)]
-        return set(reachable(built, imports))
+        return set(reachable(imports(*built), imports))
 
     def _home(self, folder: str) -> str | None:
         package = self._index.tree.package_of[folder]

@@ -1,6 +1,7 @@
 """Finds the files, rules or wheels that an import could mean."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -22,7 +23,9 @@ HELPER_PREFIX = "@buildgen_helper//"
 """With `FUNCTION:ARGUMENT` after it, this stands for whatever labels a helper gives."""
 
 
-class Resolution(Record, frozen=True):
+class Resolution(Record, frozen=True, eq=False):
+    """Imports that mean the same mostly share one, so it is compared by identity."""
+
     module: str
     files: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
@@ -39,7 +42,6 @@ class Resolution(Record, frozen=True):
         return not (self.files or self.labels or self.wheels or self.chosen)
 
 
-_NOT_YET = Resolution("")
 _BUILT_INTO_TOOLS = ("_typeshed", "pytester")
 _SHARE_A_PACKAGE = frozenset({"extend_path", "declare_namespace"})
 
@@ -63,6 +65,7 @@ class _Context:
         wanted = [policy.python_version] if policy.python_version else versions
         self.stdlib = standard_library(tuple(wanted))
         self.known: dict[tuple[str, str], Resolution | None] = {}
+        self.unresolved: set[Resolution | None] = set()
 
 
 class Resolver:
@@ -87,43 +90,68 @@ class Resolver:
         self._python_versions = python_versions
         self._contexts: dict[object, _Context] = {}
         self._top_names: dict[str, set[str]] = {}
-        self._of_file: dict[str, list[tuple[Import, Resolution]]] = {}
+        self._of_file: dict[str, list[Resolution | None]] = {}
 
     def imports_of(self, path: str) -> list[tuple[Import, Resolution]]:
         """The imports of a file that need something, which the standard library's do not."""
-        if (found := self._of_file.get(path)) is not None:
-            return found
-        found = self._of_file[path] = []
-        folder, is_package = parent(path), path.endswith("__init__.py")
-        context = self._context(folder)
-        known = context.known
-        beside = self._names_in(folder) if context.has_siblings else ()
-        for item in self._sources[path].imports:
-            if item.level:
-                resolution = self._relative(item, folder, context)
-            elif (resolution := known.get((item.module, item.name), _NOT_YET)) is _NOT_YET:
-                resolution = known[(item.module, item.name)] = self._absolute(
-                    item.module, item.name, context
-                )
-            if is_package and resolution and self._asks_itself(path, item, resolution):
-                resolution = self._unresolved(f"{resolution.module}.{item.name}", [resolution.root])
-            if resolution is None:
-                continue
-            may_be_sibling = context.has_siblings and (
-                item.module in beside or not resolution.files
-            )
-            if may_be_sibling and self._yields_to_sibling(path, item, resolution):
-                resolution = self._exact(item.module, item.name, [folder], context) or resolution
-            if item.kind & TYPE_ONLY and self._is_lazy_export(path, resolution):
-                item = replace(item, kind=item.kind & ~TYPE_ONLY | DEFERRED)
-            found.append((item, resolution))
+        source = self._sources[path]
+        pairs = zip(source.imports, self.resolutions_of(path), strict=True)
+        found = [(item, resolution) for item, resolution in pairs if resolution]
+        if "__getattr__" in source.names:
+            return [
+                (_as_exported(path, item, resolution), resolution) for item, resolution in found
+            ]
+        return found
+
+    def imported_by(self, paths: Iterable[str]) -> set[Resolution]:
+        return set(filter(None, chain.from_iterable(map(self.resolutions_of, paths))))
+
+    def resolutions_of(self, path: str) -> list[Resolution | None]:
+        """One for each import of a file; None if it needs nothing."""
+        if (found := self._of_file.get(path)) is None:
+            context = self._context(parent(path))
+            found = self._wherever_they_stand(path, context) or [
+                self._in_file(path, item, context) for item in self._sources[path].imports
+            ]
+            self._of_file[path] = found
+        return found
+
+    def _wherever_they_stand(self, path: str, context: _Context) -> list[Resolution | None] | None:
+        """The quick way, for a file whose imports would mean the same in any other."""
+        imports, known = self._sources[path].imports, context.known
+        keys = [(item.module, item.name) for item in imports if not item.level]
+        if len(keys) < len(imports) or path.endswith("__init__.py"):
+            return None
+        found = [known[key] if key in known else self._learn(key, context) for key in keys]
+        if context.has_siblings and not (
+            context.unresolved.isdisjoint(found)
+            and self._names_in(parent(path)).isdisjoint([item.module for item in imports])
+        ):
+            return None
+        return found
+
+    def _learn(self, key: tuple[str, str], context: _Context) -> Resolution | None:
+        found = context.known[key] = self._absolute(*key, context)
+        if found and found.is_unresolved:
+            context.unresolved.add(found)
+        return found
+
+    def _in_file(self, path: str, item: Import, context: _Context) -> Resolution | None:
+        folder, key = parent(path), (item.module, item.name)
+        if item.level:
+            found = self._relative(item, folder, context)
+        else:
+            found = context.known[key] if key in context.known else self._learn(key, context)
+        if found and path.endswith("__init__.py") and self._asks_itself(path, item, found):
+            found = self._unresolved(f"{found.module}.{item.name}", [found.root])
+        if found and context.has_siblings and self._yields_to_sibling(path, item, found):
+            return self._exact(item.module, item.name, [folder], context) or found
         return found
 
     def _names_in(self, folder: str) -> set[str]:
         if folder not in self._top_names:
-            self._top_names[folder] = {
-                name.removesuffix(".py") for name in self._tree.folders[folder]
-            }
+            names = self._tree.folders[folder]
+            self._top_names[folder] = {name[:-3] for name in names if name.endswith(".py")}
         return self._top_names[folder]
 
     def _yields_to_sibling(self, path: str, item: Import, resolution: Resolution) -> bool:
@@ -141,11 +169,6 @@ class Resolver:
             return False
         is_member = item.name not in ("", "*") and not item.name.startswith("__")
         return is_member and "*" not in self._sources[path].names
-
-    def _is_lazy_export(self, path: str, resolution: Resolution) -> bool:
-        """A package's `__getattr__` imports on demand the members that it shows a type checker."""
-        is_member = any(is_within(file, parent(path)) for file in resolution.files)
-        return is_member and "__getattr__" in self._sources[path].names
 
     def forget(self) -> None:
         """Start afresh, as files have changed owners."""
@@ -289,6 +312,13 @@ class Resolver:
         folders = (join(root, module.replace(".", "/")) for root in roots)
         is_namespace = any(folder in self._tree.python_folders for folder in folders)
         return None if is_namespace else Resolution(module)
+
+
+def _as_exported(init: str, item: Import, resolution: Resolution) -> Import:
+    """A package's `__getattr__` imports on demand the members that it shows a type checker."""
+    if item.kind & TYPE_ONLY and any(is_within(file, parent(init)) for file in resolution.files):
+        return replace(item, kind=item.kind & ~TYPE_ONLY | DEFERRED)
+    return item
 
 
 def _full_name(module: str, name: str) -> str:

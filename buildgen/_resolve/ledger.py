@@ -1,6 +1,9 @@
 """Sets what each target needs against the deps that it declares."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -37,14 +40,42 @@ class Dep(Record, frozen=True):
     """In full form, but with its alias or spelling."""
 
 
-class Ledger(Struct):
-    target: Target
-    deps: list[Dep]
+class Matching(NamedTuple):
     needs: list[Need]
     served: dict[str, list[Need]]
-    """The needs that each declared dep meets."""
     unmet: list[Need]
+
+
+class Ledger(Struct, dict=True):
+    target: Target
+    deps: list[Dep]
     is_strict: bool
+    match: Callable[[], Matching]
+    plainly_used: set[str] | None
+    """The deps in use, if they meet all needs and those are plain imports. Most targets are such,
+    and a plan asks no more of them, so their needs are listed only on demand."""
+
+    @cached_property
+    def _matching(self) -> Matching:
+        return self.match()
+
+    @property
+    def needs(self) -> list[Need]:
+        return self._matching.needs
+
+    @property
+    def served(self) -> dict[str, list[Need]]:
+        """The needs that each declared dep meets."""
+        return self._matching.served
+
+    @property
+    def used(self) -> Collection[str]:
+        """The keys of `served`."""
+        return self.served if self.plainly_used is None else self.plainly_used
+
+    @property
+    def unmet(self) -> list[Need]:
+        return self._matching.unmet if self.plainly_used is None else []
 
 
 class Ledgers:
@@ -139,7 +170,28 @@ class Ledgers:
 
     def _ledger(self, target: Target) -> Ledger:
         policy = self._index.policies.at(target.package)
-        needs = self._needs.of(target, with_parents=self._is_managed(target) or policy.parent_inits)
+        with_parents = policy.parent_inits or self._is_managed(target)
+        return Ledger(
+            target,
+            self._deps[target.label],
+            _is_strict(target, policy),
+            lambda: self._match(target, self._needs.of(target, with_parents=with_parents)),
+            self._plainly_used(
+                target, self._needs.plain_providers(target, with_parents=with_parents)
+            ),
+        )
+
+    def _plainly_used(
+        self, target: Target, wanted: list[tuple[str, ...]] | None
+    ) -> set[str] | None:
+        if wanted is None:
+            return None
+        offered, _ = self._offered(target)
+        if any(map({target.label, *offered}.isdisjoint, wanted)):
+            return None
+        return {offered[label] for label in offered.keys() & chain.from_iterable(wanted)}
+
+    def _match(self, target: Target, needs: list[Need]) -> Matching:
         runtime, for_types = self._offered(target)
         served: dict[str, list[Need]] = {}
         unmet = []
@@ -156,8 +208,7 @@ class Ledgers:
                 served.setdefault(offered[stand_in], []).append(need)
             elif not self._holds_as_data(target, need):
                 unmet.append(need)
-        deps = self._deps[target.label]
-        return Ledger(target, deps, needs, served, unmet, _is_strict(target, policy))
+        return Matching(needs, served, unmet)
 
     def _holds_as_data(self, target: Target, need: Need) -> bool:
         """An extension needs no more than to be among the runfiles."""

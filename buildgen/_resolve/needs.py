@@ -1,10 +1,11 @@
 """What the sources of a target need, and the targets that could serve each need."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Literal
 
 from buildgen._bazel.label import absolute
-from buildgen._python.source import OPTIONAL
+from buildgen._python.source import OPTIONAL, TYPE_ONLY
 from buildgen._record import Record
 from buildgen._resolve.imports import Resolution
 from buildgen._resolve.index import Index
@@ -12,6 +13,8 @@ from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import ancestors, join, parent
 
 Reason = Literal["import", "comment", "conftest", "parent"]
+
+_NOT_PLAIN = OPTIONAL | TYPE_ONLY
 
 
 class Need(Record, frozen=True):
@@ -53,33 +56,49 @@ class Needs:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._has_conftests = any(path.endswith("conftest.py") for path in index.targets.owners)
-        self._providers: dict[int, tuple[str, ...]] = {}  # the resolver keeps each id alive
+        self._providers = cache(self._providers_of)
 
     def of(self, target: Target, *, with_parents: bool) -> list[Need]:
-        index, known = self._index, self._providers
+        index, providers = self._index, self._providers
         needs = []
         for path in target.sources:
-            for item, resolution in index.resolver.imports_of(path):
-                if (providers := known.get(id(resolution))) is None:
-                    providers = known[id(resolution)] = self._providers_of(resolution)
-                needs.append(Need(path, item.line, item.kind, resolution, providers))
+            needs += [
+                Need(path, item.line, item.kind, resolution, providers(resolution))
+                for item, resolution in index.resolver.imports_of(path)
+            ]
             for text, line in index.sources[path].extra_deps:
                 label = absolute(text, target.package)
                 resolution = Resolution(label, chosen=(label,))
                 needs.append(Need(path, line, 0, resolution, (index.canonical(label),), "comment"))
+        return needs + self._implied(target, with_parents=with_parents)
+
+    def plain_providers(
+        self, target: Target, *, with_parents: bool
+    ) -> list[tuple[str, ...]] | None:
+        """The providers of each need, if all are unguarded run-time imports."""
+        found: list[tuple[str, ...]] = []
+        for path in target.sources:
+            source = self._index.sources[path]
+            if source.extra_deps or [x for x in source.imports if x.kind & _NOT_PLAIN]:
+                return None
+            found += map(self._providers, filter(None, self._index.resolver.resolutions_of(path)))
+        return None if self._implied(target, with_parents=with_parents) else found
+
+    def _implied(self, target: Target, *, with_parents: bool) -> list[Need]:
+        needs: list[Need] = []
         with_conftests = target.role == "test" and self._has_conftests
         if not (with_parents or with_conftests):
             return needs
         for path in {parent(path): path for path in target.sources}.values():
             if with_parents:
-                needs += self._on_files(path, parent_inits(index, path), "parent")
+                needs += self._on_files(path, parent_inits(self._index, path), "parent")
             if with_conftests:
                 needs += self._on_files(path, self._conftests(target, path), "conftest")
         return needs
 
     def of_unowned(self, path: str) -> list[Need]:
         return [
-            Need(path, item.line, item.kind, resolution, self._providers_of(resolution))
+            Need(path, item.line, item.kind, resolution, self._providers(resolution))
             for item, resolution in self._index.resolver.imports_of(path)
         ]
 
