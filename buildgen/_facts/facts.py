@@ -20,6 +20,7 @@ Fact = TypeVar("Fact")
 
 # With fewer tasks than these, starting processes costs more than it saves.
 _WORTH_A_POOL = {"package": 100, "source": 600, "audit": 30}
+_WORTH_SHARING = 4  # once the processes are there
 _WORTH_RESCANNING = 100
 _SIGNS_OF_PYTHON = (b".py", b"py_proto", b"py_grpc", b"py_library", b"gazelle:", b"buildgen:")
 
@@ -122,7 +123,8 @@ class Facts:
         return answers()
 
     def _run(self, tasks: list[Task]) -> Iterator[tuple[Stamp, bytes]]:
-        if self._jobs > 1 and tasks and len(tasks) >= _WORTH_A_POOL[tasks[0].kind]:
+        least = _WORTH_SHARING if self._pool else _WORTH_A_POOL[tasks[0].kind] if tasks else 1
+        if self._jobs > 1 and len(tasks) >= least:
             from buildgen._workspace.pool import CANNOT_START, Pool
 
             _ = self._worker.reader  # imported once here, and not again in each forked worker

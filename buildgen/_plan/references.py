@@ -4,14 +4,15 @@ import contextlib
 import os
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import takewhile
-from typing import NamedTuple
 
 from buildgen._bazel.label import absolute, name_of, package_of, path_of
 from buildgen._bazel.rules import MANAGED_MARK
 from buildgen._plan.draft import Draft
 from buildgen._policy.schema import as_list
+from buildgen._record import Record
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import ancestors, parent
 from buildgen._workspace.root import ROOT_MARKERS
@@ -22,8 +23,11 @@ _LABEL = re.compile(r"(?<![\w@/:.-])(?:@{0,2}//[^\s:)]*(?::[^\s)]+)?|:[^\s)]+)")
 _WORTH_SIFTING = 30
 _NEVER_LABELS = ("tags", "args", "imports", "size", "timeout", "visibility", "main", "packages")
 
+_Spellings = dict[str, dict[str, Counter[str]]]
+"""By package, then by label: how often each file spells it."""
 
-class _Use(NamedTuple):
+
+class _Use(Record, frozen=True):
     user: str
     attr: str
     text: str
@@ -34,8 +38,7 @@ class References:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._index = draft.index
-        self._searched: set[str] = set()
-        self._spelled: dict[str, dict[str, Counter[str]]] = {}
+        self._sifted: dict[str, _Spellings] = {}
 
     def strings(self, path: str) -> list[str]:
         """The string literals of a Starlark file."""
@@ -126,26 +129,28 @@ class References:
 
     def _in_text(self, package: str) -> dict[str, Counter[str]]:
         """For each label of a package, how often each file spells it."""
-        if package not in self._searched and self._unsearched:
-            self._searched.add(package)
-            # Few files name any one package, but sifting them for each of many costs more.
-            needle = os.fsencode(f"//{package}") if len(self._searched) < _WORTH_SIFTING else b""
-            for path, (home, data) in list(self._unsearched.items()):
-                if home == package or needle in data:
-                    del self._unsearched[path]
-                    for text in _LABEL.findall("\n".join(_strings_in(data))):
-                        label = absolute(text, home)
-                        labels = self._spelled.setdefault(label.partition(":")[0], {})
-                        labels.setdefault(label, Counter())[path] += 1
-        return self._spelled.get(f"//{package}", {})
+        # Few lines name any one package, but sifting all files for each of many costs more.
+        if package not in self._sifted:
+            if len(self._sifted) >= _WORTH_SIFTING:
+                return self._spelled.get(f"//{package}", {})
+            needle = re.compile(re.escape(os.fsencode(f"//{package}")) + rb"(?![\w/.-]).*")
+            self._sifted[package] = _spellings(
+                (path, home, data if home == package else _lines_with(needle, data))
+                for path, home, data in self._starlark_files
+            )
+        return self._sifted[package].get(f"//{package}", {})
 
     @cached_property
-    def _unsearched(self) -> dict[str, tuple[str, bytes]]:
-        """The package and content of each Starlark file."""
+    def _spelled(self) -> _Spellings:
+        return _spellings(self._starlark_files)
+
+    @cached_property
+    def _starlark_files(self) -> list[tuple[str, str, bytes]]:
+        """The path, package and content of each."""
         tree = self._index.tree
         paths = [*tree.build_files.values(), *sorted(self._index.facts.loadable), *ROOT_MARKERS]
         existing = filter(tree.has_file, paths)
-        return {path: (tree.package_of[parent(path)] or "", self._read(path)) for path in existing}
+        return [(path, tree.package_of[parent(path)] or "", self._read(path)) for path in existing]
 
     @cached_property
     def _in_rules(self) -> dict[str, list[_Use]]:
@@ -195,6 +200,24 @@ class References:
         if not (held and use.line and user.rule.editable and self._is_dep(use)):
             return False
         return not (user.rule.keep or held.keep or use.text in held.kept)
+
+
+def _spellings(files: Iterable[tuple[str, str, bytes]]) -> _Spellings:
+    found: _Spellings = {}
+    for path, home, data in files:
+        if not data:
+            continue
+        for text, count in Counter(_LABEL.findall("\n".join(_strings_in(data)))).items():
+            label = absolute(text, home)
+            labels = found.setdefault(label.partition(":")[0], {})
+            labels.setdefault(label, Counter())[path] += count
+    return found
+
+
+def _lines_with(needle: re.Pattern[bytes], data: bytes) -> bytes:
+    """`needle` runs on to the end of its line."""
+    spans = map(re.Match.span, needle.finditer(data))
+    return b"\n".join([data[data.rfind(b"\n", 0, start) + 1 : end] for start, end in spans])
 
 
 def _strings_in_comments(data: bytes) -> list[str]:

@@ -97,7 +97,8 @@ class Spelling:
         if package not in self._habits:
             deps = self._written.get(package, ())
             texts = [dep.element for dep in deps if dep.line and isinstance(dep.element, str)]
-            self._habits[package] = Counter(t for text in texts for t in _traits(text, package))
+            traits = {text: tuple(_traits(text, package)) for text in set(texts)}
+            self._habits[package] = Counter([trait for text in texts for trait in traits[text]])
         return self._habits[package]
 
     def _wheel(self, wheel: Wheel, package: str) -> Element:

@@ -99,10 +99,14 @@ class PolicyFiles:
 
     def _settings(self, origin: str) -> Settings:
         def parse(data: bytes) -> Settings:
-            if origin.startswith("preset:"):  # the tests validate these
-                import tomllib
+            import tomllib
 
+            from buildgen._policy.plain import plainly_valid
+
+            if origin.startswith("preset:"):  # the tests validate these
                 return tomllib.loads(data.decode())
+            if (settings := plainly_valid(data)) is not None:
+                return settings
             from buildgen._policy.validation import validated
 
             return validated(origin, data)

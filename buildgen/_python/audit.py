@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from buildgen._python import outline
-from buildgen._python.lexer import Token, mask_with_fields, tokens
+from buildgen._python.lexer import Token, mask_of, tokens
 from buildgen._python.source import Audit
 from buildgen._python.syntax import MAX_PARSED_CHARS, syntax_problem
 from buildgen._python.text import decode, unix_lines
+
+_Piece = tuple[Token, int, int]
 
 _NAME = r"[^\W\d]\w*+"
 _DOTTED = rf"{_NAME}(?:(?>\.{_NAME}))*+"
@@ -19,7 +20,10 @@ _INNER_IMPORT = re.compile(
 )
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPED = {"\n": "", "n": "\n", "r": "\n", "t": "\t"}
-_ONLY_STRINGS = re.compile(r'(?:(?>[rRuU]?"[\s\\]*))++')
+_BEFORE_DOCSTRING = re.compile(r"[ \t\f]*+(?:.*;|(?:async|def|class)\b.*:)?[ \t]*+[rRuU]?")
+_STATEMENT_END = re.compile(r"[ \t]*+[\n;#]")
+_LINE_END = re.compile(r"(?<!\\)\n")
+_LONGEST_LINE = 500
 _BETWEEN_PARTS = re.compile(r"[\s\\#]*+[rRbBuUfFtT]{0,2}")
 
 
@@ -30,44 +34,65 @@ def audit(data: bytes) -> Audit:
     problem = problem or syntax_problem(text)
     if len(text) > MAX_PARSED_CHARS:
         return Audit(problem, ())
-    mentions = {name for value in _string_values(text) for name in _mentions(value)}
+    mentions = {name for value in set(_string_values(text)) for name in _mentions(value)}
     return Audit(problem, tuple(sorted(mentions)))
 
 
 def _string_values(text: str) -> Iterator[str]:
     """Each string with its adjacent parts joined. A `{` stands for what is added at run time."""
-    code = mask_with_fields(text).code
-    pieces = [piece for piece in tokens(text) if piece[0] in (Token.STRING, Token.TAIL)][::-1]
-    for start, end, is_docstring in _statements_with_strings(code):
-        parts: list[str] = []
-        last = start
-        while pieces and pieces[-1][1] < end:
-            token, first, stop = pieces.pop()
-            if parts and not (
-                token is Token.STRING and _BETWEEN_PARTS.fullmatch(code, last, first)
-            ):
-                yield "".join(parts)
-                parts = []
-            if not is_docstring:
-                parts.append(_piece_value(text, token, first, stop))
-            last = stop
-        yield "".join(parts)
+    found = list(tokens(text))
+    code = mask_of(text, found).code
+    nesting = _Nesting(code)
+    for parts in _strings(code, found, nesting):
+        start, end = parts[0][1], parts[-1][2]
+        if not (_stands_alone(code, start, end) and nesting.is_outside(end)):
+            yield "".join([_piece_value(text, *part) for part in parts])
 
 
-def _statements_with_strings(code: str) -> Iterator[tuple[int, int, bool]]:
-    """The span of each header and simple statement, and whether it is a docstring."""
-    for line in outline.logical_lines(code):
-        if code.find('"', line.start, line.end) < 0:
+class _Nesting:
+    """Counts the brackets of masked code, up to offsets that must not go back."""
+
+    def __init__(self, code: str) -> None:
+        self._code = code
+        self._offset = self._depth = 0
+
+    def is_outside(self, offset: int) -> bool:
+        passed, self._offset = self._code[self._offset : offset], offset
+        self._depth += sum(map(passed.count, "([{")) - sum(map(passed.count, ")]}"))
+        return self._depth <= 0
+
+
+def _strings(code: str, found: list[_Piece], nesting: _Nesting) -> Iterator[list[_Piece]]:
+    """The pieces of each string that Python would join."""
+    parts: list[_Piece] = []
+    for piece in found:
+        token, start, _ = piece
+        if token is not Token.STRING and token is not Token.TAIL:
             continue
-        header, simple = outline.split(code, line)
-        if header:
-            yield *header, False
-        for start, end in simple:
-            yield start, end, _ONLY_STRINGS.fullmatch(code, start, end) is not None
+        if parts:
+            gap = token is Token.STRING and _BETWEEN_PARTS.fullmatch(code, parts[-1][2], start)
+            if not gap or (_LINE_END.search(gap[0]) and nesting.is_outside(parts[-1][2])):
+                yield parts
+                parts = []
+        parts.append(piece)
+    if parts:
+        yield parts
+
+
+def _stands_alone(code: str, start: int, end: int) -> bool:
+    """Whether a string is a statement by itself, as a docstring is, if no bracket holds it."""
+    if not _STATEMENT_END.match(code, end):
+        return False
+    line = code.rfind("\n", max(start - _LONGEST_LINE, 0), start) + 1
+    is_continued = code[line - 2 : line] == "\\\n" or start - line > _LONGEST_LINE
+    return not is_continued and _BEFORE_DOCSTRING.fullmatch(code, line, start) is not None
 
 
 def _piece_value(text: str, token: Token, start: int, end: int) -> str:
-    value = _ESCAPE.sub(lambda found: _ESCAPED.get(found[1], " "), text[start:end]).strip("\"'")
+    value = text[start:end]
+    if "\\" in value:
+        value = _ESCAPE.sub(lambda found: _ESCAPED.get(found[1], " "), value)
+    value = value.strip("\"'")
     if token is Token.TAIL and not value.startswith("."):
         value = "}" + value  # Not a whole name; f"{package}.sub" is as good as ".sub", though.
     is_relative_prefix = (
@@ -87,8 +112,8 @@ def _mentions(value: str) -> Iterator[str]:
     # A dot alone is a separator, unless something is added to it.
     if (prefix := _PREFIX.match(value)) and prefix[1] and value.strip("."):
         yield prefix[1]
-    yield from _INNER_NAME.findall(value)
-    for module, enclosed, plain in _INNER_IMPORT.findall(value):
+    yield from _INNER_NAME.findall(value) if "." in value else ()
+    for module, enclosed, plain in _INNER_IMPORT.findall(value) if "import" in value else ():
         parent = module if not module or module.endswith(".") else module + "."
         names = [item.split()[0] for item in (enclosed or plain).split(",") if item.strip()]
         found = [parent + name.rstrip(".") for name in names] or [module]

@@ -8,7 +8,7 @@ import enum
 import functools
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -84,10 +84,14 @@ def mask(text: str) -> Mask:
 
 def mask_with_fields(text: str, masked: str = "") -> Mask:
     """The slower mask, with every comment, and every field as code. It goes on from `masked`."""
+    return mask_of(text, tokens(text, len(masked)), masked)
+
+
+def mask_of(text: str, found: Iterable[tuple[Token, int, int]], masked: str = "") -> Mask:
     code = io.StringIO()
     position = code.write(masked)
     unterminated = None
-    for token, start, end in tokens(text, position):
+    for token, start, end in found:
         if token is Token.UNTERMINATED and unterminated is None:
             unterminated = start
         if end > start:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from buildgen._bazel.packages import Packages
 from buildgen._facts.facts import Facts
@@ -69,11 +70,16 @@ def build_index(
     tree = facts.tree
     stage("read BUILD files")
     with_python = {tree.package_of[parent(path)] for path in tree.python_files}
-    names = [n for n in sorted(tree.build_files) if n in with_python or facts.concerns_python(n)]
-    pending = facts.packages(names)
+    begun = facts.packages(sorted(tree.build_files.keys() & with_python))
+    others = filter(facts.concerns_python, sorted(tree.build_files.keys() - with_python))
+    pending = chain(begun, facts.packages(others))
     policy_files = PolicyFiles(facts, policy_text)
-    packages = Packages(pending, tree.build_files, lambda name: next(facts.packages([name])))
     declared = read_declarations(facts)
+    packages = Packages(
+        sorted(pending, key=lambda package: package.name),
+        tree.build_files,
+        lambda name: next(facts.packages([name])),
+    )
     layers, findings = directive_layers(packages.python.values(), tree, declared.gazelle_plugin)
     policies = Policies(policy_files.default + layers + policy_files.written, policy_files.text)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support.caching import age_all_files, change, checked, record_work
 from support.trust import APP_SYNCED, DRIFTED, PIP_MODULE, finish, run, start
-from support.workspace import Workspace
+from support.workspace import LOAD, Workspace
 
 from buildgen._workspace import cache, files
 
@@ -36,9 +36,20 @@ def loaded_modules(workspace, command):
 
 def test_a_run_with_nothing_changed_loads_no_heavy_library(project):
     heavy = {"libcst", "pydantic", "httpx", "yaml", "packaging"}
-    assert loaded_modules(project, "sync") & heavy == {"pydantic"}
+    project.write(
+        {
+            "buildgen.toml": '[[forbid]]\nfrom = "//lib"\nto = "//app"\nreason = "layers"\n',
+            "app/BUILD": f'{LOAD}py_library(name = "main", srcs = ["main.py"], tags = (["a"]))\n',
+        }
+    )
+    assert loaded_modules(project, "sync") >= {"libcst", "pydantic"}
     for command in ("check", "check", "sync"):
         assert heavy.isdisjoint(loaded_modules(project, command))
+
+
+def test_a_plain_first_sync_loads_neither_libcst_nor_pydantic(project):
+    assert loaded_modules(project, "sync").isdisjoint({"libcst", "pydantic"})
+    assert project.read("app/BUILD") == APP_SYNCED
 
 
 def test_a_check_with_nothing_changed_reads_no_file(project, monkeypatch):
