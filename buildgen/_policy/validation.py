@@ -29,7 +29,8 @@ def validated(path: str, data: bytes) -> dict[str, Any]:
     try:
         settings = tomllib.loads(data.decode("utf-8-sig"))
         # Strict JSON mode reads tables as dataclasses, yet refuses "yes" for true.
-        policy = _POLICY.validate_json(json.dumps(settings, default=str), strict=True)
+        # JSON has no dates, so a fraction stands in: no key takes either.
+        policy = _POLICY.validate_json(json.dumps(settings, default=lambda _: 0.5), strict=True)
     except ValidationError as error:
         problems = list(_schema_problems(error.errors()))
     except UnicodeDecodeError as error:
