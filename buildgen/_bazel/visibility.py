@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 
 from msgspec.structs import replace
 
@@ -10,6 +10,8 @@ from buildgen._bazel.label import PRIVATE, PUBLIC, absolute, package_of
 from buildgen._bazel.packages import Packages
 from buildgen._bazel.rules import Attribute
 from buildgen._workspace.paths import ancestors, join
+
+_OF_PACKAGES = (":__pkg__", ":__subpackages__")
 
 
 def declared_visibility(packages: Packages, label: str) -> Attribute | None:
@@ -24,34 +26,33 @@ def declared_visibility(packages: Packages, label: str) -> Attribute | None:
 
 
 def _audience(packages: Packages, label: str) -> tuple[str, ...] | None:
-    """The entries of a target's visibility in full form; None unless they are known to limit it."""
+    """The entries that let packages see a target; None unless they are known to limit it."""
     if packages.rule(label) is None:
         return None
-    if (held := declared_visibility(packages, label)) is None:
-        return ()
     home = package_of(label)
+    own = f"//{home}:__pkg__"
+    if (held := declared_visibility(packages, label)) is None:
+        return (own,)
     is_limited = held.complete and PUBLIC not in held.values
-    return tuple([absolute(entry, home) for entry in held.values]) if is_limited else None
+    return (own, *[absolute(entry, home) for entry in held.values]) if is_limited else None
 
 
 class Sight:
     """Which packages see which targets. It remembers a target's visibility as first asked for."""
 
     def __init__(self, packages: Packages) -> None:
-        self._packages = packages
-        self._audiences: dict[str, tuple[str, ...] | None] = {}
-        self._verdicts: dict[tuple[tuple[str, ...], str], bool] = {}
+        self._audience = cache(partial(_audience, packages))
+        self._admits = cache(lambda entry, viewer: grants(packages, [entry], "", viewer))
 
     def is_hidden(self, label: str, viewer: str) -> bool:
         """Whether it is proven that a target in the package `viewer` may not depend on `label`."""
-        if label not in self._audiences:
-            self._audiences[label] = _audience(self._packages, label)
-        if (entries := self._audiences[label]) is None:
+        entries = self._audience(label)
+        if entries is None or not _entries_naming(viewer).isdisjoint(entries):
             return False
-        if (hidden := self._verdicts.get((entries, viewer))) is None:
-            hidden = grants(self._packages, entries, "", viewer) is False
-            self._verdicts[entries, viewer] = hidden
-        return hidden and package_of(label) != viewer
+        for entry in entries:
+            if not entry.endswith(_OF_PACKAGES) and self._admits(entry, viewer) is not False:
+                return False
+        return True
 
 
 def grants(packages: Packages, entries: Iterable[str], home: str, viewer: str) -> bool | None:
@@ -64,7 +65,7 @@ def grants(packages: Packages, entries: Iterable[str], home: str, viewer: str) -
         entry = pending.pop()
         if entry in naming:
             return True
-        if entry in seen or entry.endswith((":__pkg__", ":__subpackages__")):
+        if entry in seen or entry.endswith(_OF_PACKAGES):
             continue
         seen.add(entry)
         group = packages.rule(entry)

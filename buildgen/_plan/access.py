@@ -1,5 +1,6 @@
 """Decides whether a target may depend on another: by policy, `testonly` and visibility."""
 
+from functools import cache
 from typing import NamedTuple
 
 from buildgen._bazel.label import package_of
@@ -22,12 +23,14 @@ class Access:
         self._draft = draft
         self._index = draft.index
         self._spelling = spelling
+        self._has_forbids = any(policy.forbid for policy in draft.index.policies.distinct.values())
         self._sight = Sight(draft.index.packages)
+        self._is_testonly = cache(self._is_declared_testonly)
 
     def objection(self, user: Target, label: str, written: str) -> Objection | None:
         """`written` is the name under which the dep on `label` is, or would be, declared."""
         draft = self._draft
-        if draft.policy(user.package).forbid:
+        if self._has_forbids and draft.policy(user.package).forbid:
             names = self._spelling.names(label, user.package)
             for rule in applying(draft, user.package, user.label, names):
                 if not any(exceptions(rule, user.label, names)):
@@ -77,7 +80,7 @@ class Access:
             "wrong-visibility", package
         )
 
-    def _is_testonly(self, label: str) -> bool:
+    def _is_declared_testonly(self, label: str) -> bool:
         target = self._index.targets.by_label.get(label)
         if target and "testonly" not in target.rule.attrs:
             return target.is_testonly

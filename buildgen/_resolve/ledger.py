@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
-from itertools import chain
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from buildgen._bazel.edits import Call, Element
-from buildgen._bazel.label import absolute, name_of, package_of
+from buildgen._bazel.label import absolute, all_absolute, name_of, package_of
 from buildgen._bazel.rules import Attribute, HelperCall
 from buildgen._bazel.visibility import Sight
 from buildgen._pip.names import normalize
@@ -85,7 +85,6 @@ class Ledgers:
         self._sight = Sight(index.packages)
         self.canonical: dict[str, str] = {}
         """What each label that some target depends on comes down to."""
-        self._texts: dict[str, dict[str, tuple[str, str]]] = {}
         self._members: dict[tuple[str, str], list[str]] = {}
         self._edges: dict[str, list[str]] = {}
         targets = index.targets.by_label
@@ -221,8 +220,8 @@ class Ledgers:
         """What its deps give a target at run time and for types, each with the dep that does."""
         deps = self._deps[target.label]
         runtime = {dep.label: dep.label for dep in deps if dep.attr != "pyi_deps"}
-        for dep in () if self._umbrellas.isdisjoint(runtime) else deps:
-            if dep.label in self._umbrellas and dep.attr == target.macro.deps_attr:
+        for dep in [dep for dep in deps if dep.label in self._umbrellas]:
+            if dep.attr == target.macro.deps_attr:
                 for member in self.members(dep.label, target.package):
                     runtime.setdefault(member, dep.label)
         if "pyi_deps" not in target.rule.attrs:
@@ -258,18 +257,15 @@ class Ledgers:
         return package.managed or self._index.policies.at(target.package).managed
 
     def _deps_of(self, target: Target) -> list[Dep]:
-        deps = []
+        deps, known = [], self.canonical
         for text in target.macro.implicit_deps:
             written = absolute(text, "")
             deps.append(Dep(self._label(written), text, "", 0, written))
-        known = self._texts.setdefault(target.package, {})
         for attr in (target.macro.deps_attr, "pyi_deps"):
             if held := target.rule.attrs.get(attr):
-                for text, line in zip(held.values, held.lines, strict=True):
-                    if (labels := known.get(text)) is None:
-                        written = absolute(text, target.package)
-                        labels = known[text] = self._label(written), written
-                    deps.append(Dep(labels[0], text, attr, line, labels[1]))
+                names = all_absolute(held.values, target.package)
+                labels = [known.get(name) or self._label(name) for name in names]
+                deps += map(Dep, labels, held.values, repeat(attr), held.lines, names)
                 for call in held.calls:
                     deps += self._called(target, attr, call)
         return deps
