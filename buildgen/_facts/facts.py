@@ -123,8 +123,7 @@ class Facts:
         return answers()
 
     def _run(self, tasks: list[Task]) -> Iterator[tuple[Stamp, bytes]]:
-        least = _WORTH_SHARING if self._pool else _WORTH_A_POOL[tasks[0].kind] if tasks else 1
-        if self._jobs > 1 and len(tasks) >= least:
+        if self._jobs > 1 and tasks and self._is_worth_spreading(tasks):
             from buildgen._workspace.pool import CANNOT_START, Pool
 
             _ = self._worker.reader  # imported once here, and not again in each forked worker
@@ -135,6 +134,11 @@ class Facts:
             except CANNOT_START:
                 self._jobs = 1
         return map(self._worker.run, tasks)
+
+    def _is_worth_spreading(self, tasks: list[Task]) -> bool:
+        if self._pool and len(tasks) >= _WORTH_SHARING:
+            return True
+        return len(tasks) >= _WORTH_A_POOL[tasks[0].kind]
 
 
 def _scans(paths: Sequence[str], loaders: tuple[str, ...]) -> tuple[list[Task], list[str]]:
