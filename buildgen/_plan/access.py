@@ -26,6 +26,7 @@ class Access:
         self._has_forbids = any(policy.forbid for policy in draft.index.policies.distinct.values())
         self._sight = Sight(draft.index.packages)
         self._is_testonly = cache(self._is_declared_testonly)
+        self.may_widen = cache(self._may_widen)
 
     def objection(self, user: Target, label: str, written: str) -> Objection | None:
         """`written` is the name under which the dep on `label` is, or would be, declared."""
@@ -61,7 +62,7 @@ class Access:
         is_ours = label in self._draft.new_rules or self._draft.is_managed(package)
         return is_ours and self._draft.policy(package).visibility.new in ("auto", "minimal")
 
-    def may_widen(self, label: str) -> bool:
+    def _may_widen(self, label: str) -> bool:
         draft, package = self._draft, package_of(label)
         rule, target = self._index.packages.rule(label), self._index.targets.by_label.get(label)
         if not (rule and rule.editable and self._wants_widening(label) and draft.is_open(package)):

@@ -34,7 +34,7 @@ class Addition(Struct):
 
     @property
     def cause(self) -> Need:
-        return min(self.needs, key=laziness)
+        return min(self.needs, key=laziness) if len(self.needs) > 1 else self.needs[0]
 
 
 class Request(Struct):

@@ -31,8 +31,6 @@ def exceptions(rule: Forbid, user: str, names: list[str]) -> Iterator[str]:
 def forbids_import(draft: Draft, path: str, imported: str) -> bool:
     """Whether policy would forbid the dep if the two files were kept apart."""
     package = home_of(draft, path)
-    if not draft.policy(package).forbid:
-        return False
     user, names = _own_label(draft, path), [_own_label(draft, imported)]
     rules = applying(draft, package, user, names) if user not in names else ()
     return any(not any(exceptions(rule, user, names)) for rule in rules)

@@ -64,16 +64,16 @@ class Grouping:
         draft = self._draft
         files = list(imported_files(draft.index, path))
         home = home_of(draft, path)
-        if draft.is_managed(home) or draft.policy(home).parent_inits:
+        policy = draft.policy(home)
+        if draft.is_managed(home) or policy.parent_inits:
             files += parent_inits(draft.index, path)
-        return [file for file in files if file in self._unit and self._is_allowed(path, file)]
-
-    def _is_allowed(self, path: str, needed: str) -> bool:
-        """One target for both would hide an import that has to be reported."""
-        testonly = self._roles.testonly
-        if needed in testonly and path not in testonly:
-            return False
-        return not forbids_import(self._draft, path, needed)
+        files = [file for file in files if file in self._unit]
+        # One target for two files would hide an import that has to be reported.
+        if (testonly := self._roles.testonly) and path not in testonly:
+            files = [file for file in files if file not in testonly]
+        if policy.forbid:
+            files = [file for file in files if not forbids_import(draft, path, file)]
+        return files
 
     def _grouped(self, needs: _Needs) -> Iterator[list[str]]:
         """Units that would form a cycle fall apart into rings and single files."""

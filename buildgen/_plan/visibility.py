@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Container
+from typing import NamedTuple
 
 from buildgen._bazel.label import PRIVATE, absolute, package_of
 from buildgen._bazel.rules import Attribute
@@ -14,7 +15,12 @@ from buildgen._resolve.ledger import Ledgers
 from buildgen._resolve.needs import Need
 from buildgen._workspace.paths import relative
 
-_Viewers = dict[str, dict[str, Need | None]]
+
+class _Viewers(NamedTuple):
+    all: dict[str, set[str]]
+    """The other packages that will depend on each target."""
+    shut_out: dict[str, dict[str, Need | None]]
+    """Those of them that cannot see it, each with an import that needs it."""
 
 
 def follow_importers(
@@ -22,15 +28,12 @@ def follow_importers(
 ) -> None:
     targets = draft.index.targets.by_label
     managed = [label for label, target in targets.items() if draft.is_managed(target.package)]
-    viewers = _viewers(draft, ledgers, plan, {*managed, *draft.new_rules})
-    for label in sorted({*viewers, *managed}):
-        seen_from = viewers.get(label, {})
+    viewers = _viewers(draft, ledgers, plan, access, {*managed, *draft.new_rules})
+    for label in filter(draft.index.packages.rule, sorted({*viewers.all, *managed})):
         follows = access.follows_importers(label)
-        lacking = {
-            viewer: need
-            for viewer, need in seen_from.items()
-            if (need or follows) and access.is_hidden(label, viewer)
-        }
+        shut_out = viewers.shut_out.get(label, {})
+        lacking = {viewer: need for viewer, need in shut_out.items() if need or follows}
+        seen_from = viewers.all.get(label, ())
         idle = _idle_entries(draft, label, seen_from, references) if follows else []
         if (lacking or idle) and access.may_widen(label):
             _rewrite(draft, label, sorted(lacking), idle, may_summarise=follows)
@@ -38,28 +41,35 @@ def follow_importers(
                 _report(draft, label, lacking, idle)
 
 
-def _viewers(draft: Draft, ledgers: Ledgers, plan: DepPlan, followers: set[str]) -> _Viewers:
-    """The other packages that will depend on each target, with an import that needs it."""
-    found: _Viewers = {}
+def _viewers(
+    draft: Draft, ledgers: Ledgers, plan: DepPlan, access: Access, followers: set[str]
+) -> _Viewers:
+    found = _Viewers({}, {})
     policies = draft.index.policies.distinct.values()
     may_widen_any = any(policy.visibility.on_violation == "widen" for policy in policies)
     if not (followers or may_widen_any):
         return found
-    displaced = set(plan.displaced)
+    gone = {*plan.displaced, *((user, dep) for user, deps in plan.removals.items() for dep in deps)}
+    losers = {user for user, _ in gone}
     for user, ledger in ledgers.by_label.items():
-        package, gone = ledger.target.package, plan.removals.get(user, ())
-        uses: list[tuple[str, Need | None]] = [
-            (absolute(dep.element, package), next(iter(ledger.served.get(dep.label, ())), None))
+        package = ledger.target.package
+        staying = {
+            absolute(dep.element, package): dep.label
             for dep in ledger.deps
             if may_widen_any or dep.label in followers
-            if isinstance(dep.element, str) and dep not in gone and (user, dep) not in displaced
-        ]
-        if request := plan.requests.get(user):
-            uses += [(addition.written, addition.cause) for addition in request.additions.values()]
-        for label, need in uses:
-            if package_of(label) != package and draft.index.packages.rule(label):
-                by_package = found.setdefault(label, {})
-                by_package[package] = by_package.get(package) or need
+            if isinstance(dep.element, str) and not (user in losers and (user, dep) in gone)
+        }
+        additions = plan.requests[user].additions.values() if user in plan.requests else ()
+        coming = {addition.written: addition.cause for addition in additions}
+        for label in staying | coming:
+            if package_of(label) == package:
+                continue
+            found.all.setdefault(label, set()).add(package)
+            if access.is_hidden(label, package):
+                served = ledger.served.get(staying.get(label, ""))
+                need = served[0] if served else coming.get(label)
+                causes = found.shut_out.setdefault(label, {})
+                causes[package] = causes.get(package) or need
     return found
 
 

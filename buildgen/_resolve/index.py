@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain
+from functools import cache, cached_property
+from itertools import chain, takewhile
 
 from buildgen._bazel.packages import Packages
 from buildgen._facts.facts import Facts
@@ -19,7 +19,7 @@ from buildgen._resolve.provided import Provided
 from buildgen._resolve.roots import Roots
 from buildgen._resolve.targets import Targets
 from buildgen._resolve.wheels import Wheels
-from buildgen._workspace.paths import parent
+from buildgen._workspace.paths import ancestors, join, parent
 from buildgen._workspace.root import ROOT_MARKERS
 from buildgen._workspace.tree import Tree
 
@@ -55,6 +55,18 @@ class Index:
         if label in self.targets.by_label:
             return label
         return self.targets.declared_by.get(label, label)
+
+    @cached_property
+    def inits_above(self) -> Callable[[str], list[str]]:
+        """The `__init__.py` files with code in a folder and above it, up to its import root."""
+
+        @cache
+        def inits(folder: str) -> list[str]:
+            root = self.roots.home(folder)
+            paths = (join(f, "__init__.py") for f in takewhile(root.__ne__, ancestors(folder)))
+            return [path for path in paths if path in self.sources and self.sources[path].has_code]
+
+        return inits
 
     @cached_property
     def _own_prefixes(self) -> tuple[str, ...]:

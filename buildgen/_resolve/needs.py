@@ -43,13 +43,7 @@ class Need(Record, frozen=True):
 
 def parent_inits(index: Index, path: str) -> Iterator[str]:
     """The `__init__.py` files with code that Python runs before this file."""
-    root = index.roots.home(parent(path))
-    for folder in ancestors(parent(path)):
-        if folder == root:
-            return
-        init = join(folder, "__init__.py")
-        if init != path and init in index.sources and index.sources[init].has_code:
-            yield init
+    return (init for init in index.inits_above(parent(path)) if init != path)
 
 
 class Needs:
