@@ -1,9 +1,10 @@
 """Tells a deleted file from one that is absent because something will make it."""
 
 import re
+from functools import cache
 
 from buildgen._bazel.label import absolute, is_external, package_of, path_of
-from buildgen._bazel.rules import Package, Rule
+from buildgen._bazel.rules import Attribute, Package, Rule
 from buildgen._plan.draft import Draft
 from buildgen._plan.git_paths import GitPaths
 from buildgen._plan.graph import reachable
@@ -26,6 +27,7 @@ class Absence:
         self._references = references
         self._git = GitPaths(draft.index)
         self._named_by_macros: dict[str, set[str]] = {}
+        self._writers: dict[str, list[Rule]] = {}
 
     def is_deleted(self, path: str) -> bool:
         index = self._index
@@ -47,24 +49,34 @@ class Absence:
             return True
         if basename(path) in self._files_named_by_macros(package):
             return True
-        rules = package.rules + package.hidden_rules
-        return any(self._may_write(package.name, rule, path) for rule in rules)
+        return any(self._may_write(package.name, rule, path) for rule in self._writers_in(package))
+
+    def _writers_in(self, package: Package) -> list[Rule]:
+        """The rules that may write any file at all. Of thousands in one package, few do."""
+        if package.name not in self._writers:
+            rules = package.rules + package.hidden_rules
+            self._writers[package.name] = [x for x in rules if self._is_writer(package.name, x)]
+        return self._writers[package.name]
+
+    def _is_writer(self, package: str, rule: Rule) -> bool:
+        if _outputs(rule):
+            return True
+        if not rule.load or _ONLY_CONSUMES.search(rule.symbol):
+            return False
+        is_target = f"//{package}:{rule.name}" in self._index.targets.by_label
+        is_plain = is_target and is_about_python(rule.symbol)
+        return not is_plain or bool(_GENERATES.search(rule.symbol))
 
     def _may_write(self, package: str, rule: Rule, path: str) -> bool:
         stem = basename(path).rpartition(".")[0]
-        outputs = [held for attr, held in rule.attrs.items() if attr.startswith("out")]
-        if not all(held.complete for held in outputs):
-            return True
-        if any(_are_related(stem, text) for held in outputs for text in held.values):
-            return True
-        if outputs or not rule.load or _ONLY_CONSUMES.search(rule.symbol):
-            return False
+        if outputs := _outputs(rule):
+            is_named = any(_are_related(stem, text) for held in outputs for text in held.values)
+            return is_named or not all(held.complete for held in outputs)
         if _GENERATES.search(rule.symbol):
             return True
         if target := self._index.targets.by_label.get(f"//{package}:{rule.name}"):
             # Any unknown rule with a Python input passes for a library.
-            is_doubtful = not is_about_python(rule.symbol) and path not in target.absent
-            return is_doubtful and _are_related(stem, rule.name)
+            return path not in target.absent and _are_related(stem, rule.name)
         if path.endswith(_GENERATED_SUFFIXES):
             return True
         # A macro may derive the name of its output from its own name or any of its arguments.
@@ -94,11 +106,16 @@ class Absence:
         return self._references.strings(path_of(label)) if is_ours else []
 
 
+def _outputs(rule: Rule) -> list[Attribute]:
+    return [held for attr, held in rule.attrs.items() if attr.startswith("out")]
+
+
 def _are_related(stem: str, text: str) -> bool:
     """Whether the words of one name occur in the other."""
     first, second = _words(stem), _words(re.split("[/:]", text)[-1].partition(".")[0])
     return first in second or second in first
 
 
+@cache
 def _words(name: str) -> str:
     return "_" + "_".join(re.findall(r"[^\W_]+", name.lower())) + "_"

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from buildgen._findings import Finding
+from buildgen._plan.acyclic import Acyclic
 from buildgen._plan.additions import Addition, Request, laziness
 from buildgen._plan.draft import Draft
-from buildgen._plan.graph import Edges, components, is_connected, shortest_path
-from buildgen._plan.reliance import Edge
+from buildgen._plan.graph import Edge, Edges, components
+from buildgen._plan.routes import Routes
 from buildgen._resolve.ledger import Ledgers
 
 _LONGEST_CHAIN_SHOWN = 20
@@ -26,29 +27,12 @@ def closing_cycles(
     proposed: Sequence[Edge], settled: Edges, ring_of: Mapping[str, int]
 ) -> set[Edge]:
     """Takes the proposed edges in order, and returns those that would close a cycle."""
-    forward: dict[str, list[str]] = {}
-    backward: dict[str, list[str]] = {}
 
     def is_inside(user: str, label: str) -> bool:
         return user in ring_of and ring_of[user] == ring_of.get(label)
 
-    def link(user: str, label: str) -> None:
-        forward.setdefault(user, []).append(label)
-        backward.setdefault(label, []).append(user)
-
-    for user in ring_of:
-        for label in settled(user):
-            if is_inside(user, label):
-                link(user, label)
-    refused = set()
-    for user, label in proposed:
-        if not is_inside(user, label):
-            continue
-        if is_connected(label, user, forward, backward):
-            refused.add((user, label))
-        else:
-            link(user, label)
-    return refused
+    graph = Acyclic({user: [x for x in settled(user) if is_inside(user, x)] for user in ring_of})
+    return {edge for edge in proposed if is_inside(*edge) and not graph.try_to_add(*edge)}
 
 
 def cycle_finding(
@@ -56,10 +40,10 @@ def cycle_finding(
     ledgers: Ledgers,
     requests: Mapping[str, Request],
     addition: Addition,
-    edges: Edges,
+    routes: Routes,
 ) -> Finding:
     user, cause = addition.target.label, addition.cause
-    path = shortest_path(addition.label, user, edges) or []
+    path = routes.shortest(addition.label, user) or []
     steps = list(pairwise(path))
     chain = [cause.describe()]
     chain += [_explain_edge(draft, ledgers, requests, *s) for s in steps[:_LONGEST_CHAIN_SHOWN]]

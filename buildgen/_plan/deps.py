@@ -6,9 +6,11 @@ from functools import cache
 from buildgen._plan.additions import FOR_TYPES, Addition, Additions, Request, laziness
 from buildgen._plan.cycles import closing_cycles, cycle_finding, rings_through
 from buildgen._plan.draft import Draft
-from buildgen._plan.graph import Edges, Reach
-from buildgen._plan.reliance import Edge, relied_on, unseen_needs
+from buildgen._plan.graph import Edge, Edges
+from buildgen._plan.reach import met_demands
+from buildgen._plan.reliance import relied_on, unseen_needs
 from buildgen._plan.removals import doubted, idle_deps
+from buildgen._plan.routes import Routes
 from buildgen._python.source import TYPE_ONLY
 from buildgen._resolve.ledger import Dep, Ledgers, is_kept
 from buildgen._resolve.needs import Need
@@ -37,18 +39,17 @@ class DepPlan:
         ledgers = {label: x for label, x in self._ledgers.by_label.items() if x.unmet}
         # A target with no deps of its own yet does not lean on those of its macro.
         lax = {
-            label: None
+            (label, need.providers)
             for label, ledger in ledgers.items()
             if not ledger.is_strict and any(dep.attr for dep in ledger.deps)
+            for need in ledger.unmet
         }
-        goals = (p for label in lax for need in ledgers[label].unmet for p in need.providers)
-        reach = Reach(lax, goals, self._python_deps)
+        met = met_demands(lax, self._python_deps)
         wanted: dict[str, list[Need]] = {}
         indirect: dict[str, list[Need]] = {}
         for label, ledger in ledgers.items():
             for need in ledger.unmet:
-                may_be_indirect = label in lax and need.reason != "comment"
-                is_met = may_be_indirect and reach.reaches(label, need.providers)
+                is_met = (label, need.providers) in met and need.reason != "comment"
                 (indirect if is_met else wanted).setdefault(label, []).append(need)
         return wanted, indirect
 
@@ -105,8 +106,11 @@ class DepPlan:
             if refused == last_refused:
                 break
             unserved, runtime = self._unserved(declined), self._runtime_graph(accepted)
-            held |= relied_on(unserved, unused, runtime, self._is_unknown)
-            held |= doubted(self._draft, unused - held)
+            more = relied_on(unserved, unused, runtime, self._is_unknown) - held
+            more |= doubted(self._draft, unused - held - more)
+            held |= more
+            if not any(user in rings and label in rings for user, label in more):
+                break
             last_refused = refused
         self.removals = {
             user: [dep for dep in deps if (user, dep.label) not in held]
@@ -114,9 +118,8 @@ class DepPlan:
         }
         self.displaced = [(edge[0], dep) for edge, dep in yielding.items() if edge in refused]
         declined += map(self._as_addition, self.displaced)
-        self._decline(
-            declined, self._graph((unused - held) | (refused & yielding.keys()), accepted)
-        )
+        left = self._graph((unused - held) | (refused & yielding.keys()), accepted)
+        self._decline(declined, Routes(rings, left))
 
     def _proposed(self) -> Iterator[Addition]:
         for request in self.requests.values():
@@ -171,13 +174,13 @@ class DepPlan:
         ledger = self._ledgers.by_label.get(label)
         return ledger is None or not ledger.target.sources
 
-    def _decline(self, declined: list[Addition], edges: Edges) -> None:
+    def _decline(self, declined: list[Addition], routes: Routes) -> None:
         for addition in declined:
             self.requests.get(addition.target.label, Request()).additions.pop(addition.label, None)
         # No import shows the dep on a parent or a conftest.py, and so none can be moved.
         for addition in (a for a in declined if not a.cause.is_implied):
             self._draft.report(
-                cycle_finding(self._draft, self._ledgers, self.requests, addition, edges)
+                cycle_finding(self._draft, self._ledgers, self.requests, addition, routes)
             )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
+Edge = tuple[str, str]
 Edges = Callable[[str], Iterable[str]]
 
 
@@ -69,6 +70,15 @@ def reachable(starts: Iterable[str], edges: Edges) -> list[str]:
     return queue
 
 
+def reversed_edges(edges: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    """Every node is a key of `edges`."""
+    found: dict[str, list[str]] = {node: [] for node in edges}
+    for node, successors in edges.items():
+        for successor in successors:
+            found[successor].append(node)
+    return found
+
+
 def is_connected(
     start: str, goal: str, forward: Mapping[str, list[str]], backward: Mapping[str, list[str]]
 ) -> bool:
@@ -84,25 +94,3 @@ def is_connected(
                 pending.append(successor)
         sides.reverse()
     return False
-
-
-class Reach:
-    """Which of some goals each node reaches, as one bit for each goal."""
-
-    def __init__(self, starts: Iterable[str], goals: Iterable[str], edges: Edges) -> None:
-        goals = set(goals)
-        self._bit: dict[str, int] = {}
-        self._reached: dict[str, int] = {}
-        for component in components(starts, edges):
-            bits = 0
-            for node in component:
-                if node in goals:
-                    self._bit[node] = len(self._bit)
-                    bits |= 1 << self._bit[node]
-                for successor in edges(node):
-                    bits |= self._reached.get(successor, 0)
-            self._reached.update(dict.fromkeys(component, bits))
-
-    def reaches(self, node: str, goals: Iterable[str]) -> bool:
-        bits = self._reached.get(node, 0)
-        return any(goal in self._bit and bits >> self._bit[goal] & 1 for goal in goals)

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 
-from buildgen._plan.graph import Edges, Reach, reachable
+from buildgen._plan.graph import Edge, Edges, reachable
+from buildgen._plan.reach import met_demands, on_the_way
 from buildgen._resolve.index import Index
 from buildgen._resolve.likeness import bears_name, library_name
 from buildgen._resolve.needs import Need, Needs
 from buildgen._workspace.paths import parent
-
-Edge = tuple[str, str]
 
 
 def unseen_needs(index: Index, losers: Collection[str]) -> dict[str, list[Need]]:
@@ -58,15 +57,4 @@ def relied_on(
         for need in needs
     }
     demands = {demand for demand in demands if not at_stake.isdisjoint(demand[1])}
-    users, goals = {user for user, _ in demands}, {x for _, labels in demands for x in labels}
-    old, new = Reach(users, goals | losers, before), Reach(users, goals, after)
-    cut: dict[tuple[str, ...], list[str]] = {}
-    for user, providers in demands:
-        if old.reaches(user, providers) and not new.reaches(user, providers):
-            cut.setdefault(providers, []).append(user)
-    return {
-        (loser, label)
-        for providers, reliers in cut.items()
-        for loser, label in removals
-        if old.reaches(label, providers) and any(old.reaches(user, [loser]) for user in reliers)
-    }
+    return on_the_way(removals, demands - met_demands(demands, after), before)

@@ -3,10 +3,10 @@
 from collections.abc import Container, Iterable
 
 from buildgen._plan.draft import Draft
+from buildgen._plan.graph import Edge
 from buildgen._plan.holds import Holds
 from buildgen._plan.mentions import Mentions
 from buildgen._plan.problems import report_source
-from buildgen._plan.reliance import Edge
 from buildgen._resolve.ledger import Dep, Ledgers
 
 

@@ -1,0 +1,72 @@
+"""The quick graph algorithms give what a plain search gives."""
+
+import random
+from itertools import product
+
+import pytest
+
+from buildgen._plan import reach
+from buildgen._plan.acyclic import Acyclic
+from buildgen._plan.graph import reachable, shortest_path
+from buildgen._plan.routes import Routes
+
+SEEDS = range(60)
+
+
+def random_graph(chance):
+    nodes = [f"n{number}" for number in range(chance.randint(4, 24))]
+    most = chance.randint(1, 3)
+    return {node: chance.sample(nodes, chance.randint(0, most)) for node in nodes}
+
+
+def assert_refuses_only_cycles(edges, proposed):
+    graph = Acyclic({node: list(successors) for node, successors in edges.items()})
+    for tail, head in proposed:
+        is_safe = tail not in reachable([head], edges.get)
+        assert graph.try_to_add(tail, head) == is_safe
+        if is_safe:
+            edges[tail].append(head)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_an_edge_is_refused_just_if_it_closes_a_cycle(seed):
+    chance = random.Random(seed)
+    edges = random_graph(chance)
+    assert_refuses_only_cycles(edges, [chance.sample(list(edges), 2) for _ in range(100)])
+
+
+def test_cycles_are_found_after_the_heights_run_out_of_digits():
+    names = [f"n{number}" for number in range(300)]
+    edges = {"floor": [], "top": ["floor"]} | {name: ["floor"] for name in names}
+    proposed = []
+    for above, below in zip(["top", *names], names, strict=False):
+        proposed += [(above, below), (below, above), (below, "top"), ("floor", below)]
+    assert_refuses_only_cycles(edges, proposed)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_search_from_both_ends_picks_the_same_path(seed):
+    edges = random_graph(random.Random(seed))
+    routes = Routes(edges, edges.get)
+    for start, goal in product(edges, repeat=2):
+        assert routes.shortest(start, goal) == shortest_path(start, goal, edges.get)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_demands_are_answered_alike_in_batches_of_any_size(seed, monkeypatch):
+    chance = random.Random(seed)
+    monkeypatch.setattr(reach, "_BITS_AT_ONCE", chance.choice([1, 3, 100]))
+    edges = random_graph(chance)
+    below = {node: set(reachable([node], edges.get)) for node in edges}
+    nodes = list(edges)
+    demands = {(x, tuple(chance.sample(nodes, chance.randint(0, 2)))) for x in nodes[::2] * 2}
+    pairs = [(tail, head) for tail in edges for head in edges[tail]]
+
+    assert reach.met_demands(demands, edges.get) == {
+        (node, goals) for node, goals in demands if below[node].intersection(goals)
+    }
+    assert reach.on_the_way(pairs, demands, edges.get) == {
+        (tail, head)
+        for (tail, head), (node, goals) in product(pairs, demands)
+        if tail in below[node] and below[head].intersection(goals)
+    }
