@@ -69,6 +69,13 @@ def test_a_macro_is_known_by_its_file_and_symbol(workspace):
     assert workspace.attr("//:x", "needs") == workspace.deps("//:y") == [":z"]
 
 
+def test_a_date_is_no_string(workspace):
+    policy = '[[forbid]]\nfrom = "//a"\nto = "//b"\nreason = 2026-01-01\n'
+    result = workspace.write({"buildgen.toml": policy}).run("check")
+    assert result.exit_code == 2
+    assert "forbid[0].reason: should be a valid string" in result.stderr
+
+
 def test_the_schema_describes_the_keys(workspace):
     schema = json.loads(workspace.run("schema").stdout)
     assert schema["$defs"]["Forbid"]["required"] == ["from", "to", "reason"]
