@@ -5,16 +5,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from buildgen._bazel.label import absolute, matches, path_of
-from buildgen._pip.known import PROVIDERS
 from buildgen._pip.names import is_stub
 from buildgen._plan.draft import Draft
-from buildgen._policy.patterns import dotted_prefixes
+from buildgen._plan.usage import Usage
 from buildgen._python.source import OPTIONAL
 from buildgen._resolve.environment import standard_library
 from buildgen._resolve.ledger import Dep, Ledger, Ledgers, is_kept
 from buildgen._resolve.targets import Target
 from buildgen._resolve.wheels import Wheel
-from buildgen._workspace.paths import ancestors, basename, is_within, parent
+from buildgen._workspace.paths import basename, is_within, parent
 
 _KEEP_TAG = "keep_dep"
 _RUN_UNASKED = ("__init__.py", "conftest.py", "sitecustomize.py")
@@ -30,6 +29,7 @@ class Holds:
         self._draft = draft
         self._index = draft.index
         self._ledgers = ledgers
+        self._usage: Usage | None = None
 
     def on_all_deps(self, ledger: Ledger) -> Iterator[Hold]:
         target, policy = ledger.target, self._draft.policy(ledger.target.package)
@@ -71,7 +71,7 @@ class Holds:
                 yield Hold("`keep_deps` covers it", pattern)
         owner = self._index.targets.by_label.get(dep.label)
         if wheel := self._index.wheels.parse(dep.label):
-            yield from self._on_wheel(ledger, wheel)
+            yield from self._on_wheel(self._usage_of(ledger), wheel)
         elif owner is None or owner.role != "library":
             yield Hold("it is no Python library or wheel that buildgen knows")
         elif not owner.sources or owner.absent or not owner.is_complete:
@@ -79,7 +79,7 @@ class Holds:
         elif _KEEP_TAG in owner.rule.values("tags"):
             yield Hold(f"it is tagged {_KEEP_TAG}")
         else:
-            yield from self._on_library(ledger, owner)
+            yield from self._on_library(self._usage_of(ledger), owner)
 
     def _is_unowned(self, path: str) -> bool:
         return path in self._index.sources and path not in self._index.targets.owners
@@ -97,57 +97,44 @@ class Holds:
         has_code = any(self._index.sources[path].has_code for path in sources)
         return not has_code or any(is_within(path, parent(sources[0])) for path in members)
 
-    def _on_wheel(self, ledger: Ledger, wheel: Wheel) -> Iterator[Hold]:
-        wheels, target = self._index.wheels, ledger.target
+    def _usage_of(self, ledger: Ledger) -> Usage:
+        """Callers go through the deps of one target before the next."""
+        if self._usage is None or self._usage.ledger is not ledger:
+            self._usage = Usage(self._draft, ledger)
+        return self._usage
+
+    def _on_wheel(self, usage: Usage, wheel: Wheel) -> Iterator[Hold]:
+        wheels, target = self._index.wheels, usage.ledger.target
         if wheels.hubs[wheel.hub].is_broken:
             yield Hold("a lock file or manifest of its hub is broken")
-        unresolved = (need.resolution.module for need in ledger.needs if not need.providers)
-        if any(module.partition(".")[0] not in PROVIDERS for module in unresolved):
+        if usage.has_unknown_module:
             yield Hold("it may have a module that nothing else provides")
         if wheel.name.startswith("pytest") and target.is_testonly:
             yield Hold("the test runner and its plugins work without an import")
-        if is_stub(wheel.name):
-            used = (wheels.parse(label) for need in ledger.needs for label in need.providers)
-            if any(other and wheel.label in wheels.stubs(other) for other in used):
-                yield Hold("it holds the stubs of an imported wheel")
-        imported = {prefix for name in self._imported(target) for prefix in dotted_prefixes(name)}
-        if not wheels.modules(wheel, target.package).isdisjoint(map(str.lower, imported)):
+        if is_stub(wheel.name) and wheel.label in usage.stubs:
+            yield Hold("it holds the stubs of an imported wheel")
+        if not wheels.modules(wheel, target.package).isdisjoint(usage.lower_prefixes):
             yield Hold("it may have a module that the sources import")
 
-    def _on_library(self, ledger: Ledger, owner: Target) -> Iterator[Hold]:
-        target, is_managed = ledger.target, self._draft.is_managed(ledger.target.package)
-        imported = [] if is_managed else [p for need in ledger.needs for p in need.resolution.files]
-        folders = {f for path in (*target.sources, *imported) for f in ancestors(parent(path))}
+    def _on_library(self, usage: Usage, owner: Target) -> Iterator[Hold]:
         for path in owner.sources:
-            if basename(path) in _RUN_UNASKED and parent(path) in folders:
+            if basename(path) in _RUN_UNASKED and parent(path) in usage.folders_entered:
                 yield Hold(f"{path} runs without being imported")
-        if not is_managed and self._may_come_with_a_star(target, owner):
-            yield Hold("a star import of its package may load it through `__all__`")
-        mains = [path_of(absolute(text, target.package)) for text in target.rule.values("main")]
-        if not is_managed and not set(owner.sources).isdisjoint((*target.sources, *mains)):
-            yield Hold("it holds the target's own code")
-        if not is_managed and self._is_imported_all_the_same(target, owner):
-            yield Hold("the sources import it, though policy says that this needs no dep")
-        if not is_managed and owner.label in self._switches:
-            yield Hold("other code behaves differently if it can import it")
-        targets = self._index.targets.by_label
-        others = [targets[label] for label in (target.label, *ledger.served) if label in targets]
-        only_here = set(owner.roots).difference(*(other.roots for other in others))
-        if any(need.resolution.root in only_here for need in ledger.needs):
+        if not self._draft.is_managed(usage.ledger.target.package):
+            yield from self._outside_managed_files(usage, owner)
+        if not usage.foreign_roots.isdisjoint(owner.roots):
             yield Hold("it brings an import root that the sources use")
 
-    def _may_come_with_a_star(self, target: Target, owner: Target) -> bool:
-        index = self._index
-        inits = {
-            f"{parent(path.removesuffix('/__init__.py'))}/__init__.py" for path in owner.sources
-        }
-        return any(
-            init in index.sources and "__all__" in index.sources[init].names
-            for path in target.sources
-            for item, resolution in index.resolver.imports_of(path)
-            if item.name == "*"
-            for init in inits.intersection(resolution.files)
-        )
+    def _outside_managed_files(self, usage: Usage, owner: Target) -> Iterator[Hold]:
+        packages = (parent(path.removesuffix("/__init__.py")) for path in owner.sources)
+        if any(f"{folder}/__init__.py" in usage.starred_with_all for folder in packages):
+            yield Hold("a star import of its package may load it through `__all__`")
+        if not usage.own_files.isdisjoint(owner.sources):
+            yield Hold("it holds the target's own code")
+        if self._is_imported_all_the_same(usage, owner):
+            yield Hold("the sources import it, though policy says that this needs no dep")
+        if owner.label in self._switches:
+            yield Hold("other code behaves differently if it can import it")
 
     @cached_property
     def _switches(self) -> set[str]:
@@ -163,15 +150,8 @@ class Holds:
             for label in need.providers
         }
 
-    def _is_imported_all_the_same(self, target: Target, owner: Target) -> bool:
+    def _is_imported_all_the_same(self, usage: Usage, owner: Target) -> bool:
         files = owner.sources + owner.generated
         modules = {name for path in files for name in self._index.roots.module_names(path)}
-        beside = set(map(parent, target.sources))
-        modules |= {basename(path).removesuffix(".py") for path in files if parent(path) in beside}
-        modules -= standard_library(()).certain
-        names = self._imported(target)
-        return any(name in modules or name.rpartition(".")[0] in modules for name in names)
-
-    def _imported(self, target: Target) -> list[str]:
-        imports = (item for path in target.sources for item in self._index.sources[path].imports)
-        return [f"{item.module}.{item.name}".rstrip(".") for item in imports if not item.level]
+        modules |= {basename(x).removesuffix(".py") for x in files if parent(x) in usage.folders}
+        return not usage.modules.isdisjoint(modules - standard_library(()).certain)

@@ -1,12 +1,12 @@
 """Lets a new file join the target that holds its neighbours, in a file that people wrote."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 from buildgen._bazel.label import absolute
 from buildgen._plan.draft import Draft
-from buildgen._plan.graph import reachable
 from buildgen._plan.grouping import imported_files
 from buildgen._plan.naming import is_named_after, preferred_name
+from buildgen._plan.reach import met_demands
 from buildgen._plan.references import References
 from buildgen._plan.roles import Roles
 from buildgen._plan.sources import add_files
@@ -36,10 +36,11 @@ class Joining:
         """Returns the files that found no target to join."""
         guests: dict[str, list[str]] = {}
         rest: list[str] = []
+        hosts = {path: host.label for path in paths if (host := self._host(path, role))}
+        cyclic = self._closing_cycles(hosts) if role == "library" else ()
         for path in paths:
-            host = self._host(path, role)
-            if host and not (role == "library" and self._would_close_cycle(path, host)):
-                guests.setdefault(host.label, []).append(path)
+            if path in hosts and path not in cyclic:
+                guests.setdefault(hosts[path], []).append(path)
             else:
                 rest.append(path)
         for label, files in guests.items():
@@ -98,17 +99,21 @@ class Joining:
         has_main = "main" in target.rule.attrs or f"{name}.py" in map(basename, target.sources)
         return has_runner or len(tests) > 1 or (name == package_test and not has_main)
 
-    def _would_close_cycle(self, path: str, host: Target) -> bool:
-        """Whether the file needs a target that depends on the host, and so is better alone."""
+    def _closing_cycles(self, hosts: dict[str, str]) -> set[str]:
+        """The files that need a target that depends on their host, and so are better alone."""
+        # A file may import its host, so the goal is a node that only a declared dep leads to.
+        as_dep = {label: f"dep on {label}" for label in hosts.values()}
 
+        @cache
         def needs(node: str) -> list[str]:
             if node in self._homes:
                 files = list(imported_files(self._index, node))
                 return [x for file in files for x in self._index.targets.owners.get(file, [file])]
-            return [] if node == host.label else self._deps_of(node)
+            deps = self._deps_of(node)
+            return deps + [as_dep[label] for label in deps if label in as_dep]
 
-        others = (node for node in reachable([path], needs) if node not in self._homes)
-        return any(host.label in needs(node) for node in others)
+        demands = [(path, (as_dep[label],)) for path, label in hosts.items()]
+        return {path for path, _ in met_demands(demands, needs)}
 
     def _deps_of(self, label: str) -> list[str]:
         if (target := self._index.targets.by_label.get(label)) is None:

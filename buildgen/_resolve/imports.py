@@ -90,6 +90,7 @@ class Resolver:
         self._python_versions = python_versions
         self._contexts: dict[object, _Context] = {}
         self._top_names: dict[str, set[str]] = {}
+        self._holders: dict[str, list[str]] = {}
         self._of_file: dict[str, list[Resolution | None]] = {}
 
     def imports_of(self, path: str) -> list[tuple[Import, Resolution]]:
@@ -174,6 +175,7 @@ class Resolver:
         """Start afresh, as files have changed owners."""
         self._contexts.clear()
         self._of_file.clear()
+        self._holders.clear()
 
     def resolve(self, module: str, folder: str = "") -> Resolution | None:
         return self._absolute(module, "", self._context(folder))
@@ -215,9 +217,9 @@ class Resolver:
             return found if found and (found.chosen or "." in found.module) else None
         if found := self._exact(module, name, context.near, context):
             return found
-        others = [root for root in self._roots.offering(top) if root not in context.near]
-        found = self._elsewhere(module, name, others, context)
-        found = found or self._enclosing(module, [*context.near, *others], context)
+        found = self._elsewhere(module, name, context)
+        roots = [] if found else list(dict.fromkeys([*context.near, *self._roots.offering(top)]))
+        found = found or self._enclosing(module, roots, context)
         if found and not found.chosen and found.root in context.near:
             return found
         inits = (self._sources.get(join(root, f"{top}/__init__.py")) for root in context.near)
@@ -233,7 +235,7 @@ class Resolver:
             return Resolution(full, wheels=wheels)
         if (top in context.stdlib.possible or top in _BUILT_INTO_TOOLS) and not is_own:
             return None
-        return self._unresolved(full, [*context.near, *others])
+        return self._unresolved(full, roots)
 
     def _is_ignored(self, module: str, context: _Context) -> bool:
         return context.ignored.may_cover(module) and any(
@@ -257,16 +259,27 @@ class Resolver:
                 return found
         return None
 
-    def _elsewhere(
-        self, module: str, name: str, roots: list[str], context: _Context
-    ) -> Resolution | None:
+    def _elsewhere(self, module: str, name: str, context: _Context) -> Resolution | None:
         """Under roots that do not contain the importer, none comes before another."""
+        roots = [root for root in self._roots_with(module) if root not in context.near]
         hits = [hit for root in roots if (hit := self._exact(module, name, [root], context))]
         hits = [hit for hit in hits if self._is_offered(hit)] or hits
         if not hits:
             return None
         files = tuple(path for hit in hits for path in hit.files)
         return replace(hits[0], files=files, labels=tuple(x for hit in hits for x in hit.labels))
+
+    def _roots_with(self, module: str) -> list[str]:
+        """Where it is a module or a folder. Hundreds of roots may share its namespace package."""
+        roots = self._roots.offering(module.partition(".")[0])
+        for prefix in reversed(dotted_prefixes(module)) if len(roots) > 1 else ():
+            if prefix not in self._holders:
+                folder, folders = prefix.replace(".", "/"), self._roots.folders
+                self._holders[prefix] = [
+                    x for x in roots if join(x, folder) in folders or self._at(x, prefix, "")
+                ]
+            roots = self._holders[prefix]
+        return roots
 
     def _is_offered(self, found: Resolution) -> bool:
         """Whether depending on the module's owner brings its root along."""

@@ -1,7 +1,7 @@
 """Import roots: the folders from which absolute imports start."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
 from buildgen._policy.policies import Policies
@@ -20,7 +20,7 @@ class Roots:
         policies: Policies,
         targets: Targets,
         sources: Mapping[str, Source],
-        generated: Iterable[str],
+        generated: Sequence[str],
     ) -> None:
         self._targets = targets
         self._declared = Counter(r for target in targets.by_label.values() for r in target.roots)
@@ -29,6 +29,8 @@ class Roots:
         """Roots that hold for every importer, whatever `imports` attributes say."""
         self.all = self.shared | set(self._declared)
         self._by_top_name = _by_top_name(tree, self.all, generated)
+        self.folders = {*tree.folders, *(x for stem in generated for x in ancestors(parent(stem)))}
+        """Those on disk, and those that generated modules will make."""
         self._above: dict[str, tuple[str, ...]] = {}
         self._sizes: Counter[str] | None = None
 

@@ -169,6 +169,28 @@ def test_the_root_that_holds_the_importer_wins(workspace):
     assert workspace.deps("//red:main") == workspace.deps("//blue:main") == [":util"]
 
 
+@pytest.mark.parametrize(
+    ("source", "wanted"),
+    [
+        ("from corp.cloud.red import util", "//red:util"),
+        ("import corp.cloud.blue.util", "//blue:util"),
+        ("from corp.cloud.blue.util import helper", "//blue:util"),
+        ("from corp.cloud.made import version", "//green:stamp"),
+    ],
+)
+def test_many_roots_share_a_namespace_package(workspace, source, wanted):
+    files = {"green/corp/README": ""}
+    for team in ("red", "blue"):
+        path = f"corp/cloud/{team}/util.py"
+        files[f"{team}/BUILD"] = build_file(rule("util", srcs=[path], imports=["."]))
+        files[f"{team}/{path}"] = "helper = 1"
+    files["green/BUILD"] = build_file(
+        'genrule(name = "make", outs = ["corp/cloud/made/version.py"])\n',
+        rule("stamp", srcs=[":make"], imports=["."]),
+    )
+    assert deps_for(workspace, source, files) == [wanted]
+
+
 def test_a_project_folder_is_a_root_if_its_files_say_so(workspace):
     workspace.write(
         {

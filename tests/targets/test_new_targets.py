@@ -276,6 +276,13 @@ class TestJoining:
         workspace.write(files | {"p/c.py": "import q.x\n"}).sync()
         assert workspace.deps("//p:c") == ["//q:x"]
 
+    def test_each_new_file_is_judged_by_what_it_reaches(self, workspace):
+        files = {"q/BUILD": build_file(rule("x", "//p")), "q/x.py": "import p.a\n"}
+        files |= {"p/c.py": "import q.x\n", "p/d.py": "import p.c\n", "p/e.py": "import p.a\n"}
+        workspace.write(files).sync()
+        assert list(workspace.rules("p")) == ["p", "c", "d"]
+        assert "e.py" in workspace.attr("//p:p", "srcs")
+
     def test_a_library_for_each_file_is_followed_too(self, workspace):
         workspace.write({"p/BUILD": build_file(rule("a"))}).sync()
         assert list(workspace.rules("p")) == ["a", "b"]
