@@ -1,5 +1,6 @@
 """Decides whether a target may depend on another: by policy, `testonly` and visibility."""
 
+from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ class Access:
         self._spelling = spelling
         self._has_forbids = any(policy.forbid for policy in draft.index.policies.distinct.values())
         self._sight = Sight(draft.index.packages)
+        self._hidden_from: defaultdict[str, dict[str, bool]] = defaultdict(dict)
         self._is_testonly = cache(self._is_declared_testonly)
         self.may_widen = cache(self._may_widen)
 
@@ -54,8 +56,11 @@ class Access:
 
     def is_hidden(self, label: str, viewer: str) -> bool:
         """Whether Bazel would certainly refuse the dep."""
-        rule = self._index.packages.rule(label) if self._sight.is_hidden(label, viewer) else None
-        return rule is not None and not self._index.macros.sets_visibility(rule)
+        verdicts = self._hidden_from[viewer]
+        if (verdict := verdicts.get(label)) is None:
+            rule = self._sight.is_hidden(label, viewer) and self._index.packages.rule(label)
+            verdict = verdicts[label] = bool(rule and not self._index.macros.sets_visibility(rule))
+        return verdict
 
     def follows_importers(self, label: str) -> bool:
         package = package_of(label)

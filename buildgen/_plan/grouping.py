@@ -77,6 +77,9 @@ class Grouping:
 
     def _grouped(self, needs: _Needs) -> Iterator[list[str]]:
         """Units that would form a cycle fall apart into rings and single files."""
+        if all(path == unit for path, unit in self._unit.items()):
+            yield from components(needs, needs.__getitem__)
+            return
         members: dict[str, list[str]] = {}
         for path, unit in self._unit.items():
             members.setdefault(unit, []).append(path)

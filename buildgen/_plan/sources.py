@@ -9,7 +9,7 @@ from buildgen._bazel.rules import Export
 from buildgen._bazel.visibility import grants
 from buildgen._plan.draft import Draft
 from buildgen._resolve.targets import Target
-from buildgen._workspace.paths import ancestors, parent, relative
+from buildgen._workspace.paths import parent, relative
 
 
 class Listing(NamedTuple):
@@ -20,7 +20,10 @@ class Listing(NamedTuple):
 def home_of(draft: Draft, path: str) -> str:
     """The package of a file, counting those that the plan creates."""
     packages, existing = draft.index.packages.python, draft.index.tree.build_files
-    return next((f for f in ancestors(parent(path)) if f in packages or f in existing), "")
+    folder = parent(path)
+    while folder and folder not in packages and folder not in existing:
+        folder = parent(folder)
+    return folder
 
 
 def files_in(target: Target, attr: str) -> list[str]:

@@ -61,8 +61,9 @@ def _viewers(
         }
         additions = plan.requests[user].additions.values() if user in plan.requests else ()
         coming = {addition.written: addition.cause for addition in additions}
+        here = f"//{package}:"
         for label in staying | coming:
-            if package_of(label) == package:
+            if label.startswith(here):
                 continue
             found.all.setdefault(label, set()).add(package)
             if access.is_hidden(label, package):
