@@ -76,6 +76,7 @@ def _plan_and_apply(
         if since is None and not failed and (dry_run or not plan.edits):
             survey.memorise(paths, plan.findings)
         settings.stage("edit")
+        survey.facts.close()  # editing forks its own workers, which is unsafe beside a live pool
         rewrites, failures = render(survey, plan)
         if not (failures or dry_run):
             settings.stage("write")

@@ -46,8 +46,10 @@ class Facts:
         return Facts(self.tree.with_changes(contents), files, self._table, jobs=1)
 
     def close(self) -> None:
+        """End the workers. Later work starts new ones."""
         if self._pool:
             self._pool.close()
+            self._pool = None
             for path in self.loadable:  # the workers read these on their own
                 self.files.recheck(path)
 

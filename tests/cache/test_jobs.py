@@ -53,6 +53,13 @@ def test_workers_give_the_result_of_one_process(tmp_path, method):
     assert shared.findings() == alone.findings("--no-cache")
 
 
+def test_no_thread_runs_while_workers_are_forked(workspace):
+    tell = "import os, sys, threading\n"
+    tell += "os.register_at_fork(before=lambda: print(threading.active_count(), file=sys.stderr))\n"
+    result = run(workspace.write(PROJECT), "sync", "-j2", prelude=tell + starting_by("fork"))
+    assert result.stderr.split() == ["1"] * 4  # two to read, and two to edit
+
+
 def test_a_small_workspace_starts_no_process(workspace, monkeypatch):
     monkeypatch.delattr(pool, "Pool")
     assert workspace.write(DRIFTED).run("check", "--jobs", "8").exit_code == 1
