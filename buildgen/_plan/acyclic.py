@@ -55,8 +55,9 @@ class _Search:
         self._heights = heights
         self._limit = limit
         self._direction = direction
-        self._gap = 1.0
-        """At most the distance from the limit to the nearest neighbour beyond it."""
+        self._nearer = max if direction == _DOWN else min
+        self._bound = limit - direction
+        """Beyond the limit, but no further than the nearest neighbour there."""
 
     def step_meets(self, others: Container[str]) -> bool:
         for node in self._edges[self.pending.popleft()]:
@@ -64,17 +65,18 @@ class _Search:
                 return True
             if node in self.seen:
                 continue
-            if (excess := (self._limit - self._heights[node]) * self._direction) > 0:
-                self._gap = min(self._gap, excess)
+            if (self._limit - self._heights[node]) * self._direction > 0:
+                self._bound = self._nearer(self._bound, self._heights[node])
             else:
                 self.seen.add(node)
                 self.pending.append(node)
         return False
 
     def move_beyond_limit(self) -> None:
-        """Squeeze all that it found into the gap, in the same order."""
+        """Squeeze all that it found between the limit and the bound, in the same order."""
         old = sorted({self._heights[node] for node in self.seen}, reverse=self._direction == _DOWN)
-        step = self._direction * self._gap / (len(old) + 1)
-        new = {height: self._limit - step * number for number, height in enumerate(old, 1)}
+        step = (self._bound - self._limit) / (len(old) + 1)
+        new = {height: self._limit + step * number for number, height in enumerate(old, 1)}
         for node in self.seen:
-            self._heights[node] = new[self._heights[node]]
+            # A tiny step rounds up so far that its multiples would pass the bound.
+            self._heights[node] = self._nearer(self._bound, new[self._heights[node]])

@@ -57,4 +57,5 @@ def relied_on(
         for need in needs
     }
     demands = {demand for demand in demands if not at_stake.isdisjoint(demand[1])}
-    return on_the_way(removals, demands - met_demands(demands, after), before)
+    cut_off = met_demands(demands - met_demands(demands, after), before)
+    return on_the_way(removals, cut_off, before)

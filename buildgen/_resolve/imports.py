@@ -270,16 +270,19 @@ class Resolver:
         return replace(hits[0], files=files, labels=tuple(x for hit in hits for x in hit.labels))
 
     def _roots_with(self, module: str) -> list[str]:
-        """Where it is a module or a folder. Hundreds of roots may share its namespace package."""
+        """Where it may be a module or folder. Hundreds of roots may share its namespace package."""
         roots = self._roots.offering(module.partition(".")[0])
         for prefix in reversed(dotted_prefixes(module)) if len(roots) > 1 else ():
             if prefix not in self._holders:
-                folder, folders = prefix.replace(".", "/"), self._roots.folders
-                self._holders[prefix] = [
-                    x for x in roots if join(x, folder) in folders or self._at(x, prefix, "")
-                ]
+                self._holders[prefix] = [root for root in roots if self._may_hold(root, prefix)]
             roots = self._holders[prefix]
         return roots
+
+    def _may_hold(self, root: str, module: str) -> bool:
+        folder = join(root, module.replace(".", "/"))
+        if folder in self._roots.folders or self._at(root, module, ""):
+            return True
+        return self._provided.may_provide_in(folder)
 
     def _is_offered(self, found: Resolution) -> bool:
         """Whether depending on the module's owner brings its root along."""

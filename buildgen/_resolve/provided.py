@@ -45,6 +45,11 @@ class Provided:
             found = self._by_package[package].get(stem)
         return tuple(found or ())
 
+    def may_provide_in(self, folder: str) -> bool:
+        """Whether a package that is read only on demand could generate modules in a folder."""
+        package = self._tree.enclosing_package(folder)
+        return package is not None and package not in self._packages.python
+
     def _collected(self, *packages: str) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         wrapped: dict[str, list[str]] = {}

@@ -1,7 +1,7 @@
 """The quick graph algorithms give what a plain search gives."""
 
 import random
-from itertools import product
+from itertools import pairwise, product
 
 import pytest
 
@@ -42,6 +42,20 @@ def test_cycles_are_found_after_the_heights_run_out_of_digits():
     for above, below in zip(["top", *names], names, strict=False):
         proposed += [(above, below), (below, above), (below, "top"), ("floor", below)]
     assert_refuses_only_cycles(edges, proposed)
+
+
+@pytest.mark.parametrize("length", range(2, 9))
+def test_no_cycle_slips_in_where_the_heights_approach_zero(length):
+    """Chain after chain is squeezed in above the lowest node, until the gap is subnormal."""
+    edges = {"top": []} | {f"user{number}": ["top"] for number in range(30)}
+    chains = [[f"c{number}.{link}" for link in range(length)] for number in range(700)]
+    nodes = [node for chain in chains for node in reversed(chain)]
+    edges |= {nodes[0]: []} | {node: [below] for below, node in pairwise(nodes)}
+    graph = Acyclic(edges)
+    assert graph.try_to_add("top", chains[0][0])
+    for lower, upper in pairwise(chains):
+        assert graph.try_to_add("top", upper[0])
+        assert not graph.try_to_add(lower[0], upper[-1])
 
 
 @pytest.mark.parametrize("seed", SEEDS)

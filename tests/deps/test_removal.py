@@ -134,3 +134,17 @@ class TestReliance:
         files = self.files() | {"top/top.py": "import app.main, fancy"}
         files["lib/BUILD"] = build_file(rule("tax", "@fancy_archive//:lib"))
         assert stays(workspace, files=files, status=1)
+
+
+def test_no_import_relies_on_an_idle_dep_for_types(workspace):
+    workspace.write(
+        {
+            "app/BUILD": build_file(rule("main", "//mid:way")),
+            "app/main.py": "import mid.way, lib.tax",
+            "mid/BUILD": build_file(rule("way", pyi_deps=["//lib:tax"])),
+            "mid/way.py": "X = 1",
+            "lib/BUILD": build_file(rule("tax", visibility=["//mid:__pkg__"])),
+            "lib/tax.py": "RATE = 1",
+        }
+    ).sync(status=1)
+    assert "//lib:tax" not in workspace.read("mid/BUILD")

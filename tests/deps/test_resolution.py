@@ -1,7 +1,7 @@
 """Which target an import leads to."""
 
 import pytest
-from support.workspace import build_file, rule
+from support.workspace import PUBLIC, build_file, rule
 
 PROTOS = """
 proto_library(name = "order_proto", srcs = ["order.proto"])
@@ -175,19 +175,22 @@ def test_the_root_that_holds_the_importer_wins(workspace):
         ("from corp.cloud.red import util", "//red:util"),
         ("import corp.cloud.blue.util", "//blue:util"),
         ("from corp.cloud.blue.util import helper", "//blue:util"),
-        ("from corp.cloud.made import version", "//green:stamp"),
+        ("from corp.cloud.made import version", "//gray:stamp"),
+        ("from corp.ops import fast", "//green/corp:ops/fast"),
     ],
 )
 def test_many_roots_share_a_namespace_package(workspace, source, wanted):
-    files = {"green/corp/README": ""}
+    files = {"green/corp/BUILD": f'{PUBLIC}pybind_extension(name = "ops/fast", srcs = ["f.cc"])\n'}
     for team in ("red", "blue"):
         path = f"corp/cloud/{team}/util.py"
         files[f"{team}/BUILD"] = build_file(rule("util", srcs=[path], imports=["."]))
         files[f"{team}/{path}"] = "helper = 1"
-    files["green/BUILD"] = build_file(
+    files["gray/corp/README"] = ""
+    files["gray/BUILD"] = build_file(
         'genrule(name = "make", outs = ["corp/cloud/made/version.py"])\n',
         rule("stamp", srcs=[":make"], imports=["."]),
     )
+    files["buildgen.toml"] = 'roots = ["green"]'
     assert deps_for(workspace, source, files) == [wanted]
 
 
