@@ -14,9 +14,9 @@ def plainly_valid(data: bytes) -> dict[str, Any] | None:
     try:
         settings = tomllib.loads(data.decode("utf-8-sig"))
         policy = msgspec.convert(settings, Policy)
+        is_valid = _has_known_keys(settings, policy) and not any(value_problems(policy))
     except (ValueError, RecursionError):
         return None
-    is_valid = _has_known_keys(settings, policy) and not any(value_problems(policy))
     return settings if is_valid else None
 
 

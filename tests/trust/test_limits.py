@@ -69,7 +69,9 @@ def test_an_import_of_a_very_long_name(workspace):
     assert "long.py" in capped_sync(workspace)
 
 
-@pytest.mark.parametrize("policy", [f"exclude = {NESTED}", f"[{'.'.join(['subtree.a'] * 500)}]"])
+@pytest.mark.parametrize(
+    "policy", [f"exclude = {NESTED}", *(f"[{'.'.join(['subtree.a'] * n)}]" for n in (300, 500))]
+)
 def test_a_deeply_nested_policy(workspace, policy):
     result = run(workspace.write({"buildgen.toml": policy}), "check", limits=CAPS)
     assert result.returncode == 2
