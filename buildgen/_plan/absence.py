@@ -68,6 +68,7 @@ class Absence:
         return not is_plain or bool(_GENERATES.search(rule.symbol))
 
     def _may_write(self, package: str, rule: Rule, path: str) -> bool:
+        """`rule` is one of the package's writers."""
         stem = basename(path).rpartition(".")[0]
         if outputs := _outputs(rule):
             is_named = any(_are_related(stem, text) for held in outputs for text in held.values)

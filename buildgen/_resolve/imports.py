@@ -282,7 +282,7 @@ class Resolver:
         folder = join(root, module.replace(".", "/"))
         if folder in self._roots.folders or self._at(root, module, ""):
             return True
-        return self._provided.may_provide_in(folder)
+        return self._provided.on_demand_package(folder) is not None
 
     def _is_offered(self, found: Resolution) -> bool:
         """Whether depending on the module's owner brings its root along."""

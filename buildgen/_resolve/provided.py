@@ -38,17 +38,16 @@ class Provided:
 
     def labels(self, stem: str) -> tuple[str, ...]:
         found = self.known.get(stem)
-        package = self._tree.enclosing_package(parent(stem))
-        if not found and package is not None and package not in self._packages.python:
+        if not found and (package := self.on_demand_package(parent(stem))) is not None:
             if package not in self._by_package:
                 self._by_package[package] = self._collected(package)
             found = self._by_package[package].get(stem)
         return tuple(found or ())
 
-    def may_provide_in(self, folder: str) -> bool:
-        """Whether a package that is read only on demand could generate modules in a folder."""
+    def on_demand_package(self, folder: str) -> str | None:
+        """The package of a folder, if `known` leaves out what it provides."""
         package = self._tree.enclosing_package(folder)
-        return package is not None and package not in self._packages.python
+        return None if package in self._packages.python else package
 
     def _collected(self, *packages: str) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import groupby
 
 from buildgen._policy.policies import Policies
@@ -22,17 +23,23 @@ class Roots:
         sources: Mapping[str, Source],
         generated: Sequence[str],
     ) -> None:
+        self._tree = tree
         self._targets = targets
+        self._generated = generated
         self._declared = Counter(r for target in targets.by_label.values() for r in target.roots)
         named = {root for policy in policies.distinct.values() for root in policy.roots}
         self.shared = (named | _evident(tree, targets, sources)) - {""}
         """Roots that hold for every importer, whatever `imports` attributes say."""
         self.all = self.shared | set(self._declared)
         self._by_top_name = _by_top_name(tree, self.all, generated)
-        self.folders = {*tree.folders, *(x for stem in generated for x in ancestors(parent(stem)))}
-        """Those on disk, and those that generated modules will make."""
         self._above: dict[str, tuple[str, ...]] = {}
         self._sizes: Counter[str] | None = None
+
+    @cached_property
+    def folders(self) -> set[str]:
+        """Those on disk, and those that generated modules will make."""
+        made = (folder for stem in self._generated for folder in ancestors(parent(stem)))
+        return {*self._tree.folders, *made}
 
     def above(self, folder: str) -> tuple[str, ...]:
         """The roots that contain a folder, nearest first, ending with the workspace root."""
