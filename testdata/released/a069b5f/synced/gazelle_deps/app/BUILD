@@ -1,0 +1,7 @@
+load("@rules_python//python:defs.bzl", "py_library")
+
+py_library(
+    name = "use",
+    srcs = ["use.py"],
+    deps = ["//base:money"],
+)

@@ -1,0 +1,9 @@
+# gazelle:alias_kind component py_test
+
+load("@house//:defs.bzl", "component")
+
+component(
+    name = "use",
+    srcs = ["use.py"],
+    deps = ["//checks:conftest"],
+)

@@ -1,0 +1,11 @@
+load("@rules_python//python:defs.bzl", "py_library")
+
+py_library(
+    name = "use",
+    srcs = ["use.py"],
+)
+
+py_library(
+    name = "deep_library",
+    srcs = ["inner/deep.py"],
+)

@@ -1,0 +1,14 @@
+load("@rules_python//python:defs.bzl", "py_library")
+
+py_library(
+    name = "single",
+    srcs = [
+        "a.py",
+        "b.py",
+    ],
+)
+
+py_library(
+    name = "new_library",
+    srcs = ["new.py"],
+)

@@ -1,0 +1,7 @@
+load("@house//:defs.bzl", "module")
+
+module(
+    name = "use",
+    srcs = ["use.py"],
+    strict_deps = True,
+)

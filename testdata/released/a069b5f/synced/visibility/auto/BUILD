@@ -1,0 +1,9 @@
+# buildgen: managed
+
+load("@rules_python//python:defs.bzl", "py_library")
+
+py_library(
+    name = "new",
+    srcs = ["new.py"],
+    visibility = ["//app:__pkg__"],
+)

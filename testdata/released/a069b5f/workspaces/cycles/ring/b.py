@@ -1,0 +1,2 @@
+def later():
+    import ring.a

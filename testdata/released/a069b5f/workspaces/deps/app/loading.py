@@ -1,0 +1,3 @@
+from injected import lazy_load
+
+money = lazy_load("base.money")

@@ -1,0 +1,2 @@
+import base.left
+import base.right

@@ -1,0 +1,14 @@
+load("@rules_python//python:defs.bzl", "py_library", "py_test")
+
+package(default_visibility = ["//visibility:public"])
+
+py_library(
+    name = "conftest",
+    srcs = ["conftest.py"],
+    testonly = True,
+)
+
+py_test(
+    name = "it_test",
+    srcs = ["it_test.py"],
+)

@@ -1,0 +1,2 @@
+import people.back
+import people.lazy

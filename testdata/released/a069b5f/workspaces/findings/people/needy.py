@@ -1,0 +1,4 @@
+import base.fake
+import base.hidden
+import base.unowned
+import nowhere

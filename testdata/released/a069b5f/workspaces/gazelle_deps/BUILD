@@ -1,0 +1,3 @@
+# gazelle:resolve py fastmath //base:money
+# gazelle:exclude vendor
+# gazelle:python_ignore_dependencies injected

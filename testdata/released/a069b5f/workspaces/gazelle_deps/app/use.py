@@ -1,0 +1,2 @@
+import fastmath
+import injected

@@ -1,0 +1,8 @@
+# gazelle:python_extension disabled
+
+load("@rules_python//python:defs.bzl", "py_library")
+
+py_library(
+    name = "use",
+    srcs = ["use.py"],
+)

@@ -1,0 +1,5 @@
+manifest:
+  modules_mapping:
+    invoices: sales_kit
+  pip_repository:
+    name: pypi

@@ -1,0 +1,2 @@
+import invoices
+import typing_extensions

@@ -1,0 +1,1 @@
+# gazelle:python_test_file_pattern check_*.py

@@ -1,0 +1,1 @@
+# gazelle:python_root

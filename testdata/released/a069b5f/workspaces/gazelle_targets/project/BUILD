@@ -1,0 +1,1 @@
+# gazelle:python_generation_mode project

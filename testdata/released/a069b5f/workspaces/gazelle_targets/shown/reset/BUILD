@@ -1,0 +1,1 @@
+# gazelle:python_default_visibility DEFAULT

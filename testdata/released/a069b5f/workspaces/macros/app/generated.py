@@ -1,0 +1,2 @@
+import made.gen_math
+import made.order_pb2

@@ -1,0 +1,2 @@
+import base.ledger
+import base.money

@@ -1,0 +1,4 @@
+import base.money
+
+if __name__ == "__main__":
+    print("hello")

@@ -1,0 +1,2 @@
+import base.runner
+import fresh.cart

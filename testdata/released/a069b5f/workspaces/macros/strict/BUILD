@@ -1,0 +1,6 @@
+load("@house//:defs.bzl", "module")
+
+module(
+    name = "use",
+    srcs = ["use.py"],
+)

@@ -1,0 +1,6 @@
+load("@other//:defs.bzl", "module")
+
+module(
+    name = "use",
+    srcs = ["use.py"],
+)

@@ -1,0 +1,2 @@
+import bank.tax
+import shop.pricing

@@ -1,0 +1,4 @@
+import shop.cart
+
+if __name__ == "__main__":
+    print("hello")

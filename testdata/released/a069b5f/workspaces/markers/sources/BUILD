@@ -1,0 +1,27 @@
+load("@rules_python//python:defs.bzl", "py_library", "py_test")
+
+py_library(
+    name = "annotated",
+    srcs = ["annotated.py"],
+)
+
+py_library(
+    name = "conftest",
+    srcs = ["conftest.py"],
+    testonly = True,
+)
+
+py_library(
+    name = "ignoring",
+    srcs = ["ignoring.py"],
+)
+
+py_library(
+    name = "needing",
+    srcs = ["needing.py"],
+)
+
+py_test(
+    name = "alone_test",
+    srcs = ["alone_test.py"],
+)

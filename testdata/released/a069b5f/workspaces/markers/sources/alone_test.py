@@ -1,0 +1,3 @@
+# gazelle:include_pytest_conftest false
+def test_it():
+    assert True

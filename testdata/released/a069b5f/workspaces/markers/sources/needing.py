@@ -1,0 +1,2 @@
+# buildgen: dep //base:csv, //base:json
+VALUE = 1  # buildgen: dep //base:clock

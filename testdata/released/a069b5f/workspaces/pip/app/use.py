@@ -1,0 +1,5 @@
+import acme_client
+import invoices
+import rich
+import unusual
+import yaml

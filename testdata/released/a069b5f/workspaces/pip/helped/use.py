@@ -1,0 +1,2 @@
+import plots
+import tables

@@ -1,0 +1,2 @@
+def wheels(names):
+    return ["@wheels//" + name for name in names]

@@ -1,0 +1,2 @@
+import google.protobuf
+from absl import flags
