@@ -5,9 +5,9 @@ from functools import cache
 
 from buildgen._bazel.label import absolute, is_external, package_of, path_of
 from buildgen._bazel.rules import Attribute, Package, Rule
+from buildgen._graph.search import reachable
 from buildgen._plan.draft import Draft
 from buildgen._plan.git_paths import GitPaths
-from buildgen._plan.graph import reachable
 from buildgen._plan.references import References
 from buildgen._resolve.macros import is_about_python
 from buildgen._workspace.paths import basename, is_within, parent

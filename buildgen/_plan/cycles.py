@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from buildgen._findings import Finding
-from buildgen._plan.acyclic import Acyclic
+from buildgen._graph.acyclic import Acyclic
+from buildgen._graph.routes import Routes
+from buildgen._graph.search import Edge, Edges, components
 from buildgen._plan.additions import Addition, Request, laziness
 from buildgen._plan.draft import Draft
-from buildgen._plan.graph import Edge, Edges, components
-from buildgen._plan.routes import Routes
 from buildgen._resolve.ledger import Ledgers
 
 _LONGEST_CHAIN_SHOWN = 20
@@ -43,7 +43,7 @@ def cycle_finding(
     routes: Routes,
 ) -> Finding:
     user, cause = addition.target.label, addition.cause
-    path = routes.shortest(addition.label, user) or []
+    path = routes.shortest(addition.label, user)
     steps = list(pairwise(path))
     chain = [cause.describe()]
     chain += [_explain_edge(draft, ledgers, requests, *s) for s in steps[:_LONGEST_CHAIN_SHOWN]]

@@ -3,14 +3,14 @@
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
+from buildgen._graph.reach import met_demands
+from buildgen._graph.routes import Routes
+from buildgen._graph.search import Edge, Edges
 from buildgen._plan.additions import FOR_TYPES, Addition, Additions, Request, laziness
 from buildgen._plan.cycles import closing_cycles, cycle_finding, rings_through
 from buildgen._plan.draft import Draft
-from buildgen._plan.graph import Edge, Edges
-from buildgen._plan.reach import met_demands
 from buildgen._plan.reliance import relied_on, unseen_needs
 from buildgen._plan.removals import doubted, idle_deps
-from buildgen._plan.routes import Routes
 from buildgen._python.source import TYPE_ONLY
 from buildgen._resolve.ledger import Dep, Ledgers, is_kept
 from buildgen._resolve.needs import Need

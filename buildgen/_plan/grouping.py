@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
 
+from buildgen._graph.search import components
 from buildgen._plan.draft import Draft
 from buildgen._plan.forbid import forbids_import
-from buildgen._plan.graph import components
 from buildgen._plan.roles import Roles
 from buildgen._plan.sources import home_of
 from buildgen._python.source import TYPE_ONLY

@@ -7,7 +7,7 @@ from pathlib import Path
 from buildgen._errors import BuildgenError
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding
-from buildgen._plan.graph import reachable
+from buildgen._graph.search import reachable
 from buildgen._plan.plan import Plan, make_plan
 from buildgen._plan.scope import Scope
 from buildgen._resolve.index import Index, build_index

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 
-from buildgen._plan.graph import Edge, Edges, reachable
-from buildgen._plan.reach import met_demands, on_the_way
+from buildgen._graph.reach import met_demands, on_the_way
+from buildgen._graph.search import Edge, Edges, reachable
 from buildgen._resolve.index import Index
 from buildgen._resolve.likeness import bears_name, library_name
 from buildgen._resolve.needs import Need, Needs

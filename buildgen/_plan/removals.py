@@ -2,8 +2,8 @@
 
 from collections.abc import Container, Iterable
 
+from buildgen._graph.search import Edge
 from buildgen._plan.draft import Draft
-from buildgen._plan.graph import Edge
 from buildgen._plan.holds import Holds
 from buildgen._plan.mentions import Mentions
 from buildgen._plan.problems import report_source

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from buildgen._plan.graph import reachable
+from buildgen._graph.search import reachable
 from buildgen._policy.patterns import path_matches
 from buildgen._policy.schema import Role
 from buildgen._resolve.index import Index

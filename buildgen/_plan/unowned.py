@@ -7,9 +7,9 @@ from buildgen._bazel.glob import glob
 from buildgen._bazel.label import absolute, path_of
 from buildgen._bazel.rules import Package
 from buildgen._findings import Finding
+from buildgen._graph.search import reachable
 from buildgen._plan.draft import Draft
 from buildgen._plan.git_paths import GitPaths
-from buildgen._plan.graph import reachable
 from buildgen._plan.problems import report_source
 from buildgen._plan.references import References
 from buildgen._policy.patterns import path_matches

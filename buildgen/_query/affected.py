@@ -7,7 +7,7 @@ from typing import NamedTuple
 from buildgen._bazel.glob import glob
 from buildgen._bazel.rules import Package
 from buildgen._facts.facts import Facts
-from buildgen._plan.graph import reachable
+from buildgen._graph.search import reachable
 from buildgen._query.declared import Declared
 from buildgen._query.users import EVERYTHING, WHEELS, Users
 from buildgen._resolve.index import build_index

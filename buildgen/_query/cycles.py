@@ -5,10 +5,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from buildgen._bazel.label import package_of
-from buildgen._plan.graph import components, shortest_path
+from buildgen._graph.cuts import Line, cut_cycle
+from buildgen._graph.routes import Routes
+from buildgen._graph.search import components
 from buildgen._plan.scope import Scope
 from buildgen._python.source import DEFERRED, TYPE_ONLY, Import
-from buildgen._query.cuts import Line, cut_ring
 from buildgen._query.declared import Declared, Place, traits
 from buildgen._resolve.index import Index
 
@@ -82,7 +83,7 @@ def _ring(index: Index, files: list[str]) -> Ring:
         Line(*place, tuple(sorted(imported[place])), bool(kinds[place] & (DEFERRED | TYPE_ONLY)))
         for place in sorted(imported)
     ]
-    cut = cut_ring(files, lines)
+    cut = cut_cycle(files, lines)
     breaks = [
         Break(x.path, x.line, list(x.imported), traits(kinds[Place(x.path, x.line)]))
         for x in cut.lines
@@ -112,5 +113,5 @@ def _shortest_cycle(declared: Declared, members: set[str]) -> list[Step]:
     def edges(label: str) -> list[str]:
         return [back if dep == first else dep for dep in declared.edges(label) if dep in members]
 
-    path = [label or first for label in shortest_path(first, back, edges) or []]
+    path = [label or first for label in Routes([*members, back], edges).shortest(first, back)]
     return [Step(user, dep, declared.place_of_edge(user, dep)) for user, dep in pairwise(path)]

@@ -5,7 +5,8 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from buildgen._findings import Finding
-from buildgen._plan.graph import shortest_path
+from buildgen._graph.routes import Routes
+from buildgen._graph.search import reachable
 from buildgen._python.source import OPTIONAL
 from buildgen._query.declared import Declared, Place, traits
 from buildgen._query.policy_lines import PolicyLine, behind_resolution, policy_line
@@ -74,7 +75,8 @@ class Explainer:
         return Explanation(label, rule.kind if rule else None, self._declared.place(label), links)
 
     def chain(self, label: str, dep: str) -> Chain:
-        path = shortest_path(label, dep, self._declared.edges) or []
+        edges = self._declared.edges
+        path = Routes([*reachable([label], edges), dep], edges).shortest(label, dep)
         links = [self._link(*step) for step in pairwise(path)]
         ledger = self._declared.ledgers.by_label.get(label)
         if ledger is None:

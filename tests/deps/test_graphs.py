@@ -5,10 +5,10 @@ from itertools import pairwise, product
 
 import pytest
 
-from buildgen._plan import reach
-from buildgen._plan.acyclic import Acyclic
-from buildgen._plan.graph import reachable, shortest_path
-from buildgen._plan.routes import Routes
+from buildgen._graph import reach
+from buildgen._graph.acyclic import Acyclic
+from buildgen._graph.routes import Routes
+from buildgen._graph.search import reachable
 
 SEEDS = range(60)
 
@@ -19,13 +19,21 @@ def random_graph(chance):
     return {node: chance.sample(nodes, chance.randint(0, most)) for node in nodes}
 
 
+def shortest_path(start, goal, edges):
+    paths = {start: [start]}
+    for node in reachable([start], edges):
+        for successor in edges(node):
+            paths.setdefault(successor, [*paths[node], successor])
+    return paths.get(goal, [])
+
+
 def assert_refuses_only_cycles(edges, proposed):
     graph = Acyclic({node: list(successors) for node, successors in edges.items()})
-    for tail, head in proposed:
-        is_safe = tail not in reachable([head], edges.get)
-        assert graph.try_to_add(tail, head) == is_safe
+    for tail, *heads in proposed:
+        is_safe = tail not in reachable(heads, edges.get)
+        assert graph.try_to_add(tail, *heads) == is_safe
         if is_safe:
-            edges[tail].append(head)
+            edges[tail] += heads
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -33,6 +41,13 @@ def test_an_edge_is_refused_just_if_it_closes_a_cycle(seed):
     chance = random.Random(seed)
     edges = random_graph(chance)
     assert_refuses_only_cycles(edges, [chance.sample(list(edges), 2) for _ in range(100)])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_several_edges_are_added_all_or_none(seed):
+    chance = random.Random(seed)
+    edges = {f"n{number}": [] for number in range(12)}
+    assert_refuses_only_cycles(edges, [chance.sample(list(edges), 3) for _ in range(60)])
 
 
 def test_cycles_are_found_after_the_heights_run_out_of_digits():

@@ -5,8 +5,8 @@ from itertools import combinations
 import pytest
 from support.workspace import build_file, rule
 
-from buildgen._plan.graph import components
-from buildgen._query.cuts import Line, cut_ring
+from buildgen._graph.cuts import Line, cut_cycle
+from buildgen._graph.search import components
 
 
 def rings(workspace, *arguments):
@@ -95,7 +95,7 @@ def test_cycles_among_declared_targets(workspace):
 @pytest.mark.parametrize("seed", range(25))
 def test_no_smaller_cut_breaks_a_small_ring(seed):
     files, lines = random_ring(seed, size=5, extra=7)
-    cut = cut_ring(files, lines)
+    cut = cut_cycle(files, lines)
     assert cut.is_least
     assert is_acyclic(files, set(lines) - set(cut.lines))
     for smaller in combinations(lines, len(cut.lines) - 1):
@@ -105,12 +105,12 @@ def test_no_smaller_cut_breaks_a_small_ring(seed):
 @pytest.mark.parametrize("seed", range(5))
 def test_the_heuristic_breaks_a_ring_with_no_needless_line(seed):
     files, lines = random_ring(seed, size=40, extra=80)
-    cut = cut_ring(files, lines)
+    cut = cut_cycle(files, lines)
     rest = set(lines) - set(cut.lines)
     assert is_acyclic(files, rest)
     assert not any(is_acyclic(files, rest | {line}) for line in cut.lines)
 
 
 def test_one_line_breaks_a_plain_ring_of_5000():
-    cut = cut_ring(*random_ring(0, size=5000, extra=0))
+    cut = cut_cycle(*random_ring(0, size=5000, extra=0))
     assert (len(cut.lines), cut.is_least) == (1, True)

@@ -1,4 +1,4 @@
-"""Graph algorithms. None recurses, since a chain of deps can be very long."""
+"""Walks a graph whose edges are given by a function."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
@@ -43,22 +43,6 @@ def components(starts: Iterable[str], edges: Edges) -> list[list[str]]:
     return found
 
 
-def shortest_path(start: str, goal: str, edges: Edges) -> list[str] | None:
-    came_from = {start: start}
-    queue = [start]
-    for node in queue:
-        if node == goal:
-            path = [goal]
-            while path[-1] != start:
-                path.append(came_from[path[-1]])
-            return path[::-1]
-        for successor in edges(node):
-            if successor not in came_from:
-                came_from[successor] = node
-                queue.append(successor)
-    return None
-
-
 def reachable(starts: Iterable[str], edges: Edges) -> list[str]:
     queue = list(dict.fromkeys(starts))
     seen = set(queue)
@@ -77,20 +61,3 @@ def reversed_edges(edges: Mapping[str, list[str]]) -> dict[str, list[str]]:
         for successor in successors:
             found[successor].append(node)
     return found
-
-
-def is_connected(
-    start: str, goal: str, forward: Mapping[str, list[str]], backward: Mapping[str, list[str]]
-) -> bool:
-    """Searches from both ends in turn, so that the cost is that of the smaller side."""
-    sides = [([start], {start}, forward), ([goal], {goal}, backward)]
-    while sides[0][0] and sides[1][0]:
-        pending, seen, edges = sides[0]
-        for successor in edges.get(pending.pop(), ()):
-            if successor in sides[1][1]:
-                return True
-            if successor not in seen:
-                seen.add(successor)
-                pending.append(successor)
-        sides.reverse()
-    return False

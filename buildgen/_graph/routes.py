@@ -1,25 +1,27 @@
-"""Shortest paths in one graph that is asked for many."""
+"""Shortest paths."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Mapping
 
-from buildgen._plan.graph import Edges, reversed_edges
+from buildgen._graph.search import Edges, reversed_edges
 
 
 class Routes:
-    """Finds the paths that `shortest_path` would. Searching from both ends is far quicker."""
+    """Finds shortest paths, from both ends at once. Of equals, the earliest edges win."""
 
-    def __init__(self, nodes: Collection[str], edges: Edges) -> None:
+    def __init__(self, nodes: Iterable[str], edges: Edges) -> None:
         """The paths keep to `nodes`."""
-        self._forward = {node: [x for x in edges(node) if x in nodes] for node in nodes}
+        inside = dict.fromkeys(nodes)
+        self._forward = {node: [x for x in edges(node) if x in inside] for node in inside}
         self._backward = reversed_edges(self._forward)
 
-    def shortest(self, start: str, goal: str) -> list[str] | None:
+    def shortest(self, start: str, goal: str) -> list[str]:
+        """Its nodes, with both ends; empty if there is no path."""
         from_start, to_goal = {start: 0}, {goal: 0}
         outer, inner = [start], [goal]
         meeting = [start] if start == goal else []
         while not meeting:
             if not (outer and inner):
-                return None
+                return []
             if len(outer) <= len(inner):
                 newest = outer = _spread(outer, self._forward, from_start)
             else:

@@ -3,13 +3,13 @@
 from collections import deque
 from collections.abc import Container, Mapping
 
-from buildgen._plan.graph import components, reversed_edges
+from buildgen._graph.search import components, reversed_edges
 
 _DOWN, _UP = 1, -1
 
 
 class Acyclic:
-    """Each node has a height, and no edge leads upwards.
+    """A graph whose nodes have heights, such that no edge leads upwards.
 
     So a new edge that descends needs no search, and any other only a search of the heights between
     its ends. Rounding may make heights equal, which costs time but changes no answer.
@@ -22,7 +22,19 @@ class Acyclic:
         order = components(edges, edges.__getitem__)
         self._heights = {node: float(n) for n, nodes in enumerate(order) for node in nodes}
 
-    def try_to_add(self, tail: str, head: str) -> bool:
+    def try_to_add(self, tail: str, *heads: str) -> bool:
+        """Add an edge to each head, or to none if one of them would close a cycle."""
+        for count, head in enumerate(heads):
+            if not self._make_room(tail, head):
+                for _ in range(count):
+                    self._backward[self._forward[tail].pop()].pop()
+                return False
+            self._forward[tail].append(head)
+            self._backward[head].append(tail)
+        return True
+
+    def _make_room(self, tail: str, head: str) -> bool:
+        """Move nodes until `head` lies below `tail`. False if it leads to `tail`."""
         heights = self._heights
         if heights[tail] <= heights[head]:
             # From both ends in turn, so that the cost is that of the smaller side.
@@ -33,8 +45,6 @@ class Acyclic:
                     return False
                 near, far = far, near
             near.move_beyond_limit()
-        self._forward[tail].append(head)
-        self._backward[head].append(tail)
         return True
 
 

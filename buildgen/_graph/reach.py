@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from buildgen._plan.graph import Edge, Edges, components
+from buildgen._graph.search import Edge, Edges, components
 
 Demand = tuple[str, tuple[str, ...]]
 """A node, and the goals of which it has to reach any."""

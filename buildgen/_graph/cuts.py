@@ -1,7 +1,7 @@
-"""Finds few import lines whose removal breaks a ring.
+"""Finds few import lines whose removal breaks an import cycle.
 
 Put the files in any order: the lines that import a later file are such a cut. The best order gives
-the least cut. Finding it is NP-hard, so large rings get a good order instead.
+the least cut. Finding it is NP-hard, so large cycles get a good order instead.
 """
 
 import heapq
@@ -9,17 +9,19 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from buildgen._plan.graph import is_connected
+from buildgen._graph.acyclic import Acyclic
 
 MOST_FILES_FOR_EXACT = 12
 _STEPS_FOR_RESTORING = 3_000_000
 
 
 class Line(NamedTuple):
+    """One import line: edges from a file that can only be removed together."""
+
     path: str
     line: int
     imported: tuple[str, ...]
-    """The other files of the ring that it imports."""
+    """The other files of the cycle that it imports."""
     is_lazy: bool
 
 
@@ -28,10 +30,10 @@ class Cut(NamedTuple):
     is_least: bool
 
 
-def cut_ring(files: Sequence[str], lines: Sequence[Line]) -> Cut:
+def cut_cycle(files: Sequence[str], lines: Sequence[Line]) -> Cut:
     if len(files) <= MOST_FILES_FOR_EXACT:
         return Cut(_forward_lines(_best_order(files, lines), lines), True)
-    cut = _without_needless(_forward_lines(_good_order(files, lines), lines), lines)
+    cut = _without_needless(files, _forward_lines(_good_order(files, lines), lines), lines)
     return Cut(cut, len(cut) == 1)
 
 
@@ -75,7 +77,7 @@ def _good_order(files: Sequence[str], lines: Sequence[Line]) -> list[str]:
 
 
 class _Peeling:
-    """Takes files off a ring: those in no cycle first, else the one that imports the most."""
+    """Takes files off an import cycle: those in no cycle first, else the one that imports the most."""
 
     def __init__(self, files: Sequence[str], lines: Sequence[Line]) -> None:
         self.remaining = set(files)
@@ -109,23 +111,12 @@ class _Peeling:
         return may_be_in_cycle, self._in[path] - self._out[path], path
 
 
-def _without_needless(cut: list[Line], lines: Sequence[Line]) -> list[Line]:
+def _without_needless(files: Sequence[str], cut: list[Line], lines: Sequence[Line]) -> list[Line]:
     """Put back the lines that close no cycle after all, as far as a fixed effort goes."""
-    forward: dict[str, list[str]] = {}
-    backward: dict[str, list[str]] = {}
-
-    def put_back(line: Line) -> None:
-        for path in line.imported:
-            forward.setdefault(line.path, []).append(path)
-            backward.setdefault(path, []).append(line.path)
-
-    needed = set(cut)
-    for line in lines:
-        if line not in needed:
-            put_back(line)
+    edges: dict[str, list[str]] = {path: [] for path in files}
+    for line in sorted(set(lines).difference(cut)):
+        edges[line.path] += line.imported
     searches = _STEPS_FOR_RESTORING // sum(len(line.imported) for line in lines)
-    for line in sorted(cut, key=lambda line: line.is_lazy)[:searches]:
-        if not any(is_connected(path, line.path, forward, backward) for path in line.imported):
-            needed.remove(line)
-            put_back(line)
-    return [line for line in cut if line in needed]
+    graph, in_turn = Acyclic(edges), sorted(cut, key=lambda line: line.is_lazy)[:searches]
+    restored = {line for line in in_turn if graph.try_to_add(line.path, *line.imported)}
+    return [line for line in cut if line not in restored]
