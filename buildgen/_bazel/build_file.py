@@ -1,7 +1,6 @@
 """Reads one BUILD file into a Package."""
 
 import ast
-import re
 from collections.abc import Sequence
 
 from buildgen._bazel import label
@@ -10,12 +9,12 @@ from buildgen._bazel.bzl import Sources
 from buildgen._bazel.calls import frozen, read_rule, take_declared
 from buildgen._bazel.evaluation import Evaluation, StatementCall
 from buildgen._bazel.rules import Attribute, Export, Load, Package, Rule
+from buildgen._guess.rules import may_be_about_python, may_be_test, wraps_stock_rule
 from buildgen._starlark.limits import LimitError, StarlarkError
 from buildgen._starlark.parse import decode
 from buildgen._starlark.plain import parse_build_file
 from buildgen._starlark.values import Contents, Keywords, Value
 
-_MENTIONS_PYTHON = re.compile(r"(?<![a-z])py")
 _NO_RULES = frozenset(["exports_files", "fail", "licenses", "package", "print"])
 
 
@@ -156,7 +155,7 @@ class BuildFile:
                 evaluation.declared, evaluation.exported, evaluation.lost_calls = [], [], 0
                 evaluation.expand(call)
                 self._collect_hidden()
-                if evaluation.lost_calls and _MENTIONS_PYTHON.search(call.kind):
+                if evaluation.lost_calls and may_be_about_python(call.kind):
                     self._is_unsure = True
         except LimitError:
             self._is_unsure = True
@@ -178,8 +177,7 @@ def _literal_exports(call: ast.Call) -> set[object]:
 
 def _surely_takes_its_name(rule: Rule) -> bool:
     """A macro is free to derive its targets' names, so two may share one."""
-    is_python = rule.symbol.endswith(("py_library", "py_binary", "py_test"))
-    return not rule.load or is_python or _has_python(rule.attrs.get("srcs"))
+    return not rule.load or wraps_stock_rule(rule.symbol) or _has_python(rule.attrs.get("srcs"))
 
 
 def _has_python(attribute: Attribute | None) -> bool:
@@ -191,4 +189,4 @@ def _may_have_more_sources(rule: Rule) -> bool:
     if srcs is None or srcs.complete or rule.compiled:
         return False
     names = f"{rule.kind} {rule.symbol}"
-    return "test" in names or bool(_MENTIONS_PYTHON.search(names)) or _has_python(srcs)
+    return may_be_test(names) or may_be_about_python(names) or _has_python(srcs)

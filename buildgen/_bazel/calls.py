@@ -5,8 +5,9 @@ import ast
 from msgspec.structs import replace
 
 from buildgen._bazel.attributes import AttributeReader, attribute_of, fixed
-from buildgen._bazel.evaluation import Evaluation, StatementCall, is_compiled_kind
+from buildgen._bazel.evaluation import Evaluation, StatementCall
 from buildgen._bazel.rules import Attribute, Rule
+from buildgen._guess.rules import is_compiled_kind
 from buildgen._starlark.limits import StarlarkError
 from buildgen._starlark.plain import PlainKeyword
 from buildgen._starlark.values import UNKNOWN, Keywords, Symbol

@@ -1,15 +1,15 @@
 """The Starlark interpreter with what Bazel adds to it: glob, select, labels and rules."""
 
 import ast
-import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from buildgen._bazel import label
 from buildgen._bazel.bzl import NEW_RULE, Loader, Module, Sources, loads_of
 from buildgen._bazel.glob import candidates, glob_sorted
 from buildgen._bazel.rules import Glob
+from buildgen._guess.rules import is_compiled_kind
 from buildgen._starlark.interpreter import Flow, Interpreter
 from buildgen._starlark.limits import StarlarkError, check_nesting
 from buildgen._starlark.parse import dotted_name
@@ -27,8 +27,6 @@ from buildgen._starlark.values import (
     one_of,
 )
 from buildgen._workspace.paths import ancestors
-
-_COMPILED_KIND = re.compile(r"(?:go|java|kt|objc|rust|swift)_|(?!.*py)(?:.*_)?cc_")
 
 
 class StatementCall(NamedTuple):
@@ -237,12 +235,6 @@ def callee_symbol(callee: Value) -> Symbol | None:
     if isinstance(callee, Function) and isinstance(callee.node, ast.FunctionDef):
         return Symbol(callee.scope.file, callee.node.name)
     return callee.symbol if isinstance(callee, Opaque) else None
-
-
-@lru_cache(maxsize=1024)
-def is_compiled_kind(kind: str) -> bool:
-    """Whether a rule's or macro's name says that it builds something other than Python."""
-    return kind.startswith("cc_") or _COMPILED_KIND.match(kind) is not None
 
 
 def _names_target_or_source(text: str) -> bool:

@@ -77,7 +77,7 @@ def _good_order(files: Sequence[str], lines: Sequence[Line]) -> list[str]:
 
 
 class _Peeling:
-    """Takes files off an import cycle: those in no cycle first, else the one that imports the most."""
+    """Takes files away one by one: those in no cycle first, else the one that imports the most."""
 
     def __init__(self, files: Sequence[str], lines: Sequence[Line]) -> None:
         self.remaining = set(files)

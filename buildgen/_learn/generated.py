@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from buildgen._bazel.label import absolute, name_of, package_of, path_of
 from buildgen._bazel.rules import Rule
+from buildgen._guess.rules import is_cc_rule
 from buildgen._learn.document import Document
 from buildgen._learn.evidence import Evidence
 from buildgen._report.result import counted
@@ -55,7 +56,7 @@ def _recipes(evidence: Evidence, label: str, stem: str) -> Iterator[_Recipe]:
     spans = ((a, b) for a in range(len(words)) for b in range(a + 1, len(words) + 1))
     makers = [name] if name in rules else ["_".join(words[a:b]) for a, b in spans]
     for rule in (rules[maker] for maker in makers if maker in rules):
-        if rule.load and not rule.kind.startswith("cc_"):
+        if rule.load and not is_cc_rule(rule.kind):
             target = name.replace(rule.name, "{name}", 1)
             for pattern, template in _templates(rule, package, relative(stem, package)):
                 yield _Recipe(rule.symbol, rule.load, pattern, target, template)

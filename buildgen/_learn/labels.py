@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from buildgen._bazel.label import is_external, name_of, package_of, short
+from buildgen._guess.labels import bears_name, library_name
 from buildgen._learn.document import Document, Table, share
 from buildgen._learn.evidence import Evidence
 from buildgen._python.source import OPTIONAL
 from buildgen._resolve.imports import Resolution
 from buildgen._resolve.ledger import Ledger
-from buildgen._resolve.likeness import bears_name, library_name
 from buildgen._workspace.paths import is_within
 
 # The share of importers that must have a label: less if its name already speaks for it.

@@ -1,6 +1,7 @@
 """Learns the macros of a workspace."""
 
 from buildgen._bazel.label import short
+from buildgen._guess.rules import promises_strict_deps
 from buildgen._learn.document import Document, Table, share
 from buildgen._learn.evidence import Evidence, usual
 from buildgen._learn.strictness import is_strict, learn_strictness, strictness_evidence
@@ -26,7 +27,7 @@ def learn_macros(evidence: Evidence, document: Document) -> None:
         traits = Table("")
         _describe(traits, targets)
         ledgers = [witnesses[t.label] for t in targets if t.label in witnesses]
-        if is_lax and "strict" in symbol and is_strict(ledgers):
+        if is_lax and promises_strict_deps(symbol) and is_strict(ledgers):
             traits.set("strict_deps", True, strictness_evidence(ledgers))
         names, members, _ = alike.setdefault((load, "\n".join(traits.lines)), ([], [], traits))
         names.append(symbol)

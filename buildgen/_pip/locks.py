@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from buildgen._pip.names import NAME_PATTERN, is_valid, normalize
+from buildgen._wheel_name import NAME_PATTERN, is_valid, normalize
 
 _MOST_PROBLEMS = 20  # A file of another kind would have one on every line.
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from buildgen._pip.names import is_valid, normalize
+from buildgen._wheel_name import is_valid, normalize
 
 _DEEPEST = 16  # A manifest nests three deep.
 _MAPPING = ("manifest", "modules_mapping")

@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from buildgen._pip.known import NAMESPACES
-from buildgen._pip.names import normalize
+from buildgen._guess.known_wheels import NAMESPACES
+from buildgen._wheel_name import normalize
 
 _SITE_FOLDERS = ("lib*/*/site-packages", "Lib/site-packages")
 _DISTRIBUTION_SUFFIXES = (".dist-info", ".egg-info", ".whl")

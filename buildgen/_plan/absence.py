@@ -1,23 +1,17 @@
 """Tells a deleted file from one that is absent because something will make it."""
 
 import re
-from functools import cache
 
 from buildgen._bazel.label import absolute, is_external, package_of, path_of
 from buildgen._bazel.rules import Attribute, Package, Rule
 from buildgen._graph.search import reachable
+from buildgen._guess.labels import is_protoc_output, may_name_output
+from buildgen._guess.rules import generates_files, generates_no_source, is_about_python
 from buildgen._plan.draft import Draft
 from buildgen._plan.git_paths import GitPaths
 from buildgen._plan.references import References
-from buildgen._resolve.macros import is_about_python
 from buildgen._workspace.paths import basename, is_within, parent
 
-_GENERATED_SUFFIXES = ("_pb2.py", "_pb2_grpc.py")
-_GENERATES = re.compile(r"(^|_)(gen|generated?|generator|\w*codegen|\w*bindgen|swig|stamp)(_|$)")
-_ONLY_CONSUMES = re.compile(
-    r"^(cc|sh|pkg|oci|container|pip)_|pip_|"
-    r"(^|_)(test|suite|binary|image|layer|wheel|package|venv|filegroup|alias|gazelle)$"
-)
 _NOT_ARGUMENTS = ("deps", "visibility", "tags", "testonly")
 
 
@@ -61,27 +55,27 @@ class Absence:
     def _is_writer(self, package: str, rule: Rule) -> bool:
         if _outputs(rule):
             return True
-        if not rule.load or _ONLY_CONSUMES.search(rule.symbol):
+        if not rule.load or generates_no_source(rule.symbol):
             return False
         is_target = f"//{package}:{rule.name}" in self._index.targets.by_label
         is_plain = is_target and is_about_python(rule.symbol)
-        return not is_plain or bool(_GENERATES.search(rule.symbol))
+        return not is_plain or generates_files(rule.symbol)
 
     def _may_write(self, package: str, rule: Rule, path: str) -> bool:
         """`rule` is one of the package's writers."""
         stem = basename(path).rpartition(".")[0]
         if outputs := _outputs(rule):
-            is_named = any(_are_related(stem, text) for held in outputs for text in held.values)
+            is_named = any(may_name_output(text, stem) for held in outputs for text in held.values)
             return is_named or not all(held.complete for held in outputs)
-        if _GENERATES.search(rule.symbol):
+        if generates_files(rule.symbol):
             return True
         if target := self._index.targets.by_label.get(f"//{package}:{rule.name}"):
             # Any unknown rule with a Python input passes for a library.
-            return path not in target.absent and _are_related(stem, rule.name)
-        if path.endswith(_GENERATED_SUFFIXES):
+            return path not in target.absent and may_name_output(rule.name, stem)
+        if is_protoc_output(path):
             return True
         # A macro may derive the name of its output from its own name or any of its arguments.
-        return any(_are_related(stem, text) for text in self._arguments(package, rule))
+        return any(may_name_output(text, stem) for text in self._arguments(package, rule))
 
     def _arguments(self, package: str, rule: Rule) -> list[str]:
         """Those that name a Python target are inputs, and say nothing of outputs."""
@@ -109,14 +103,3 @@ class Absence:
 
 def _outputs(rule: Rule) -> list[Attribute]:
     return [held for attr, held in rule.attrs.items() if attr.startswith("out")]
-
-
-def _are_related(stem: str, text: str) -> bool:
-    """Whether the words of one name occur in the other."""
-    first, second = _words(stem), _words(re.split("[/:]", text)[-1].partition(".")[0])
-    return first in second or second in first
-
-
-@cache
-def _words(name: str) -> str:
-    return "_" + "_".join(re.findall(r"[^\W_]+", name.lower())) + "_"

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from buildgen._bazel.label import absolute, matches, path_of
-from buildgen._pip.names import is_stub
+from buildgen._guess.wheels import is_pytest_or_plugin, is_stub
 from buildgen._plan.draft import Draft
 from buildgen._plan.usage import Usage
 from buildgen._python.source import OPTIONAL
@@ -109,7 +109,7 @@ class Holds:
             yield Hold("a lock file or manifest of its hub is broken")
         if usage.has_unknown_module:
             yield Hold("it may have a module that nothing else provides")
-        if wheel.name.startswith("pytest") and target.is_testonly:
+        if is_pytest_or_plugin(wheel.name) and target.is_testonly:
             yield Hold("the test runner and its plugins work without an import")
         if is_stub(wheel.name) and wheel.label in usage.stubs:
             yield Hold("it holds the stubs of an imported wheel")

@@ -5,8 +5,8 @@ from functools import cache
 
 from buildgen._graph.reach import met_demands, on_the_way
 from buildgen._graph.search import Edge, Edges, reachable
+from buildgen._guess.labels import bears_name, library_name
 from buildgen._resolve.index import Index
-from buildgen._resolve.likeness import bears_name, library_name
 from buildgen._resolve.needs import Need, Needs
 from buildgen._workspace.paths import parent
 

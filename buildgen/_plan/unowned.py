@@ -8,6 +8,7 @@ from buildgen._bazel.label import absolute, path_of
 from buildgen._bazel.rules import Package
 from buildgen._findings import Finding
 from buildgen._graph.search import reachable
+from buildgen._guess.rules import may_be_test
 from buildgen._plan.draft import Draft
 from buildgen._plan.git_paths import GitPaths
 from buildgen._plan.problems import report_source
@@ -88,7 +89,7 @@ class Unowned:
     def _is_default_source(self, path: str, package: str) -> bool:
         """Test macros that are given no `srcs` take NAME.py."""
         rule = self._index.packages.rules(package).get(relative(path, package)[:-3])
-        return bool(rule and rule.load and "srcs" not in rule.attrs and "test" in rule.symbol)
+        return bool(rule and rule.load and "srcs" not in rule.attrs and may_be_test(rule.symbol))
 
     def _is_set_aside(self, path: str) -> bool:
         """Packaging, data, a template, or the source of a rule that is commented out."""

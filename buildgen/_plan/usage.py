@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from buildgen._bazel.label import absolute, path_of
-from buildgen._pip.known import PROVIDERS
+from buildgen._guess.known_wheels import DISTRIBUTIONS
 from buildgen._plan.draft import Draft
 from buildgen._policy.patterns import dotted_prefixes
 from buildgen._resolve.ledger import Ledger
@@ -72,7 +72,7 @@ class Usage:
     @cached_property
     def has_unknown_module(self) -> bool:
         unresolved = (need.resolution.module for need in self.ledger.needs if not need.providers)
-        return any(module.partition(".")[0] not in PROVIDERS for module in unresolved)
+        return any(module.partition(".")[0] not in DISTRIBUTIONS for module in unresolved)
 
     @cached_property
     def stubs(self) -> set[str]:

@@ -8,10 +8,10 @@ from buildgen._bazel.glob import glob
 from buildgen._bazel.rules import Package
 from buildgen._facts.facts import Facts
 from buildgen._graph.search import reachable
+from buildgen._guess.rules import role_by_name
 from buildgen._query.declared import Declared
 from buildgen._query.users import EVERYTHING, WHEELS, Users
 from buildgen._resolve.index import build_index
-from buildgen._resolve.macros import role_by_name
 from buildgen._workspace.paths import ancestors, basename, is_within, parent, relative
 from buildgen._workspace.root import ROOT_MARKERS
 from buildgen._workspace.tree import BUILD_NAMES

@@ -8,9 +8,9 @@ from msgspec import Struct
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding
 from buildgen._pip.manifest import Manifest, parse_manifest
-from buildgen._pip.names import normalize
 from buildgen._policy.policies import Policies
 from buildgen._policy.schema import Pip
+from buildgen._wheel_name import normalize
 from buildgen._workspace.paths import basename, join, parent
 
 _REMEDY = "Repair or regenerate it. Until then its wheels may not resolve, and none is removed."

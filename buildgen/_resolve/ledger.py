@@ -11,16 +11,16 @@ from buildgen._bazel.edits import Call, Element
 from buildgen._bazel.label import absolute, all_absolute, name_of, package_of
 from buildgen._bazel.rules import Attribute, HelperCall
 from buildgen._bazel.visibility import Sight
-from buildgen._pip.names import normalize
+from buildgen._guess.labels import bears_name, library_name
 from buildgen._policy.schema import Policy
 from buildgen._python.source import TYPE_ONLY
 from buildgen._record import Record
 from buildgen._resolve.imports import HELPER_PREFIX
 from buildgen._resolve.index import Index
-from buildgen._resolve.likeness import bears_name, library_name
 from buildgen._resolve.needs import Need, Needs
 from buildgen._resolve.targets import Target
 from buildgen._resolve.wheels import Wheel
+from buildgen._wheel_name import normalize
 from buildgen._workspace.paths import join, parent
 
 AVOID_TAG = "avoid_dep"

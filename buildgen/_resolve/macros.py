@@ -1,39 +1,19 @@
 """What each macro does: as policy says, else as its definition or its name shows."""
 
 import dataclasses
-import re
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from buildgen._bazel.label import absolute, is_external
 from buildgen._bazel.rules import Rule
 from buildgen._facts.facts import Facts
-from buildgen._policy.schema import Macro, Policy, Role, as_list
+from buildgen._guess.rules import bundles_files, is_about_python, is_library, is_test, role_by_name
+from buildgen._policy.schema import Macro, Policy, as_list
 
 if TYPE_CHECKING:
     from buildgen._bazel.reader import Reader
 
-_ABOUT_PYTHON = re.compile(r"(^|_)py(thon|type|test)?\d?(_|$)")
-_BUNDLES_FILES = re.compile(
-    r"^(sh|cc|js|pkg)_|(^|_)(filegroup|genrule|files?|copy|symlinks?|tar|zip|archive|docs?|sphinx"
-    r"|(py)?lint|format|black|ruff|flake8|isort|mypy|template|run_binary)(_|$)"
-)
 _FIRST_WITH_PYI = [1, 1]
 _PROBE, _PROBE_DEP = "buildgen_probe", "//buildgen_probe:dep"
-
-
-@cache
-def is_about_python(symbol: str) -> bool:
-    return bool(_ABOUT_PYTHON.search(symbol))
-
-
-def role_by_name(symbol: str) -> Role:
-    words = symbol.split("_")
-    if words[-1] in ("library", "lib"):
-        return "library"
-    if {"test", "tests", "pytest"} & set(words):
-        return "test"
-    return "binary" if {"binary", "bin"} & set(words) else "library"
 
 
 class Macros:
@@ -84,12 +64,12 @@ class Macros:
         ):
             return macro
         self._names[rule.load, rule.symbol] = found.get("names", [])
-        bundles = _BUNDLES_FILES.search(rule.symbol) and not is_about_python(rule.symbol)
+        bundles = bundles_files(rule.symbol) and not is_about_python(rule.symbol)
         role: Any = found.get("role") or ("files" if bundles else role_by_name(rule.symbol))
         return Macro(
             rule.symbol,
             # A test macro may put its sources in a library that its tests share.
-            role="test" if role == "library" and rule.symbol.endswith("_test") else role,
+            role="test" if role == "library" and is_test(rule.symbol) else role,
             deps_attr=found.get("deps_attr", "deps"),
             implicit_deps=found.get("implicit_deps", []),
             testonly=found.get("testonly", False),
@@ -143,7 +123,7 @@ def _probe(reader: "Reader", load: str, symbol: str, deps_attrs: tuple[str, ...]
         if all(attr.complete for rule in python for attr in rule.attrs.values()):
             found["deps_attr"] = ""
         return found | _read_off(python)
-    if owners and all(_BUNDLES_FILES.search(rule.symbol) for rule in owners):
+    if owners and all(bundles_files(rule.symbol) for rule in owners):
         found["role"] = "files"
     return found
 
@@ -153,7 +133,7 @@ def _names(rules: tuple[Rule, ...], takers: list[Rule]) -> list[str]:
     libraries = [
         rule.name
         for rule in takers
-        if rule.symbol.endswith("library") and _PROBE in rule.name and rule.name != _PROBE
+        if is_library(rule.symbol) and _PROBE in rule.name and rule.name != _PROBE
     ]
     return [rule.name for rule in rules if libraries and rule.name == _PROBE] + libraries
 

@@ -3,16 +3,16 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cache
 from itertools import product
 
 from buildgen._bazel.label import absolute, is_external, package_of, path_of
 from buildgen._bazel.packages import Packages
 from buildgen._bazel.rules import Rule
+from buildgen._guess.rules import builds_extension, is_about_python
 from buildgen._policy.patterns import filled
 from buildgen._policy.policies import Policies
 from buildgen._policy.schema import Macro
-from buildgen._resolve.macros import Macros, is_about_python
+from buildgen._resolve.macros import Macros
 from buildgen._resolve.targets import Targets
 from buildgen._workspace.paths import join, parent
 from buildgen._workspace.tree import Tree
@@ -65,7 +65,7 @@ class Provided:
                     if target.role == "library" and not _CARRYING.isdisjoint(rule.attrs):
                         for stem in self._carried(rule, package):
                             wrapped.setdefault(stem, []).append(label)
-                elif _builds_extension(rule.symbol) or is_about_python(rule.symbol):
+                elif builds_extension(rule.symbol) or is_about_python(rule.symbol):
                     for stem in _by_convention(rule, package):
                         (bare if _is_bare(rule) else found).setdefault(stem, []).append(label)
         return bare | wrapped | found
@@ -124,13 +124,8 @@ def _as_imported(label: str, rule: Rule, package: str) -> str:
     return "//:" + posixpath.join(rule.text("import_prefix"), path)
 
 
-@cache
-def _builds_extension(symbol: str) -> bool:
-    return bool(re.search(r"(py|nanobind).*extension|py_wrap_cc", symbol))
-
-
 def _by_convention(rule: Rule, package: str) -> Iterator[str]:
-    if _builds_extension(rule.symbol):
+    if builds_extension(rule.symbol):
         yield join(package, rule.text("module_name") or rule.name.removesuffix(".so"))
     elif is_about_python(rule.symbol):
         for name in rule.values("out") + rule.values("outs"):
@@ -140,4 +135,4 @@ def _by_convention(rule: Rule, package: str) -> Iterator[str]:
 
 def _is_bare(rule: Rule) -> bool:
     """The published extension rules make only the binary, for Python targets to hold as data."""
-    return is_external(rule.load) and _builds_extension(rule.symbol)
+    return is_external(rule.load) and builds_extension(rule.symbol)

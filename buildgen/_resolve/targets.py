@@ -9,24 +9,15 @@ from msgspec.structs import replace
 from buildgen._bazel.label import absolute, is_external, package_of, path_of
 from buildgen._bazel.packages import Packages
 from buildgen._bazel.rules import Attribute, Package, Rule
+from buildgen._guess.rules import is_about_python, is_python_target
 from buildgen._policy.policies import Policies
 from buildgen._policy.schema import Macro, Role
 from buildgen._record import Record
-from buildgen._resolve.macros import Macros, is_about_python
+from buildgen._resolve.macros import Macros
 from buildgen._workspace.paths import join
 from buildgen._workspace.tree import Tree
 
 _Paths = tuple[str, ...]
-_OTHER_LANGUAGES = (
-    "proto",
-    "grpc",
-    "extension",
-    "wrap",
-    "toolchain",
-    "runtime",
-    "wheel",
-    "package",
-)
 
 
 class Target(Record, frozen=True):
@@ -189,11 +180,7 @@ def _is_python_rule(rule: Rule, declared: Macro | None) -> bool:
     """Whether a rule that lists no Python file is a Python target all the same."""
     if declared and (declared.role or declared.provides):
         return declared.role is not None
-    return (
-        is_about_python(rule.symbol)
-        and rule.symbol.endswith(("library", "binary", "test"))
-        and not any(word in rule.symbol for word in _OTHER_LANGUAGES)
-    )
+    return is_python_target(rule.symbol)
 
 
 def _with_hidden(

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding
-from buildgen._pip import names
+from buildgen._guess.wheels import candidates, likely, stubs_for, top_modules
 from buildgen._pip.manifest import Manifest
 from buildgen._policy.patterns import dotted_prefixes
 from buildgen._policy.policies import Policies
 from buildgen._policy.schema import as_list
 from buildgen._resolve.hubs import HubFiles
+from buildgen._wheel_name import normalize
 from buildgen._workspace.paths import ancestors, is_within, parent
 
 SPELLINGS = ("@{hub}//{name}", "@{hub}//{name}:pkg", "@{hub}_{name}//:pkg", "@{hub}//:{name}")
@@ -85,7 +86,7 @@ class Wheels:
 
     def stubs(self, wheel: Wheel, folder: str | None = None) -> list[str]:
         """The stub wheels of a wheel; with `folder`, those that targets there should list."""
-        found = names.stubs_for(wheel.name, self.hubs[wheel.hub].distributions)
+        found = stubs_for(wheel.name, self.hubs[wheel.hub].distributions)
         if folder is not None and (manifests := self._manifests(folder)):
             # A manifest lists stub wheels if, and only if, its users want them as deps.
             found = tuple(name for name in found if any(name in m.modules for m in manifests))
@@ -93,7 +94,7 @@ class Wheels:
 
     def modules(self, wheel: Wheel, folder: str) -> set[str]:
         """Every module prefix that the wheel is known or presumed to have, in lower case."""
-        found = set(names.top_modules(wheel.name))
+        found = set(top_modules(wheel.name))
         for table in (self._policies.at(folder).pip.modules, *self._generated_tables(folder)):
             found |= {m for m, owner in table.items() if wheel.name in _normalized(owner)}
         return {module.lower() for module in found}
@@ -101,7 +102,7 @@ class Wheels:
     def as_published(self, wheel: Wheel, folder: str) -> str:
         """Its name before normalisation, where policy or a manifest gives it."""
         for name in self._policies.at(folder).pip.modules.values():
-            if names.normalize(name) == wheel.name:
+            if normalize(name) == wheel.name:
                 return name
         tables = map(self._files.published_names, self._manifest_folders(folder))
         return next((table[wheel.name] for table in tables if wheel.name in table), wheel.name)
@@ -110,14 +111,14 @@ class Wheels:
         """The distribution to suggest for an import, whether or not a hub has it."""
         tables = (self._policies.at(folder).pip.modules, *self._generated_tables(folder))
         known = (name for table in tables for name in _look_up(module, table))
-        return next(known, "").replace("_", "-") or names.likely(module)
+        return next(known, "").replace("_", "-") or likely(module)
 
     def _readings(self, label: str) -> Iterator[Wheel]:
         head, _, name = label.partition(":")
         texts = (head, label) if head.endswith(f"/{name}") else (label,)
         for hub, spelling, regex in self._forms:
             if found := next(filter(None, map(regex.fullmatch, texts)), None):
-                yield Wheel(hub, names.normalize(found["name"]), spelling)
+                yield Wheel(hub, normalize(found["name"]), spelling)
 
     def _distributions(self, module: str, folder: str) -> tuple[str, ...]:
         if named := _look_up(module, self._policies.at(folder).pip.modules):
@@ -126,7 +127,7 @@ class Wheels:
             # An entry for a distribution that no hub has is stale.
             if not self._available.isdisjoint(listed := _look_up(module, table)):
                 return listed
-        return names.candidates(module, self._available)
+        return candidates(module, self._available)
 
     def _generated_tables(self, folder: str) -> Iterator[_Table]:
         yield from (manifest.modules for manifest in self._manifests(folder))
@@ -169,4 +170,4 @@ def _look_up(module: str, table: _Table) -> tuple[str, ...]:
 
 
 def _normalized(owner: str | list[str]) -> tuple[str, ...]:
-    return tuple(map(names.normalize, as_list(owner)))
+    return tuple(map(normalize, as_list(owner)))

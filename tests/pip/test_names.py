@@ -1,7 +1,8 @@
 import pytest
 
-from buildgen._pip.known import NAMESPACES, PROVIDERS
-from buildgen._pip.names import candidates, is_stub, likely, normalize, stubs_for, top_modules
+from buildgen._guess.known_wheels import DISTRIBUTIONS, NAMESPACES
+from buildgen._guess.wheels import candidates, is_stub, likely, stubs_for, top_modules
+from buildgen._wheel_name import normalize
 
 # An import, its distribution, and a hub's other distributions that must not be taken for it.
 PROVIDED = [
@@ -84,7 +85,7 @@ def test_alternatives_are_ambiguous():
 
 
 def test_every_listed_alternative_resolves():
-    for module, alternatives in PROVIDERS.items():
+    for module, alternatives in DISTRIBUTIONS.items():
         assert module not in NAMESPACES
         for name in map(normalize, alternatives.split()):
             assert candidates(f"{module}.thing", {name}) == (name,)

@@ -5,7 +5,7 @@ A value holds alternatives, spelled as for pip and parted by spaces, the usual o
 
 _COMMON_PROTOS = "googleapis-common-protos"
 
-PROVIDERS: dict[str, str] = {
+DISTRIBUTIONS: dict[str, str] = {
     "_cffi_backend": "cffi",
     "_distutils_hack": "setuptools",
     "_pytest": "pytest",

@@ -4,47 +4,35 @@ import re
 from collections.abc import Container, Iterable
 from functools import cache
 
-from buildgen._pip.known import NAMESPACES, PROVIDERS, STUBS, UNDECORATED
-
-NAME_PATTERN = r"[A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?"
+from buildgen._guess.known_wheels import DISTRIBUTIONS, NAMESPACES, STUBS, UNDECORATED
+from buildgen._wheel_name import normalize
 
 # What authors put before and after a module's name to name its distribution, likeliest first.
 _DECORATIONS = (("python_", ""), ("", "_python"), ("", "_py"), ("py", ""), ("django_", ""))
 _API_VERSION = re.compile(r"_v\d+(?:p\d+)?(?:(?:alpha|beta)\d*)?$")
-_SEPARATORS = re.compile(r"[-_.]+")
 _LONGEST_PREFIX = 8  # Parts; no distribution lies deeper in a namespace.
-
-
-def normalize(name: str) -> str:
-    """A distribution's name as labels spell it."""
-    return _SEPARATORS.sub("_", name).lower()
-
-
-def is_valid(name: str) -> bool:
-    """Whether a distribution can be called so."""
-    return re.fullmatch(NAME_PATTERN, name) is not None
 
 
 def candidates(module: str, available: Container[str]) -> tuple[str, ...]:
     """The available distributions that provide a dotted import; several if it is ambiguous."""
     prefixes = _prefixes(module)
     for prefix in prefixes:
-        if prefix in PROVIDERS:
-            return _listed_providers(prefix, available)
+        if prefix in DISTRIBUTIONS:
+            return _listed(prefix, available)
         if prefix in NAMESPACES:
             return ()
         # Only in a namespace is a submodule a distribution: flask.session is not Flask-Session.
         if _in_namespace(prefix) and (name := _own_name(prefix)) in available:
             return (name,)
-    return _unlisted_providers(prefixes, available)
+    return _unlisted(prefixes, available)
 
 
 def likely(module: str) -> str:
     """The distribution to suggest for an import, spelled as for pip."""
     prefixes = _prefixes(module)
     for prefix in prefixes:
-        if prefix in PROVIDERS:
-            return PROVIDERS[prefix].split()[0]
+        if prefix in DISTRIBUTIONS:
+            return DISTRIBUTIONS[prefix].split()[0]
         if prefix.rpartition(".")[0] in NAMESPACES:
             break
     return _own_name(prefix).strip("_").replace("_", "-")
@@ -65,6 +53,10 @@ def is_stub(distribution: str) -> bool:
         or distribution.endswith("_stubs")
         or distribution in _irregular_stubs()
     )
+
+
+def is_pytest_or_plugin(distribution: str) -> bool:
+    return distribution.startswith("pytest")
 
 
 def top_modules(distribution: str) -> tuple[str, ...]:
@@ -95,14 +87,14 @@ def _own_name(prefix: str) -> str:
     return normalize(f"apache.{prefix}" if prefix.startswith("airflow.") else prefix)
 
 
-def _listed_providers(prefix: str, available: Container[str]) -> tuple[str, ...]:
+def _listed(prefix: str, available: Container[str]) -> tuple[str, ...]:
     """The module's own name wins if it is listed. Else it comes last: bs4 is an empty wheel."""
     own = normalize(prefix)
-    listed = _among(_split(PROVIDERS[prefix]), available)
+    listed = _among(_split(DISTRIBUTIONS[prefix]), available)
     return _among([own], available) if own in listed or not listed else listed
 
 
-def _unlisted_providers(prefixes: list[str], available: Container[str]) -> tuple[str, ...]:
+def _unlisted(prefixes: list[str], available: Container[str]) -> tuple[str, ...]:
     """By the package's name, then as a namespace that is not listed, then by decorations."""
     *dotted, top = map(normalize, prefixes)
     for name in (top, *dotted):
@@ -145,7 +137,7 @@ def _among(names: Iterable[str], available: Container[str]) -> tuple[str, ...]:
 @cache
 def _listed_modules() -> dict[str, list[str]]:
     modules: dict[str, list[str]] = {}
-    for module, alternatives in PROVIDERS.items():
+    for module, alternatives in DISTRIBUTIONS.items():
         for distribution in _split(alternatives):
             modules.setdefault(distribution, []).append(module)
     return modules
