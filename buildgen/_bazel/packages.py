@@ -1,30 +1,26 @@
 """The rules of a workspace by label. A package that is not about Python is read when asked for."""
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 
 from buildgen._bazel.label import absolute
 from buildgen._bazel.rules import Package, Rule
 
 
 class Packages:
-    def __init__(
-        self, python: Iterable[Package], existing: Container[str], read: Callable[[str], Package]
-    ) -> None:
-        self.python = {package.name: package for package in python}
+    """Each package by its name, and each rule by its label."""
+
+    def __init__(self, python: Iterable[Package], read: Callable[[str], Package | None]) -> None:
+        self.python: Mapping[str, Package] = {package.name: package for package in python}
         """Those that hold Python files or speak of Python."""
-        self._others: dict[str, Package] = {}
-        self._existing = existing
-        self._read = read
+        self._read = cache(read)
         self._rules: dict[str, dict[str, Rule]] = {}
 
     def get(self, name: str) -> Package | None:
-        found = self.python.get(name) or self._others.get(name)
-        if found is None and name in self._existing:
-            found = self._others[name] = self._read(name)
-        return found
+        return self.python.get(name) or self._read(name)
 
-    def rules(self, package: str) -> dict[str, Rule]:
-        """By name. A plan changes these as it goes, while each `Package` stays as it was read."""
+    def rules(self, package: str) -> Mapping[str, Rule]:
+        """By name. An overlay changes these, while each `Package` stays as it was read."""
         if package not in self._rules:
             found = self.get(package)
             self._rules[package] = {rule.name: rule for rule in found.rules} if found else {}

@@ -8,7 +8,7 @@ from buildgen._learn.evidence import Evidence, usual
 from buildgen._plan.draft import Draft
 from buildgen._plan.references import References
 from buildgen._plan.scope import Scope
-from buildgen._plan.unowned import Unowned
+from buildgen._plan.targets.unowned import Unowned
 from buildgen._policy.patterns import dotted_prefixes, escaped
 from buildgen._report.result import counted
 from buildgen._resolve.ledger import Ledger

@@ -1,4 +1,4 @@
-"""The workspace as the plan would leave it. Each change updates the index and records its edit."""
+"""The workspace as the plan would leave it, and the edits that lead there."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -15,14 +15,18 @@ from buildgen._findings import Code, Finding
 from buildgen._plan.scope import Scope
 from buildgen._policy.schema import Policy
 from buildgen._resolve.index import Index
+from buildgen._resolve.overlay import Overlay
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import basename, join, parent
 from buildgen._workspace.tree import BUILD_NAMES
 
 
 class Draft:
-    def __init__(self, index: Index, scope: Scope) -> None:
-        self.index = index
+    """Each change goes into an overlay of the index, where later steps see it, and into an edit."""
+
+    def __init__(self, base: Index, scope: Scope) -> None:
+        self.overlay = Overlay(base)
+        self.index = self.overlay.index
         self.scope = scope
         self.findings: list[Finding] = []
         self.new_rules: dict[str, dict[str, Value]] = {}
@@ -37,7 +41,6 @@ class Draft:
         self._rule_edits: dict[str, list[Edit]] = {}
         self._file_edits: dict[str, list[Edit]] = {}
         self._open_packages: dict[str, bool] = {}
-        self._managed: dict[str, bool] = {}
 
     def policy(self, package: str) -> Policy:
         return self.index.policies.at(package)
@@ -51,10 +54,15 @@ class Draft:
         return self.package(package_of(label)).build_file
 
     def is_managed(self, package: str) -> bool:
-        if (managed := self._managed.get(package)) is None:
-            managed = self.package(package).managed or self.policy(package).managed
-            self._managed[package] = managed
-        return managed
+        return self.package(package).managed or self.policy(package).managed
+
+    def home_of(self, path: str) -> str:
+        """The package of a file, counting those that the plan creates."""
+        packages, existing = self.index.packages.python, self.index.tree.build_files
+        folder = parent(path)
+        while folder and folder not in packages and folder not in existing:
+            folder = parent(folder)
+        return folder
 
     def is_open(self, name: str) -> bool:
         """Whether a package is buildgen's to edit and report on."""
@@ -72,7 +80,7 @@ class Draft:
         return self.is_open(target.package) and (
             self.scope.is_everything
             or target.label in self.new_rules
-            or self.scope.covers_target(target, self.build_file(target.label))
+            or self.scope.covers_target(target)
         )
 
     def may_edit(self, target: Target) -> bool:
@@ -101,8 +109,7 @@ class Draft:
 
     def add_package(self, name: str) -> None:
         if self.index.packages.get(name) is None:
-            package = Package(name, join(name, self.new_build_name), managed=True)
-            self.index.packages.python[name] = package
+            self.overlay.add_package(Package(name, join(name, self.new_build_name), managed=True))
 
     @cached_property
     def new_build_name(self) -> str:
@@ -116,8 +123,7 @@ class Draft:
         return label
 
     def remove_rule(self, label: str) -> None:
-        del self.index.packages.rules(package_of(label))[name_of(label)]
-        self.index.targets.remove(label)
+        self.overlay.remove_rule(label)
         self.removed.add(label)
         self._lists.pop(label, None)
         self._rule_edits[label] = [edits.RemoveRule(name_of(label))]
@@ -159,7 +165,8 @@ class Draft:
         held = replace(
             held, values=tuple(text for text, _ in kept), lines=tuple(line for _, line in kept)
         )
-        self._put(label, replace(rule, attrs=rule.attrs | {attr: held}), reindex=attr == "srcs")
+        rule = replace(rule, attrs=rule.attrs | {attr: held})
+        self._put(label, rule, has_same_sources=attr != "srcs")
 
     def edit_rule(self, label: str, edit: Edit) -> None:
         self._rule_edits.setdefault(label, []).append(edit)
@@ -196,14 +203,9 @@ class Draft:
     def _rule(self, label: str) -> Rule:
         return self.index.packages.rules(package_of(label))[name_of(label)]
 
-    def _put(self, label: str, rule: Rule, *, reindex: bool = True) -> None:
-        self.index.packages.rules(package_of(label))[rule.name] = rule
-        targets = self.index.targets
-        if reindex:
-            targets.remove(label)
-            targets.add(rule, self.package(package_of(label)))
-        elif target := targets.by_label.get(label):
-            targets.by_label[label] = replace(target, rule=rule)
+    def _put(self, label: str, rule: Rule, *, has_same_sources: bool = False) -> None:
+        package = self.package(package_of(label))
+        self.overlay.put_rule(package, rule, has_same_sources=has_same_sources)
 
 
 def _attribute(value: Value, line: int) -> Attribute:

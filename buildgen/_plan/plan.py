@@ -4,25 +4,25 @@ from typing import NamedTuple
 
 from buildgen._bazel.edits import Edit
 from buildgen._findings import Finding
-from buildgen._plan.access import Access
-from buildgen._plan.additions import Additions
-from buildgen._plan.choice import Choice
-from buildgen._plan.conform import conform_targets
-from buildgen._plan.deleted import drop_deleted_files
-from buildgen._plan.dep_edits import DepEdits
-from buildgen._plan.deps import DepPlan
+from buildgen._plan.access.forbid import report_stale_exceptions
+from buildgen._plan.access.objections import Access
+from buildgen._plan.access.visibility import follow_importers
+from buildgen._plan.deps.additions import Additions
+from buildgen._plan.deps.choice import Choice
+from buildgen._plan.deps.edits import DepEdits
+from buildgen._plan.deps.judge import DepPlan
+from buildgen._plan.deps.spelling import Spelling
 from buildgen._plan.draft import Draft
-from buildgen._plan.forbid import report_stale_exceptions
 from buildgen._plan.loads import Loads
-from buildgen._plan.macro_choice import MacroChoice
-from buildgen._plan.new_rules import NewRules
 from buildgen._plan.problems import report_problems
 from buildgen._plan.references import References
 from buildgen._plan.scope import Scope
-from buildgen._plan.shape import shape_targets
-from buildgen._plan.sources import withdraw_exports
-from buildgen._plan.spelling import Spelling
-from buildgen._plan.visibility import follow_importers
+from buildgen._plan.targets.conform import conform_targets
+from buildgen._plan.targets.deleted import drop_deleted_files
+from buildgen._plan.targets.macro_choice import MacroChoice
+from buildgen._plan.targets.new_rules import NewRules
+from buildgen._plan.targets.shape import shape_targets
+from buildgen._plan.targets.sources import withdraw_exports
 from buildgen._resolve.index import Index
 from buildgen._resolve.ledger import Ledgers
 
@@ -34,7 +34,6 @@ class Plan(NamedTuple):
 
 
 def make_plan(index: Index, scope: Scope) -> Plan:
-    """Afterwards `index` describes the workspace as the plan would leave it."""
     draft = Draft(index, scope)
     references, loads, macros = References(draft), Loads(draft), MacroChoice(draft)
 
@@ -43,9 +42,9 @@ def make_plan(index: Index, scope: Scope) -> Plan:
     withdraw_exports(draft)
     conform_targets(draft, loads, macros)
     if any(finding.is_drift for finding in draft.findings):
-        index.resolver.forget()
+        draft.index.resolver.forget()
 
-    ledgers = Ledgers(index)
+    ledgers = Ledgers(draft.index)
     spelling = Spelling(draft, ledgers, loads)
     access = Access(draft, spelling)
     deps = DepPlan(

@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from buildgen._errors import BuildgenError
@@ -16,6 +17,8 @@ from buildgen._workspace.tree import BUILD_NAMES
 
 
 class Planner:
+    """Makes plans from one index: again and again, if some BUILD files cannot be written."""
+
     def __init__(
         self, facts: Facts, stage: Callable[[str], None], paths: Sequence[str], since: str | None
     ) -> None:
@@ -23,14 +26,18 @@ class Planner:
         self._stage = stage
         self._scope = Scope(paths or [""])
         self._ready: Plan | None = None
-        self._has_indexed = False
+        self._has_planned = False
         self._about_files: list[Finding] = []
         """Findings that `--since` selects, but that no target in its scope would bring up."""
         if since is not None:
             self._narrow_to_changes(since)
 
+    @cached_property
+    def _index(self) -> Index:
+        return build_index(self._facts, self._stage)
+
     def plan(self) -> Plan:
-        plan, self._ready = self._ready or self._planned(self._facts), None
+        plan, self._ready = self._ready or self._plan_for(self._index), None
         if not self._about_files:
             return plan
         findings = {*plan.findings, *self._about_files}
@@ -42,16 +49,10 @@ class Planner:
             raise BuildgenError(f"cannot write {build_files[0]}, on which other edits depend")
         self._scope.locked.update(build_files)
 
-    def _planned(self, facts: Facts) -> Plan:
-        return self._plan_for(self._index_of(facts))
-
-    def _index_of(self, facts: Facts) -> Index:
-        if self._has_indexed:
-            gc.collect()  # the collector is off, and the last plan's workings refer to each other
-        self._has_indexed = True
-        return build_index(facts, self._stage)
-
     def _plan_for(self, index: Index) -> Plan:
+        if self._has_planned:
+            gc.collect()  # the collector is off, and the last plan's workings refer to each other
+        self._has_planned = True
         self._stage("plan")
         return make_plan(index, self._scope)
 
@@ -66,7 +67,7 @@ class Planner:
         # A changed BUILD file does not select all its targets: sync itself changes such files,
         # so each run would reach further than the one before.
         files = {p for p in changed if basename(p) not in BUILD_NAMES and self._scope.covers(p)}
-        whole = self._planned(self._facts)
+        whole = self._plan_for(self._index)
         is_plain = all(finding.path in files for finding in whole.findings)
         old = set() if is_plain else self._identities_at(base, changed)
         new = [f for f in whole.findings if f.path in files or f.identity not in old]
@@ -74,19 +75,18 @@ class Planner:
             self._ready = whole
             return
         files.update(finding.path for finding in new if finding.code == "missing-target")
-        index = self._index_of(self._facts)
-        unowned = _unowned_imports(index, [*files, *(finding.path for finding in new)])
+        unowned = _unowned_imports(self._index, [*files, *(finding.path for finding in new)])
         files.update(filter(self._scope.covers, unowned))
         self._scope = Scope(files, [finding.target for finding in new])
         self._about_files = [finding for finding in new if not finding.target]
-        self._ready = self._plan_for(index)
+        self._ready = self._plan_for(self._index)
 
     def _identities_at(self, commit: str, changed: Sequence[str]) -> set[tuple[str, ...]]:
         from buildgen._workspace.git import read_at
 
         contents = dict.fromkeys(changed) | read_at(Path(self._facts.files.root), commit, changed)
         try:
-            plan = self._planned(self._facts.as_if(contents))
+            plan = self._plan_for(build_index(self._facts.as_if(contents), self._stage))
         except BuildgenError:
             return set()  # the policy of the base cannot be read, so all is new
         return {finding.identity for finding in plan.findings}

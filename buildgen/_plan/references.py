@@ -52,7 +52,7 @@ class References:
 
     def has_comment(self, target: Target) -> bool:
         """Whether a comment stands right above a rule, or in its paragraph."""
-        lines = self._read(self._draft.build_file(target.label)).splitlines()
+        lines = self._read(target.build_file).splitlines()
         start = target.rule.line - 1
         above = [line for line in lines[start - 1 : start] if line != MANAGED_MARK.encode()]
         own = takewhile(lambda line: line.strip(), lines[start:])

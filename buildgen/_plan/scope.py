@@ -17,10 +17,6 @@ class Scope:
     def covers(self, path: str) -> bool:
         return self.is_everything or not self._paths.isdisjoint(ancestors(path))
 
-    def covers_label(self, label: str, build_file: str) -> bool:
-        return label in self._labels or self.covers(build_file)
-
-    def covers_target(self, target: Target, build_file: str) -> bool:
-        return self.covers_label(target.label, build_file) or any(
-            map(self.covers, target.sources + target.absent)
-        )
+    def covers_target(self, target: Target) -> bool:
+        paths = (target.build_file, *target.sources, *target.absent)
+        return target.label in self._labels or any(map(self.covers, paths))

@@ -95,9 +95,7 @@ def _ring(index: Index, files: list[str]) -> Ring:
 def _target_cycles(declared: Declared, scope: Scope) -> Iterator[TargetCycle]:
     index = declared.index
     starts = [
-        label
-        for label, target in index.targets.by_label.items()
-        if scope.covers_target(target, index.tree.build_files[target.package])
+        label for label, target in index.targets.by_label.items() if scope.covers_target(target)
     ]
     wanted = set(starts)
     for labels in components(starts, declared.edges):

@@ -49,7 +49,7 @@ class Naming:
                 label
                 for label, target in python.items()
                 if is_within(target.package, path)
-                or path == self._index.tree.build_files[target.package]
+                or path == target.build_file
                 or any(is_within(source, path) for source in target.sources)
             ]
         if not found:

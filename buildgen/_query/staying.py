@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from buildgen._findings import Finding
+from buildgen._plan.deps.keep_reasons import Hold, Holds
+from buildgen._plan.deps.mentions import Mentions
 from buildgen._plan.draft import Draft
-from buildgen._plan.holds import Hold, Holds
-from buildgen._plan.mentions import Mentions
 from buildgen._plan.scope import Scope
 from buildgen._query.declared import Declared
 from buildgen._query.policy_lines import PolicyLine, policy_line

@@ -27,7 +27,10 @@ class Users:
         self._users: defaultdict[str, list[str]] = defaultdict(list)
         self._named: set[str] = set()
         others = sorted(index.tree.build_files.keys() - index.packages.python.keys())
-        self.packages = index.packages.python | {p.name: p for p in index.facts.packages(others)}
+        self.packages = {
+            **index.packages.python,
+            **{p.name: p for p in index.facts.packages(others)},
+        }
         self.rules = {
             f"//{package.name}:{rule.name}": rule
             for package in self.packages.values()

@@ -1,30 +1,28 @@
 """Finds the files, rules or wheels that an import could mean."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from buildgen._bazel.label import absolute
 from buildgen._policy.patterns import ModulePatterns, dotted_prefixes
-from buildgen._policy.policies import Policies
 from buildgen._policy.schema import Policy
-from buildgen._python.source import DEFERRED, TYPE_ONLY, Import, Source
+from buildgen._python.source import DEFERRED, TYPE_ONLY, Import
 from buildgen._record import Record
 from buildgen._resolve.environment import standard_library
-from buildgen._resolve.provided import Provided
-from buildgen._resolve.roots import Roots
-from buildgen._resolve.targets import Targets
-from buildgen._resolve.wheels import Wheels
 from buildgen._workspace.paths import ancestors, is_within, join, parent, relative
-from buildgen._workspace.tree import Tree
+
+if TYPE_CHECKING:
+    from buildgen._resolve.index import Index
 
 HELPER_PREFIX = "@buildgen_helper//"
 """With `FUNCTION:ARGUMENT` after it, this stands for whatever labels a helper gives."""
 
 
 class Resolution(Record, frozen=True, eq=False):
-    """Imports that mean the same mostly share one, so it is compared by identity."""
+    """What an import means. Like imports mostly share one, so it is compared by identity."""
 
     module: str
     files: tuple[str, ...] = ()
@@ -50,7 +48,12 @@ class _Context:
     """All that an absolute import depends on, shared by the folders that agree in it."""
 
     def __init__(
-        self, folder: str, policy: Policy, near: tuple[str, ...], versions: list[str]
+        self,
+        folder: str,
+        policy: Policy,
+        near: tuple[str, ...],
+        versions: Sequence[str],
+        resolve: Callable[..., Resolution | None],
     ) -> None:
         self.folder = folder
         self.near = near
@@ -64,105 +67,58 @@ class _Context:
         }
         wanted = [policy.python_version] if policy.python_version else versions
         self.stdlib = standard_library(tuple(wanted))
-        self.known: dict[tuple[str, str], Resolution | None] = {}
-        self.unresolved: set[Resolution | None] = set()
+        self.resolve = cache(lambda module, name: resolve(module, name, self))
 
 
 class Resolver:
-    def __init__(
-        self,
-        tree: Tree,
-        policies: Policies,
-        targets: Targets,
-        provided: Provided,
-        roots: Roots,
-        wheels: Wheels,
-        sources: Mapping[str, Source],
-        python_versions: list[str],
-    ) -> None:
-        self._tree = tree
-        self._policies = policies
-        self._targets = targets
-        self._provided = provided
-        self._roots = roots
-        self._wheels = wheels
-        self._sources = sources
-        self._python_versions = python_versions
+    """Resolves the imports of each file, once."""
+
+    def __init__(self, index: "Index") -> None:
+        self._index = index
+        self._tree, self._targets, self._sources = index.tree, index.targets, index.sources
+        self._roots, self._wheels = index.roots, index.wheels
         self._contexts: dict[object, _Context] = {}
-        self._top_names: dict[str, set[str]] = {}
         self._holders: dict[str, list[str]] = {}
-        self._of_file: dict[str, list[Resolution | None]] = {}
+        self._of_file: dict[str, list[tuple[Import, Resolution]]] = {}
+        self._importers: dict[str, list[tuple[str, Import]]] = {}
 
     def imports_of(self, path: str) -> list[tuple[Import, Resolution]]:
         """The imports of a file that need something, which the standard library's do not."""
-        source = self._sources[path]
-        pairs = zip(source.imports, self.resolutions_of(path), strict=True)
-        found = [(item, resolution) for item, resolution in pairs if resolution]
-        if "__getattr__" in source.names:
-            return [
-                (_as_exported(path, item, resolution), resolution) for item, resolution in found
-            ]
-        return found
+        if path not in self._of_file:
+            self._of_file[path] = list(self._resolved(path))
+        return self._of_file[path]
 
-    def imported_by(self, paths: Iterable[str]) -> set[Resolution]:
-        return set(filter(None, chain.from_iterable(map(self.resolutions_of, paths))))
+    def importers(self, file: str) -> Sequence[tuple[str, Import]]:
+        """The sources that import the module in a file, each with its import."""
+        if not self._importers:
+            self._importers[""] = []  # so that a workspace with no imports is read only once
+            for path in self._sources:
+                for item, resolution in self.imports_of(path):
+                    for imported in resolution.files:
+                        self._importers.setdefault(imported, []).append((path, item))
+        return self._importers.get(file, ())
 
-    def resolutions_of(self, path: str) -> list[Resolution | None]:
-        """One for each import of a file; None if it needs nothing."""
-        if (found := self._of_file.get(path)) is None:
-            context = self._context(parent(path))
-            found = self._wherever_they_stand(path, context) or [
-                self._in_file(path, item, context) for item in self._sources[path].imports
-            ]
-            self._of_file[path] = found
-        return found
-
-    def _wherever_they_stand(self, path: str, context: _Context) -> list[Resolution | None] | None:
-        """The quick way, for a file whose imports would mean the same in any other."""
-        imports, known = self._sources[path].imports, context.known
-        keys = [(item.module, item.name) for item in imports if not item.level]
-        if len(keys) < len(imports) or path.endswith("__init__.py"):
-            return None
-        found = [known[key] if key in known else self._learn(key, context) for key in keys]
-        if context.has_siblings and not (
-            context.unresolved.isdisjoint(found)
-            and self._names_in(parent(path)).isdisjoint([item.module for item in imports])
-        ):
-            return None
-        return found
-
-    def _learn(self, key: tuple[str, str], context: _Context) -> Resolution | None:
-        found = context.known[key] = self._absolute(*key, context)
-        if found and found.is_unresolved:
-            context.unresolved.add(found)
-        return found
-
-    def _in_file(self, path: str, item: Import, context: _Context) -> Resolution | None:
-        folder, key = parent(path), (item.module, item.name)
-        if item.level:
-            found = self._relative(item, folder, context)
-        else:
-            found = context.known[key] if key in context.known else self._learn(key, context)
-        if found and path.endswith("__init__.py") and self._asks_itself(path, item, found):
-            found = self._unresolved(f"{found.module}.{item.name}", [found.root])
-        if found and context.has_siblings and self._yields_to_sibling(path, item, found):
-            return self._exact(item.module, item.name, [folder], context) or found
-        return found
-
-    def _names_in(self, folder: str) -> set[str]:
-        if folder not in self._top_names:
-            names = self._tree.folders[folder]
-            self._top_names[folder] = {name[:-3] for name in names if name.endswith(".py")}
-        return self._top_names[folder]
+    def _resolved(self, path: str) -> Iterator[tuple[Import, Resolution]]:
+        folder, source, is_init = parent(path), self._sources[path], path.endswith("__init__.py")
+        context, has_getattr = self._context(folder), "__getattr__" in source.names
+        for item in source.imports:
+            if item.level:
+                found = self._relative(item, folder, context)
+            else:
+                found = context.resolve(item.module, item.name)
+            if found and is_init and self._asks_itself(path, item, found):
+                found = self._unresolved(f"{found.module}.{item.name}", [found.root])
+            if found and context.has_siblings and self._yields_to_sibling(path, item, found):
+                found = self._exact(item.module, item.name, [folder], context) or found
+            if found:
+                yield _as_exported(path, item, found) if has_getattr else item, found
 
     def _yields_to_sibling(self, path: str, item: Import, resolution: Resolution) -> bool:
         """A script's own folder comes first on Python's path."""
+        if item.level or "." in item.module or resolution.chosen or not resolution.files:
+            return resolution.is_unresolved
         sibling = join(parent(path), f"{item.module}.py")
-        is_hidden = sibling != path and sibling in self._tree.python_files and not item.level
-        is_far = (
-            bool(resolution.files) and not resolution.chosen and sibling not in resolution.files
-        )
-        return resolution.is_unresolved or (is_hidden and is_far)
+        return sibling in self._tree.python_files and sibling not in (path, *resolution.files)
 
     def _asks_itself(self, path: str, item: Import, resolution: Resolution) -> bool:
         """`from . import x` puts the name in an `__init__.py`, but cannot be what supplies it."""
@@ -176,17 +132,19 @@ class Resolver:
         self._contexts.clear()
         self._of_file.clear()
         self._holders.clear()
+        self._importers.clear()
 
     def resolve(self, module: str, folder: str = "") -> Resolution | None:
         return self._absolute(module, "", self._context(folder))
 
     def _context(self, folder: str) -> _Context:
         if folder not in self._contexts:
-            policy = self._policies.at(folder)
+            policy = self._index.policies.at(folder)
             near = self._roots.above(folder)
             key = (id(policy), near, self._wheels.manifest_folder(folder))
             if key not in self._contexts:
-                self._contexts[key] = _Context(folder, policy, near, self._python_versions)
+                versions = self._index.python_versions
+                self._contexts[key] = _Context(folder, policy, near, versions, self._absolute)
             self._contexts[folder] = self._contexts[key]
         return self._contexts[folder]
 
@@ -224,7 +182,7 @@ class Resolver:
             return found
         inits = (self._sources.get(join(root, f"{top}/__init__.py")) for root in context.near)
         is_own = any(init and _SHARE_A_PACKAGE.isdisjoint(init.names) for init in inits)
-        wheels = () if is_own else self._wheels.providers(full, context.folder)
+        wheels = () if is_own else self._wheels.owners(full, context.folder)
         if found and (found.chosen or not wheels or self._is_offered(found)):
             return replace(found, wheels=wheels)
         if helped := next((p for p in dotted_prefixes(full) if p in context.helpers), None):
@@ -252,7 +210,7 @@ class Resolver:
             for root in roots:
                 found = found or self._at(root, candidate, attribute)
             if match := context.patterns.match(candidate):
-                wheels = () if found else self._wheels.providers(full, context.folder)
+                wheels = () if found else self._wheels.owners(full, context.folder)
                 found = found or Resolution(candidate, wheels=wheels)
                 return replace(found, chosen=_full_labels(match.labels), pattern=match.pattern)
             if found:
@@ -282,7 +240,7 @@ class Resolver:
         folder = join(root, module.replace(".", "/"))
         if folder in self._roots.folders or self._at(root, module, ""):
             return True
-        return self._provided.on_demand_package(folder) is not None
+        return self._index.generated.on_demand_package(folder) is not None
 
     def _is_offered(self, found: Resolution) -> bool:
         """Whether depending on the module's owner brings its root along."""
@@ -314,7 +272,7 @@ class Resolver:
                 files = (path,)
                 break
         is_owned = bool(files) and files[0] in self._targets.owners
-        labels = () if is_owned else self._provided.labels(stem)
+        labels = () if is_owned else self._index.generated.labels(stem)
         return Resolution(module, files, labels, root=root) if files or labels else None
 
     def _could_supply(self, path: str, name: str) -> bool:

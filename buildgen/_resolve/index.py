@@ -1,7 +1,8 @@
 """Everything that is known of a workspace, before any decision."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain, takewhile
@@ -13,11 +14,11 @@ from buildgen._policy.gazelle import directive_layers
 from buildgen._policy.policies import Policies, PolicyFiles
 from buildgen._python.source import Source
 from buildgen._resolve.environment import read_declarations
+from buildgen._resolve.generated import GeneratedModules
 from buildgen._resolve.imports import Resolver
 from buildgen._resolve.macros import Macros
-from buildgen._resolve.provided import Provided
 from buildgen._resolve.roots import Roots
-from buildgen._resolve.targets import Targets
+from buildgen._resolve.targets import TargetReader, Targets
 from buildgen._resolve.wheels import Wheels
 from buildgen._workspace.paths import ancestors, join, parent
 from buildgen._workspace.root import ROOT_MARKERS
@@ -29,18 +30,24 @@ _ARGUMENT = re.compile(r"""(\w+)\s*=\s*["']([^"']*)""")
 
 @dataclass(frozen=True)
 class Index:
+    """All that is known of a workspace. A plan changes an `Overlay` of it, never the index."""
+
     facts: Facts
     tree: Tree
     policies: Policies
     packages: Packages
     macros: Macros
     targets: Targets
-    sources: dict[str, Source]
-    provided: Provided
+    sources: Mapping[str, Source]
+    generated: GeneratedModules
     roots: Roots
     wheels: Wheels
-    resolver: Resolver
-    findings: list[Finding]
+    python_versions: Sequence[str]
+    findings: Sequence[Finding]
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return Resolver(self)
 
     def canonical(self, label: str) -> str:
         """The one label for all the aliases of a target and spellings of a wheel."""
@@ -56,13 +63,25 @@ class Index:
             return label
         return self.targets.declared_by.get(label, label)
 
+    def home_root(self, folder: str) -> str:
+        """The import root that a new target in this folder has to name in `imports`."""
+        for root in self.roots.above(folder):
+            if root in self.roots.shared or 2 * self.roots.declared[root] > self._root_sizes[root]:
+                return root
+        return ""
+
+    @cached_property
+    def _root_sizes(self) -> Counter[str]:
+        owning = (target for target in self.targets.by_label.values() if target.sources)
+        return Counter(root for t in owning for root in self.roots.above(parent(t.sources[0])))
+
     @cached_property
     def inits_above(self) -> Callable[[str], list[str]]:
         """The `__init__.py` files with code in a folder and above it, up to its import root."""
 
         @cache
         def inits(folder: str) -> list[str]:
-            root = self.roots.home(folder)
+            root = self.home_root(folder)
             paths = (join(f, "__init__.py") for f in takewhile(root.__ne__, ancestors(folder)))
             return [path for path in paths if path in self.sources and self.sources[path].has_code]
 
@@ -89,8 +108,7 @@ def build_index(
     declared = read_declarations(facts)
     packages = Packages(
         sorted(pending, key=lambda package: package.name),
-        tree.build_files,
-        lambda name: next(facts.packages([name])),
+        lambda name: next(facts.packages([name])) if name in tree.build_files else None,
     )
     layers, findings = directive_layers(packages.python.values(), tree, declared.gazelle_plugin)
     policies = Policies(policy_files.default + layers + policy_files.written, policy_files.text)
@@ -102,8 +120,8 @@ def build_index(
     )
     scanned = facts.sources(paths, loaders)
     macros = Macros(facts, declared.rules_python)
-    targets = Targets(tree, packages, policies, macros)
-    provided = Provided(tree, packages, policies, macros, targets)
+    targets = TargetReader(tree, packages, policies, macros).all_targets()
+    generated = GeneratedModules(tree, packages, policies, macros, targets)
     wheels = Wheels(facts, policies, declared.hubs)
     sources = dict(zip(paths, scanned, strict=True))
     # Excluded targets are not edited, but what they rely on must not be taken from them.
@@ -113,12 +131,9 @@ def build_index(
     sources.update(zip(excluded, facts.sources(excluded, loaders), strict=True))
 
     stage("index")
-    generated = [*provided.known, *(path[:-3] for path in targets.owners if path not in sources)]
-    roots = Roots(tree, policies, targets, sources, generated)
-    resolver = Resolver(
-        tree, policies, targets, provided, roots, wheels, sources, declared.python_versions
-    )
+    stems = [*generated.known, *(path[:-3] for path in targets.owners if path not in sources)]
+    roots = Roots(tree, policies, targets, sources, stems)
     return Index(
-        facts, tree, policies, packages, macros, targets, sources, provided, roots, wheels,
-        resolver, findings,
+        facts, tree, policies, packages, macros, targets, sources, generated, roots, wheels,
+        declared.python_versions, findings,
     )  # fmt: skip

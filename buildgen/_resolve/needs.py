@@ -75,7 +75,7 @@ class Needs:
             source = self._index.sources[path]
             if source.extra_deps or [x for x in source.imports if x.kind & _NOT_PLAIN]:
                 return None
-            found += map(self._providers, filter(None, self._index.resolver.resolutions_of(path)))
+            found += [self._providers(r) for _, r in self._index.resolver.imports_of(path)]
         return None if self._implied(target, with_parents=with_parents) else found
 
     def _implied(self, target: Target, *, with_parents: bool) -> list[Need]:
@@ -103,7 +103,7 @@ class Needs:
         ]
         labels = [*map(index.canonical, resolution.chosen), *owners, *resolution.labels]
         if resolution.files and not labels:  # a stray file hides no wheel
-            return index.wheels.providers(resolution.module, parent(resolution.files[0]))
+            return index.wheels.owners(resolution.module, parent(resolution.files[0]))
         return tuple(dict.fromkeys([*labels, *resolution.wheels]))
 
     def _conftests(self, target: Target, path: str) -> Iterator[str]:

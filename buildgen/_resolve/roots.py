@@ -15,6 +15,8 @@ _PROJECT_FILES = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
 
 
 class Roots:
+    """The import roots of a workspace."""
+
     def __init__(
         self,
         tree: Tree,
@@ -24,16 +26,15 @@ class Roots:
         generated: Sequence[str],
     ) -> None:
         self._tree = tree
-        self._targets = targets
         self._generated = generated
-        self._declared = Counter(r for target in targets.by_label.values() for r in target.roots)
+        self.declared = Counter(r for target in targets.by_label.values() for r in target.roots)
+        """How many targets name each root in `imports`."""
         named = {root for policy in policies.distinct.values() for root in policy.roots}
         self.shared = (named | _evident(tree, targets, sources)) - {""}
         """Roots that hold for every importer, whatever `imports` attributes say."""
-        self.all = self.shared | set(self._declared)
+        self.all = self.shared | set(self.declared)
         self._by_top_name = _by_top_name(tree, self.all, generated)
         self._above: dict[str, tuple[str, ...]] = {}
-        self._sizes: Counter[str] | None = None
 
     @cached_property
     def folders(self) -> set[str]:
@@ -49,16 +50,6 @@ class Roots:
 
     def offering(self, top_name: str) -> list[str]:
         return self._by_top_name.get(top_name, [])
-
-    def home(self, folder: str) -> str:
-        """The root that a new target in this folder has to name in `imports`."""
-        if self._sizes is None:
-            owning = (t for t in self._targets.by_label.values() if t.sources)
-            self._sizes = Counter(root for t in owning for root in self.above(parent(t.sources[0])))
-        for root in self.above(folder):
-            if root in self.shared or 2 * self._declared[root] > self._sizes[root]:
-                return root
-        return ""
 
     def module_names(self, path: str) -> list[str]:
         stem = path.removesuffix(".py").removesuffix("/__init__")

@@ -1,7 +1,7 @@
 """The Python targets of a workspace, and the files that each owns."""
 
 import posixpath
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from itertools import filterfalse
 
 from msgspec.structs import replace
@@ -21,8 +21,11 @@ _Paths = tuple[str, ...]
 
 
 class Target(Record, frozen=True):
+    """A Python library, binary or test."""
+
     label: str
     package: str
+    build_file: str
     rule: Rule
     macro: Macro
     role: Role
@@ -36,6 +39,13 @@ class Target(Record, frozen=True):
     is_testonly: bool
     roots: tuple[str, ...]
     """The import roots that its `imports` attribute names."""
+    is_managed: bool
+    real_labels: tuple[str, ...]
+    """What its macro calls the targets with its sources; empty if just by `label`."""
+
+    @property
+    def deps_attrs(self) -> tuple[str, str]:
+        return self.macro.deps_attr, "pyi_deps"
 
     @property
     def is_umbrella(self) -> bool:
@@ -44,46 +54,66 @@ class Target(Record, frozen=True):
 
 
 class Targets:
+    """The Python targets by label and by file, for reading only."""
+
+    by_label: Mapping[str, Target]
+    owners: Mapping[str, tuple[str, ...]]
+    """The targets that list each file."""
+    declared_by: Mapping[str, str]
+    """For a library that a macro declares under another name, the label of the call."""
+
+    def real_label(self, label: str) -> str:
+        """The label that Bazel knows a target by, since a macro need not use the call's name."""
+        target = self.by_label.get(label)
+        return target.real_labels[0] if target and target.real_labels else label
+
+    def owning(self, path: str) -> list[Target]:
+        return [self.by_label[label] for label in self.owners.get(path, ())]
+
+
+class TargetTable(Targets):
+    """Targets that can be changed, by whoever is making an index or an overlay."""
+
+    def __init__(self, base: Targets | None = None) -> None:
+        self.by_label: dict[str, Target] = dict(base.by_label if base else {})
+        self.owners: dict[str, tuple[str, ...]] = dict(base.owners if base else {})
+        self.declared_by: dict[str, str] = dict(base.declared_by if base else {})
+
+    def add(self, target: Target) -> None:
+        self.by_label[target.label] = target
+        for label in target.real_labels:
+            self.declared_by[label] = target.label
+        for path in target.sources + target.generated:
+            self.owners[path] = (*self.owners.get(path, ()), target.label)
+
+    def remove(self, label: str) -> None:
+        target = self.by_label.pop(label, None)
+        for path in target.sources + target.generated if target else ():
+            if others := tuple(owner for owner in self.owners.pop(path) if owner != label):
+                self.owners[path] = others
+
+
+class TargetReader:
+    """Tells which rules are Python targets, and which files each has."""
+
     def __init__(self, tree: Tree, packages: Packages, policies: Policies, macros: Macros) -> None:
         self._tree = tree
         self._packages = packages
         self._policies = policies
         self._macros = macros
         self._outputs: dict[str, set[str]] = {}
-        self.by_label: dict[str, Target] = {}
-        self.owners: dict[str, list[str]] = {}
-        """The targets that list each file."""
-        self.declared_by: dict[str, str] = {}
-        """For a library that a macro declares under another name, the label of the call."""
-        for package in packages.python.values():
-            for rule in _with_hidden(packages.rules(package.name), package, tree.python_files):
-                self.add(rule, package)
 
-    def add(self, rule: Rule, package: Package) -> None:
-        if not rule.compiled and (target := self._target(rule, package)):
-            self.by_label[target.label] = target
-            for name in self._macros.target_names(rule):
-                self.declared_by[f"//{package.name}:{name}"] = target.label
-            for path in target.sources + target.generated:
-                self.owners.setdefault(path, []).append(target.label)
+    def all_targets(self) -> Targets:
+        table, on_disk = TargetTable(), self._tree.python_files
+        for package in self._packages.python.values():
+            for rule in _with_hidden(self._packages.rules(package.name), package, on_disk):
+                if target := self.target(rule, package):
+                    table.add(target)
+        return table
 
-    def remove(self, label: str) -> None:
-        target = self.by_label.pop(label, None)
-        for path in target.sources + target.generated if target else ():
-            self.owners[path].remove(label)
-            if not self.owners[path]:
-                del self.owners[path]
-
-    def real_label(self, label: str) -> str:
-        """The label that Bazel knows a target by, since a macro need not use the call's name."""
-        target = self.by_label.get(label)
-        names = self._macros.target_names(target.rule) if target else []
-        return f"//{package_of(label)}:{names[0]}" if names else label
-
-    def owning(self, path: str) -> list[Target]:
-        return [self.by_label[label] for label in self.owners.get(path, ())]
-
-    def _target(self, rule: Rule, package: Package) -> Target | None:
+    def target(self, rule: Rule, package: Package) -> Target | None:
+        if rule.compiled:
+            return None
         policy = self._policies.at(package.name)
         paths, is_complete = self._python_files(rule, package.name, depth=0)
         if not (
@@ -96,6 +126,7 @@ class Targets:
         return Target(
             f"//{package.name}:{rule.name}",
             package.name,
+            package.build_file,
             rule,
             macro,
             macro.role,
@@ -103,6 +134,8 @@ class Targets:
             is_complete and ("srcs" in rule.attrs or macro.role == "library"),
             _is_testonly(rule, macro, package),
             _roots(rule, package.name) if "imports" in rule.attrs else (),
+            package.managed or policy.managed,
+            tuple([f"//{package.name}:{name}" for name in self._macros.target_names(rule)]),
         )
 
     def _by_presence(self, paths: list[str]) -> tuple[_Paths, _Paths, _Paths]:
@@ -184,7 +217,7 @@ def _is_python_rule(rule: Rule, declared: Macro | None) -> bool:
 
 
 def _with_hidden(
-    rules: dict[str, Rule], package: Package, on_disk: Container[str]
+    rules: Mapping[str, Rule], package: Package, on_disk: Container[str]
 ) -> Iterator[Rule]:
     """The rules as written, and the sources that their macros choose for them."""
     hidden = {

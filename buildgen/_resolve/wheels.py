@@ -62,7 +62,7 @@ class Wheels:
         hubs = (self.hubs[w.hub] for w in self._readings(label) if w.spelling in SPELLINGS[:2])
         return not self.parse(label) and any(hub.locks and not hub.is_broken for hub in hubs)
 
-    def providers(self, module: str, folder: str) -> tuple[str, ...]:
+    def owners(self, module: str, folder: str) -> tuple[str, ...]:
         """The labels of the wheels that could serve an import in `folder`."""
         distributions = self._distributions(module, folder)
         return tuple(

@@ -25,7 +25,7 @@ def drop_dangling_deps(draft: Draft, references: References, targets: list[Targe
                     draft, target, label
                 ):
                     draft.change_list(target.label, attr, remove=[text])
-                    place = (draft.build_file(target.label), line)
+                    place = (target.build_file, line)
                     message = f"{target.label} depends on {label}, which does not exist"
                     draft.drift("unused-dep", target.label, place, message, label)
 

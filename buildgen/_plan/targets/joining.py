@@ -5,12 +5,12 @@ from functools import cache, cached_property
 from buildgen._bazel.label import absolute
 from buildgen._graph.reach import met_demands
 from buildgen._plan.draft import Draft
-from buildgen._plan.grouping import imported_files
 from buildgen._plan.naming import is_named_after, preferred_name
 from buildgen._plan.references import References
-from buildgen._plan.roles import Roles
-from buildgen._plan.sources import add_files
-from buildgen._plan.unowned import Unowned
+from buildgen._plan.targets.grouping import imported_files
+from buildgen._plan.targets.roles import Roles
+from buildgen._plan.targets.sources import add_files
+from buildgen._plan.targets.unowned import Unowned
 from buildgen._policy.schema import Role
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import basename, join

@@ -6,11 +6,11 @@ from functools import cache
 from buildgen._graph.reach import met_demands
 from buildgen._graph.routes import Routes
 from buildgen._graph.search import Edge, Edges
-from buildgen._plan.additions import FOR_TYPES, Addition, Additions, Request, laziness
-from buildgen._plan.cycles import closing_cycles, cycle_finding, rings_through
+from buildgen._plan.deps.additions import FOR_TYPES, Addition, Additions, Request, laziness
+from buildgen._plan.deps.cycles import closing_cycles, cycle_finding, rings_through
+from buildgen._plan.deps.removals import doubted, idle_deps
+from buildgen._plan.deps.transitive_use import relied_on, unseen_needs
 from buildgen._plan.draft import Draft
-from buildgen._plan.reliance import relied_on, unseen_needs
-from buildgen._plan.removals import doubted, idle_deps
 from buildgen._python.source import TYPE_ONLY
 from buildgen._resolve.ledger import Dep, Ledgers, is_kept
 from buildgen._resolve.needs import Need
@@ -128,7 +128,7 @@ class DepPlan:
     def _yielding(self) -> Iterator[tuple[Edge, Dep]]:
         for label, ledger in self._ledgers.by_label.items():
             target = ledger.target
-            if ledger.plainly_used is not None or not self._draft.is_managed(target.package):
+            if ledger.plainly_used is not None or not target.is_managed:
                 continue
             if not self._draft.may_edit(target):
                 continue

@@ -8,8 +8,8 @@ from buildgen._graph.search import reachable
 from buildgen._guess.labels import is_protoc_output, may_name_output
 from buildgen._guess.rules import generates_files, generates_no_source, is_about_python
 from buildgen._plan.draft import Draft
-from buildgen._plan.git_paths import GitPaths
 from buildgen._plan.references import References
+from buildgen._plan.targets.git_paths import GitPaths
 from buildgen._workspace.paths import basename, is_within, parent
 
 _NOT_ARGUMENTS = ("deps", "visibility", "tags", "testonly")
@@ -39,7 +39,7 @@ class Absence:
         if package.problem or package.has_unknown_sources:
             return True
         stem = path.rpartition(".")[0]
-        if any(x not in self._index.targets.by_label for x in self._index.provided.labels(stem)):
+        if any(x not in self._index.targets.by_label for x in self._index.generated.labels(stem)):
             return True
         if basename(path) in self._files_named_by_macros(package):
             return True

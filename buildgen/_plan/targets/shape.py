@@ -1,14 +1,14 @@
 """Gives new files their targets, and keeps the boundaries of managed ones true to the imports."""
 
-from buildgen._plan.dangling import drop_dangling_deps
+from buildgen._plan.deps.gone_targets import drop_dangling_deps
 from buildgen._plan.draft import Draft
-from buildgen._plan.joining import Joining
-from buildgen._plan.libraries import Libraries
-from buildgen._plan.new_rules import NewRules
 from buildgen._plan.references import References
-from buildgen._plan.roles import Roles
-from buildgen._plan.sources import home_of, listed_files
-from buildgen._plan.unowned import Unowned
+from buildgen._plan.targets.joining import Joining
+from buildgen._plan.targets.libraries import Libraries
+from buildgen._plan.targets.new_rules import NewRules
+from buildgen._plan.targets.roles import Roles
+from buildgen._plan.targets.sources import listed_files
+from buildgen._plan.targets.unowned import Unowned
 from buildgen._policy.schema import Role
 from buildgen._resolve.targets import Target
 
@@ -35,7 +35,7 @@ def shape_targets(draft: Draft, references: References, new_rules: NewRules) -> 
 
 def _managed_targets(draft: Draft) -> list[Target]:
     targets = draft.index.targets.by_label.values()
-    return [t for t in targets if draft.is_managed(t.package) and draft.may_edit(t)]
+    return [t for t in targets if t.is_managed and draft.may_edit(t)]
 
 
 def _lacking(draft: Draft, roles: Roles, files: list[str], role: Role) -> list[str]:
@@ -45,8 +45,8 @@ def _lacking(draft: Draft, roles: Roles, files: list[str], role: Role) -> list[s
         held = {owner.role for owner in draft.index.targets.owning(path)}
         if role != "library":
             return held <= {"library"} and roles.of(path) == role
-        is_wanted = path in roles.imported or (not held and roles.of(path) == role)
-        return is_wanted and role not in held
+        is_new = not held and roles.of(path) == role
+        return role not in held and (is_new or roles.is_imported(path))
 
     return list(filter(lacks, files))
 
@@ -68,5 +68,5 @@ def _is_pliable(draft: Draft, target: Target) -> bool:
 
 
 def _has_open_home(draft: Draft, path: str) -> bool:
-    home = home_of(draft, path)
+    home = draft.home_of(path)
     return draft.index.packages.get(home) is not None and draft.is_open(home)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from buildgen._bazel.label import package_of
 from buildgen._bazel.visibility import Sight, declared_visibility
 from buildgen._findings import Code
+from buildgen._plan.access.forbid import applying, exceptions
+from buildgen._plan.deps.spelling import Spelling
 from buildgen._plan.draft import Draft
-from buildgen._plan.forbid import applying, exceptions
-from buildgen._plan.spelling import Spelling
 from buildgen._resolve.targets import Target
 
 

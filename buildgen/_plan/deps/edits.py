@@ -3,12 +3,12 @@
 from buildgen._bazel.edits import Element, ExtendHelper
 from buildgen._bazel.label import absolute, short
 from buildgen._findings import Finding
-from buildgen._plan.access import Access, Objection
-from buildgen._plan.additions import Addition, takes_pyi_deps
-from buildgen._plan.deps import DepPlan
+from buildgen._plan.access.objections import Access, Objection
+from buildgen._plan.deps.additions import Addition, takes_pyi_deps
+from buildgen._plan.deps.judge import DepPlan
+from buildgen._plan.deps.spelling import Spelling
 from buildgen._plan.draft import Draft
 from buildgen._plan.loads import Loads
-from buildgen._plan.spelling import Spelling
 from buildgen._resolve.imports import HELPER_PREFIX
 from buildgen._resolve.ledger import Dep, Ledger, is_kept
 from buildgen._resolve.needs import Need
@@ -74,7 +74,7 @@ class DepEdits:
         for dep in removals + displaced:
             reason = "would close a cycle" if dep in displaced else "none of its sources imports"
             message = f"{target.label} depends on {short(dep.written)}, which {reason}"
-            place = (draft.build_file(target.label), dep.line)
+            place = (target.build_file, dep.line)
             draft.drift("unused-dep", target.label, place, message, dep.label)
         for attr, (add, remove) in changes.items():
             draft.change_list(target.label, attr, add, remove)

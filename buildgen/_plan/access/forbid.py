@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from buildgen._bazel.label import matches, package_of
 from buildgen._findings import Finding
+from buildgen._plan.deps.spelling import Spelling
 from buildgen._plan.draft import Draft
 from buildgen._plan.naming import preferred_name
-from buildgen._plan.sources import home_of
-from buildgen._plan.spelling import Spelling
 from buildgen._policy.schema import Forbid, as_list
 from buildgen._resolve.ledger import Ledger, Ledgers
 from buildgen._workspace.paths import join
@@ -30,7 +29,7 @@ def exceptions(rule: Forbid, user: str, names: list[str]) -> Iterator[str]:
 
 def forbids_import(draft: Draft, path: str, imported: str) -> bool:
     """Whether policy would forbid the dep if the two files were kept apart."""
-    package = home_of(draft, path)
+    package = draft.home_of(path)
     user, names = _own_label(draft, path), [_own_label(draft, imported)]
     rules = applying(draft, package, user, names) if user not in names else ()
     return any(not any(exceptions(rule, user, names)) for rule in rules)
@@ -69,7 +68,7 @@ def _needed_deps(
     wanted = {label for need in ledger.unmet for label in need.providers}
     for label in wanted | set(ledger.served):
         yield target.label, spelling.names(label, target.package)
-    if len(target.sources) > 1 and draft.is_managed(target.package):
+    if len(target.sources) > 1 and target.is_managed:
         for need in ledger.needs:
             for path in need.resolution.files:
                 yield _own_label(draft, need.path), [_own_label(draft, path)]
@@ -80,7 +79,7 @@ def _own_label(draft: Draft, path: str) -> str:
     for owner in draft.index.targets.owning(path):
         if owner.role == "library" and len(owner.sources) == 1:
             return owner.label
-    home = home_of(draft, path)
+    home = draft.home_of(path)
     generate = draft.policy(home).generate
     named_after = join(home, "__init__.py") if generate.mode == "package" else path
     return f"//{home}:{preferred_name(generate, named_after, 'library')}"

@@ -5,10 +5,10 @@ from collections.abc import Container
 from msgspec import Struct
 
 from buildgen._findings import Code, Finding
-from buildgen._plan.access import Access
-from buildgen._plan.choice import Choice, Option
+from buildgen._plan.access.objections import Access
+from buildgen._plan.deps.choice import Choice, Option
+from buildgen._plan.deps.unresolved import unprovided
 from buildgen._plan.draft import Draft
-from buildgen._plan.unresolved import unprovided
 from buildgen._python.source import DEFERRED, OPTIONAL, TYPE_ONLY
 from buildgen._resolve.imports import HELPER_PREFIX
 from buildgen._resolve.ledger import Ledger, Ledgers

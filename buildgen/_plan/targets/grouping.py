@@ -6,10 +6,9 @@ from functools import cached_property
 from itertools import pairwise
 
 from buildgen._graph.search import components
+from buildgen._plan.access.forbid import forbids_import
 from buildgen._plan.draft import Draft
-from buildgen._plan.forbid import forbids_import
-from buildgen._plan.roles import Roles
-from buildgen._plan.sources import home_of
+from buildgen._plan.targets.roles import Roles
 from buildgen._python.source import TYPE_ONLY
 from buildgen._resolve.index import Index
 from buildgen._resolve.needs import parent_inits
@@ -55,7 +54,7 @@ class Grouping:
 
     def _unit_of(self, path: str) -> str:
         """What a file would like to share a library with: its package, or just itself."""
-        home = home_of(self._draft, path)
+        home = self._draft.home_of(path)
         if self._draft.policy(home).generate.mode != "package" or basename(path) == "conftest.py":
             return path
         return f"//{home}:{'tests' if path in self._roles.testonly else 'code'}"
@@ -63,7 +62,7 @@ class Grouping:
     def _needs_of(self, path: str) -> list[str]:
         draft = self._draft
         files = list(imported_files(draft.index, path))
-        home = home_of(draft, path)
+        home = draft.home_of(path)
         policy = draft.policy(home)
         if draft.is_managed(home) or policy.parent_inits:
             files += parent_inits(draft.index, path)

@@ -10,9 +10,9 @@ from buildgen._bazel.rules import Attribute
 from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
 from buildgen._plan.loads import Loads
-from buildgen._plan.macro_choice import MacroChoice, Symbol, as_values, loads_of
-from buildgen._plan.new_rules import imports_entry
-from buildgen._plan.sources import add_stubs, is_out_of_reach, listed_files, spell_files
+from buildgen._plan.targets.macro_choice import MacroChoice, Symbol, as_values, loads_of
+from buildgen._plan.targets.new_rules import imports_entry
+from buildgen._plan.targets.sources import add_stubs, is_out_of_reach, listed_files, spell_files
 from buildgen._policy.schema import GenerateRule, Macro, Policy
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import join, parent
@@ -23,7 +23,7 @@ def conform_targets(draft: Draft, loads: Loads, choice: MacroChoice) -> None:
     policies = draft.index.policies.distinct.values()
     has_demands = any(r.required or r.replaces for p in policies for r in p.generate.rules)
     for target in list(draft.index.targets.by_label.values()):
-        if not (has_demands or draft.is_managed(target.package)):
+        if not (has_demands or target.is_managed):
             continue
         if target.rule.keep or not draft.concerns(target):
             continue
@@ -35,7 +35,7 @@ def conform_targets(draft: Draft, loads: Loads, choice: MacroChoice) -> None:
             continue
         attrs = {key: value for r in rules if r.required for key, value in r.attrs.items()}
         _require(draft, target.label, as_values(attrs))
-        if draft.is_managed(target.package) and draft.is_on("wrong-attribute", target.package):
+        if target.is_managed and draft.is_on("wrong-attribute", target.package):
             _follow_files(draft, target)
     _convert_all(draft, loads, conversions)
 
@@ -168,7 +168,7 @@ def _has(held: Attribute, value: Value) -> bool:
 def _follow_files(draft: Draft, target: Target) -> None:
     """In a managed file, `imports`, `pyi_srcs` and the labels of sources keep up with the files."""
     label = target.label
-    roots = {draft.index.roots.home(parent(path)) for path in target.sources} - {"", *target.roots}
+    roots = {draft.index.home_root(parent(path)) for path in target.sources} - {"", *target.roots}
     if roots:
         entries = tuple(sorted(imports_entry(target.package, root) for root in roots))
         _require(draft, label, {"imports": entries})

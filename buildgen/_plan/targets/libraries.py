@@ -2,12 +2,12 @@
 
 from buildgen._bazel.label import absolute, name_of, package_of, short
 from buildgen._plan.draft import Draft
-from buildgen._plan.grouping import Grouping
 from buildgen._plan.naming import is_named_after
-from buildgen._plan.new_rules import NewRules
 from buildgen._plan.references import References
-from buildgen._plan.roles import Roles
-from buildgen._plan.sources import add_files, home_of, remove_files
+from buildgen._plan.targets.grouping import Grouping
+from buildgen._plan.targets.new_rules import NewRules
+from buildgen._plan.targets.roles import Roles
+from buildgen._plan.targets.sources import add_files, remove_files
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import basename, join
 
@@ -120,7 +120,7 @@ class Libraries:
         """The file that a library is named after, and so follows when its files part."""
         draft, name = self._draft, target.rule.name
         generate = draft.policy(target.package).generate
-        own = [path for path in target.sources if home_of(draft, path) == target.package]
+        own = [path for path in target.sources if draft.home_of(path) == target.package]
         if len(own) == 1 and target.label not in draft.deleted:
             return own[0]
         if named := [path for path in own if is_named_after(generate, name, path)]:
@@ -172,7 +172,7 @@ class Libraries:
 
     def _rank(self, path: str) -> tuple[object, ...]:
         """The first file of a group gives its library a package and a name."""
-        is_managed = self._draft.is_managed(home_of(self._draft, path))
+        is_managed = self._draft.is_managed(self._draft.home_of(path))
         return not is_managed, path.count("/"), basename(path) != "__init__.py", path
 
     def _reshape(self, target: Target, share: list[str]) -> None:

@@ -19,7 +19,7 @@ class Roles:
         self._index = index
         self._homes = homes
         self._owners = {path: index.targets.owning(path) for path in index.sources}
-        self._built = [path for path, owners in self._owners.items() if owners or path in homes]
+        self._built = {path for path, owners in self._owners.items() if owners or path in homes}
 
     def of(self, path: str) -> Role:
         name = basename(path)
@@ -35,9 +35,9 @@ class Roles:
         helpers = self._index.policies.at(parent(path)).generate.test_helpers
         return self.of(path) == "test" or path_matches(helpers, path)
 
-    @cached_property
-    def imported(self) -> set[str]:
-        return {file for path in self._built for file in self._imports(path) if file != path}
+    def is_imported(self, path: str) -> bool:
+        importers = self._index.resolver.importers(path)
+        return any(importer != path and importer in self._built for importer, _ in importers)
 
     @cached_property
     def testonly(self) -> set[str]:
@@ -46,15 +46,12 @@ class Roles:
         guessed = set(filter(self.looks_like_test_code, self._homes)) - declared
 
         def guessed_needs(path: str) -> list[str]:
-            needed = (*self._imports(path), *parent_inits(self._index, path))
+            imported = (file for _, x in self._index.resolver.imports_of(path) for file in x.files)
+            needed = (*imported, *parent_inits(self._index, path))
             return [file for file in needed if file in guessed]
 
         others = [path for path in self._built if path not in declared and path not in guessed]
         return declared | guessed.difference(reachable(others if guessed else (), guessed_needs))
-
-    def _imports(self, path: str) -> list[str]:
-        resolutions = self._index.resolver.resolutions_of(path)
-        return [file for found in resolutions if found for file in found.files]
 
     def _is_declared_testonly(self, path: str) -> bool:
         if owners := self._owners[path]:

@@ -10,9 +10,9 @@ from buildgen._findings import Finding
 from buildgen._graph.search import reachable
 from buildgen._guess.rules import may_be_test
 from buildgen._plan.draft import Draft
-from buildgen._plan.git_paths import GitPaths
 from buildgen._plan.problems import report_source
 from buildgen._plan.references import References
+from buildgen._plan.targets.git_paths import GitPaths
 from buildgen._policy.patterns import path_matches
 from buildgen._workspace.paths import ancestors, basename, is_hidden, join, parent, relative
 
@@ -72,7 +72,7 @@ class Unowned:
                 return False
         if self._is_set_aside(path) and path not in self._wanted:
             return False
-        if index.provided.labels(path[:-3]) or self._git.is_ignored(path):
+        if index.generated.labels(path[:-3]) or self._git.is_ignored(path):
             return False
         if problem := index.sources[path].problem:
             report_source(self._draft, path, problem)
@@ -129,7 +129,8 @@ class Unowned:
         index, owners = self._index, self._index.targets.owners
 
         def imports(*paths: str) -> list[str]:
-            found = index.resolver.imported_by(filter(index.sources.__contains__, paths))
+            sources = filter(index.sources.__contains__, paths)
+            found = {x for path in sources for _, x in index.resolver.imports_of(path)}
             return [file for x in found if not x.chosen for file in x.files if file not in owners]
 
         built = [p for p in index.sources if p in owners or not self._is_set_aside(p)]

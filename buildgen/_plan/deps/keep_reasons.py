@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from buildgen._bazel.label import absolute, matches, path_of
 from buildgen._guess.wheels import is_pytest_or_plugin, is_stub
+from buildgen._plan.deps.usage import Usage
 from buildgen._plan.draft import Draft
-from buildgen._plan.usage import Usage
 from buildgen._python.source import OPTIONAL
 from buildgen._resolve.environment import standard_library
 from buildgen._resolve.ledger import Dep, Ledger, Ledgers, is_kept
@@ -89,7 +89,7 @@ class Holds:
         sources = ledger.target.sources
         if any(basename(path) != "__init__.py" for path in sources):
             return False
-        if not sources or self._draft.is_managed(ledger.target.package):
+        if not sources or ledger.target.is_managed:
             return not sources
         idle = (dep.label for dep in ledger.deps if dep.label not in ledger.served)
         owners = filter(None, map(self._index.targets.by_label.get, idle))
@@ -120,7 +120,7 @@ class Holds:
         for path in owner.sources:
             if basename(path) in _RUN_UNASKED and parent(path) in usage.folders_entered:
                 yield Hold(f"{path} runs without being imported")
-        if not self._draft.is_managed(usage.ledger.target.package):
+        if not usage.ledger.target.is_managed:
             yield from self._outside_managed_files(usage, owner)
         if not usage.foreign_roots.isdisjoint(owner.roots):
             yield Hold("it brings an import root that the sources use")

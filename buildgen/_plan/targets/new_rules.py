@@ -7,9 +7,9 @@ from buildgen._bazel.label import PRIVATE
 from buildgen._bazel.rules import Rule
 from buildgen._plan.draft import Draft
 from buildgen._plan.loads import Loads
-from buildgen._plan.macro_choice import GENERATED_ATTRS, MacroChoice
 from buildgen._plan.naming import Names, preferred_name
-from buildgen._plan.sources import add_stubs, home_of, spell_files
+from buildgen._plan.targets.macro_choice import GENERATED_ATTRS, MacroChoice
+from buildgen._plan.targets.sources import add_stubs, spell_files
 from buildgen._policy.schema import Role
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import join, parent, relative
@@ -37,7 +37,7 @@ class NewRules:
     ) -> None:
         """The first file decides package, name and macro. If it `is_test`, its test comes first."""
         draft, first = self._draft, files[0]
-        package = home_of(draft, first)
+        package = draft.home_of(first)
         named_after = join(package, "__init__.py") if whole_package else first
         generate = draft.policy(parent(named_after)).generate
         name = preferred_name(generate, named_after, role)
@@ -76,7 +76,7 @@ class NewRules:
             attrs["main"] = spell_files(draft, package, files[:1])[0]
         if role != "test" and testonly and not draft.package(package).default_testonly:
             attrs["testonly"] = True
-        if roots := {draft.index.roots.home(parent(path)) for path in files} - {""}:
+        if roots := {draft.index.home_root(parent(path)) for path in files} - {""}:
             attrs["imports"] = tuple(sorted(imports_entry(package, root) for root in roots))
         if visibility := self._visibility(package, role):
             attrs["visibility"] = visibility

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from buildgen._bazel.label import PRIVATE, absolute, package_of
 from buildgen._bazel.rules import Attribute
 from buildgen._bazel.visibility import declared_visibility
-from buildgen._plan.access import Access
-from buildgen._plan.deps import DepPlan
+from buildgen._plan.access.objections import Access
+from buildgen._plan.deps.judge import DepPlan
 from buildgen._plan.draft import Draft
 from buildgen._plan.references import References
 from buildgen._resolve.ledger import Ledgers
@@ -27,7 +27,7 @@ def follow_importers(
     draft: Draft, ledgers: Ledgers, plan: DepPlan, access: Access, references: References
 ) -> None:
     targets = draft.index.targets.by_label
-    managed = [label for label, target in targets.items() if draft.is_managed(target.package)]
+    managed = [label for label, target in targets.items() if target.is_managed]
     viewers = _viewers(draft, ledgers, plan, access, {*managed, *draft.new_rules})
     for label in filter(draft.index.packages.rule, sorted({*viewers.all, *managed})):
         follows = access.follows_importers(label)

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 from buildgen._bazel.label import absolute, is_external, package_of, path_of
@@ -21,8 +21,8 @@ _CARRYING = frozenset({"data", "pyi_srcs"})
 _BINARY_SUFFIXES = (".so", ".pyd")
 
 
-class Provided:
-    """Modules are keyed by stem: the path that their file would have, without its suffix."""
+class GeneratedModules:
+    """The rules that generate each module, by its stem: the path of its file, without suffix."""
 
     def __init__(
         self, tree: Tree, packages: Packages, policies: Policies, macros: Macros, targets: Targets
@@ -33,7 +33,7 @@ class Provided:
         self._macros = macros
         self._targets = targets
         self._by_package: dict[str, dict[str, list[str]]] = {}
-        self.known = self._collected(*packages.python)
+        self.known: Mapping[str, Sequence[str]] = self._collected(*packages.python)
         """What the packages that are about Python provide."""
 
     def labels(self, stem: str) -> tuple[str, ...]:
@@ -59,8 +59,8 @@ class Provided:
                 macro = self._macros.declared(rule.load, rule.symbol, policy)
                 label = f"//{package}:{rule.name}"
                 if macro and macro.provides:
-                    for stem, provider in self._by_policy(rule, package, macro):
-                        found.setdefault(stem, []).append(provider)
+                    for stem, owner in self._by_policy(rule, package, macro):
+                        found.setdefault(stem, []).append(owner)
                 elif target := self._targets.by_label.get(label):
                     if target.role == "library" and not _CARRYING.isdisjoint(rule.attrs):
                         for stem in self._carried(rule, package):
@@ -84,7 +84,7 @@ class Provided:
             return
         names = {"name": rule.name, "base": rule.name.removeprefix(before).removesuffix(after)}
         for template, target in macro.targets_by_module.items():
-            provider = f"//{package}:{filled(target, names)}"
+            owner = f"//{package}:{filled(target, names)}"
             template = filled(template.removesuffix(".py"), names)
             keys = re.findall(r"\{([\w.]+)\}", template)[:2]
             for labels in product(*(self._followed(rule, package, key) for key in keys)):
@@ -93,9 +93,9 @@ class Provided:
                 if not template.startswith("{"):
                     values = {key: stem.partition(":")[2] for key, stem in values.items()}
                 stem = path_of(absolute(filled(template, values), package))
-                yield stem, provider
+                yield stem, owner
                 if "-" in stem:  # protoc makes a name that Python can import
-                    yield stem.replace("-", "_"), provider
+                    yield stem.replace("-", "_"), owner
 
     def _followed(self, rule: Rule, package: str, key: str) -> list[str]:
         """The labels in an attribute; `deps.srcs` is the `srcs` of each target in `deps`."""

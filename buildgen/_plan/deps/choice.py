@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from buildgen._bazel.label import is_external, package_of
-from buildgen._plan.access import Access, Objection
+from buildgen._plan.access.objections import Access, Objection
+from buildgen._plan.deps.spelling import Spelling
 from buildgen._plan.draft import Draft
-from buildgen._plan.spelling import Spelling
 from buildgen._resolve.ledger import AVOID_TAG, Ledgers
 from buildgen._resolve.needs import Need
 from buildgen._resolve.targets import Target

@@ -3,9 +3,9 @@
 from collections.abc import Container, Iterable
 
 from buildgen._graph.search import Edge
+from buildgen._plan.deps.keep_reasons import Holds
+from buildgen._plan.deps.mentions import Mentions
 from buildgen._plan.draft import Draft
-from buildgen._plan.holds import Holds
-from buildgen._plan.mentions import Mentions
 from buildgen._plan.problems import report_source
 from buildgen._resolve.ledger import Dep, Ledgers
 

@@ -30,7 +30,7 @@ class Usage:
     @cached_property
     def folders_entered(self) -> set[str]:
         """Those above its sources and, outside managed files, above what they import."""
-        needs = () if self._draft.is_managed(self._target.package) else self.ledger.needs
+        needs = () if self._target.is_managed else self.ledger.needs
         folders = self.folders | {parent(path) for x in needs for path in x.resolution.files}
         return {above for folder in folders for above in ancestors(folder)}
 

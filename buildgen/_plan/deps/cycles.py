@@ -7,7 +7,7 @@ from buildgen._findings import Finding
 from buildgen._graph.acyclic import Acyclic
 from buildgen._graph.routes import Routes
 from buildgen._graph.search import Edge, Edges, components
-from buildgen._plan.additions import Addition, Request, laziness
+from buildgen._plan.deps.additions import Addition, Request, laziness
 from buildgen._plan.draft import Draft
 from buildgen._resolve.ledger import Ledgers
 

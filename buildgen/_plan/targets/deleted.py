@@ -2,11 +2,11 @@
 
 from buildgen._bazel.label import absolute, package_of, path_of
 from buildgen._findings import Finding
-from buildgen._plan.absence import Absence
 from buildgen._plan.draft import Draft
-from buildgen._plan.joining import refill
 from buildgen._plan.references import References
-from buildgen._plan.sources import files_in, listed_files, remove_files
+from buildgen._plan.targets.absent_files import Absence
+from buildgen._plan.targets.joining import refill
+from buildgen._plan.targets.sources import files_in, listed_files, remove_files
 from buildgen._resolve.targets import Target
 
 

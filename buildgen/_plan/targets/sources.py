@@ -9,21 +9,12 @@ from buildgen._bazel.rules import Export
 from buildgen._bazel.visibility import grants
 from buildgen._plan.draft import Draft
 from buildgen._resolve.targets import Target
-from buildgen._workspace.paths import parent, relative
+from buildgen._workspace.paths import relative
 
 
 class Listing(NamedTuple):
     text: str
     line: int
-
-
-def home_of(draft: Draft, path: str) -> str:
-    """The package of a file, counting those that the plan creates."""
-    packages, existing = draft.index.packages.python, draft.index.tree.build_files
-    folder = parent(path)
-    while folder and folder not in packages and folder not in existing:
-        folder = parent(folder)
-    return folder
 
 
 def files_in(target: Target, attr: str) -> list[str]:
@@ -47,7 +38,7 @@ def spell_files(draft: Draft, package: str, paths: Iterable[str]) -> tuple[str, 
     """How `package` names these files. Those of other packages are exported to it."""
     texts = []
     for path in paths:
-        home = home_of(draft, path)
+        home = draft.home_of(path)
         name = relative(path, home)
         if home == package:
             texts.append(f":{name}" if name.startswith("@") else name)
@@ -59,7 +50,7 @@ def spell_files(draft: Draft, package: str, paths: Iterable[str]) -> tuple[str, 
 
 def is_out_of_reach(draft: Draft, target: Target, path: str, text: str) -> bool:
     """Whether a BUILD file has come, gone or lost an export since a target listed this file."""
-    home = home_of(draft, path)
+    home = draft.home_of(path)
     if not (draft.index.packages.get(home) and draft.is_open(home)):
         return False
     if package_of(absolute(text, target.package)) != home:
@@ -96,17 +87,17 @@ def remove_files(draft: Draft, label: str, paths: Iterable[str]) -> None:
         leaving = {path: x.text for path, x in listed_files(target, attr).items() if path in wanted}
         draft.change_list(label, attr, remove=leaving.values())
         for path in leaving:
-            if home_of(draft, path) != target.package:
+            if draft.home_of(path) != target.package:
                 draft.released.add(path)
             if path.endswith(".pyi"):
-                _forget_stub(draft, label, path)
+                draft.overlay.remove_stub(label, path)
 
 
 def withdraw_exports(draft: Draft) -> None:
     """Stop exporting the files that no target of another package lists any more."""
     index = draft.index
     for path in sorted(draft.released - draft.exported):
-        home = home_of(draft, path)
+        home = draft.home_of(path)
         if not (index.packages.get(home) and draft.is_open(home)):
             continue
         export = _export_of(draft, path)
@@ -125,16 +116,9 @@ def _takes_stubs(draft: Draft, target: Target) -> bool:
     return draft.index.macros.takes_pyi_srcs(target.macro)
 
 
-def _forget_stub(draft: Draft, label: str, stub: str) -> None:
-    """A library stands for the module of each stub that it holds, and so no longer for this."""
-    providers = draft.index.provided.known.get(stub.removesuffix(".pyi"), [])
-    if label in providers:
-        providers.remove(label)
-
-
 def _export_to(draft: Draft, path: str, package: str) -> None:
     draft.exported.add(path)
-    home, export = home_of(draft, path), _export_of(draft, path)
+    home, export = draft.home_of(path), _export_of(draft, path)
     if _is_exported_to(draft, path, package) or (export and not export.editable):
         return
     visibility = [f"//{package}:__pkg__"]
@@ -150,12 +134,12 @@ def _is_exported_to(draft: Draft, path: str, package: str) -> bool:
         return False
     if export.visibility is None:
         return True
-    verdict = grants(draft.index.packages, export.visibility, home_of(draft, path), package)
+    verdict = grants(draft.index.packages, export.visibility, draft.home_of(path), package)
     return verdict is not False
 
 
 def _export_of(draft: Draft, path: str) -> Export | None:
-    home = home_of(draft, path)
+    home = draft.home_of(path)
     name = relative(path, home)
     return next((export for export in draft.package(home).exports if export.file == name), None)
 

@@ -1,0 +1,1 @@
+"""Who may depend on what: visibility, `testonly` and `[[forbid]]`."""

@@ -1,0 +1,1 @@
+"""Which targets exist: their files, names, macros and attributes."""

@@ -1,0 +1,56 @@
+"""Changes laid over an index, which itself stays as it was read."""
+
+import dataclasses
+from copy import copy
+
+from msgspec.structs import replace
+
+from buildgen._bazel.label import name_of, package_of
+from buildgen._bazel.packages import Packages
+from buildgen._bazel.rules import Package, Rule
+from buildgen._resolve.index import Index
+from buildgen._resolve.targets import TargetReader, TargetTable
+
+
+class _ChangedPackages(Packages):
+    python: dict[str, Package]
+
+    def changeable_rules(self, package: str) -> dict[str, Rule]:
+        self.rules(package)
+        return self._rules[package]
+
+
+class Overlay:
+    """Its `index` shows the changes. That has tables of its own, and shares the values in them."""
+
+    def __init__(self, base: Index) -> None:
+        self._packages = _ChangedPackages(base.packages.python.values(), base.packages.get)
+        self._reader = TargetReader(base.tree, self._packages, base.policies, base.macros)
+        self._targets = TargetTable(base.targets)
+        generated = copy(base.generated)
+        generated.known = self._generated = dict(generated.known)
+        self.index = dataclasses.replace(
+            base, packages=self._packages, targets=self._targets, generated=generated
+        )
+
+    def add_package(self, package: Package) -> None:
+        self._packages.python[package.name] = package
+
+    def put_rule(self, package: Package, rule: Rule, *, has_same_sources: bool = False) -> None:
+        label = f"//{package.name}:{rule.name}"
+        self._packages.changeable_rules(package.name)[rule.name] = rule
+        if not has_same_sources:
+            self._targets.remove(label)
+            if target := self._reader.target(rule, package):
+                self._targets.add(target)
+        elif target := self._targets.by_label.get(label):
+            self._targets.by_label[label] = replace(target, rule=rule)
+
+    def remove_rule(self, label: str) -> None:
+        del self._packages.changeable_rules(package_of(label))[name_of(label)]
+        self._targets.remove(label)
+
+    def remove_stub(self, label: str, stub: str) -> None:
+        """A library stands for the module of each stub that it holds, and so no longer for this."""
+        stem = stub.removesuffix(".pyi")
+        self._generated[stem] = [owner for owner in self._generated.get(stem, ()) if owner != label]
