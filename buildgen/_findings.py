@@ -36,6 +36,13 @@ RunCode = Literal["stale-baseline", "write-failed"]
 """About a run rather than the workspace, so that no policy changes their severity."""
 
 
+class Place(NamedTuple):
+    """A line of a file, counting from 1."""
+
+    path: str
+    line: int
+
+
 class Finding(NamedTuple):
     """Drift that `sync` fixes, or something that a person must settle."""
 

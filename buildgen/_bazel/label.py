@@ -1,6 +1,5 @@
 """Labels. Inside buildgen a label is a string in full form: `//pkg:name` or `@repo//pkg:name`."""
 
-from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from buildgen._workspace.paths import is_within, join
@@ -11,6 +10,8 @@ PRIVATE = "//visibility:private"
 
 def absolute(text: str, package: str) -> str:
     """The full form of a label that is written as `text` in `package`."""
+    if text[:2] == "//" and ":" in text:
+        return text
     if text.startswith(("@//", "@@//")):
         text = text.lstrip("@")
     if not text.startswith(("//", "@")):
@@ -20,19 +21,6 @@ def absolute(text: str, package: str) -> str:
     if "//" not in text:
         return f"{text}//:{text.lstrip('@')}"
     return f"{text}:{text.rpartition('/')[2]}"
-
-
-def all_absolute(texts: Iterable[str], package: str) -> list[str]:
-    """Quicker than `absolute` for each, as it spares the usual forms a call."""
-    here = f"//{package}"
-    return [
-        here + text
-        if text[:1] == ":"
-        else text
-        if text[:2] == "//" and ":" in text
-        else absolute(text, package)
-        for text in texts
-    ]
 
 
 def package_of(label: str) -> str:

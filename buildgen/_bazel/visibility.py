@@ -25,16 +25,14 @@ def declared_visibility(packages: Packages, label: str) -> Attribute | None:
     return replace(default, extendable=default.complete) if default else None
 
 
-def _audience(packages: Packages, label: str) -> tuple[str, ...] | None:
-    """The entries that let packages see a target; None unless they are known to limit it."""
+def _audience(packages: Packages, label: str) -> frozenset[str] | None:
+    """The entries that let other packages see a target; None unless they are known to limit it."""
     if packages.rule(label) is None:
         return None
-    home = package_of(label)
-    own = f"//{home}:__pkg__"
     if (held := declared_visibility(packages, label)) is None:
-        return (own,)
+        return frozenset()
     is_limited = held.complete and PUBLIC not in held.values
-    return (own, *[absolute(entry, home) for entry in held.values]) if is_limited else None
+    return frozenset([absolute(x, package_of(label)) for x in held.values]) if is_limited else None
 
 
 class Sight:
@@ -42,17 +40,14 @@ class Sight:
 
     def __init__(self, packages: Packages) -> None:
         self._audience = cache(partial(_audience, packages))
-        self._admits = cache(lambda entry, viewer: grants(packages, [entry], "", viewer))
+        self._admits = cache(lambda entries, viewer: grants(packages, entries, "", viewer))
 
     def is_hidden(self, label: str, viewer: str) -> bool:
         """Whether it is proven that a target in the package `viewer` may not depend on `label`."""
         entries = self._audience(label)
         if entries is None or not _entries_naming(viewer).isdisjoint(entries):
             return False
-        for entry in entries:
-            if not entry.endswith(_OF_PACKAGES) and self._admits(entry, viewer) is not False:
-                return False
-        return True
+        return self._admits(entries, viewer) is False and package_of(label) != viewer
 
 
 def grants(packages: Packages, entries: Iterable[str], home: str, viewer: str) -> bool | None:

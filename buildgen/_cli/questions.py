@@ -11,7 +11,6 @@ import click
 
 from buildgen._cli.options import Command, Run, examples, reads_workspace
 from buildgen._facts.survey import Survey
-from buildgen._pipeline import check_workspace
 from buildgen._report.result import printable
 
 if TYPE_CHECKING:
@@ -57,16 +56,15 @@ def explain(run: Run, target: str, dep: str | None, form: str) -> None:
     """
     from buildgen._query import wording
     from buildgen._query.declared import Declared
-    from buildgen._query.explain import Chain, Explainer
+    from buildgen._query.explain import Chain, explain_chain, explain_target
     from buildgen._query.naming import Naming
 
-    with run.working() as settings:
-        findings = check_workspace(run.root, (), None, settings)
     with _indexed(run) as index:
         declared = Declared(index)
-        naming, explainer = Naming(declared, Path.cwd()), Explainer(declared, findings)
+        naming = Naming(declared, Path.cwd())
         label = naming.target(target)
-        answer = explainer.chain(label, naming.target(dep)) if dep else explainer.target(label)
+        other = naming.target(dep) if dep else None
+        answer = explain_chain(declared, label, other) if other else explain_target(declared, label)
     if isinstance(answer, Chain):
         _print(answer, form, wording.chain_lines(answer))
         sys.exit(0 if answer.chain or answer.missing else _NO_ANSWER)
@@ -163,7 +161,7 @@ def graph(run: Run, starts: tuple[str, ...], by: str, depth: int | None, form: s
 @_formats("text")
 @reads_workspace
 def cycles(run: Run, paths: tuple[str, ...], form: str) -> None:
-    """List import rings, and the fewest lines that break each.
+    """List import cycles, and the fewest lines that break each.
 
     Cycles among declared targets are listed too. PATHS keep those with a member there.
     """

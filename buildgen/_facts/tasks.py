@@ -58,7 +58,7 @@ class Worker:
         from buildgen._python.audit import audit
 
         if isinstance(data, OSError):
-            return Audit(Problem(1, str(data.strerror)), ())
+            return Audit(Problem(1, str(data.strerror)), {})
         return audit(data)
 
 

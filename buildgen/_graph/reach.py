@@ -1,6 +1,6 @@
 """Answers for many nodes at once whether each reaches its goals, with a bit for each question."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from buildgen._graph.search import Edge, Edges, components
 
@@ -24,15 +24,18 @@ def met_demands(demands: Collection[Demand], edges: Edges) -> set[Demand]:
 
 
 def on_the_way(
-    candidates: Collection[Edge], demands: Collection[Demand], edges: Edges
-) -> set[Edge]:
-    """The candidates that lie on some path from the node of a demand to one of its goals."""
+    candidates: Collection[Edge], demands: Sequence[Demand], edges: Edges
+) -> dict[Edge, Demand]:
+    """The candidates on some path from a demand's node to its goals, each with the first such."""
     order = components((node for node, _ in demands), edges)
-    found = set()
-    for batch in _batches(demands):
+    found: dict[Edge, Demand] = {}
+    for start in range(0, len(demands), _BITS_AT_ONCE):
+        batch = [(goals, [node]) for node, goals in demands[start : start + _BITS_AT_ONCE]]
         reached = _goals_reached(order, edges, batch)
         sought = _goals_sought(order, edges, batch)
-        found |= {(x, y) for x, y in candidates if sought.get(x, 0) & reached.get(y, 0)}
+        for tail, head in candidates:
+            if bits := sought.get(tail, 0) & reached.get(head, 0):
+                found.setdefault((tail, head), demands[start + (bits & -bits).bit_length() - 1])
     return found
 
 

@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import TypeVar
 
 from buildgen._bazel.label import absolute
+from buildgen._resolve.dep_graph import is_removable
 from buildgen._resolve.imports import HELPER_PREFIX
 from buildgen._resolve.index import Index
-from buildgen._resolve.ledger import Ledger, Ledgers, is_kept
-from buildgen._resolve.needs import Need
+from buildgen._resolve.matching import TargetDeps
+from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import ancestors, parent
 
@@ -20,27 +21,28 @@ _CLEAR_MAJORITY = 0.75
 
 
 class Evidence:
+    """The targets to learn from, under the policy that has been learned so far."""
+
     def __init__(self, index: Index) -> None:
         self.index = index
-        self.ledgers = Ledgers(index)
         self.targets: list[Target] = [
             target
             for target in index.targets.by_label.values()
             if target.sources and not index.policies.is_excluded(target.sources[0])
         ]
-        ledgers = (self.ledgers.by_label[target.label] for target in self.targets)
-        self.witnesses = [ledger for ledger in ledgers if _shows_habits(ledger)]
+        self.matches = [index.matches.of(target.label) for target in self.targets]
+        self.witnesses = [match for match in self.matches if _shows_habits(match)]
         """The targets whose deps someone has filled in. The others say nothing about deps."""
 
-    def idle(self, ledger: Ledger) -> list[str]:
+    def unexplained(self, match: TargetDeps) -> list[str]:
         """The deps that no import explains yet."""
-        labels = (dep.label for dep in ledger.deps if dep.attr and dep.label not in ledger.served)
+        labels = (dep.label for dep in match.deps if dep.attr and dep.label not in match.served)
         return [label for label in dict.fromkeys(labels) if not label.startswith(HELPER_PREFIX)]
 
-    def imports(self, ledger: Ledger) -> list[Need]:
+    def imports(self, match: TargetDeps) -> list[ResolvedImport]:
         """One need for each module that a target imports."""
-        needs = (need for need in ledger.needs if need.reason == "import")
-        return list({need.resolution.module: need for need in needs}.values())
+        imports = (item for item in match.imports if item.origin == "import")
+        return list({item.resolution.module: item for item in imports}.values())
 
     def as_written(self, label: str) -> str:
         """The alias or spelling by which the workspace usually names a target."""
@@ -49,16 +51,16 @@ class Evidence:
     @cached_property
     def _spellings(self) -> dict[str, Counter[str]]:
         found: dict[str, Counter[str]] = {}
-        for ledger in self.witnesses:
-            for dep in ledger.deps:
+        for match in self.witnesses:
+            for dep in match.deps:
                 if isinstance(dep.element, str):
-                    written = absolute(dep.element, ledger.target.package)
+                    written = absolute(dep.element, match.target.package)
                     found.setdefault(dep.label, Counter())[written] += 1
         return found
 
 
-def _shows_habits(ledger: Ledger) -> bool:
-    return any(dep.line and not is_kept(ledger.target, dep) for dep in ledger.deps)
+def _shows_habits(match: TargetDeps) -> bool:
+    return any(is_removable(match.target, dep) for dep in match.deps)
 
 
 def usual(

@@ -9,7 +9,7 @@ from buildgen._guess.rules import is_cc_rule
 from buildgen._learn.document import Document
 from buildgen._learn.evidence import Evidence
 from buildgen._report.result import counted
-from buildgen._resolve.needs import Need
+from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._workspace.paths import is_within, join, parent, relative
 
 _SHORTEST_NAME = 3
@@ -27,22 +27,22 @@ class _Recipe(NamedTuple):
 
 def learn_generated(evidence: Evidence, document: Document) -> None:
     modules: dict[_Recipe, set[str]] = {}
-    for ledger in evidence.witnesses:
-        unresolved = [need for need in evidence.imports(ledger) if need.resolution.is_unresolved]
-        for label in evidence.idle(ledger) if unresolved else ():
+    for match in evidence.witnesses:
+        unresolved = [item for item in evidence.imports(match) if item.resolution.is_unresolved]
+        for label in evidence.unexplained(match) if unresolved else ():
             if label.startswith("//") and label not in evidence.index.targets.by_label:
-                for need in unresolved:
-                    for stem in _stems(evidence, need, package_of(label)):
+                for item in unresolved:
+                    for stem in _stems(evidence, item, package_of(label)):
                         for recipe in _recipes(evidence, label, stem):
                             modules.setdefault(recipe, set()).add(stem)
     _write(_fewest(modules), evidence, document)
 
 
-def _stems(evidence: Evidence, need: Need, package: str) -> Iterator[str]:
+def _stems(evidence: Evidence, item: ResolvedImport, package: str) -> Iterator[str]:
     """Where in a package the file of an unresolved import would lie."""
     tree = evidence.index.tree
-    for root in evidence.index.roots.above(parent(need.path)):
-        stem = join(root, need.resolution.module.replace(".", "/"))
+    for root in evidence.index.roots.above(parent(item.path)):
+        stem = join(root, item.resolution.module.replace(".", "/"))
         if is_within(parent(stem), package) and tree.enclosing_package(parent(stem)) == package:
             # The last part may be a name inside the module, and the folder may be generated too.
             yield parent(stem) if parent(stem).endswith(("_pb2", "_pb2_grpc")) else stem

@@ -8,28 +8,27 @@ from buildgen._bazel.rules import Load
 from buildgen._learn.document import Document, share
 from buildgen._learn.evidence import Evidence
 from buildgen._policy.patterns import dotted_prefixes
-from buildgen._resolve.ledger import Ledger
-from buildgen._resolve.needs import Need
+from buildgen._resolve.matching import TargetDeps
+from buildgen._resolve.target_imports import ResolvedImport
 
 
 def learn_helpers(evidence: Evidence, document: Document) -> None:
     votes: Counter[tuple[str, str, str, str]] = Counter()
     importers: Counter[str] = Counter()
     plain: Counter[str] = Counter()
-    for target in evidence.targets:
-        ledger = evidence.ledgers.by_label[target.label]
-        outside = [need for need in evidence.imports(ledger) if not need.resolution.files]
-        if not any(dep.attr for dep in ledger.deps):
+    for match in evidence.matches:
+        outside = [item for item in evidence.imports(match) if not item.resolution.files]
+        if not any(dep.attr for dep in match.deps):
             continue
-        literal = {dep.label for dep in ledger.deps if dep.line}
-        importers.update({p for need in outside for p in dotted_prefixes(need.resolution.module)})
-        plain.update({_top(need) for need in outside if not literal.isdisjoint(need.providers)})
+        literal = {dep.label for dep in match.deps if dep.line}
+        importers.update({p for item in outside for p in dotted_prefixes(item.resolution.module)})
+        plain.update({_top(item) for item in outside if not literal.isdisjoint(item.owners)})
         votes.update(
             {
                 (load.label, load.symbol, module, argument)
-                for load, argument in _arguments(evidence, ledger)
-                for need in outside
-                if (module := _module_for(evidence, load, argument, need))
+                for load, argument in _arguments(evidence, match)
+                for item in outside
+                if (module := _module_for(evidence, load, argument, item))
             }
         )
     helpers: dict[tuple[str, str], dict[str, tuple[str, int]]] = {}
@@ -47,12 +46,12 @@ def learn_helpers(evidence: Evidence, document: Document) -> None:
             table.set(module, argument, share(count, importers[module], "importers"))
 
 
-def _top(need: Need) -> str:
-    return need.resolution.module.partition(".")[0]
+def _top(item: ResolvedImport) -> str:
+    return item.resolution.module.partition(".")[0]
 
 
-def _arguments(evidence: Evidence, ledger: Ledger) -> Iterator[tuple[Load, str]]:
-    target = ledger.target
+def _arguments(evidence: Evidence, match: TargetDeps) -> Iterator[tuple[Load, str]]:
+    target = match.target
     loads = {load.name: load for load in evidence.index.packages.python[target.package].loads}
     held = target.rule.attrs.get(target.macro.deps_attr)
     for call in held.calls if held else ():
@@ -64,7 +63,7 @@ def _arguments(evidence: Evidence, ledger: Ledger) -> Iterator[tuple[Load, str]]
             )
 
 
-def _module_for(evidence: Evidence, load: Load, argument: str, need: Need) -> str:
+def _module_for(evidence: Evidence, load: Load, argument: str, item: ResolvedImport) -> str:
     """The module that an argument stands for, if it stands for this import."""
     if is_external(load.label):
         given = []
@@ -77,8 +76,8 @@ def _module_for(evidence: Evidence, load: Load, argument: str, need: Need) -> st
         return ""  # it may not take a list
     named = argument.replace("/", ".").replace(":", ".").replace("-", "_").lower()
     if found := next(
-        (p for p in dotted_prefixes(need.resolution.module) if p.lower() == named), ""
+        (p for p in dotted_prefixes(item.resolution.module) if p.lower() == named), ""
     ):
         return found
     labels = {evidence.index.canonical(absolute(label, "")) for label in given}
-    return _top(need) if "." not in named and not labels.isdisjoint(need.providers) else ""
+    return _top(item) if "." not in named and not labels.isdisjoint(item.owners) else ""

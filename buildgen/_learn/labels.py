@@ -11,7 +11,7 @@ from buildgen._learn.document import Document, Table, share
 from buildgen._learn.evidence import Evidence
 from buildgen._python.source import OPTIONAL
 from buildgen._resolve.imports import Resolution
-from buildgen._resolve.ledger import Ledger
+from buildgen._resolve.matching import TargetDeps
 from buildgen._workspace.paths import is_within
 
 # The share of importers that must have a label: less if its name already speaks for it.
@@ -48,8 +48,8 @@ class Labels:
         self._spare: dict[str, set[str]] = {}
         self._groups: dict[str, _Importers] = {}
         self._submodules: dict[str, set[str]] = {}
-        for ledger in evidence.witnesses:
-            self._observe(ledger)
+        for match in evidence.witnesses:
+            self._observe(match)
         self._holders = Counter(label for labels in self._spare.values() for label in labels)
 
     def learn(self, document: Document) -> None:
@@ -91,14 +91,14 @@ class Labels:
             write = table.set if is_sure else table.suggest
             write(pattern, label, share(holders, importers, "importers"))
 
-    def _observe(self, ledger: Ledger) -> None:
-        user = ledger.target.label
-        held = {dep.label for dep in ledger.deps}
+    def _observe(self, match: TargetDeps) -> None:
+        user = match.target.label
+        held = {dep.label for dep in match.deps}
         # A dep that serves only by the likeness of its name is still to be explained.
-        providers = {label for need in ledger.needs for label in need.providers}
-        self._spare[user] = {dep.label for dep in ledger.deps if dep.line} - providers
-        for need in self._evidence.imports(ledger):
-            found = need.resolution
+        owners = {label for item in match.imports for label in item.owners}
+        self._spare[user] = {dep.label for dep in match.deps if dep.line} - owners
+        for item in self._evidence.imports(match):
+            found = item.resolution
             has_owner = any(path in self._index.targets.owners for path in found.files)
             if found.chosen or has_owner or found.module.startswith("."):
                 continue
@@ -111,9 +111,9 @@ class Labels:
             for key in self._outside_keys(found) if is_outside else self._own_keys(found):
                 group = self._groups.setdefault(key, _Importers(key, group, found, is_outside))
                 group.all.add(user)
-                if not need.kind & OPTIONAL:
+                if not item.kind & OPTIONAL:
                     group.required.add(user)
-                if not held.isdisjoint(need.providers):
+                if not held.isdisjoint(item.owners):
                     group.direct.add(user)
 
     def _outside_keys(self, found: Resolution) -> list[str]:

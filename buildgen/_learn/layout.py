@@ -11,8 +11,7 @@ from buildgen._plan.scope import Scope
 from buildgen._plan.targets.unowned import Unowned
 from buildgen._policy.patterns import dotted_prefixes, escaped
 from buildgen._report.result import counted
-from buildgen._resolve.ledger import Ledger
-from buildgen._resolve.needs import parent_inits
+from buildgen._resolve.matching import TargetDeps
 from buildgen._workspace.paths import ancestors, basename, is_within, join, parent
 
 _MOSTLY_BUILT = 0.25
@@ -21,19 +20,19 @@ _MOSTLY_BUILT = 0.25
 def learn_roots(evidence: Evidence, document: Document) -> None:
     """A root shows where an unresolved import names the file of one of the importer's deps."""
     importers: Counter[str] = Counter()
-    users: dict[tuple[str, str], list[Ledger]] = {}
-    for ledger in evidence.witnesses:
-        needs = evidence.imports(ledger)
-        modules = {need.resolution.module for need in needs if need.resolution.is_unresolved}
+    users: dict[tuple[str, str], list[TargetDeps]] = {}
+    for match in evidence.witnesses:
+        imports = evidence.imports(match)
+        modules = {item.resolution.module for item in imports if item.resolution.is_unresolved}
         importers.update({module.partition(".")[0] for module in modules})
-        for root, top in set(_roots_shown(evidence, ledger, modules)):
-            users.setdefault((root, top), []).append(ledger)
+        for root, top in set(_roots_shown(evidence, match, modules)):
+            users.setdefault((root, top), []).append(match)
     found: Counter[str] = Counter()
-    for (root, top), ledgers in users.items():
-        is_beside = all(root in map(parent, ledger.target.sources) for ledger in ledgers)
+    for (root, top), matches in users.items():
+        is_beside = all(root in map(parent, match.target.sources) for match in matches)
         is_sibling = is_beside and join(root, f"{top}.py") in evidence.index.sources
-        if not is_sibling and 2 * len(ledgers) > importers[top]:
-            found[root] += len(ledgers)
+        if not is_sibling and 2 * len(matches) > importers[top]:
+            found[root] += len(matches)
     roots: dict[object, str] = {
         root: "imports start below it"
         for root in sorted(evidence.index.roots.shared)
@@ -48,23 +47,23 @@ def learn_roots(evidence: Evidence, document: Document) -> None:
 
 
 def _sibling_imports(evidence: Evidence) -> Iterator[tuple[str, str]]:
-    for target in evidence.targets:
-        for need in evidence.ledgers.by_label[target.label].needs:
-            sibling = join(parent(need.path), need.resolution.module.partition(".")[0] + ".py")
+    for match in evidence.matches:
+        for item in match.imports:
+            sibling = join(parent(item.path), item.resolution.module.partition(".")[0] + ".py")
             if (
-                need.resolution.is_unresolved
+                item.resolution.is_unresolved
                 and sibling in evidence.index.sources
-                and sibling != need.path
+                and sibling != item.path
             ):
-                yield need.path, sibling
+                yield item.path, sibling
 
 
 def _roots_shown(
-    evidence: Evidence, ledger: Ledger, modules: set[str]
+    evidence: Evidence, match: TargetDeps, modules: set[str]
 ) -> Iterator[tuple[str, str]]:
     """Each root under which an unresolved import would be a dep's file, with its first name."""
     stems = {prefix.replace(".", "/") for m in modules for prefix in dotted_prefixes(m)[:2]}
-    owners = (evidence.index.targets.by_label.get(dep.label) for dep in ledger.deps if stems)
+    owners = (evidence.index.targets.by_label.get(dep.label) for dep in match.deps if stems)
     for path in (path for owner in owners if owner for path in owner.sources):
         stem = path.removesuffix(".py").removesuffix("/__init__")
         for tail in stems:
@@ -75,19 +74,19 @@ def _roots_shown(
 def learn_implicit_imports(evidence: Evidence, document: Document) -> None:
     index = evidence.index
     parents, conftests = [], []
-    for ledger in evidence.witnesses:
-        target, labels = ledger.target, {dep.label for dep in ledger.deps}
+    for match in evidence.witnesses:
+        target, labels = match.target, {dep.label for dep in match.deps}
         imported = {
             path
-            for need in ledger.needs
-            if need.reason == "import"
-            for path in need.resolution.files
+            for item in match.imports
+            if item.origin == "import"
+            for path in item.resolution.files
         }
-        init = next(parent_inits(index, target.sources[0]), "")
+        init = next(index.parent_inits(target.sources[0]), "")
         if init in index.targets.owners and init not in imported and init not in target.sources:
             parents.append(not labels.isdisjoint(index.targets.owners[init]))
         conftests += [
-            need not in ledger.unmet for need in ledger.needs if need.reason == "conftest"
+            item not in match.unmet for item in match.imports if item.origin == "conftest"
         ]
     if (found := usual(parents)) and found[0]:
         document.table().set(
@@ -109,8 +108,8 @@ def learn_exclusions(evidence: Evidence, document: Document) -> None:
         text = f"Only {share(len(built), total, 'Python files')} have a target; sync adds the rest."
         document.table().note(text)
         return
-    needs = (need for ledger in evidence.ledgers.by_label.values() for need in ledger.needs)
-    in_use = {parent(path) for need in needs for path in need.resolution.files} | set(
+    imports = (item for match in evidence.index.matches.all() for item in match.imports)
+    in_use = {parent(path) for item in imports for path in item.resolution.files} | set(
         map(parent, built)
     )
     in_use |= {target.package for target in index.targets.by_label.values()}

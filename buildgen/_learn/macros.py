@@ -13,12 +13,12 @@ _NEVER_FIXED = {"name", "main", "testonly", "visibility"}
 
 
 def learn_macros(evidence: Evidence, document: Document) -> None:
-    is_lax = learn_strictness(evidence, document)
+    has_non_strict = learn_strictness(evidence, document)
     uses: dict[tuple[str, str], list[Target]] = {}
     for target in evidence.targets:
         if target.rule.editable:
             uses.setdefault((target.rule.load, target.rule.symbol), []).append(target)
-    witnesses = {ledger.target.label: ledger for ledger in evidence.witnesses}
+    witnesses = {match.target.label: match for match in evidence.witnesses}
     alike: dict[tuple[str, str], tuple[list[str], list[Target], Table]] = {}
     for (load, symbol), targets in sorted(uses.items()):
         known = evidence.index.macros.declared(load, symbol, evidence.index.policies.at(""))
@@ -26,9 +26,9 @@ def learn_macros(evidence: Evidence, document: Document) -> None:
             continue
         traits = Table("")
         _describe(traits, targets)
-        ledgers = [witnesses[t.label] for t in targets if t.label in witnesses]
-        if is_lax and promises_strict_deps(symbol) and is_strict(ledgers):
-            traits.set("strict_deps", True, strictness_evidence(ledgers))
+        matches = [witnesses[t.label] for t in targets if t.label in witnesses]
+        if has_non_strict and promises_strict_deps(symbol) and is_strict(matches):
+            traits.set("strict_deps", True, strictness_evidence(matches))
         names, members, _ = alike.setdefault((load, "\n".join(traits.lines)), ([], [], traits))
         names.append(symbol)
         members += targets

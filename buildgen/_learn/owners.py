@@ -7,7 +7,6 @@ from buildgen._bazel.label import name_of, short
 from buildgen._learn.document import Document, share
 from buildgen._learn.evidence import Evidence, by_subtree, usual
 from buildgen._policy.patterns import dotted_prefixes
-from buildgen._resolve.ledger import AVOID_TAG
 from buildgen._workspace.paths import basename, join, parent
 
 _FEWEST_USERS = 5
@@ -22,8 +21,8 @@ class _Choice(NamedTuple):
 def learn_owners(evidence: Evidence, document: Document) -> None:
     """Where a file has several owners, or a facade, the target that its importers take."""
     umbrellas = _learn_umbrellas(evidence, document)
-    needs = (need for ledger in evidence.ledgers.by_label.values() for need in ledger.needs)
-    unresolved = {need.resolution.module for need in needs if need.resolution.is_unresolved}
+    imports = (item for match in evidence.index.matches.all() for item in match.imports)
+    unresolved = {item.resolution.module for item in imports if item.resolution.is_unresolved}
     above_unresolved = {prefix for module in unresolved for prefix in dotted_prefixes(module)}
     by_folder: dict[tuple[str, str, str], dict[str, _Choice]] = {}
     for (module, path), taken in sorted(_taken(evidence, umbrellas).items()):
@@ -45,21 +44,21 @@ def learn_owners(evidence: Evidence, document: Document) -> None:
 
 def _taken(evidence: Evidence, umbrellas: list[str]) -> dict[tuple[str, str], list[str]]:
     """For each module and its file, the target through which each importer has it."""
-    ledgers = evidence.ledgers.by_label
+    targets = evidence.index.targets.by_label
     taken: dict[tuple[str, str], list[str]] = {}
-    for ledger in evidence.witnesses:
-        idle = [ledgers[label] for label in evidence.idle(ledger) if label in ledgers]
+    for match in evidence.witnesses:
+        spare = [targets[label] for label in evidence.unexplained(match) if label in targets]
         facades = {
-            dep.label: other.target.label
-            for other in idle
-            if not other.target.sources and other.target.label not in umbrellas
-            for dep in other.deps
+            dep.label: other.label
+            for other in spare
+            if not other.sources and other.label not in umbrellas
+            for dep in evidence.index.graph.deps(other.label)
         }
-        for need in evidence.imports(ledger):
-            found = need.resolution
-            if found.files and not found.chosen and ledger.target.label not in need.providers:
-                ways = [label for label in need.providers if label in ledger.served]
-                ways = ways or [facades[label] for label in need.providers if label in facades]
+        for item in evidence.imports(match):
+            found = item.resolution
+            if found.files and not found.chosen and match.target.label not in item.owners:
+                ways = [label for label in item.owners if label in match.served]
+                ways = ways or [facades[label] for label in item.owners if label in facades]
                 if len(ways) < 2:
                     taken.setdefault((found.module, found.files[0]), []).append("".join(ways))
     return taken
@@ -90,22 +89,20 @@ def _holds_folder(evidence: Evidence, label: str, folder: str) -> bool:
 
 def _learn_umbrellas(evidence: Evidence, document: Document) -> list[str]:
     """Targets with no sources through which importers reach the files of others."""
-    ledgers = evidence.ledgers.by_label
     gathered_by: dict[str, list[str]] = {}
-    for label, ledger in ledgers.items():
-        if ledger.target.is_umbrella and AVOID_TAG not in ledger.target.rule.values("tags"):
-            for dep in ledger.deps:
-                gathered_by.setdefault(dep.label, []).append(label)
+    for label in filter(evidence.index.umbrellas.gathers, evidence.index.targets.by_label):
+        for dep in evidence.index.graph.deps(label):
+            gathered_by.setdefault(dep.label, []).append(label)
     observed: dict[str, list[tuple[str, str]]] = {}
     leaning: Counter[tuple[str, str]] = Counter()
-    for ledger in evidence.witnesses:
-        held = {dep.label for dep in ledger.deps if dep.attr}
-        wanted = [need for need in ledger.needs if need.resolution.files]
-        for label in {u for need in wanted for p in need.providers for u in gathered_by.get(p, ())}:
+    for match in evidence.witnesses:
+        held = {dep.label for dep in match.deps if dep.attr}
+        wanted = [item for item in match.imports if item.resolution.files]
+        for label in {u for item in wanted for p in item.owners for u in gathered_by.get(p, ())}:
             use = "prefer" if label in held else "accept"
-            observed.setdefault(label, []).append((ledger.target.package, use))
-        unmet = (need for need in ledger.unmet if need.resolution.files)
-        pairs = {(u, p) for need in unmet for p in need.providers for u in gathered_by.get(p, ())}
+            observed.setdefault(label, []).append((match.target.package, use))
+        unmet = (item for item in match.unmet if item.resolution.files)
+        pairs = {(u, p) for item in unmet for p in item.owners for u in gathered_by.get(p, ())}
         leaning.update((umbrella, member) for umbrella, member in pairs if umbrella in held)
     members = Counter(
         umbrella for (umbrella, _), users in leaning.items() if users >= _FEWEST_USERS

@@ -86,19 +86,16 @@ def initialise(root: Path, settings: Settings, *, write: bool, force: bool) -> L
 
 
 def _explained(evidence: Evidence) -> list[str]:
-    ledgers = [evidence.ledgers.by_label[target.label] for target in evidence.targets]
-    verdicts = [
-        dep.label in ledger.served
-        for ledger in ledgers
-        for dep in ledger.deps
+    serving = [
+        dep.label in match.served
+        for match in evidence.matches
+        for dep in match.deps
         if dep.attr and not dep.label.startswith(HELPER_PREFIX)
     ]
-    if not verdicts:
+    if not serving:
         return []
-    explained = share(sum(verdicts), len(verdicts), "deps")
-    return [
-        f"The policy explains {sum(verdicts) / len(verdicts):.1%} of today's deps ({explained})."
-    ]
+    explained = share(sum(serving), len(serving), "deps")
+    return [f"The policy explains {sum(serving) / len(serving):.1%} of today's deps ({explained})."]
 
 
 def _first_sync(findings: list[Finding]) -> list[str]:

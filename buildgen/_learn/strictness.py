@@ -4,16 +4,16 @@ from collections.abc import Iterable
 
 from buildgen._learn.document import Document, share
 from buildgen._learn.evidence import Evidence, by_subtree
-from buildgen._resolve.ledger import Ledger
+from buildgen._resolve.matching import TargetDeps
 
 _STRICT_SHARE = 0.9
-# What one target needs to count as strict, where it stands among strict or among lax ones.
+# What one target needs to count as strict, where it stands among strict or among non-strict ones.
 _SHARE_AMONG = {True: 0.8, False: 1.0}
 
 
 def learn_strictness(evidence: Evidence, document: Document) -> bool:
-    """Returns whether any part of the workspace is lax."""
-    witnesses = [ledger for ledger in evidence.witnesses if _direct_share([ledger])[1]]
+    """Returns whether any part of the workspace is non-strict."""
+    witnesses = [match for match in evidence.witnesses if _direct_share([match])[1]]
     default = is_strict(witnesses)
     if not default:
         document.table().set("strict_deps", False, strictness_evidence(witnesses))
@@ -32,21 +32,21 @@ def learn_strictness(evidence: Evidence, document: Document) -> bool:
     return not default or bool(subtrees)
 
 
-def is_strict(ledgers: Iterable[Ledger], least: float = _STRICT_SHARE) -> bool:
-    direct, total = _direct_share(ledgers)
+def is_strict(matches: Iterable[TargetDeps], least: float = _STRICT_SHARE) -> bool:
+    direct, total = _direct_share(matches)
     return direct >= least * total
 
 
-def strictness_evidence(ledgers: Iterable[Ledger]) -> str:
-    return share(*_direct_share(ledgers), "first-party imports have a direct dep")
+def strictness_evidence(matches: Iterable[TargetDeps]) -> str:
+    return share(*_direct_share(matches), "first-party imports have a direct dep")
 
 
-def _direct_share(ledgers: Iterable[Ledger]) -> tuple[int, int]:
+def _direct_share(matches: Iterable[TargetDeps]) -> tuple[int, int]:
     """Of the imports of other targets' files, how many have a direct dep."""
     direct = total = 0
-    for ledger in ledgers:
-        imports = [n for n in ledger.needs if n.resolution.files and n.reason == "import"]
-        wanted = {n.providers for n in imports if ledger.target.label not in n.providers} - {()}
+    for match in matches:
+        imports = [n for n in match.imports if n.resolution.files and n.origin == "import"]
+        wanted = {n.owners for n in imports if match.target.label not in n.owners} - {()}
         total += len(wanted)
-        direct += len(wanted - {need.providers for need in ledger.unmet})
+        direct += len(wanted - {item.owners for item in match.unmet})
     return direct, total

@@ -31,6 +31,8 @@ class Draft:
         self.findings: list[Finding] = []
         self.new_rules: dict[str, dict[str, Value]] = {}
         self.removed: set[str] = set()
+        self.successors: dict[str, set[str]] = {}
+        """For a library that has lost files to others, the labels of those."""
         self.deleted: dict[str, list[str]] = {}
         """The deleted files that each target has lost."""
         self.exported: set[str] = set()
@@ -102,10 +104,6 @@ class Draft:
         self.report(
             Finding(code, *place, message, label, subject, build_file=self.build_file(label))
         )
-
-    def place(self, label: str) -> tuple[str, int]:
-        rule = self.index.packages.rule(label)
-        return self.build_file(label), rule.line if rule else 1
 
     def add_package(self, name: str) -> None:
         if self.index.packages.get(name) is None:

@@ -35,6 +35,8 @@ class _Use(Record, frozen=True):
 
 
 class References:
+    """Finds what refers to a target, and so whether it can go."""
+
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._index = draft.index
@@ -68,12 +70,6 @@ class References:
         users = {package_of(use.user) for use in self._uses(label) if not self._is_dep(use)}
         return users | set(map(parent, self._unexplained(label)))
 
-    def gatherers(self, label: str) -> list[Target]:
-        """The targets with no sources that depend on a label."""
-        targets = self._index.targets.by_label
-        users = [targets[use.user] for use in self._uses(label) if self._is_dep(use)]
-        return [user for user in users if user.is_umbrella]
-
     def is_named_by_macro(self, label: str) -> bool:
         return any(
             path.endswith(".bzl") for path in self._in_text(package_of(label)).get(label, ())
@@ -95,18 +91,6 @@ class References:
         if place := self.outside_starlark.get(target.label):
             return f"{place} refers to it"
         return ""
-
-    def remove(self, labels: list[str]) -> None:
-        """Remove targets that have no obstacle, and the deps on them."""
-        draft = self._draft
-        for label in labels:
-            draft.remove_rule(label)
-        for label in labels:
-            for use in self._uses(label):
-                draft.change_list(use.user, use.attr, remove=[use.text])
-                place = (draft.build_file(use.user), use.line)
-                message = f"{use.user} depends on {label}, which goes"
-                draft.drift("unused-dep", use.user, place, message, label)
 
     @cached_property
     def outside_starlark(self) -> dict[str, str]:
@@ -193,7 +177,7 @@ class References:
 
     def _is_dep(self, use: _Use) -> bool:
         user = self._index.targets.by_label.get(use.user)
-        return user is not None and use.attr in (user.macro.deps_attr, "pyi_deps")
+        return user is not None and use.attr in user.deps_attrs
 
     def _can_drop(self, user: Target, use: _Use) -> bool:
         held = user.rule.attrs.get(use.attr)

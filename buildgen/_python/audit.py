@@ -33,20 +33,21 @@ def audit(data: bytes) -> Audit:
     text = unix_lines(text)
     problem = problem or syntax_problem(text)
     if len(text) > MAX_PARSED_CHARS:
-        return Audit(problem, ())
-    mentions = {name for value in set(_string_values(text)) for name in _mentions(value)}
-    return Audit(problem, tuple(sorted(mentions)))
+        return Audit(problem, {})
+    lines = dict(reversed([*_string_values(text)]))  # so that the first of each stands
+    return Audit(problem, {name: n for value, n in lines.items() for name in _mentions(value)})
 
 
-def _string_values(text: str) -> Iterator[str]:
-    """Each string with its adjacent parts joined. A `{` stands for what is added at run time."""
+def _string_values(text: str) -> Iterator[tuple[str, int]]:
+    """Each string, its parts joined, and its line. A `{` stands for what is added at run time."""
     found = list(tokens(text))
     code = mask_of(text, found).code
-    nesting = _Nesting(code)
+    nesting, line, counted = _Nesting(code), 1, 0
     for parts in _strings(code, found, nesting):
         start, end = parts[0][1], parts[-1][2]
         if not (_stands_alone(code, start, end) and nesting.is_outside(end)):
-            yield "".join([_piece_value(text, *part) for part in parts])
+            line, counted = line + text.count("\n", counted, start), start
+            yield "".join([_piece_value(text, *part) for part in parts]), line
 
 
 class _Nesting:

@@ -44,5 +44,5 @@ class Audit(NamedTuple):
     """The closer look that a file gets before its target loses a dep."""
 
     problem: Problem | None
-    mentions: tuple[str, ...]
-    """Names in its strings that could be modules, as lazy loaders write them."""
+    mentions: dict[str, int]
+    """Names in its strings that could be modules, as lazy loaders write them, each with a line."""

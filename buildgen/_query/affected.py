@@ -9,9 +9,8 @@ from buildgen._bazel.rules import Package
 from buildgen._facts.facts import Facts
 from buildgen._graph.search import reachable
 from buildgen._guess.rules import role_by_name
-from buildgen._query.declared import Declared
 from buildgen._query.users import EVERYTHING, WHEELS, Users
-from buildgen._resolve.index import build_index
+from buildgen._resolve.index import Index, build_index
 from buildgen._workspace.paths import ancestors, basename, is_within, parent, relative
 from buildgen._workspace.root import ROOT_MARKERS
 from buildgen._workspace.tree import BUILD_NAMES
@@ -40,9 +39,9 @@ def find_affected(
     changed = _files_within(facts, paths)
     if not changed:
         return Affected([], [], [])
-    declared = Declared(build_index(_with_deleted_files(facts, changed), stage))
+    index = build_index(_with_deleted_files(facts, changed), stage)
     stage("follow deps")
-    return _Change(declared, changed).answer(only_tests=only_tests)
+    return _Change(index, changed).answer(only_tests=only_tests)
 
 
 def _files_within(facts: Facts, paths: Sequence[str]) -> list[str]:
@@ -64,10 +63,10 @@ def _with_deleted_files(facts: Facts, changed: list[str]) -> Facts:
 
 
 class _Change:
-    def __init__(self, declared: Declared, changed: list[str]) -> None:
-        self._index = declared.index
+    def __init__(self, index: Index, changed: list[str]) -> None:
+        self._index = index
         self._changed = changed
-        self._users = Users(declared)
+        self._users = Users(index)
         self._locks = {path for hub in self._index.wheels.hubs.values() for path in hub.locks}
 
     def answer(self, *, only_tests: bool) -> Affected:

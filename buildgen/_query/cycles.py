@@ -5,12 +5,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from buildgen._bazel.label import package_of
+from buildgen._findings import Place
 from buildgen._graph.cuts import Line, cut_cycle
 from buildgen._graph.routes import Routes
 from buildgen._graph.search import components
 from buildgen._plan.scope import Scope
 from buildgen._python.source import DEFERRED, TYPE_ONLY, Import
-from buildgen._query.declared import Declared, Place, traits
+from buildgen._query.declared import Declared, traits
 from buildgen._resolve.index import Index
 
 

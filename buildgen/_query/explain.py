@@ -1,23 +1,26 @@
-"""Traces each dep of a target to the import lines and the policy behind it."""
+"""Shows the verdict on each dep of a target, with the import lines and the policy behind it."""
 
-from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from buildgen._findings import Finding
+from msgspec.structs import replace
+
+from buildgen._findings import Place
 from buildgen._graph.routes import Routes
 from buildgen._graph.search import reachable
-from buildgen._python.source import OPTIONAL
-from buildgen._query.declared import Declared, Place, traits
+from buildgen._plan.plan import verdicts_on
+from buildgen._plan.verdict import Verdict
+from buildgen._query.declared import Declared, traits
 from buildgen._query.policy_lines import PolicyLine, behind_resolution, policy_line
-from buildgen._query.staying import Reason, Staying
-from buildgen._resolve.ledger import Ledger
-from buildgen._resolve.needs import Need
+from buildgen._resolve.index import Index
+from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._workspace.paths import parent
 
 Status = Literal["needed", "unused", "kept", "other", "missing"]
 
 _POLICY_KEYS = {"parent": "parent_inits", "conftest": "conftests"}
+_NO_PYTHON_DEP = "it is no Python dep, so it is left alone"
+_GOES_WITH_RULE = "sync removes or converts the target, and this dep goes with it"
 
 
 class Cause(NamedTuple):
@@ -59,94 +62,82 @@ class Chain(NamedTuple):
     """The imports of the target that `dep` would serve as a direct dep."""
 
 
-class Explainer:
-    def __init__(self, declared: Declared, findings: Iterable[Finding]) -> None:
-        self._declared = declared
-        self._index = declared.index
-        self._findings: dict[str, list[Finding]] = {}
-        for finding in findings:
-            self._findings.setdefault(finding.target, []).append(finding)
+def explain_target(declared: Declared, label: str) -> Explanation:
+    verdicts = verdicts_on(declared.index, [label]).get(label, [])
+    links = _declared_links(declared, label, declared.edges(label), verdicts)
+    links += [_link(declared.index, x, None) for x in verdicts if not x.is_present]
+    rule = declared.index.packages.rule(label)
+    return Explanation(label, rule.kind if rule else None, declared.place(label), links)
 
-    def target(self, label: str) -> Explanation:
-        links = [self._link(label, dep) for dep in self._declared.edges(label)]
-        if ledger := self._declared.ledgers.by_label.get(label):
-            links += self._missing(ledger, ledger.unmet)
-        rule = self._index.packages.rule(label)
-        return Explanation(label, rule.kind if rule else None, self._declared.place(label), links)
 
-    def chain(self, label: str, dep: str) -> Chain:
-        edges = self._declared.edges
-        path = Routes([*reachable([label], edges), dep], edges).shortest(label, dep)
-        links = [self._link(*step) for step in pairwise(path)]
-        ledger = self._declared.ledgers.by_label.get(label)
-        if ledger is None:
-            return Chain(label, dep, links, [])
-        needs = [need for need in ledger.unmet if dep in need.providers]
-        return Chain(label, dep, links, self._missing(ledger, needs))
+def explain_chain(declared: Declared, label: str, dep: str) -> Chain:
+    path = Routes([*reachable([label], declared.edges), dep], declared.edges).shortest(label, dep)
+    verdicts = verdicts_on(declared.index, {label, *path[:-1]})
+    links = []
+    for user, step in pairwise(path):
+        links += _declared_links(declared, user, [step], verdicts.get(user, []))
+    missing = []
+    for verdict in verdicts.get(label, ()):
+        if not verdict.is_present and (imports := [x for x in verdict.imports if dep in x.owners]):
+            missing.append(_link(declared.index, replace(verdict, imports=imports), None))
+    return Chain(label, dep, links, missing)
 
-    def _link(self, user: str, label: str) -> Link:
-        place = self._declared.place_of_edge(user, label)
-        dep = next((dep for dep in self._declared.deps(user) if dep.label == label), None)
-        if dep is None:
-            return Link(user, label, "other", place, [], "it is no Python dep, so it is left alone")
-        ledger = self._declared.ledgers.by_label[user]
-        if needs := ledger.served.get(label):
-            return Link(user, label, "needed", place, self._causes(needs))
-        findings = self._findings.get(user, [])
-        if any(f.code == "unused-dep" and f.subject == label for f in findings):
-            return Link(user, label, "unused", place, [], "nothing imports it; sync removes it")
-        reason = Staying(self._declared, ledger, findings).reason(dep)
-        note = f"nothing imports it, but {reason.text}"
-        return Link(user, label, "kept", place, [], note, reason.policy)
 
-    def _missing(self, ledger: Ledger, needs: Sequence[Need]) -> list[Link]:
-        groups: dict[tuple[str | None, Reason], list[Need]] = {}
-        for need in needs:
-            groups.setdefault(self._outcome(ledger, need), []).append(need)
-        return [
-            Link(ledger.target.label, dep, "missing", None, self._causes(alike), *reason)
-            for (dep, reason), alike in groups.items()
-        ]
-
-    def _outcome(self, ledger: Ledger, need: Need) -> tuple[str | None, Reason]:
-        """The dep that would meet a need, and what `sync` does about it."""
-        findings = self._findings.get(ledger.target.label, [])
-        for finding in findings:
-            if finding.code == "missing-dep" and self._would_serve(ledger, finding, need):
-                return finding.subject, Reason("sync adds it")
-        dep = need.providers[0] if need.providers else None
-        for finding in findings:
-            if finding.subject and not finding.is_drift and self._is_about(finding, need):
-                return dep, Reason(f"{finding.code}: {finding.message}")
-        if dep is None:
-            allowance = "it is optional" if need.kind & OPTIONAL else "that is not reported here"
-            return None, Reason(f"no target provides it, but {allowance}")
-        if not ledger.is_strict:
-            policy = policy_line(self._index, ledger.target.package, "strict_deps")
-            return dep, Reason("deps are not strict here, so an indirect one is enough", policy)
-        return dep, Reason("policy or a keep mark stops sync from adding it")
-
-    def _would_serve(self, ledger: Ledger, finding: Finding, need: Need) -> bool:
-        if not need.providers:  # its file is about to get a target
-            return finding.message.endswith(f" {need.resolution.module}")
-        members = self._declared.ledgers.members(finding.subject, ledger.target.package)
-        return not set(members).isdisjoint(need.providers)
-
-    def _is_about(self, finding: Finding, need: Need) -> bool:
-        return (
-            finding.subject == need.resolution.module
-            or self._index.canonical(finding.subject) in need.providers
-        )
-
-    def _causes(self, needs: Iterable[Need]) -> list[Cause]:
-        distinct = {(need.path, need.line, need.resolution.module): need for need in needs}
-        return [self._cause(distinct[key]) for key in sorted(distinct)]
-
-    def _cause(self, need: Need) -> Cause:
-        folder, module = parent(need.path), need.resolution.module
-        if need.reason in _POLICY_KEYS:
-            words, policy = [], policy_line(self._index, folder, _POLICY_KEYS[need.reason])
+def _declared_links(
+    declared: Declared, user: str, labels: list[str], verdicts: list[Verdict]
+) -> list[Link]:
+    by_label = {verdict.dep.label: verdict for verdict in reversed(verdicts) if verdict.is_present}
+    python_deps = {dep.label for dep in declared.deps(user)}
+    links = []
+    for label in labels:
+        place = declared.place_of_edge(user, label)
+        if label not in python_deps:
+            links.append(Link(user, label, "other", place, [], _NO_PYTHON_DEP))
+        elif label in by_label:
+            links.append(_link(declared.index, by_label[label], place))
         else:
-            words = traits(need.kind)
-            policy = behind_resolution(self._index, folder, need.resolution)
-        return Cause(need.path, need.line, need.reason, module, words, need.describe(), policy)
+            links.append(Link(user, label, "unused", place, [], _GOES_WITH_RULE))
+    return links
+
+
+def _link(index: Index, verdict: Verdict, place: Place | None) -> Link:
+    target, key = verdict.target, verdict.reason.policy_key
+    label = verdict.dep.label or next(iter(verdict.imports[0].owners), None)
+    distinct = {(item.path, item.line, item.resolution.module): item for item in verdict.imports}
+    causes = [_cause(index, distinct[key]) for key in sorted(distinct)]
+    status, note = _outcome(verdict)
+    note += " (guessed)" if verdict.certainty == "guessed" else ""
+    policy = policy_line(index, target.package, key) if key else None
+    return Link(target.label, label, status, place, causes, note, policy)
+
+
+def _outcome(verdict: Verdict) -> tuple[Status, str]:
+    reason = verdict.reason
+    text = f"{reason.code}: {reason.text}" if reason.code else reason.text
+    match verdict.action:
+        case "keep" if verdict.imports:
+            return "needed", text
+        case "keep":
+            return "kept", f"nothing imports it, but {text}" + (
+                ": see {}:{}".format(*reason.place) if reason.place else ""
+            )
+        case "remove":
+            return (
+                "unused",
+                text if verdict.imports else f"sync removes this dep, which {reason.text}",
+            )
+        case "add":
+            return (
+                "missing",
+                "sync adds it" if verdict.imports else f"sync adds it for {reason.text}",
+            )
+    return "missing", text
+
+
+def _cause(index: Index, item: ResolvedImport) -> Cause:
+    folder, module = parent(item.path), item.resolution.module
+    if item.is_implied:
+        words, policy = [], policy_line(index, folder, _POLICY_KEYS[item.origin])
+    else:
+        words, policy = traits(item.kind), behind_resolution(index, folder, item.resolution)
+    return Cause(item.path, item.line, item.origin, module, words, item.describe(), policy)

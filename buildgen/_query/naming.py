@@ -82,10 +82,10 @@ class Naming:
     def _known(self, package: str) -> set[str]:
         """With the labels that only deps and imports show: wheels, and what macros derive."""
         known = {f"//{package}:{name}" for name in self._index.packages.rules(package)}
-        for label, ledger in self._declared.ledgers.by_label.items():
+        for label in self._index.targets.by_label:
             known.add(label)
             known.update(self._declared.edges(label))
-            known.update(provider for need in ledger.unmet for provider in need.providers)
+            known.update(x for item in self._index.matches.of(label).unmet for x in item.owners)
         return known
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 
 from buildgen._bazel.label import absolute, is_external, name_of, package_of, path_of
 from buildgen._bazel.rules import Package, Rule
-from buildgen._query.declared import Declared
 from buildgen._query.statements import NEVER_DEPS, Outline, outline
-from buildgen._resolve.ledger import Ledger
+from buildgen._resolve.index import Index
+from buildgen._resolve.matching import TargetDeps
 from buildgen._workspace.paths import basename, join, parent
 from buildgen._workspace.root import ROOT_MARKERS
 from buildgen._workspace.tree import BUILD_NAMES
@@ -22,15 +22,13 @@ _NAME_BREAK = re.compile(r"[_.-]")
 
 
 class Users:
-    def __init__(self, declared: Declared) -> None:
-        self._index = index = declared.index
+    def __init__(self, index: Index) -> None:
+        self._index = index
         self._users: defaultdict[str, list[str]] = defaultdict(list)
         self._named: set[str] = set()
         others = sorted(index.tree.build_files.keys() - index.packages.python.keys())
-        self.packages = {
-            **index.packages.python,
-            **{p.name: p for p in index.facts.packages(others)},
-        }
+        packages = (*index.packages.python.values(), *index.facts.packages(others))
+        self.packages = {package.name: package for package in packages}
         self.rules = {
             f"//{package.name}:{rule.name}": rule
             for package in self.packages.values()
@@ -41,14 +39,13 @@ class Users:
         for path in index.facts.loadable:
             self._add_statements(path, outline(index.facts, path))
         self._add_repository_files()
-        for ledger in declared.ledgers.by_label.values():
-            self._add_ledger(ledger)
-        for path in index.sources:
-            for _, resolution in index.resolver.imports_of(path):
-                self._link(resolution.files, path)
+        for match in index.matches.all():
+            self._add_target(match)
 
     def of(self, node: str) -> list[str]:
-        return self._users.get(node, [])
+        return self._users.get(node, []) + [
+            path for path, _ in self._index.resolver.importers(node)
+        ]
 
     def _link(self, nodes: Iterable[str], user: str) -> None:
         for node in nodes:
@@ -100,12 +97,12 @@ class Users:
                 [path, *(_statement_node(path, s.line) for s in found.statements)], EVERYTHING
             )
 
-    def _add_ledger(self, ledger: Ledger) -> None:
-        target = ledger.target
+    def _add_target(self, match: TargetDeps) -> None:
+        target = match.target
         self._link(target.sources + target.generated, target.label)
-        self._link_labels((dep.label for dep in ledger.deps), target.label)
-        self._link_labels((x for need in ledger.unmet for x in need.providers), target.label)
-        resolutions = (need.resolution for need in ledger.needs)
+        self._link_labels((dep.label for dep in match.deps), target.label)
+        self._link_labels((x for item in match.unmet for x in item.owners), target.label)
+        resolutions = (item.resolution for item in match.imports)
         if any(found.wheels or not (found.files or found.labels) for found in resolutions):
             self._link([WHEELS], target.label)
 

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from buildgen._findings import Place
 from buildgen._query.cycles import Cycles, Ring, TargetCycle
-from buildgen._query.declared import Place
 from buildgen._query.explain import Cause, Chain, Explanation, Link
 from buildgen._query.policy_lines import PolicyLine
 from buildgen._report.result import counted

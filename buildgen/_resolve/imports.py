@@ -1,7 +1,7 @@
 """Finds the files, rules or wheels that an import could mean."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -80,7 +80,6 @@ class Resolver:
         self._contexts: dict[object, _Context] = {}
         self._holders: dict[str, list[str]] = {}
         self._of_file: dict[str, list[tuple[Import, Resolution]]] = {}
-        self._importers: dict[str, list[tuple[str, Import]]] = {}
 
     def imports_of(self, path: str) -> list[tuple[Import, Resolution]]:
         """The imports of a file that need something, which the standard library's do not."""
@@ -90,13 +89,16 @@ class Resolver:
 
     def importers(self, file: str) -> Sequence[tuple[str, Import]]:
         """The sources that import the module in a file, each with its import."""
-        if not self._importers:
-            self._importers[""] = []  # so that a workspace with no imports is read only once
-            for path in self._sources:
-                for item, resolution in self.imports_of(path):
-                    for imported in resolution.files:
-                        self._importers.setdefault(imported, []).append((path, item))
         return self._importers.get(file, ())
+
+    @cached_property
+    def _importers(self) -> dict[str, list[tuple[str, Import]]]:
+        found: dict[str, list[tuple[str, Import]]] = {}
+        for path in self._sources:
+            for item, resolution in self.imports_of(path):
+                for file in resolution.files:
+                    found.setdefault(file, []).append((path, item))
+        return found
 
     def _resolved(self, path: str) -> Iterator[tuple[Import, Resolution]]:
         folder, source, is_init = parent(path), self._sources[path], path.endswith("__init__.py")
@@ -126,13 +128,6 @@ class Resolver:
             return False
         is_member = item.name not in ("", "*") and not item.name.startswith("__")
         return is_member and "*" not in self._sources[path].names
-
-    def forget(self) -> None:
-        """Start afresh, as files have changed owners."""
-        self._contexts.clear()
-        self._of_file.clear()
-        self._holders.clear()
-        self._importers.clear()
 
     def resolve(self, module: str, folder: str = "") -> Resolution | None:
         return self._absolute(module, "", self._context(folder))

@@ -2,25 +2,30 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain, takewhile
 
+from buildgen._bazel.label import package_of
 from buildgen._bazel.packages import Packages
+from buildgen._bazel.visibility import Sight
 from buildgen._facts.facts import Facts
-from buildgen._findings import Finding
+from buildgen._findings import Finding, Place
 from buildgen._policy.gazelle import directive_layers
 from buildgen._policy.policies import Policies, PolicyFiles
 from buildgen._python.source import Source
+from buildgen._resolve.dep_graph import DepGraph
 from buildgen._resolve.environment import read_declarations
 from buildgen._resolve.generated import GeneratedModules
 from buildgen._resolve.imports import Resolver
 from buildgen._resolve.macros import Macros
+from buildgen._resolve.matching import Matches
 from buildgen._resolve.roots import Roots
 from buildgen._resolve.targets import TargetReader, Targets
+from buildgen._resolve.umbrellas import Umbrellas
 from buildgen._resolve.wheels import Wheels
-from buildgen._workspace.paths import ancestors, join, parent
+from buildgen._workspace.paths import ancestors, basename, join, parent
 from buildgen._workspace.root import ROOT_MARKERS
 from buildgen._workspace.tree import Tree
 
@@ -49,6 +54,22 @@ class Index:
     def resolver(self) -> Resolver:
         return Resolver(self)
 
+    @cached_property
+    def graph(self) -> DepGraph:
+        return DepGraph(self)
+
+    @cached_property
+    def umbrellas(self) -> Umbrellas:
+        return Umbrellas(self)
+
+    @cached_property
+    def matches(self) -> Matches:
+        return Matches(self)
+
+    @cached_property
+    def sight(self) -> Sight:
+        return Sight(self.packages)
+
     def canonical(self, label: str) -> str:
         """The one label for all the aliases of a target and spellings of a wheel."""
         label = self.as_declared(self.packages.through_aliases(self.as_declared(label)))
@@ -63,6 +84,12 @@ class Index:
             return label
         return self.targets.declared_by.get(label, label)
 
+    def place(self, label: str) -> Place:
+        """Where a rule is declared; the first line of its package's BUILD file if not plainly."""
+        package, rule = self.packages.get(package_of(label)), self.packages.rule(label)
+        assert package, label
+        return Place(package.build_file, rule.line if rule else 1)
+
     def home_root(self, folder: str) -> str:
         """The import root that a new target in this folder has to name in `imports`."""
         for root in self.roots.above(folder):
@@ -75,10 +102,16 @@ class Index:
         owning = (target for target in self.targets.by_label.values() if target.sources)
         return Counter(root for t in owning for root in self.roots.above(parent(t.sources[0])))
 
-    @cached_property
-    def inits_above(self) -> Callable[[str], list[str]]:
-        """The `__init__.py` files with code in a folder and above it, up to its import root."""
+    def is_empty_init(self, path: str) -> bool:
+        source = self.sources.get(path)
+        return bool(source and not source.has_code and basename(path) == "__init__.py")
 
+    def parent_inits(self, path: str) -> Iterator[str]:
+        """The `__init__.py` files with code that Python runs before this file."""
+        return (init for init in self._inits_above(parent(path)) if init != path)
+
+    @cached_property
+    def _inits_above(self) -> Callable[[str], list[str]]:
         @cache
         def inits(folder: str) -> list[str]:
             root = self.home_root(folder)

@@ -33,6 +33,11 @@ class Overlay:
             base, packages=self._packages, targets=self._targets, generated=generated
         )
 
+    def refresh(self) -> None:
+        """Have imports and deps worked out anew. Doing that after each change would be too slow."""
+        for name in ("resolver", "graph", "umbrellas", "matches", "sight"):
+            vars(self.index).pop(name, None)
+
     def add_package(self, package: Package) -> None:
         self._packages.python[package.name] = package
 

@@ -11,11 +11,13 @@ from buildgen._bazel.packages import Packages
 from buildgen._bazel.rules import Attribute, Package, Rule
 from buildgen._guess.rules import is_about_python, is_python_target
 from buildgen._policy.policies import Policies
-from buildgen._policy.schema import Macro, Role
+from buildgen._policy.schema import Macro, Policy, Role
 from buildgen._record import Record
 from buildgen._resolve.macros import Macros
 from buildgen._workspace.paths import join
 from buildgen._workspace.tree import Tree
+
+AVOID_TAG = "avoid_dep"
 
 _Paths = tuple[str, ...]
 
@@ -40,6 +42,8 @@ class Target(Record, frozen=True):
     roots: tuple[str, ...]
     """The import roots that its `imports` attribute names."""
     is_managed: bool
+    is_strict: bool
+    """False if a transitive dep is enough for an import."""
     real_labels: tuple[str, ...]
     """What its macro calls the targets with its sources; empty if just by `label`."""
 
@@ -135,6 +139,7 @@ class TargetReader:
             _is_testonly(rule, macro, package),
             _roots(rule, package.name) if "imports" in rule.attrs else (),
             package.managed or policy.managed,
+            _is_strict(rule, macro, policy),
             tuple([f"//{package.name}:{name}" for name in self._macros.target_names(rule)]),
         )
 
@@ -203,6 +208,12 @@ def _is_testonly(rule: Rule, macro: Macro, package: Package) -> bool:
     if "testonly" in rule.attrs:
         return rule.text("testonly") != "False"
     return macro.role == "test" or macro.testonly or package.default_testonly
+
+
+def _is_strict(rule: Rule, macro: Macro, policy: Policy) -> bool:
+    if written := rule.text("strict_deps"):
+        return written == "True"
+    return policy.strict_deps is not False if macro.strict_deps is None else macro.strict_deps
 
 
 def _outputs(rule: Rule) -> tuple[str, ...]:

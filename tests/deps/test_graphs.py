@@ -94,8 +94,8 @@ def test_demands_are_answered_alike_in_batches_of_any_size(seed, monkeypatch):
     assert reach.met_demands(demands, edges.get) == {
         (node, goals) for node, goals in demands if below[node].intersection(goals)
     }
-    assert reach.on_the_way(pairs, demands, edges.get) == {
-        (tail, head)
-        for (tail, head), (node, goals) in product(pairs, demands)
+    assert reach.on_the_way(pairs, sorted(demands), edges.get) == {
+        (tail, head): (node, goals)
+        for (tail, head), (node, goals) in product(pairs, sorted(demands, reverse=True))
         if tail in below[node] and below[head].intersection(goals)
     }

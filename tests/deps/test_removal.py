@@ -104,7 +104,7 @@ def test_wheels_stay_for_a_script_that_the_target_starts(workspace):
     assert (workspace.deps("//:pack"), workspace.deps("//:plain")) == (["@pypi//wheel"], [])
 
 
-class TestReliance:
+class TestTransitiveUse:
     """//top imports lib.tax, and has it only through //app:main."""
 
     def files(self, top=None):
@@ -136,7 +136,7 @@ class TestReliance:
         assert stays(workspace, files=files, status=1)
 
 
-def test_no_import_relies_on_an_idle_dep_for_types(workspace):
+def test_no_import_relies_on_an_unused_dep_for_types(workspace):
     workspace.write(
         {
             "app/BUILD": build_file(rule("main", "//mid:way")),

@@ -28,7 +28,13 @@ from buildgen._python.audit import audit
     ],
 )
 def test_mentions(text, expected):
-    assert audit(text.encode()) == (None, tuple(expected))
+    problem, mentions = audit(text.encode())
+    assert (problem, sorted(mentions)) == (None, expected)
+
+
+def test_a_mention_has_the_line_of_its_first_string():
+    text = b'"""a.b\n"""\n# c.d\nx = "a.b"\n\ny = ["c.d",\n "a.b"]\n'
+    assert audit(text).mentions == {"a.b": 4, "c.d": 6}
 
 
 @pytest.mark.parametrize(

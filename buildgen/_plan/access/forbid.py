@@ -4,38 +4,40 @@ from collections.abc import Iterator
 
 from buildgen._bazel.label import matches, package_of
 from buildgen._findings import Finding
-from buildgen._plan.deps.spelling import Spelling
 from buildgen._plan.draft import Draft
 from buildgen._plan.naming import preferred_name
 from buildgen._policy.schema import Forbid, as_list
-from buildgen._resolve.ledger import Ledger, Ledgers
+from buildgen._resolve.matching import TargetDeps
 from buildgen._workspace.paths import join
 
 
-def applying(draft: Draft, package: str, user: str, names: list[str]) -> Iterator[Forbid]:
-    """The rules that speak of a dep from `user` on a target with these names."""
-    for rule in draft.policy(package).forbid:
+def broken_rule(draft: Draft, user: str, names: list[str]) -> Forbid | None:
+    """The first rule against a dep from `user` on a target with these names."""
+    rules = _applying(draft, user, names)
+    return next((rule for rule in rules if not any(_exceptions(rule, user, names))), None)
+
+
+def forbids_import(draft: Draft, path: str, imported: str) -> bool:
+    """Whether policy would forbid the dep if the two files were kept apart."""
+    user, label = _own_label(draft, path), _own_label(draft, imported)
+    return user != label and broken_rule(draft, user, [label]) is not None
+
+
+def _applying(draft: Draft, user: str, names: list[str]) -> Iterator[Forbid]:
+    for rule in draft.policy(package_of(user)).forbid:
         is_from = any(matches(pattern, user) for pattern in as_list(rule.from_))
         if is_from and any(matches(to, name) for to in as_list(rule.to) for name in names):
             yield rule
 
 
-def exceptions(rule: Forbid, user: str, names: list[str]) -> Iterator[str]:
+def _exceptions(rule: Forbid, user: str, names: list[str]) -> Iterator[str]:
     for exception in rule.except_:
         source, _, goal = (side.strip() for side in exception.partition("->"))
         if matches(source, user) and (not goal or any(matches(goal, name) for name in names)):
             yield exception
 
 
-def forbids_import(draft: Draft, path: str, imported: str) -> bool:
-    """Whether policy would forbid the dep if the two files were kept apart."""
-    package = draft.home_of(path)
-    user, names = _own_label(draft, path), [_own_label(draft, imported)]
-    rules = applying(draft, package, user, names) if user not in names else ()
-    return any(not any(exceptions(rule, user, names)) for rule in rules)
-
-
-def report_stale_exceptions(draft: Draft, ledgers: Ledgers, spelling: Spelling) -> None:
+def report_stale_exceptions(draft: Draft) -> None:
     policies = draft.index.policies
     unused = {
         (rule.reason, exception): folder
@@ -45,10 +47,10 @@ def report_stale_exceptions(draft: Draft, ledgers: Ledgers, spelling: Spelling) 
     }
     if not unused:
         return
-    for ledger in ledgers.by_label.values():
-        for user, names in _needed_deps(draft, ledger, spelling):
-            for rule in applying(draft, package_of(user), user, names):
-                for exception in exceptions(rule, user, names):
+    for match in draft.index.matches.all():
+        for user, names in _needed_deps(draft, match):
+            for rule in _applying(draft, user, names):
+                for exception in _exceptions(rule, user, names):
                     unused.pop((rule.reason, exception), None)
     for (_, exception), folder in unused.items():
         path, line = policies.locate(folder, exception)
@@ -60,22 +62,20 @@ def report_stale_exceptions(draft: Draft, ledgers: Ledgers, spelling: Spelling) 
             )
 
 
-def _needed_deps(
-    draft: Draft, ledger: Ledger, spelling: Spelling
-) -> Iterator[tuple[str, list[str]]]:
-    """Each user with the names of a dep, counting those that a managed ring keeps inside."""
-    target = ledger.target
-    wanted = {label for need in ledger.unmet for label in need.providers}
-    for label in wanted | set(ledger.served):
-        yield target.label, spelling.names(label, target.package)
+def _needed_deps(draft: Draft, match: TargetDeps) -> Iterator[tuple[str, list[str]]]:
+    """Each user with the names of a dep, counting those that lie inside a managed library."""
+    target = match.target
+    wanted = {label for item in match.unmet for label in item.owners}
+    for label in wanted | set(match.served):
+        yield target.label, [label, *draft.index.graph.aliases(label)]
     if len(target.sources) > 1 and target.is_managed:
-        for need in ledger.needs:
-            for path in need.resolution.files:
-                yield _own_label(draft, need.path), [_own_label(draft, path)]
+        for item in match.imports:
+            for path in item.resolution.files:
+                yield _own_label(draft, item.path), [_own_label(draft, path)]
 
 
 def _own_label(draft: Draft, path: str) -> str:
-    """The library that a file has, or would have if it were in no ring."""
+    """The library that a file has, or would have if it were in no import cycle."""
     for owner in draft.index.targets.owning(path):
         if owner.role == "library" and len(owner.sources) == 1:
             return owner.label

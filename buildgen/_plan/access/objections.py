@@ -1,66 +1,58 @@
 """Decides whether a target may depend on another: by policy, `testonly` and visibility."""
 
-from collections import defaultdict
 from functools import cache
-from typing import NamedTuple
 
 from buildgen._bazel.label import package_of
-from buildgen._bazel.visibility import Sight, declared_visibility
-from buildgen._findings import Code
-from buildgen._plan.access.forbid import applying, exceptions
-from buildgen._plan.deps.spelling import Spelling
+from buildgen._bazel.visibility import declared_visibility
+from buildgen._plan.access.forbid import broken_rule
 from buildgen._plan.draft import Draft
+from buildgen._plan.verdict import Reason
 from buildgen._resolve.targets import Target
 
 
-class Objection(NamedTuple):
-    code: Code
-    reason: str
-    remedy: str
-
-
 class Access:
-    def __init__(self, draft: Draft, spelling: Spelling) -> None:
+    """Finds the objections to a dep."""
+
+    def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._index = draft.index
-        self._spelling = spelling
         self._has_forbids = any(policy.forbid for policy in draft.index.policies.distinct.values())
-        self._sight = Sight(draft.index.packages)
-        self._hidden_from: defaultdict[str, dict[str, bool]] = defaultdict(dict)
+        self._is_out_of_sight = draft.index.sight.is_hidden
         self._is_testonly = cache(self._is_declared_testonly)
         self.may_widen = cache(self._may_widen)
 
-    def objection(self, user: Target, label: str, written: str) -> Objection | None:
+    def objection(self, user: Target, label: str, written: str) -> Reason | None:
         """`written` is the name under which the dep on `label` is, or would be, declared."""
-        draft = self._draft
-        if self._has_forbids and draft.policy(user.package).forbid:
-            names = self._spelling.names(label, user.package)
-            for rule in applying(draft, user.package, user.label, names):
-                if not any(exceptions(rule, user.label, names)):
-                    remedy = "Remove the import, or add the pair to `except` in that [[forbid]]."
-                    return Objection(
-                        "forbidden-import", f"policy forbids it: {rule.reason}", remedy
-                    )
+        if self._has_forbids and (reason := self.forbidden(user, label)):
+            return reason
         if not user.is_testonly and self._is_testonly(label):
             remedy = f"Move the shared code out of it, or make {user.label} testonly."
-            return Objection("testonly-import", "it is testonly", remedy)
+            return Reason("it is testonly", code="testonly-import", remedy=remedy)
         if self.is_hidden(written, user.package) and not self.may_widen(written):
             remedy = (
                 f'Add "//{user.package}:__pkg__" to its visibility, or set '
                 '`visibility.on_violation = "widen"`.'
             )
             if self._wants_widening(written):
-                remedy = f"Sync {draft.build_file(written)} too, or widen its visibility by hand."
-            return Objection("not-visible", f"it is not visible from //{user.package}", remedy)
+                build_file = self._draft.build_file(written)
+                remedy = f"Sync {build_file} too, or widen its visibility by hand."
+            text = f"it is not visible from //{user.package}"
+            return Reason(text, code="not-visible", remedy=remedy)
+        return None
+
+    def forbidden(self, user: Target, label: str) -> Reason | None:
+        names = [label, *self._index.graph.aliases(label)] if self._has_forbids else []
+        if rule := broken_rule(self._draft, user.label, names):
+            remedy = "Remove the import, or add the pair to `except` in that [[forbid]]."
+            return Reason(
+                f"policy forbids it: {rule.reason}", code="forbidden-import", remedy=remedy
+            )
         return None
 
     def is_hidden(self, label: str, viewer: str) -> bool:
         """Whether Bazel would certainly refuse the dep."""
-        verdicts = self._hidden_from[viewer]
-        if (verdict := verdicts.get(label)) is None:
-            rule = self._sight.is_hidden(label, viewer) and self._index.packages.rule(label)
-            verdict = verdicts[label] = bool(rule and not self._index.macros.sets_visibility(rule))
-        return verdict
+        rule = self._is_out_of_sight(label, viewer) and self._index.packages.rule(label)
+        return bool(rule and not self._index.macros.sets_visibility(rule))
 
     def follows_importers(self, label: str) -> bool:
         package = package_of(label)

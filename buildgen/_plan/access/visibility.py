@@ -2,75 +2,57 @@
 
 import posixpath
 from collections.abc import Container
+from itertools import chain
 from typing import NamedTuple
 
-from buildgen._bazel.label import PRIVATE, absolute, package_of
+from buildgen._bazel.label import PRIVATE, package_of
 from buildgen._bazel.rules import Attribute
 from buildgen._bazel.visibility import declared_visibility
 from buildgen._plan.access.objections import Access
-from buildgen._plan.deps.judge import DepPlan
 from buildgen._plan.draft import Draft
 from buildgen._plan.references import References
-from buildgen._resolve.ledger import Ledgers
-from buildgen._resolve.needs import Need
+from buildgen._plan.verdict import Verdicts
+from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._workspace.paths import relative
 
 
 class _Viewers(NamedTuple):
     all: dict[str, set[str]]
     """The other packages that will depend on each target."""
-    shut_out: dict[str, dict[str, Need | None]]
+    shut_out: dict[str, dict[str, ResolvedImport | None]]
     """Those of them that cannot see it, each with an import that needs it."""
 
 
 def follow_importers(
-    draft: Draft, ledgers: Ledgers, plan: DepPlan, access: Access, references: References
+    draft: Draft, verdicts: Verdicts, access: Access, references: References
 ) -> None:
     targets = draft.index.targets.by_label
     managed = [label for label, target in targets.items() if target.is_managed]
-    viewers = _viewers(draft, ledgers, plan, access, {*managed, *draft.new_rules})
+    viewers = _viewers(draft, verdicts, access, {*managed, *draft.new_rules})
     for label in filter(draft.index.packages.rule, sorted({*viewers.all, *managed})):
         follows = access.follows_importers(label)
         shut_out = viewers.shut_out.get(label, {})
-        lacking = {viewer: need for viewer, need in shut_out.items() if need or follows}
+        lacking = {viewer: item for viewer, item in shut_out.items() if item or follows}
         seen_from = viewers.all.get(label, ())
-        idle = _idle_entries(draft, label, seen_from, references) if follows else []
-        if (lacking or idle) and access.may_widen(label):
-            _rewrite(draft, label, sorted(lacking), idle, may_summarise=follows)
+        unused = _unused_entries(draft, label, seen_from, references) if follows else []
+        if (lacking or unused) and access.may_widen(label):
+            _rewrite(draft, label, sorted(lacking), unused, may_summarise=follows)
             if label not in draft.new_rules:
-                _report(draft, label, lacking, idle)
+                _report(draft, label, lacking, unused)
 
 
-def _viewers(
-    draft: Draft, ledgers: Ledgers, plan: DepPlan, access: Access, followers: set[str]
-) -> _Viewers:
+def _viewers(draft: Draft, verdicts: Verdicts, access: Access, followers: set[str]) -> _Viewers:
     found = _Viewers({}, {})
     policies = draft.index.policies.distinct.values()
     may_widen_any = any(policy.visibility.on_violation == "widen" for policy in policies)
-    if not (followers or may_widen_any):
-        return found
-    gone = {*plan.displaced, *((user, dep) for user, deps in plan.removals.items() for dep in deps)}
-    losers = {user for user, _ in gone}
-    for user, ledger in ledgers.by_label.items():
-        package = ledger.target.package
-        staying = {
-            absolute(dep.element, package): dep.label
-            for dep in ledger.deps
-            if may_widen_any or dep.label in followers
-            if isinstance(dep.element, str) and not (user in losers and (user, dep) in gone)
-        }
-        additions = plan.requests[user].additions.values() if user in plan.requests else ()
-        coming = {addition.written: addition.cause for addition in additions}
-        here = f"//{package}:"
-        for label in staying | coming:
-            if label.startswith(here):
-                continue
+    for verdict in chain.from_iterable(verdicts.values() if followers or may_widen_any else ()):
+        label, package = verdict.dep.written, verdict.target.package
+        stays = verdict.action == "keep" and (may_widen_any or verdict.dep.label in followers)
+        if (stays or verdict.action == "add") and package_of(label) != package:
             found.all.setdefault(label, set()).add(package)
             if access.is_hidden(label, package):
-                served = ledger.served.get(staying.get(label, ""))
-                need = served[0] if served else coming.get(label)
                 causes = found.shut_out.setdefault(label, {})
-                causes[package] = causes.get(package) or need
+                causes[package] = causes.get(package) or next(iter(verdict.imports), None)
     return found
 
 
@@ -98,12 +80,14 @@ def _following_entries(draft: Draft, label: str) -> list[str]:
     ]
 
 
-def _idle_entries(
+def _unused_entries(
     draft: Draft, label: str, viewers: Container[str], references: References
 ) -> list[str]:
     """Entries for single packages in which nothing refers to the target any more."""
-    idle = [entry for entry in _following_entries(draft, label) if package_of(entry) not in viewers]
-    if not idle or label in draft.new_rules or references.is_named_by_macro(label):
+    unused = [
+        entry for entry in _following_entries(draft, label) if package_of(entry) not in viewers
+    ]
+    if not unused or label in draft.new_rules or references.is_named_by_macro(label):
         return []
     users = references.packages_using(label)
 
@@ -111,17 +95,17 @@ def _idle_entries(
         package = draft.index.packages.get(name)
         return name in users or bool(package and package.problem)
 
-    return [entry for entry in idle if not may_use_it(package_of(entry))]
+    return [entry for entry in unused if not may_use_it(package_of(entry))]
 
 
 def _rewrite(
-    draft: Draft, label: str, viewers: list[str], idle: list[str], *, may_summarise: bool
+    draft: Draft, label: str, viewers: list[str], unused: list[str], *, may_summarise: bool
 ) -> None:
     package = package_of(label)
     held = declared_visibility(draft.index.packages, label)
     before = held.values if held else ()
-    leaving, coming = {PRIVATE, *idle}, [f"//{viewer}:__pkg__" for viewer in viewers]
-    singles = [entry for entry in _following_entries(draft, label) if entry not in idle]
+    leaving, coming = {PRIVATE, *unused}, [f"//{viewer}:__pkg__" for viewer in viewers]
+    singles = [entry for entry in _following_entries(draft, label) if entry not in unused]
     limit = draft.policy(package).visibility.max_packages
     if may_summarise and coming and len(singles) + len(coming) > limit:
         leaving.update(singles)
@@ -146,15 +130,17 @@ def _write(draft: Draft, label: str, entries: list[str]) -> None:
         draft.change_list(label, "visibility", add, remove)
 
 
-def _report(draft: Draft, label: str, lacking: dict[str, Need | None], idle: list[str]) -> None:
-    for viewer, need in lacking.items():
-        cause = f" for {need.resolution.module}" if need else ", which depends on it"
-        place = (need.path, need.line) if need else draft.place(label)
+def _report(
+    draft: Draft, label: str, lacking: dict[str, ResolvedImport | None], unused: list[str]
+) -> None:
+    for viewer, item in lacking.items():
+        cause = f" for {item.resolution.module}" if item else ", which depends on it"
+        place = item.place if item else draft.index.place(label)
         message = f"{label} must be visible to //{viewer}{cause}"
         draft.drift("wrong-visibility", label, place, message, viewer)
-    for viewer in map(package_of, idle):
+    for viewer in map(package_of, unused):
         message = f"{label} is visible to //{viewer}, which does not use it"
-        draft.drift("wrong-visibility", label, draft.place(label), message, viewer)
+        draft.drift("wrong-visibility", label, draft.index.place(label), message, viewer)
 
 
 def _subtrees(packages: list[str], limit: int) -> list[str]:

@@ -1,167 +1,193 @@
-"""Works out the deps that one target lacks."""
+"""The verdicts on the deps that one target lacks."""
 
-from collections.abc import Container
+from collections.abc import Iterator
 
-from msgspec import Struct
+from msgspec.structs import replace
 
-from buildgen._findings import Code, Finding
+from buildgen._graph.reach import Demand
 from buildgen._plan.access.objections import Access
 from buildgen._plan.deps.choice import Choice, Option
-from buildgen._plan.deps.unresolved import unprovided
+from buildgen._plan.deps.spelling import Spelling
+from buildgen._plan.deps.unresolved import unresolved_reason
 from buildgen._plan.draft import Draft
-from buildgen._python.source import DEFERRED, OPTIONAL, TYPE_ONLY
+from buildgen._plan.verdict import NO_DEP, Reason, Verdict, Verdicts
+from buildgen._python.source import DEFERRED, TYPE_ONLY
+from buildgen._resolve.dep_graph import Dep
 from buildgen._resolve.imports import HELPER_PREFIX
-from buildgen._resolve.ledger import Ledger, Ledgers
-from buildgen._resolve.needs import Need
+from buildgen._resolve.matching import TargetDeps
+from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._resolve.targets import Target
 
-FOR_TYPES = 3
+_MISSING = Reason("", code="missing-dep")
+_LEFT_ALONE = Reason("policy or a keep mark stops sync from adding it")
+_INDIRECT = Reason("deps are not strict here, so an indirect one is enough", None, "strict_deps")
+_EMPTY_INIT = Reason("no target provides it, but Bazel makes an empty __init__.py by itself")
 
 
-def laziness(need: Need) -> int:
-    """In a cycle the laziest need gives way first."""
-    if need.kind & TYPE_ONLY:
-        return FOR_TYPES
-    return 2 if need.is_implied else 1 if need.kind & DEFERRED else 0
-
-
-class Addition(Struct):
-    target: Target
-    label: str
-    written: str
-    needs: list[Need]
-    attr: str = ""
-
-    @property
-    def cause(self) -> Need:
-        return min(self.needs, key=laziness) if len(self.needs) > 1 else self.needs[0]
-
-
-class Request(Struct):
-    additions: dict[str, Addition] = {}
-    unserved: list[Need] = []
-    """Needs that get no direct dep, and so may rely on a transitive one."""
-    findings: list[Finding] = []
-    is_uncertain: bool = False
-    """Some import has no clear provider, so any dep might be the one that serves it."""
+def laziness(item: ResolvedImport) -> int:
+    """In a cycle the laziest import gives way first."""
+    if item.kind & TYPE_ONLY:
+        return 3
+    return 2 if item.is_implied else 1 if item.kind & DEFERRED else 0
 
 
 class Additions:
-    def __init__(self, draft: Draft, ledgers: Ledgers, choice: Choice, access: Access) -> None:
+    """Gives each import that no dep serves a new dep, or a reason why not."""
+
+    def __init__(self, draft: Draft, access: Access, spelling: Spelling) -> None:
         self._draft = draft
-        self._ledgers = ledgers
-        self._choice = choice
+        self._index = draft.index
         self._access = access
+        self._choice = Choice(draft, access, spelling)
+        self._cyclic: dict[str, set[str]] = {}
+        self.met_indirectly: set[Demand] = set()
+        """Non-strict targets, each with the owners of an import that it reaches transitively."""
 
-    def request(self, ledger: Ledger, wanted: list[Need], cyclic: Container[str] = ()) -> Request:
-        """`wanted` are the unmet needs that call for a direct dep."""
-        target, request = ledger.target, Request()
-        is_concerned = self._draft.concerns(target)
-        open_needs: list[tuple[Need, list[Option]]] = []
-        unprovided_needs = []
-        for need in wanted:
-            if not need.providers:
-                unprovided_needs.append(need)
-            elif is_concerned and not self._draft.index.policies.is_excluded(need.path):
-                open_needs.append((need, self._choice.best(target, need, cyclic)))
-            else:
-                request.unserved.append(need)
+    def verdicts(self, match: TargetDeps) -> list[Verdict]:
+        target, cyclic = match.target, self._cyclic.get(match.target.label, ())
+        found: list[Verdict] = []
+        to_serve: list[tuple[ResolvedImport, list[Option]]] = []
+        for item in match.unmet:
+            if item.owners and (reason := self._reason_not_to_serve(target, item)):
+                found.append(Verdict(target, NO_DEP, "refuse", reason, [item]))
+            elif item.owners:
+                to_serve.append((item, self._choice.best(target, item, cyclic)))
         # Clear imports go first, as the dep that one brings may settle a doubtful one.
-        open_needs.sort(key=lambda item: len(item[1]))
-        brought: dict[str, Addition] = {}
-        for need, options in open_needs:
-            will_do = [option.label for option in options]
-            if options[0].label.startswith(HELPER_PREFIX):
-                will_do += need.providers  # a helper may give one label for several arguments
-            if addition := next((brought[label] for label in will_do if label in brought), None):
-                addition.needs.append(need)
-            elif addition := self._addition(request, target, need, options):
-                request.additions[addition.label] = addition
-                for label in (*will_do, *self._ledgers.members(addition.label, target.package)):
-                    brought.setdefault(label, addition)
-        for addition in list(request.additions.values()):
-            self._place(request, addition)
-        for need in unprovided_needs:
-            if not any(self._ledgers.stands_in(x, target, need) for x in request.additions):
-                self._note_unprovided(request, ledger, need)
-        if not is_concerned:
-            request.findings.clear()
-        return request
+        to_serve.sort(key=lambda pair: len(pair[1]))
+        chosen: list[tuple[Option, list[ResolvedImport]]] = []
+        served: dict[str, list[ResolvedImport]] = {}
+        for item, options in to_serve:
+            option, will_do = options[0], [option.label for option in options]
+            if option.label.startswith(HELPER_PREFIX):
+                will_do += item.owners  # a helper may give one label for several arguments
+            if imports := next((served[label] for label in will_do if label in served), None):
+                imports.append(item)
+            elif option.objection or len(options) > 1:
+                found.append(_refusal(target, item, options))
+            else:
+                chosen.append((option, imports := [item]))
+                for label in (
+                    *will_do,
+                    *self._index.umbrellas.members(option.label, target.package),
+                ):
+                    served.setdefault(label, imports)
+        additions = [self._addition(target, *pair) for pair in chosen]
+        found += (self._unresolved(match, x, additions) for x in match.unmet if not x.owners)
+        return additions + _merged(found)
 
-    def _note_unprovided(self, request: Request, ledger: Ledger, need: Need) -> None:
-        files = need.resolution.files
-        if files and not any(map(self._has_code, files)):
-            return  # Bazel makes an empty `__init__.py` by itself
-        request.unserved.append(need)
-        request.is_uncertain |= bool(files) or not need.kind & OPTIONAL
-        if not need.kind & OPTIONAL and not self._draft.index.policies.is_excluded(need.path):
-            request.findings += unprovided(self._draft, ledger, need)
+    def choose_again(self, verdicts: Verdicts, closing: list[Verdict]) -> bool:
+        """Where the target that policy names closes a cycle, the module's own target may not.
 
-    def _has_code(self, path: str) -> bool:
-        source = self._draft.index.sources.get(path)
-        return source is None or source.has_code or not path.endswith("__init__.py")
+        Returns whether any verdicts were made anew.
+        """
+        users = set()
+        for verdict in closing:
+            (user, label), cause = verdict.edge, verdict.imports[0]
+            is_by_policy = cause.resolution.chosen or label not in cause.owners
+            if verdict.action == "add" and is_by_policy and label not in self._cyclic.get(user, ()):
+                self._cyclic.setdefault(user, set()).add(label)
+                users.add(user)
+        for user in users:
+            present = [verdict for verdict in verdicts[user] if verdict.is_present]
+            verdicts[user] = present + self.verdicts(self._index.matches.of(user))
+        return bool(users)
 
-    def _addition(
-        self, request: Request, target: Target, need: Need, options: list[Option]
-    ) -> Addition | None:
-        option, module = options[0], need.resolution.module
-        if len(options) > 1 and not option.objection:
-            request.is_uncertain = True
-            message = f"{module} has several owners, and {target.label} depends on none"
-            remedy = "Add the right one to its deps, or name it under [resolve] in buildgen.toml."
-            details = tuple(sorted(option.label for option in options))
-            self._decline(
-                request, target, need, "ambiguous-import", message, module, remedy, details
-            )
-        elif option.objection:
-            message = f"not adding {option.written} to {target.label}, as {option.objection.reason}"
-            code, _, remedy = option.objection
-            self._decline(request, target, need, code, message, option.written, remedy)
-        else:
-            return Addition(target, option.label, option.written, [need])
-        return None
+    def stub_wheels(self, verdicts: list[Verdict]) -> Iterator[Verdict]:
+        """Additions to `pyi_deps`: the stubs of the wheels that the target imports."""
+        wheels = self._index.wheels
+        staying = [x for x in verdicts if wheels.hubs and x.action in ("keep", "add") and x.imports]
+        if not (staying and self._takes_stubs(target := staying[0].target)):
+            return
+        seen = {verdict.dep.label for verdict in verdicts}
+        for verdict in staying:
+            wheel = wheels.parse(verdict.dep.label) if verdict.dep.label[0] == "@" else None
+            for stub in wheels.stubs(wheel, target.package) if wheel else ():
+                if stub not in seen and not self._access.objection(target, stub, stub):
+                    seen.add(stub)
+                    imports = [replace(item, owners=(stub,)) for item in verdict.imports]
+                    dep = Dep(stub, "", "pyi_deps", 0, stub)
+                    yield Verdict(target, dep, "add", _MISSING, sorted(imports, key=laziness))
 
-    def _place(self, request: Request, addition: Addition) -> None:
-        """Settle the attribute, and withdraw the addition if that cannot be edited."""
-        target, policy = addition.target, self._draft.policy(addition.target.package)
-        is_for_types = bool(addition.cause.kind & TYPE_ONLY) and takes_pyi_deps(self._draft, target)
-        addition.attr = "pyi_deps" if is_for_types else target.macro.deps_attr
-        held = target.rule.attrs.get(addition.attr)
-        is_frozen = policy.keep_freezes and bool(target.rule.keep or (held and held.keep))
-        obstacle = _obstacle(target, addition.attr)
-        if obstacle or is_frozen or not self._draft.is_on("missing-dep", target.package):
-            del request.additions[addition.label]
-            request.unserved += addition.needs
-        if obstacle and not is_frozen:
-            message = f"{target.label} needs {addition.written}, but {obstacle}"
-            remedy = f"Add it by hand at {':'.join(map(str, self._draft.place(target.label)))}."
-            self._decline(
-                request, target, addition.cause, "cannot-edit", message, addition.written, remedy
-            )
+    def _takes_stubs(self, target: Target) -> bool:
+        held = target.rule.attrs.get("pyi_deps")
+        if target.rule.keep or (held and held.keep) or _obstacle(target, "pyi_deps"):
+            return False
+        is_on = self._draft.concerns(target) and self._draft.is_on("missing-dep", target.package)
+        return is_on and self._takes_pyi_deps(target)
 
-    def _decline(
-        self,
-        request: Request,
-        target: Target,
-        need: Need,
-        code: Code,
-        message: str,
-        subject: str,
-        remedy: str,
-        details: tuple[str, ...] = (),
-    ) -> None:
-        request.unserved.append(need)
-        if not need.is_implied or code != "testonly-import":
-            details = (need.describe(), *details)
-            place = (need.path, need.line)
-            request.findings.append(
-                Finding(code, *place, message, target.label, subject, details, remedy)
-            )
+    def _takes_pyi_deps(self, target: Target) -> bool:
+        is_known = bool(target.macro.pyi_deps) or "pyi_deps" in target.rule.attrs
+        return is_known and self._draft.policy(target.package).pyi_deps
+
+    def _reason_not_to_serve(self, target: Target, item: ResolvedImport) -> Reason | None:
+        if (target.label, item.owners) in self.met_indirectly and item.origin != "comment":
+            # A transitive dep is enough for the build, but does not lift a [[forbid]] rule.
+            forbidden = [self._access.forbidden(target, label) for label in item.owners]
+            if (first := forbidden[0]) and all(forbidden):
+                text = f"{target.label} uses {item.owners[0]}, but {first.text}"
+                return replace(first, text=text, subject=item.owners[0])
+            return _INDIRECT
+        is_ours = self._draft.concerns(target) and not self._index.policies.is_excluded(item.path)
+        return None if is_ours else _LEFT_ALONE
+
+    def _addition(self, target: Target, option: Option, imports: list[ResolvedImport]) -> Verdict:
+        """Settles the attribute, and refuses the dep if that cannot be edited."""
+        imports.sort(key=laziness)
+        is_for_types = imports[0].kind & TYPE_ONLY and self._takes_pyi_deps(target)
+        attr = "pyi_deps" if is_for_types else target.macro.deps_attr
+        dep, held = Dep(option.label, "", attr, 0, option.written), target.rule.attrs.get(attr)
+        is_marked = target.rule.keep or (held and held.keep)
+        if is_marked and self._draft.policy(target.package).keep_freezes:
+            return Verdict(target, dep, "refuse", _LEFT_ALONE, imports)
+        if obstacle := _obstacle(target, attr):
+            text = f"{target.label} needs {dep.written}, but {obstacle}"
+            remedy = "Add it by hand at {}:{}.".format(*self._index.place(target.label))
+            reason = Reason(text, code="cannot-edit", remedy=remedy)
+            return Verdict(target, dep, "refuse", reason, imports)
+        if not self._draft.is_on("missing-dep", target.package):
+            return Verdict(target, dep, "refuse", _LEFT_ALONE, imports)
+        return Verdict(target, dep, "add", _MISSING, imports)
+
+    def _unresolved(
+        self, match: TargetDeps, item: ResolvedImport, additions: list[Verdict]
+    ) -> Verdict:
+        target, files = match.target, item.resolution.files
+        for label in (verdict.dep.label for verdict in additions if verdict.action == "add"):
+            if self._index.matches.stands_in(label, target, item):
+                reason = Reason(f"no target provides it, but {label} will stand in for it")
+                return Verdict(target, NO_DEP, "skip", reason, [item], "guessed")
+        if files and all(map(self._index.is_empty_init, files)):
+            return Verdict(target, NO_DEP, "skip", _EMPTY_INIT, [item])
+        return Verdict(
+            target, NO_DEP, "refuse", unresolved_reason(self._draft, match, item), [item]
+        )
 
 
-def takes_pyi_deps(draft: Draft, target: Target) -> bool:
-    is_known = bool(target.macro.pyi_deps) or "pyi_deps" in target.rule.attrs
-    return is_known and draft.policy(target.package).pyi_deps
+def _refusal(target: Target, item: ResolvedImport, options: list[Option]) -> Verdict:
+    (label, written, objection), module = options[0], item.resolution.module
+    if objection:
+        reason = replace(
+            objection, text=f"not adding {written} to {target.label}, as {objection.text}"
+        )
+        dep = Dep(label, "", target.macro.deps_attr, 0, written)
+        return Verdict(target, dep, "refuse", reason, [item])
+    reason = Reason(
+        f"{module} has several owners, and {target.label} depends on none",
+        code="ambiguous-import",
+        remedy="Add the right one to its deps, or name it under [resolve] in buildgen.toml.",
+        details=tuple(sorted(option.label for option in options)),
+        subject=module,
+    )
+    return Verdict(target, NO_DEP, "refuse", reason, [item])
+
+
+def _merged(verdicts: list[Verdict]) -> list[Verdict]:
+    """One verdict for all the imports that meet the same fate for the same dep or owner."""
+    groups: dict[object, list[Verdict]] = {}
+    for verdict in verdicts:
+        key = verdict.dep.label or verdict.imports[0].owners[:1], verdict.reason
+        groups.setdefault(key, []).append(verdict)
+    return [replace(alike[0], imports=[x.imports[0] for x in alike]) for alike in groups.values()]
 
 
 def _obstacle(target: Target, attr: str) -> str:

@@ -1,16 +1,16 @@
-"""Chooses among the targets that could serve a need."""
+"""Chooses among the targets that could serve an import."""
 
 from collections.abc import Callable, Container
 from functools import partial
 from typing import Any, NamedTuple
 
 from buildgen._bazel.label import is_external, package_of
-from buildgen._plan.access.objections import Access, Objection
+from buildgen._plan.access.objections import Access
 from buildgen._plan.deps.spelling import Spelling
 from buildgen._plan.draft import Draft
-from buildgen._resolve.ledger import AVOID_TAG, Ledgers
-from buildgen._resolve.needs import Need
-from buildgen._resolve.targets import Target
+from buildgen._plan.verdict import Reason
+from buildgen._resolve.target_imports import ResolvedImport
+from buildgen._resolve.targets import AVOID_TAG, Target
 from buildgen._workspace.paths import parent
 
 
@@ -19,21 +19,20 @@ class Option(NamedTuple):
     """Canonical."""
     written: str
     """The label or alias to write."""
-    objection: Objection | None
+    objection: Reason | None
 
 
 class Choice:
-    def __init__(self, draft: Draft, ledgers: Ledgers, spelling: Spelling, access: Access) -> None:
+    def __init__(self, draft: Draft, access: Access, spelling: Spelling) -> None:
         self._index = draft.index
-        self._ledgers = ledgers
         self._spelling = spelling
         self._access = access
 
-    def best(self, user: Target, need: Need, cyclic: Container[str]) -> list[Option]:
+    def best(self, user: Target, item: ResolvedImport, cyclic: Container[str]) -> list[Option]:
         """More than one means that the import is ambiguous."""
-        resolution = need.resolution
+        resolution = item.resolution
         chosen = [self._index.canonical(label) for label in resolution.chosen]
-        labels = [label for label in need.providers if label not in chosen]
+        labels = [label for label in item.owners if label not in chosen]
         labels = [label for label in labels if label not in resolution.wheels] or labels
         if chosen:
             option = self._chosen(user, resolution.chosen)
@@ -43,14 +42,14 @@ class Choice:
         if umbrella := self._preferred_umbrella(user, labels, cyclic):
             return [umbrella]
         options = [self._option(user, label) for label in labels]
-        return options if len(options) == 1 else self._narrowed(user, need, options)
+        return options if len(options) == 1 else self._narrowed(user, item, options)
 
     def _preferred_umbrella(
         self, user: Target, labels: list[str], cyclic: Container[str]
     ) -> Option | None:
-        for umbrella, use in self._ledgers.named_umbrellas(user.package).items():
+        for umbrella, use in self._index.umbrellas.uses(user.package).items():
             if use == "prefer" and umbrella not in cyclic:
-                members = set(self._ledgers.members(umbrella, user.package))
+                members = set(self._index.umbrellas.members(umbrella, user.package))
                 option = self._option(user, umbrella)
                 if (
                     members.intersection(labels)
@@ -60,18 +59,18 @@ class Choice:
                     return option
         return None
 
-    def _narrowed(self, user: Target, need: Need, options: list[Option]) -> list[Option]:
+    def _narrowed(self, user: Target, item: ResolvedImport, options: list[Option]) -> list[Option]:
         for merit in self._merits(user):
             top = max(map(merit, options))
             options = [option for option in options if merit(option) == top]
-        dedicated = [option for option in options if self._is_dedicated(option.label, need)]
+        dedicated = [option for option in options if self._is_dedicated(option.label, item)]
         is_clear = dedicated and self._all_hold_more(set(options) - set(dedicated))
         return dedicated if is_clear else options
 
-    def _is_dedicated(self, label: str, need: Need) -> bool:
+    def _is_dedicated(self, label: str, item: ResolvedImport) -> bool:
         """Whether a target holds just the imported file, and is named after it."""
         target = self._index.targets.by_label.get(label)
-        name = need.resolution.module.rpartition(".")[2]
+        name = item.resolution.module.rpartition(".")[2]
         return target is not None and target.rule.name == name and len(target.sources) == 1
 
     def _all_hold_more(self, options: set[Option]) -> bool:
@@ -85,9 +84,8 @@ class Choice:
         label = self._index.canonical(written)
         if not possible:
             remedy = "Add it to the hub's lock file, or correct the label under [resolve]."
-            return Option(
-                label, written, Objection("unresolved-import", "its hub lacks it", remedy)
-            )
+            lacking = Reason("its hub lacks it", code="unresolved-import", remedy=remedy)
+            return Option(label, written, lacking)
         return Option(label, written, self._access.objection(user, label, written))
 
     def _is_known(self, label: str) -> bool:

@@ -3,73 +3,72 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
-from buildgen._findings import Finding
+from msgspec.structs import replace
+
+from buildgen._findings import Code
 from buildgen._graph.acyclic import Acyclic
 from buildgen._graph.routes import Routes
 from buildgen._graph.search import Edge, Edges, components
-from buildgen._plan.deps.additions import Addition, Request, laziness
-from buildgen._plan.draft import Draft
-from buildgen._resolve.ledger import Ledgers
+from buildgen._plan.deps.additions import laziness
+from buildgen._plan.verdict import Reason, Verdict
+from buildgen._python.source import TYPE_ONLY
+from buildgen._resolve.dep_graph import is_removable
+from buildgen._resolve.index import Index
 
 _LONGEST_CHAIN_SHOWN = 20
 
 
-def rings_through(proposed: Iterable[Edge], settled: Edges) -> dict[str, int]:
-    """A number for each target on a ring that the proposed edges reach, the same along one ring."""
+def gives_way(verdict: Verdict) -> bool:
+    """In a managed file, a dep for type-only imports goes if a run-time one needs its place."""
+    target, imports = verdict.target, verdict.imports
+    is_for_types = target.is_managed and imports and all(x.kind & TYPE_ONLY for x in imports)
+    return bool(is_for_types) and is_removable(target, verdict.dep)
+
+
+def cycles_through(proposed: Iterable[Edge], settled: Edges) -> dict[str, int]:
+    """A number for each target on a cycle that the proposed edges reach, the same along it."""
     new: dict[str, list[str]] = {}
     for user, label in proposed:
         new.setdefault(user, []).append(label)
     found = components(new, lambda n: [*settled(n), *new[n]] if n in new else settled(n))
-    return {node: number for number, ring in enumerate(found) if len(ring) > 1 for node in ring}
+    return {node: number for number, nodes in enumerate(found) if len(nodes) > 1 for node in nodes}
 
 
 def closing_cycles(
-    proposed: Sequence[Edge], settled: Edges, ring_of: Mapping[str, int]
+    proposed: Sequence[Edge], settled: Edges, cycle_of: Mapping[str, int]
 ) -> set[Edge]:
     """Takes the proposed edges in order, and returns those that would close a cycle."""
 
     def is_inside(user: str, label: str) -> bool:
-        return user in ring_of and ring_of[user] == ring_of.get(label)
+        return user in cycle_of and cycle_of[user] == cycle_of.get(label)
 
-    graph = Acyclic({user: [x for x in settled(user) if is_inside(user, x)] for user in ring_of})
+    graph = Acyclic({user: [x for x in settled(user) if is_inside(user, x)] for user in cycle_of})
     return {edge for edge in proposed if is_inside(*edge) and not graph.try_to_add(*edge)}
 
 
-def cycle_finding(
-    draft: Draft,
-    ledgers: Ledgers,
-    requests: Mapping[str, Request],
-    addition: Addition,
-    routes: Routes,
-) -> Finding:
-    user, cause = addition.target.label, addition.cause
-    path = routes.shortest(addition.label, user)
-    steps = list(pairwise(path))
-    chain = [cause.describe()]
-    chain += [_explain_edge(draft, ledgers, requests, *s) for s in steps[:_LONGEST_CHAIN_SHOWN]]
+def cycle_verdict(
+    index: Index, verdict: Verdict, added: Mapping[Edge, Verdict], routes: Routes
+) -> Verdict:
+    """Refuses a dep that would close a cycle, or removes it if it is there."""
+    (user, label), cause = verdict.edge, verdict.imports[0]
+    steps = [] if cause.is_implied else list(pairwise(routes.shortest(label, user)))
+    chain = [_explain_edge(index, added, *step) for step in steps[:_LONGEST_CHAIN_SHOWN]]
     if len(steps) > _LONGEST_CHAIN_SHOWN:
         chain.append(f"... and {len(steps) - _LONGEST_CHAIN_SHOWN} more steps")
     remedy = "Move the shared code to a new module, or put the files in one target."
     if laziness(cause):
         remedy += " If the import is lazy on purpose, mark it `# buildgen: ignore`."
-    return Finding(
-        "lazy-cycle" if laziness(cause) else "cycle",
-        cause.path,
-        cause.line,
-        f"not adding {addition.written} to {user}, as it would close a cycle",
-        user,
-        addition.written,
-        tuple(chain),
-        remedy,
-    )
+    subject = label if verdict.is_present else verdict.dep.written
+    text = f"not adding {subject} to {user}, as it would close a cycle"
+    code: Code = "lazy-cycle" if laziness(cause) else "cycle"
+    reason = Reason(text, code=code, remedy=remedy, details=tuple(chain), subject=subject)
+    return replace(verdict, action="remove" if verdict.is_present else "refuse", reason=reason)
 
 
-def _explain_edge(
-    draft: Draft, ledgers: Ledgers, requests: Mapping[str, Request], user: str, label: str
-) -> str:
-    if user in requests and label in requests[user].additions:
-        return requests[user].additions[label].cause.describe()
-    if user in ledgers.by_label and (needs := ledgers.by_label[user].served.get(label)):
-        return min(needs, key=laziness).describe()
-    path, line = draft.place(user)
+def _explain_edge(index: Index, added: Mapping[Edge, Verdict], user: str, label: str) -> str:
+    if (user, label) in added:
+        return added[user, label].imports[0].describe()
+    if user in index.targets.by_label and (imports := index.matches.of(user).served.get(label)):
+        return min(imports, key=laziness).describe()
+    path, line = index.place(user)
     return f"{path}:{line} {user} depends on {label}"

@@ -1,52 +1,37 @@
-"""Drops, in managed files, the deps on targets whose BUILD file or rule someone has deleted."""
+"""The verdicts on deps whose target is gone, or has lost files to others."""
 
-from buildgen._bazel.label import absolute, is_external, name_of, package_of
+from collections.abc import Iterator
+
+from buildgen._bazel.label import name_of, package_of, short
+from buildgen._plan.dangling import is_dangling
 from buildgen._plan.draft import Draft
 from buildgen._plan.references import References
+from buildgen._plan.verdict import Reason, Verdict
+from buildgen._resolve.dep_graph import Dep, is_removable
 from buildgen._resolve.targets import Target
-from buildgen._workspace.paths import is_within, join
-from buildgen._workspace.tree import BUILD_NAMES
+
+_GOES = Reason("goes", code="unused-dep")
+_DOES_NOT_EXIST = Reason("does not exist", code="unused-dep")
 
 
-def drop_dangling_deps(draft: Draft, references: References, targets: list[Target]) -> None:
-    for target in targets:
-        policy = draft.policy(target.package)
-        if not (policy.remove_deps and draft.is_on("unused-dep", target.package)):
-            continue
-        for attr in (target.macro.deps_attr, "pyi_deps"):
-            held = target.rule.attrs.get(attr)
-            if held is None or held.keep:
-                continue
-            for text, line in zip(held.values, held.lines, strict=True):
-                label = absolute(text, target.package)
-                if not line or text in held.kept or not _is_gone(draft, label):
-                    continue
-                if label not in references.outside_starlark and not _is_chosen(
-                    draft, target, label
-                ):
-                    draft.change_list(target.label, attr, remove=[text])
-                    place = (target.build_file, line)
-                    message = f"{target.label} depends on {label}, which does not exist"
-                    draft.drift("unused-dep", target.label, place, message, label)
+def follow_targets(draft: Draft, references: References, target: Target) -> Iterator[Verdict]:
+    if not ((draft.removed or draft.successors or target.is_managed) and draft.may_edit(target)):
+        return
+    for dep in draft.index.graph.deps(target.label):
+        if dep.label in draft.removed and is_removable(target, dep):
+            yield Verdict(target, dep, "remove", _GOES)
+        elif is_dangling(draft, references, target, dep.written) and is_removable(target, dep):
+            yield Verdict(target, dep, "remove", _DOES_NOT_EXIST)
+    if target.is_umbrella:
+        yield from _successors(draft, target)
 
 
-def _is_gone(draft: Draft, label: str) -> bool:
-    index, name = draft.index, package_of(label)
-    if is_external(label) or label in index.targets.by_label or label in draft.removed:
-        return False
-    package = index.packages.get(name)
-    if package is None:
-        is_unseen = any(is_within(name, gap.path) for gap in index.tree.gaps)
-        return not (is_unseen or any(index.facts.files.exists(join(name, n)) for n in BUILD_NAMES))
-    # Any other macro could declare a target of that name.
-    is_all_known = package.managed and all(
-        load.symbol in ("py_library", "py_binary", "py_test") and is_external(load.label)
-        for load in package.loads
-    )
-    is_declared = index.packages.rule(label) or "." in name_of(label)
-    return is_all_known and not (is_declared or package.has_unknown_sources)
-
-
-def _is_chosen(draft: Draft, target: Target, label: str) -> bool:
-    imports = draft.index.resolver.imports_of
-    return any(label in found.chosen for path in target.sources for _, found in imports(path))
+def _successors(draft: Draft, umbrella: Target) -> Iterator[Verdict]:
+    """An umbrella imports nothing, so no import would bring it the files that have moved."""
+    deps = [dep for dep in draft.index.graph.deps(umbrella.label) if dep.attr]
+    held = {dep.written for dep in deps if dep.attr != "pyi_deps"}
+    moves = {new: dep.label for dep in deps for new in draft.successors.get(dep.label, ())}
+    for new in sorted(moves.keys() - held):
+        text = f":{name_of(new)}" if package_of(new) == umbrella.package else short(new)
+        reason = Reason(f"files that leave {moves[new]}", code="missing-dep", subject=text)
+        yield Verdict(umbrella, Dep(new, text, umbrella.macro.deps_attr, 0, new), "add", reason)

@@ -1,157 +1,231 @@
-"""The reasons for which a dep stays although no import needs it."""
+"""The reasons to keep a dep that no import needs. A dep for which none holds is removed.
 
-from collections.abc import Iterator
-from functools import cached_property
+To add one, write a function that yields a `Reason` if it holds, and give it a row in the table at
+the end. The text of a reason follows "nothing imports it, but".
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
-from buildgen._bazel.label import absolute, matches, path_of
+from buildgen._bazel.label import matches
+from buildgen._findings import Place
+from buildgen._graph.search import Edge
 from buildgen._guess.wheels import is_pytest_or_plugin, is_stub
 from buildgen._plan.deps.usage import Usage
 from buildgen._plan.draft import Draft
+from buildgen._plan.problems import report_source
+from buildgen._plan.verdict import Certainty, Reason, Verdict
 from buildgen._python.source import OPTIONAL
+from buildgen._record import Record
+from buildgen._resolve.dep_graph import Dep, is_marked_keep
 from buildgen._resolve.environment import standard_library
-from buildgen._resolve.ledger import Dep, Ledger, Ledgers, is_kept
+from buildgen._resolve.index import Index
 from buildgen._resolve.targets import Target
 from buildgen._resolve.wheels import Wheel
-from buildgen._workspace.paths import basename, is_within, parent
+from buildgen._workspace.paths import basename, parent
 
 _KEEP_TAG = "keep_dep"
 _RUN_UNASKED = ("__init__.py", "conftest.py", "sitecustomize.py")
 
 
-class Hold(NamedTuple):
-    reason: str
-    policy_key: str = ""
+class Case(Record, frozen=True):
+    """A dep that no import needs, and all that a reason may ask about it."""
+
+    index: Index
+    target: Target
+    usage: Usage
+    """What the target's sources use, and its policy."""
+    dep: Dep
+    wheel: Wheel | None
+    library: Target | None
+    """The Python library that the dep names, if it names one."""
+    files: tuple[str, ...]
+    """The sources of that library."""
 
 
-class Holds:
-    def __init__(self, draft: Draft, ledgers: Ledgers) -> None:
-        self._draft = draft
-        self._index = draft.index
-        self._ledgers = ledgers
-        self._usage: Usage | None = None
+def keep_verdict(usage: Usage, dep: Dep, *, is_parsed: bool = False) -> Verdict | None:
+    """For the first reason that holds."""
+    index, target = usage.index, usage.target
+    named = index.targets.by_label.get(dep.label)
+    library = named if named and named.role == "library" else None
+    files = library.sources if library else ()
+    case = Case(index, target, usage, dep, index.wheels.parse(dep.label), library, files)
+    for find, certainty, needs_parse in KEEP_REASONS:
+        for reason in find(case) if needs_parse == is_parsed else ():
+            return Verdict(target, dep, "keep", reason, (), certainty)
+    return None
 
-    def on_all_deps(self, ledger: Ledger) -> Iterator[Hold]:
-        target, policy = ledger.target, self._draft.policy(ledger.target.package)
-        if not self._draft.is_open(target.package):
-            yield Hold(
-                "policy leaves this package alone", "exclude" if policy.enabled else "enabled"
-            )
-        if not ledger.is_strict:
-            is_policy = policy.strict_deps is False and "strict_deps" not in target.rule.attrs
-            yield Hold("deps are not strict here", "strict_deps" * is_policy)
-        if not policy.remove_deps:
-            yield Hold("policy only adds deps", "remove_deps")
-        if not self._draft.is_on("unused-dep", target.package):
-            yield Hold("unused-dep is off", "unused-dep")
-        if not target.rule.editable:
-            yield Hold("the target is not declared by a plain call")
-        has_odd_main = not all(
-            text.endswith(".py") and not self._is_unowned(path_of(absolute(text, target.package)))
-            for text in target.rule.values("main")
+
+def kept_after_parsing(draft: Draft, removals: list[Verdict]) -> dict[Edge, Verdict]:
+    """A full parse costs many scans, so it is spent only on targets about to lose a dep."""
+    audits = draft.index.facts.audits(sorted({p for x in removals for p in x.target.sources}))
+    for path, audit in audits.items():
+        if audit.problem:
+            report_source(draft, path, audit.problem)
+    kept = []
+    for label, verdicts in groupby(removals, lambda verdict: verdict.target.label):
+        usage = Usage(draft, draft.index.matches.of(label), [], audits)
+        kept += [keep_verdict(usage, verdict.dep, is_parsed=True) for verdict in verdicts]
+    return {verdict.edge: verdict for verdict in kept if verdict}
+
+
+def _how_it_is_written(case: Case) -> Iterator[Reason]:
+    if not case.dep.attr:
+        yield Reason(f"{case.target.rule.kind} adds it", policy_key=str(case.dep.element))
+    if is_marked_keep(case.target, case.dep):
+        yield Reason("a comment marks it as kept")
+    if not case.dep.line:
+        yield Reason("it does not stand in a plain list")
+    if not case.target.rule.editable:
+        yield Reason("the target is not declared by a plain call")
+
+
+def _marked_elsewhere(case: Case) -> Iterator[Reason]:
+    for pattern in case.usage.policy.keep_deps:
+        if matches(pattern, case.dep.label):
+            yield Reason("`keep_deps` covers it", policy_key=pattern)
+    if case.library and _KEEP_TAG in case.library.rule.values("tags"):
+        yield Reason(f"it is tagged {_KEEP_TAG}", case.index.place(case.dep.label))
+
+
+def _policy_removes_nothing(case: Case) -> Iterator[Reason]:
+    policy = case.usage.policy
+    if not case.usage.is_in_scope:
+        key = "exclude" if policy.enabled else "enabled"
+        yield Reason("policy leaves this package alone", policy_key=key)
+    if not case.target.is_strict:
+        is_policy = policy.strict_deps is False and "strict_deps" not in case.target.rule.attrs
+        yield Reason("deps are not strict here", policy_key="strict_deps" if is_policy else "")
+    if not policy.remove_deps:
+        yield Reason("policy only adds deps", policy_key="remove_deps")
+    if policy.severity.get("unused-dep") == "off":
+        yield Reason("unused-dep is off", policy_key="unused-dep")
+
+
+def _runs_unasked(case: Case) -> Iterator[Reason]:
+    for path in case.files:
+        if basename(path) in _RUN_UNASKED and parent(path) in case.usage.folders_entered:
+            yield Reason(f"{path} runs without being imported")
+
+
+def _brings_import_root(case: Case) -> Iterator[Reason]:
+    if case.library and any(root in case.usage.foreign_roots for root in case.library.roots):
+        yield Reason(
+            "it brings an import root that the sources use", case.index.place(case.dep.label)
         )
-        if target.generated or target.absent or not target.is_complete or has_odd_main:
-            yield Hold("the target's sources are not all known")
-        for path in target.sources:
-            if self._index.sources[path].problem:
-                yield Hold(f"{path} cannot be read")
-        if self._gathers_its_deps(ledger):
-            yield Hold("the target is there to gather its deps")
 
-    def on_dep(self, ledger: Ledger, dep: Dep) -> Iterator[Hold]:
-        target = ledger.target
-        if not dep.attr:
-            yield Hold(f"{target.rule.kind} adds it", str(dep.element))
-        elif is_kept(target, dep):
-            yield Hold("a comment marks it as kept")
-        elif not dep.line:
-            yield Hold("it does not stand in a plain list")
-        for pattern in self._draft.policy(target.package).keep_deps:
-            if matches(pattern, dep.label):
-                yield Hold("`keep_deps` covers it", pattern)
-        owner = self._index.targets.by_label.get(dep.label)
-        if wheel := self._index.wheels.parse(dep.label):
-            yield from self._on_wheel(self._usage_of(ledger), wheel)
-        elif owner is None or owner.role != "library":
-            yield Hold("it is no Python library or wheel that buildgen knows")
-        elif not owner.sources or owner.absent or not owner.is_complete:
-            yield Hold("its modules are not all known")
-        elif _KEEP_TAG in owner.rule.values("tags"):
-            yield Hold(f"it is tagged {_KEEP_TAG}")
-        else:
-            yield from self._on_library(self._usage_of(ledger), owner)
 
-    def _is_unowned(self, path: str) -> bool:
-        return path in self._index.sources and path not in self._index.targets.owners
+def _holds_own_code(case: Case) -> Iterator[Reason]:
+    if not (case.target.is_managed or case.usage.own_files.isdisjoint(case.files)):
+        yield Reason("it holds the target's own code")
 
-    def _gathers_its_deps(self, ledger: Ledger) -> bool:
-        """People hang a package's modules on its `__init__.py`, for binaries and wheels to ship."""
-        sources = ledger.target.sources
-        if any(basename(path) != "__init__.py" for path in sources):
-            return False
-        if not sources or ledger.target.is_managed:
-            return not sources
-        idle = (dep.label for dep in ledger.deps if dep.label not in ledger.served)
-        owners = filter(None, map(self._index.targets.by_label.get, idle))
-        members = (path for owner in owners for path in owner.sources)
-        has_code = any(self._index.sources[path].has_code for path in sources)
-        return not has_code or any(is_within(path, parent(sources[0])) for path in members)
 
-    def _usage_of(self, ledger: Ledger) -> Usage:
-        """Callers go through the deps of one target before the next."""
-        if self._usage is None or self._usage.ledger is not ledger:
-            self._usage = Usage(self._draft, ledger)
-        return self._usage
-
-    def _on_wheel(self, usage: Usage, wheel: Wheel) -> Iterator[Hold]:
-        wheels, target = self._index.wheels, usage.ledger.target
-        if wheels.hubs[wheel.hub].is_broken:
-            yield Hold("a lock file or manifest of its hub is broken")
-        if usage.has_unknown_module:
-            yield Hold("it may have a module that nothing else provides")
-        if is_pytest_or_plugin(wheel.name) and target.is_testonly:
-            yield Hold("the test runner and its plugins work without an import")
-        if is_stub(wheel.name) and wheel.label in usage.stubs:
-            yield Hold("it holds the stubs of an imported wheel")
-        if not wheels.modules(wheel, target.package).isdisjoint(usage.lower_prefixes):
-            yield Hold("it may have a module that the sources import")
-
-    def _on_library(self, usage: Usage, owner: Target) -> Iterator[Hold]:
-        for path in owner.sources:
-            if basename(path) in _RUN_UNASKED and parent(path) in usage.folders_entered:
-                yield Hold(f"{path} runs without being imported")
-        if not usage.ledger.target.is_managed:
-            yield from self._outside_managed_files(usage, owner)
-        if not usage.foreign_roots.isdisjoint(owner.roots):
-            yield Hold("it brings an import root that the sources use")
-
-    def _outside_managed_files(self, usage: Usage, owner: Target) -> Iterator[Hold]:
-        packages = (parent(path.removesuffix("/__init__.py")) for path in owner.sources)
-        if any(f"{folder}/__init__.py" in usage.starred_with_all for folder in packages):
-            yield Hold("a star import of its package may load it through `__all__`")
-        if not usage.own_files.isdisjoint(owner.sources):
-            yield Hold("it holds the target's own code")
-        if self._is_imported_all_the_same(usage, owner):
-            yield Hold("the sources import it, though policy says that this needs no dep")
-        if owner.label in self._switches:
-            yield Hold("other code behaves differently if it can import it")
-
-    @cached_property
-    def _switches(self) -> set[str]:
-        """Libraries with a module that holds nothing: all that matters is whether it imports."""
-        sources = self._index.sources
-        return {
-            label
-            for ledger in self._ledgers.by_label.values()
-            if ledger.plainly_used is None
-            for need in ledger.needs
-            if need.kind & OPTIONAL
-            if any(p not in sources or not sources[p].has_code for p in need.resolution.files)
-            for label in need.providers
+def _imported_despite_policy(case: Case) -> Iterator[Reason]:
+    if case.library and not case.target.is_managed:
+        files = case.files + case.library.generated
+        modules = {name for path in files for name in case.index.roots.module_names(path)}
+        modules |= {
+            basename(x).removesuffix(".py") for x in files if parent(x) in case.usage.folders
         }
+        for module in sorted(modules & case.usage.modules.keys() - standard_library(()).certain):
+            text = "the sources import it, though policy says that this needs no dep"
+            yield Reason(text, case.usage.modules[module])
 
-    def _is_imported_all_the_same(self, usage: Usage, owner: Target) -> bool:
-        files = owner.sources + owner.generated
-        modules = {name for path in files for name in self._index.roots.module_names(path)}
-        modules |= {basename(x).removesuffix(".py") for x in files if parent(x) in usage.folders}
-        return not usage.modules.isdisjoint(modules - standard_library(()).certain)
+
+def _unknown_dep(case: Case) -> Iterator[Reason]:
+    if not (case.wheel or case.library):
+        yield Reason("it is no Python library or wheel that buildgen knows")
+    if case.library and (case.library.absent or not (case.files and case.library.is_complete)):
+        yield Reason("its modules are not all known", case.index.place(case.dep.label))
+    if case.wheel and case.index.wheels.hubs[case.wheel.hub].is_broken:
+        yield Reason("a lock file or manifest of its hub is broken")
+
+
+def _unknown_sources(case: Case) -> Iterator[Reason]:
+    if case.usage.has_unknown_sources:
+        yield Reason("the target's sources are not all known")
+    for place in case.usage.problems:
+        yield Reason(f"{place.path} cannot be read", place)
+
+
+def _gathered(case: Case) -> Iterator[Reason]:
+    if case.usage.gathers_its_deps:
+        yield Reason("the target is there to gather its deps")
+
+
+def _may_serve_unclear_import(case: Case) -> Iterator[Reason]:
+    for item in case.usage.unclear_imports:
+        text = f"it may be what serves {item.resolution.module}, which has no clear owner"
+        yield Reason(text, item.place)
+
+
+def _may_hold_imported_module(case: Case) -> Iterator[Reason]:
+    if case.wheel:
+        for item in case.usage.unknown_imports:
+            yield Reason("it may have a module that nothing else provides", item.place)
+        modules = case.index.wheels.modules(case.wheel, case.target.package)
+        for module in sorted(modules & case.usage.lower_prefixes.keys()):
+            text = "it may have a module that the sources import"
+            yield Reason(text, case.usage.lower_prefixes[module])
+
+
+def _tool_wheel(case: Case) -> Iterator[Reason]:
+    if case.wheel and case.target.is_testonly and is_pytest_or_plugin(case.wheel.name):
+        yield Reason("the test runner and its plugins work without an import")
+    if case.wheel and is_stub(case.wheel.name) and case.wheel.label in case.usage.stubs:
+        yield Reason("it holds the stubs of an imported wheel")
+
+
+def _star_imported(case: Case) -> Iterator[Reason]:
+    for path in () if case.target.is_managed else case.files:
+        init = f"{parent(path.removesuffix('/__init__.py'))}/__init__.py"
+        if place := case.usage.starred_with_all.get(init):
+            yield Reason("a star import of its package may load it through `__all__`", place)
+
+
+def _feature_switch(case: Case) -> Iterator[Reason]:
+    """All that matters of a module with nothing in it is whether it can be imported."""
+    index = case.index
+    for path in case.files + case.library.generated if case.library else ():
+        if not case.target.is_managed and not (
+            path in index.sources and index.sources[path].has_code
+        ):
+            for importer, item in index.resolver.importers(path):
+                if item.kind & OPTIONAL and importer in index.targets.owners:
+                    text = "other code behaves differently if it can import it"
+                    yield Reason(text, Place(importer, item.line))
+
+
+def _named_in_string(case: Case) -> Iterator[Reason]:
+    if place := case.usage.mentions.place_of(case.dep.label):
+        yield Reason("a string in the sources names it, or a script that may import it", place)
+
+
+class KeepReason(NamedTuple):
+    find: Callable[[Case], Iterator[Reason]]
+    certainty: Certainty
+    needs_parse: bool = False
+    """True if it reads the strings of the sources. It is then asked last."""
+
+
+# The first that holds is shown, so proofs come before guesses.
+KEEP_REASONS = (
+    KeepReason(_how_it_is_written, "proven"),
+    KeepReason(_marked_elsewhere, "proven"),
+    KeepReason(_policy_removes_nothing, "proven"),
+    KeepReason(_runs_unasked, "proven"),
+    KeepReason(_brings_import_root, "proven"),
+    KeepReason(_holds_own_code, "proven"),
+    KeepReason(_imported_despite_policy, "proven"),
+    KeepReason(_unknown_dep, "guessed"),
+    KeepReason(_unknown_sources, "guessed"),
+    KeepReason(_gathered, "guessed"),
+    KeepReason(_may_serve_unclear_import, "guessed"),
+    KeepReason(_may_hold_imported_module, "guessed"),
+    KeepReason(_tool_wheel, "guessed"),
+    KeepReason(_star_imported, "guessed"),
+    KeepReason(_feature_switch, "guessed"),
+    KeepReason(_unknown_sources, "guessed", needs_parse=True),
+    KeepReason(_named_in_string, "guessed", needs_parse=True),
+)

@@ -1,7 +1,8 @@
 """Tells whether the strings in a target's sources could reach a dep, as lazy loaders do."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
+from buildgen._findings import Place
 from buildgen._policy.patterns import dotted_prefixes
 from buildgen._python.source import Audit
 from buildgen._resolve.index import Index
@@ -13,33 +14,40 @@ class Mentions:
     def __init__(self, index: Index, target: Target, audits: Mapping[str, Audit]) -> None:
         self._index = index
         self._target = target
-        self._found = {(name, parent(p)) for p in target.sources for name in audits[p].mentions}
-        texts = self._texts = {name.replace(":", ".") for name, _ in self._found}
-        self._names = {prefix for text in texts for prefix in dotted_prefixes(text)}
-        self._beginnings = tuple(text for text in texts if text.endswith(".") and text.strip("."))
+        found = [
+            (x, Place(p, line)) for p in target.sources for x, line in audits[p].mentions.items()
+        ]
+        self._nearby = {(name, parent(at.path)): at for name, at in found}
+        self._texts = {name.replace(":", "."): at for name, at in found}
+        self._names = {x: at for text, at in self._texts.items() for x in dotted_prefixes(text)}
+        self._beginnings = [text for text in self._texts if text.endswith(".") and text.strip(".")]
 
-    def reach(self, label: str) -> bool:
-        index = self._index
-        if wheel := index.wheels.parse(label):
-            modules = index.wheels.modules(wheel, self._target.package)
-            return self._runs_a_script() or not modules.isdisjoint(map(str.lower, self._names))
-        owner = index.targets.by_label[label]
-        return any(map(self._names_file, owner.sources + owner.generated))
+    def place_of(self, label: str) -> Place | None:
+        """A string that could lead to this wheel or library."""
+        if wheel := self._index.wheels.parse(label):
+            modules = self._index.wheels.modules(wheel, self._target.package)
+            named = (at for name, at in self._names.items() if name.lower() in modules)
+            return next(named, None) or self._script()
+        owner = self._index.targets.by_label[label]
+        return next(
+            (at for path in owner.sources + owner.generated for at in self._naming(path)), None
+        )
 
-    def _runs_a_script(self) -> bool:
+    def _script(self) -> Place | None:
         """A script that the target starts inherits its wheels, and may import any of them."""
         imports = (i for path in self._target.sources for i in self._index.sources[path].imports)
         starts = any(item.module in ("subprocess", "runpy") for item in imports)
-        return starts and any(name.endswith(".py") for name, _ in self._found)
+        return next((at for x, at in self._texts.items() if starts and x.endswith(".py")), None)
 
-    def _names_file(self, path: str) -> bool:
-        modules = self._index.roots.module_names(path)
-        if any(module in self._names or module.startswith(self._beginnings) for module in modules):
-            return True
-        # As in `__import__("package", fromlist=["module"])`.
-        if any(self._texts.issuperset(module.rsplit(".", 1)) for module in modules):
-            return True
-        return any(_is_nearby_name(name, folder, path) for name, folder in self._found)
+    def _naming(self, path: str) -> Iterator[Place]:
+        for module in self._index.roots.module_names(path):
+            if module in self._names:
+                yield self._names[module]
+            yield from (self._texts[text] for text in self._beginnings if module.startswith(text))
+            # As in `__import__("package", fromlist=["module"])`.
+            if all(part in self._texts for part in module.rsplit(".", 1)):
+                yield self._texts[module.rpartition(".")[2]]
+        yield from (at for key, at in self._nearby.items() if _is_nearby_name(*key, path))
 
 
 def _is_nearby_name(name: str, folder: str, path: str) -> bool:

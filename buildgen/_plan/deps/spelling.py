@@ -1,7 +1,7 @@
 """Spells a new dep as its file, or else its workspace, spells such deps."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cached_property
 
 from buildgen._bazel.edits import Call, Element
@@ -9,17 +9,19 @@ from buildgen._bazel.label import absolute, name_of, package_of, short
 from buildgen._plan.draft import Draft
 from buildgen._plan.loads import Loads
 from buildgen._policy.patterns import filled
-from buildgen._resolve.ledger import Dep, Ledgers
+from buildgen._resolve.dep_graph import Dep
+from buildgen._resolve.imports import HELPER_PREFIX
 from buildgen._resolve.wheels import SPELLINGS, Wheel
 
 _REQUIREMENT = "requirement()"
 
 
 class Spelling:
-    def __init__(self, draft: Draft, ledgers: Ledgers, loads: Loads) -> None:
+    """Knows the habits of each BUILD file."""
+
+    def __init__(self, draft: Draft, loads: Loads) -> None:
         self._draft = draft
         self._index = draft.index
-        self._ledgers = ledgers
         self._loads = loads
         self._habits: dict[str, Counter[str]] = {}
         self._wheel_habits: dict[str | None, Counter[tuple[str, str]]] = {}
@@ -29,8 +31,9 @@ class Spelling:
     def _written(self) -> dict[str, list[Dep]]:
         """The deps in each BUILD file."""
         found: dict[str, list[Dep]] = {}
-        for ledger in self._ledgers.by_label.values():
-            found.setdefault(ledger.target.package, []).extend([d for d in ledger.deps if d.attr])
+        for label, target in self._index.targets.by_label.items():
+            deps = self._index.graph.deps(label)
+            found.setdefault(target.package, []).extend([dep for dep in deps if dep.attr])
         return found
 
     @cached_property
@@ -44,33 +47,18 @@ class Spelling:
         loads = (load for package in self._index.packages.python.values() for load in package.loads)
         return {
             label.partition("//")[0]
-            for label in (*self._ledgers.canonical, *(x.label for x in loads))
+            for label in (*self._index.graph.written_labels, *(x.label for x in loads))
         }
-
-    @cached_property
-    def _aliases(self) -> dict[str, list[str]]:
-        packages = self._index.packages
-        declared = (
-            f"//{name}:{rule.name}"
-            for name, package in packages.python.items()
-            for rule in package.rules
-            if rule.kind == "alias"
-        )
-        found: dict[str, list[str]] = {}
-        for label in sorted({*declared, *self._ledgers.canonical}):
-            if label.startswith("//") and (actual := self._index.canonical(label)) != label:
-                found.setdefault(actual, []).append(label)
-        return found
 
     def names(self, label: str, package: str) -> list[str]:
         """A target and its aliases, the one that is usual here first."""
-        if label not in self._aliases:
+        if not (aliases := self._index.graph.aliases(label)):
             return [label]
         if package not in self._names_in:
             texts = (dep.element for dep in self._written.get(package, ()))
             self._names_in[package] = {absolute(t, package) for t in texts if isinstance(t, str)}
         direct = self._wheel_uses[label] if label.startswith("@") else self.uses[label]
-        uses = {name: self.uses[name] for name in self._aliases[label]} | {label: direct}
+        uses = {name: self.uses[name] for name in aliases} | {label: direct}
         here = self._names_in[package]
         return sorted(uses, key=lambda name: (name not in here, -uses[name], name != label, name))
 
@@ -82,8 +70,16 @@ class Spelling:
     def hub_uses(self, hub: str, package: str | None) -> int:
         return sum(n for (name, _), n in self._wheel_forms(package).items() if name == hub)
 
-    def element(self, label: str, package: str, *, is_wheel: bool) -> Element:
-        if is_wheel and (wheel := self._index.wheels.parse(label)):
+    def helper_call(self, label: str, package: str) -> tuple[str, str]:
+        """The function, loaded if need be, and the argument that a helper's label stands for."""
+        symbol, _, argument = label.removeprefix(HELPER_PREFIX).partition(":")
+        helpers = self._draft.policy(package).helpers
+        load = next(helper.load for helper in reversed(helpers) if helper.name == symbol)
+        return self._loads.name(package, absolute(load, ""), symbol), argument
+
+    def element(self, label: str, package: str, chosen: Container[str]) -> Element:
+        """A wheel whose label is among those `chosen` by policy is written as it is there."""
+        if label not in chosen and (wheel := self._index.wheels.parse(label)):
             return self._wheel(wheel, package)
         habits = self._habit(package)
         if not label.startswith("//"):

@@ -1,61 +1,86 @@
-"""Holds on to unused deps through which some other target reaches what it imports."""
+"""Keeps the unused deps through which some target reaches an import that it has no dep for."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+from itertools import product
 
-from buildgen._graph.reach import met_demands, on_the_way
+from buildgen._graph.reach import Demand, met_demands, on_the_way
 from buildgen._graph.search import Edge, Edges, reachable
 from buildgen._guess.labels import bears_name, library_name
+from buildgen._plan.verdict import Certainty, Reason, Verdict
 from buildgen._resolve.index import Index
-from buildgen._resolve.needs import Need, Needs
+from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._workspace.paths import parent
 
 
-def unseen_needs(index: Index, losers: Collection[str]) -> dict[str, list[Need]]:
-    """The imports of files whose owner cannot be read, by each target that they may go through."""
-    found: dict[str, list[Need]] = {}
-    needs = Needs(index)
-    for path in index.sources.keys() - index.targets.owners.keys() if losers else ():
-        name = index.tree.package_of[parent(path)]
-        package = None if name is None else index.packages.python.get(name)
-        if package and (package.problem or package.has_unknown_sources):
-            labels = (f"//{name}:{rule.name}" for rule in package.rules)
-            targets = filter(None, map(index.targets.by_label.get, labels))
-            for user in (
-                losers if package.problem else [t.label for t in targets if not t.is_complete]
-            ):
-                found.setdefault(user, []).extend(needs.of_unowned(path))
-    return found
-
-
-def relied_on(
-    unserved: Mapping[str, list[Need]],
-    removals: Collection[Edge],
-    before: Edges,
-    is_unknown: Callable[[str], bool],
-) -> set[Edge]:
-    """The removals that lie on a way from a target to an import for which it has no direct dep."""
-    if not (removals and unserved):
-        return set()
-    losers = {user for user, _ in removals}
+def kept_for_transitive_use(
+    index: Index, unused: Mapping[Edge, Verdict], unserved: list[Verdict], accepted: list[Verdict]
+) -> dict[Edge, Verdict]:
+    """The imports of `unserved` get no direct dep, and the deps of `accepted` will be there."""
+    losers, targets = {user for user, _ in unused}, index.targets.by_label
+    imports = [(verdict.target.label, item) for verdict in unserved for item in verdict.imports]
+    if not (unused and (imports := [*imports, *_unseen_imports(index, losers)])):
+        return {}
+    before = _runtime_graph(index, accepted)
 
     def after(node: str) -> Iterable[str]:
         edges = before(node)
-        return [x for x in edges if (node, x) not in removals] if node in losers else edges
+        return [x for x in edges if (node, x) not in unused] if node in losers else edges
 
-    at_stake = set(reachable((label for _, label in removals), before))
-    unknown = sorted(filter(is_unknown, at_stake))
+    at_stake = set(reachable((label for _, label in unused), before))
+    unknown = sorted(x for x in at_stake if x not in targets or not targets[x].sources)
 
     @cache
     def namesakes(name: str) -> tuple[str, ...]:
         """An unresolved import is taken to come from any unknown target that bears its name."""
         return tuple(label for label in unknown if bears_name(label, name))
 
-    demands = {
-        (user, need.providers or namesakes(library_name(need.resolution.module)))
-        for user, needs in unserved.items()
-        for need in needs
-    }
-    demands = {demand for demand in demands if not at_stake.isdisjoint(demand[1])}
-    cut_off = met_demands(demands - met_demands(demands, after), before)
-    return on_the_way(removals, cut_off, before)
+    demands: dict[Demand, ResolvedImport] = {}
+    for user, item in imports:
+        goals = item.owners or namesakes(library_name(item.resolution.module))
+        if not at_stake.isdisjoint(goals):
+            demands.setdefault((user, goals), item)
+    cut_off = demands.keys() - met_demands(demands, after)
+    at_run_time = [
+        (user, x) for user in sorted(losers) for x in before(user) if (user, x) in unused
+    ]
+    kept = {}
+    for edge, demand in on_the_way(at_run_time, sorted(cut_off), before).items():
+        item, (target, dep) = demands[demand], (unused[edge].target, unused[edge].dep)
+        reason = Reason(f"{demand[0]} reaches {item.resolution.module} through it", item.place)
+        is_proven = item.owners and item.path in index.targets.owners
+        certainty: Certainty = "proven" if is_proven else "guessed"
+        kept[edge] = Verdict(target, dep, "keep", reason, (), certainty)
+    return kept
+
+
+def _runtime_graph(index: Index, accepted: list[Verdict]) -> Edges:
+    """Every edge that may bring a module along."""
+    added: dict[str, list[str]] = {}
+    for verdict in accepted:
+        if verdict.action == "add" and verdict.dep.attr != "pyi_deps":
+            added.setdefault(verdict.target.label, []).append(verdict.dep.label)
+
+    @cache
+    def edges(label: str) -> list[str]:
+        if label not in index.targets.by_label:
+            return index.graph.other_edges(label)
+        return index.graph.runtime_deps(label) + added.get(label, [])
+
+    return edges
+
+
+def _unseen_imports(index: Index, losers: set[str]) -> Iterator[tuple[str, ResolvedImport]]:
+    """The imports of files whose owner cannot be read, with each target that may be that owner."""
+    for path in sorted(index.sources.keys() - index.targets.owners.keys()):
+        name = index.tree.package_of[parent(path)]
+        package = None if name is None else index.packages.python.get(name)
+        if package and (package.problem or package.has_unknown_sources):
+            labels = (f"//{name}:{rule.name}" for rule in package.rules)
+            targets = filter(None, map(index.targets.by_label.get, labels))
+            users = (
+                sorted(losers)
+                if package.problem
+                else [t.label for t in targets if not t.is_complete]
+            )
+            yield from product(users, index.matches.imports.of_file(path))

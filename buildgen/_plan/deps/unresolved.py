@@ -1,14 +1,14 @@
-"""Findings for imports that no target serves."""
+"""Says why no target serves an import, and what to do about it."""
 
 import re
-from collections.abc import Iterator
 
 from buildgen._bazel.label import package_of
-from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
+from buildgen._plan.verdict import Reason
+from buildgen._python.source import OPTIONAL
 from buildgen._resolve.environment import standard_library, versions_with
-from buildgen._resolve.ledger import Ledger
-from buildgen._resolve.needs import Need
+from buildgen._resolve.matching import TargetDeps
+from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._resolve.wheels import Wheels
 from buildgen._workspace.paths import join, parent
 
@@ -18,45 +18,45 @@ _BY_POLICY = (
 )
 
 
-def unprovided(draft: Draft, ledger: Ledger, need: Need) -> Iterator[Finding]:
-    module, label = need.resolution.module, ledger.target.label
-    if not need.resolution.files:
-        if _is_for_another_python(draft, need):
-            return
-        message, remedy = f"nothing provides {module}", _remedy(draft, ledger, need)
-        yield Finding(
-            "unresolved-import", need.path, need.line, message, label, module, remedy=remedy
-        )
-    elif not _may_be_owned(draft, ledger, path := need.resolution.files[0]):
-        message = f"{module} is {path}, which no target owns"
+def unresolved_reason(draft: Draft, match: TargetDeps, item: ResolvedImport) -> Reason:
+    module, files = item.resolution.module, item.resolution.files
+    if item.kind & OPTIONAL:
+        return Reason("no target provides it, but it is optional")
+    is_ours = draft.concerns(match.target) and not draft.index.policies.is_excluded(item.path)
+    if is_ours and not files and not _is_for_another_python(draft, item):
+        text, remedy = f"nothing provides {module}", _remedy(draft, match, item)
+        return Reason(text, code="unresolved-import", remedy=remedy, subject=module)
+    if is_ours and files and not _may_be_owned(draft, match, files[0]):
+        text = f"{module} is {files[0]}, which no target owns"
         remedy = "List it in the `srcs` of a library, or name its target under [resolve]."
-        yield Finding("unowned-import", need.path, need.line, message, label, module, remedy=remedy)
+        return Reason(text, code="unowned-import", remedy=remedy, subject=module)
+    return Reason("no target provides it, but that is not reported here")
 
 
-def _is_for_another_python(draft: Draft, need: Need) -> bool:
+def _is_for_another_python(draft: Draft, item: ResolvedImport) -> bool:
     """A file that asks which Python runs it may import what only other versions have."""
-    top = need.resolution.module.partition(".")[0]
+    top = item.resolution.module.partition(".")[0]
     is_standard = top in standard_library(()).possible
-    return is_standard and bool(_VERSION_TEST.search(draft.index.facts.files.text(need.path)))
+    return is_standard and bool(_VERSION_TEST.search(draft.index.facts.files.text(item.path)))
 
 
-def _may_be_owned(draft: Draft, ledger: Ledger, path: str) -> bool:
+def _may_be_owned(draft: Draft, match: TargetDeps, path: str) -> bool:
     """What could not be read is no proof that a file lacks an owner."""
     name = draft.index.tree.package_of[parent(path)]
     if name is None:
         return False
     package = draft.package(name)
-    depends_on_it = any(package_of(dep.label) == name for dep in ledger.deps)
+    depends_on_it = any(package_of(dep.label) == name for dep in match.deps)
     return bool(package.problem) or (package.has_unknown_sources and depends_on_it)
 
 
-def _remedy(draft: Draft, ledger: Ledger, need: Need) -> str:
-    index, module, folder = draft.index, need.resolution.module, parent(need.path)
+def _remedy(draft: Draft, match: TargetDeps, item: ResolvedImport) -> str:
+    index, module, folder = draft.index, item.resolution.module, parent(item.path)
     top = module.partition(".")[0]
     homes = (join(root, top) for root in index.roots.above(folder))
     if not top or any(home in index.tree.python_folders for home in homes):
         return f"Correct the import. If the module is generated, {_BY_POLICY}"
-    if (sibling := join(folder, f"{top}.py")) in index.tree.python_files and sibling != need.path:
+    if (sibling := join(folder, f"{top}.py")) in index.tree.python_files and sibling != item.path:
         return f"If it means {sibling}, set `sibling_imports = true`; else {_BY_POLICY}"
     if versions := versions_with(top):
         return (
@@ -64,13 +64,13 @@ def _remedy(draft: Draft, ledger: Ledger, need: Need) -> str:
             "`python_version` in buildgen.toml, or guard the import against ImportError."
         )
     distribution = index.wheels.likely(module, folder)
-    return f"Add the distribution {distribution} to {_locks(index.wheels, ledger)}; or {_BY_POLICY}"
+    return f"Add the distribution {distribution} to {_locks(index.wheels, match)}; or {_BY_POLICY}"
 
 
-def _locks(wheels: Wheels, ledger: Ledger) -> str:
+def _locks(wheels: Wheels, match: TargetDeps) -> str:
     """The lock files of the hub that a target would take a new wheel from."""
-    package = ledger.target.package
-    used = [wheel.hub for dep in ledger.deps if (wheel := wheels.parse(dep.label))]
+    package = match.target.package
+    used = [wheel.hub for dep in match.deps if (wheel := wheels.parse(dep.label))]
 
     def standing(hub: str) -> tuple[int, ...]:
         return hub == wheels.preferred_hub(package), used.count(hub), wheels.nearness(hub, package)

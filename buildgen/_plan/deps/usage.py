@@ -1,61 +1,116 @@
-"""What the sources of one target use, summed up once for all its idle deps."""
+"""What the sources of one target use, summed up once for all its unimported deps."""
 
+from collections.abc import Mapping
 from functools import cached_property
 
 from buildgen._bazel.label import absolute, path_of
+from buildgen._findings import Place
 from buildgen._guess.known_wheels import DISTRIBUTIONS
+from buildgen._plan.deps.mentions import Mentions
 from buildgen._plan.draft import Draft
+from buildgen._plan.verdict import Verdict
 from buildgen._policy.patterns import dotted_prefixes
-from buildgen._resolve.ledger import Ledger
-from buildgen._workspace.paths import ancestors, parent
+from buildgen._python.source import OPTIONAL, Audit
+from buildgen._resolve.matching import TargetDeps
+from buildgen._resolve.target_imports import ResolvedImport
+from buildgen._workspace.paths import ancestors, basename, is_within, parent
 
 
 class Usage:
-    def __init__(self, draft: Draft, ledger: Ledger) -> None:
-        self.ledger = ledger
-        self._draft = draft
-        self._index = draft.index
-        self._target = ledger.target
+    def __init__(
+        self,
+        draft: Draft,
+        match: TargetDeps,
+        wanted: list[Verdict],
+        audits: Mapping[str, Audit] = {},
+    ) -> None:
+        """`wanted` are the verdicts on the deps that it lacks, and `audits` its full parses."""
+        self.index, self.target, self.match = draft.index, match.target, match
+        self.policy = draft.policy(self.target.package)
+        self.is_in_scope = draft.concerns(self.target)
+        self._wanted = wanted
+        self._audits = audits
+
+    @cached_property
+    def _mains(self) -> list[str]:
+        return [path_of(absolute(x, self.target.package)) for x in self.target.rule.values("main")]
 
     @cached_property
     def own_files(self) -> set[str]:
-        target = self._target
-        mains = (path_of(absolute(text, target.package)) for text in target.rule.values("main"))
-        return {*target.sources, *mains}
+        return {*self.target.sources, *self._mains}
+
+    @cached_property
+    def has_unknown_sources(self) -> bool:
+        index, target = self.index, self.target
+        return bool(target.generated or target.absent or not target.is_complete) or any(
+            not path.endswith(".py") or (path in index.sources and path not in index.targets.owners)
+            for path in self._mains
+        )
+
+    @cached_property
+    def problems(self) -> list[Place]:
+        """Where its sources are broken."""
+        read = (
+            (path, self._audits.get(path) or self.index.sources[path])
+            for path in self.target.sources
+        )
+        return [Place(path, found.problem.line) for path, found in read if found.problem]
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return Mentions(self.index, self.target, self._audits)
+
+    @cached_property
+    def gathers_its_deps(self) -> bool:
+        """People hang a package's modules on its `__init__.py`, for binaries and wheels to ship."""
+        sources = self.target.sources
+        if any(basename(path) != "__init__.py" for path in sources):
+            return False
+        if not sources or self.target.is_managed:
+            return not sources
+        unimported = (dep.label for dep in self.match.deps if dep.label not in self.match.served)
+        owners = filter(None, map(self.index.targets.by_label.get, unimported))
+        members = (path for owner in owners for path in owner.sources)
+        is_empty = all(map(self.index.is_empty_init, sources))
+        return is_empty or any(is_within(path, parent(sources[0])) for path in members)
 
     @cached_property
     def folders(self) -> set[str]:
-        return set(map(parent, self._target.sources))
+        return set(map(parent, self.target.sources))
 
     @cached_property
     def folders_entered(self) -> set[str]:
         """Those above its sources and, outside managed files, above what they import."""
-        needs = () if self._target.is_managed else self.ledger.needs
-        folders = self.folders | {parent(path) for x in needs for path in x.resolution.files}
+        imports = () if self.target.is_managed else self.match.imports
+        folders = self.folders | {parent(path) for x in imports for path in x.resolution.files}
         return {above for folder in folders for above in ancestors(folder)}
 
     @cached_property
-    def modules(self) -> set[str]:
+    def modules(self) -> dict[str, Place]:
         """Each name that an absolute import spells, and the module that holds it."""
-        return {module for name in self._names for module in (name, name.rpartition(".")[0])}
+        return {x: at for name, at in self._names.items() for x in (name, name.rpartition(".")[0])}
 
     @cached_property
-    def lower_prefixes(self) -> set[str]:
-        return {prefix.lower() for name in self._names for prefix in dotted_prefixes(name)}
+    def lower_prefixes(self) -> dict[str, Place]:
+        return {x.lower(): at for name, at in self._names.items() for x in dotted_prefixes(name)}
 
     @cached_property
-    def _names(self) -> set[str]:
-        imports = (x for path in self._target.sources for x in self._index.sources[path].imports)
-        return {f"{item.module}.{item.name}".rstrip(".") for item in imports if not item.level}
-
-    @cached_property
-    def starred_with_all(self) -> set[str]:
-        """The files with an `__all__` from which the sources import `*`."""
-        sources = self._index.sources
+    def _names(self) -> dict[str, Place]:
         return {
-            file
-            for path in self._target.sources
-            for item, resolution in self._index.resolver.imports_of(path)
+            f"{item.module}.{item.name}".rstrip("."): Place(path, item.line)
+            for path in self.target.sources
+            for item in self.index.sources[path].imports
+            if not item.level
+        }
+
+    @cached_property
+    def starred_with_all(self) -> dict[str, Place]:
+        """The files with an `__all__` from which the sources import `*`."""
+        sources = self.index.sources
+        return {
+            file: Place(path, item.line)
+            for path in self.target.sources
+            for item, resolution in self.index.resolver.imports_of(path)
             if item.name == "*"
             for file in resolution.files
             if file in sources and "__all__" in sources[file].names
@@ -64,19 +119,31 @@ class Usage:
     @cached_property
     def foreign_roots(self) -> set[str]:
         """The import roots in use that neither the target nor a dep in use brings."""
-        labels = (self._target.label, *self.ledger.served)
-        bringers = filter(None, map(self._index.targets.by_label.get, labels))
-        used = {need.resolution.root for need in self.ledger.needs}
+        labels = (self.target.label, *self.match.served)
+        bringers = filter(None, map(self.index.targets.by_label.get, labels))
+        used = {item.resolution.root for item in self.match.imports}
         return used.difference(*(target.roots for target in bringers))
 
     @cached_property
-    def has_unknown_module(self) -> bool:
-        unresolved = (need.resolution.module for need in self.ledger.needs if not need.providers)
-        return any(module.partition(".")[0] not in DISTRIBUTIONS for module in unresolved)
+    def unclear_imports(self) -> list[ResolvedImport]:
+        """Those with several owners, or with none though they need one."""
+        return [
+            item
+            for verdict in self._wanted
+            for item in (verdict.imports if verdict.action == "refuse" else ())
+            if verdict.reason.code == "ambiguous-import"
+            or (not item.owners and (item.resolution.files or not item.kind & OPTIONAL))
+        ]
+
+    @cached_property
+    def unknown_imports(self) -> list[ResolvedImport]:
+        """Those that have no owner, and are of no well-known wheel either."""
+        ownerless = (item for item in self.match.imports if not item.owners)
+        return [x for x in ownerless if x.resolution.module.partition(".")[0] not in DISTRIBUTIONS]
 
     @cached_property
     def stubs(self) -> set[str]:
         """The stub wheels of the wheels that it imports."""
-        wheels = self._index.wheels
-        used = (wheels.parse(label) for need in self.ledger.needs for label in need.providers)
+        wheels = self.index.wheels
+        used = (wheels.parse(label) for item in self.match.imports for label in item.owners)
         return {stub for wheel in used if wheel for stub in wheels.stubs(wheel)}

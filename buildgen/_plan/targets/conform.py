@@ -84,7 +84,9 @@ def _convert_all(draft: Draft, loads: Loads, conversions: list[tuple[Target, Sym
         _fit_attributes(draft, draft.index.targets.by_label[target.label], target.macro)
         source = f" from {symbol.load}" if symbol.load else ""
         message = f"{target.label} must be a {symbol.name}{source}"
-        draft.drift("wrong-macro", target.label, draft.place(target.label), message, symbol.name)
+        draft.drift(
+            "wrong-macro", target.label, draft.index.place(target.label), message, symbol.name
+        )
 
 
 def _can_convert(draft: Draft, target: Target, symbol: Symbol) -> bool:
@@ -93,7 +95,7 @@ def _can_convert(draft: Draft, target: Target, symbol: Symbol) -> bool:
     if not (obstacle := _obstacle(draft, target, symbol)):
         return True
     message = f"{target.label} must be a {symbol.name}, but {obstacle}"
-    place, remedy = draft.place(target.label), "Convert it by hand."
+    place, remedy = draft.index.place(target.label), "Convert it by hand."
     if draft.index.packages.rule(target.label):  # what a macro declares inside is its own affair
         draft.report(Finding("cannot-edit", *place, message, target.label, remedy=remedy))
     return False
@@ -155,7 +157,7 @@ def _require(draft: Draft, label: str, attrs: dict[str, Value]) -> None:
             draft.set_attribute(label, attr, value)
         shown = list(value) if isinstance(value, tuple) else value
         message = f"{label} needs {attr} = {shown!r}"
-        draft.drift("wrong-attribute", label, draft.place(label), message, attr)
+        draft.drift("wrong-attribute", label, draft.index.place(label), message, attr)
 
 
 def _has(held: Attribute, value: Value) -> bool:

@@ -58,7 +58,7 @@ def _remove_emptied(draft: Draft, references: References, targets: list[Target])
             break
         for target in free:
             _drop(draft, target, list(target.absent), ", so the target goes")
-        references.remove([target.label for target in free])
+            draft.remove_rule(target.label)
         targets = [target for target in targets if obstacles[target.label]]
     for target in targets:
         _report_stuck(draft, target, "all its sources", obstacles[target.label])
@@ -87,7 +87,9 @@ def _drop(draft: Draft, target: Target, paths: list[str], consequence: str = "")
             message = f"{label} lists {path}, which does not exist, but not in a plain list"
             remedy = "Take it out by hand."
             draft.report(
-                Finding("cannot-edit", *draft.place(label), message, label, path, remedy=remedy)
+                Finding(
+                    "cannot-edit", *draft.index.place(label), message, label, path, remedy=remedy
+                )
             )
     dropped = [path for path in paths if path in listed]
     remove_files(draft, label, dropped)
@@ -113,5 +115,7 @@ def _report_stuck(draft: Draft, target: Target, lost: str, obstacle: str) -> Non
     if not draft.scope.is_everything:
         remedy = f"Sync the whole workspace. If it still stays: {remedy.lower()}"
     draft.report(
-        Finding("empty-target", *draft.place(target.label), message, target.label, remedy=remedy)
+        Finding(
+            "empty-target", *draft.index.place(target.label), message, target.label, remedy=remedy
+        )
     )

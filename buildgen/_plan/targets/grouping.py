@@ -11,7 +11,6 @@ from buildgen._plan.draft import Draft
 from buildgen._plan.targets.roles import Roles
 from buildgen._python.source import TYPE_ONLY
 from buildgen._resolve.index import Index
-from buildgen._resolve.needs import parent_inits
 from buildgen._workspace.paths import basename
 
 _Needs = dict[str, list[str]]
@@ -65,7 +64,7 @@ class Grouping:
         home = draft.home_of(path)
         policy = draft.policy(home)
         if draft.is_managed(home) or policy.parent_inits:
-            files += parent_inits(draft.index, path)
+            files += draft.index.parent_inits(path)
         files = [file for file in files if file in self._unit]
         # One target for two files would hide an import that has to be reported.
         if (testonly := self._roles.testonly) and path not in testonly:

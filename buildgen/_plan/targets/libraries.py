@@ -1,6 +1,7 @@
 """Gives each group of files one library, keeping the names that managed libraries have."""
 
-from buildgen._bazel.label import absolute, name_of, package_of, short
+from buildgen._bazel.label import absolute
+from buildgen._plan.dangling import is_dangling
 from buildgen._plan.draft import Draft
 from buildgen._plan.naming import is_named_after
 from buildgen._plan.references import References
@@ -28,11 +29,15 @@ class Libraries:
         shares = {target.label: grouping.groups[number] for number, target in heirs.items()}
         for target in existing:
             self._reshape(target, shares.get(target.label, []))
-        self._references.remove([t.label for t in existing if t.label not in shares])
+            if target.label not in shares:
+                self._draft.remove_rule(target.label)
         self._create(grouping, heirs)
         for target in existing:
             if moved := set(target.sources).difference(shares.get(target.label, ())):
-                self._redirect_gatherers(target, moved)
+                owners = (owner for path in moved for owner in self._index.targets.owning(path))
+                self._draft.successors[target.label] = {
+                    x.label for x in owners if x.role == "library"
+                }
 
     def _create(self, grouping: Grouping, heirs: dict[int, Target]) -> None:
         new = [number for number in range(len(grouping.groups)) if number not in heirs]
@@ -49,24 +54,6 @@ class Libraries:
                 whole_package=grouping.is_whole_package(number),
                 is_test=self._roles.of(files[0]) == "test",
             )
-
-    def _redirect_gatherers(self, target: Target, moved: set[str]) -> None:
-        """They import nothing, so no import would bring them the files that have moved."""
-        owners = (owner for path in moved for owner in self._index.targets.owning(path))
-        successors = sorted({owner.label for owner in owners if owner.role == "library"})
-        for user in self._references.gatherers(target.label):
-            attr, package = user.macro.deps_attr, user.package
-            held = {absolute(text, package) for text in user.rule.values(attr)}
-            texts = [
-                f":{name_of(label)}" if package_of(label) == package else short(label)
-                for label in successors
-                if label not in held
-            ]
-            self._draft.change_list(user.label, attr, add=texts)
-            for text in texts:
-                message = f"{user.label} needs {text} for files that leave {target.label}"
-                place = self._draft.place(user.label)
-                self._draft.drift("missing-dep", user.label, place, message, text)
 
     def _is_testonly(self, files: list[str]) -> bool:
         return self._roles.testonly.issuperset(files)
@@ -167,6 +154,7 @@ class Libraries:
             label not in index.targets.by_label
             and label not in self._draft.removed
             and not index.wheels.parse(label)
+            and not is_dangling(self._draft, self._references, target, label)
             for label in labels - imported
         )
 
@@ -181,7 +169,7 @@ class Libraries:
         joining = sorted(set(share).difference(target.sources))
         for path in leaving:
             message = f"{path} leaves {label}, as its imports group it otherwise"
-            draft.drift("regrouped-source", label, draft.place(label), message, path)
+            draft.drift("regrouped-source", label, draft.index.place(label), message, path)
         for path in joining:
             draft.drift("regrouped-source", label, (path, 1), f"{path} joins {label}", path)
         if leaving:

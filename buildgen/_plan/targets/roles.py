@@ -7,7 +7,6 @@ from buildgen._graph.search import reachable
 from buildgen._policy.patterns import path_matches
 from buildgen._policy.schema import Role
 from buildgen._resolve.index import Index
-from buildgen._resolve.needs import parent_inits
 from buildgen._workspace.paths import basename, parent
 
 
@@ -47,7 +46,7 @@ class Roles:
 
         def guessed_needs(path: str) -> list[str]:
             imported = (file for _, x in self._index.resolver.imports_of(path) for file in x.files)
-            needed = (*imported, *parent_inits(self._index, path))
+            needed = (*imported, *self._index.parent_inits(path))
             return [file for file in needed if file in guessed]
 
         others = [path for path in self._built if path not in declared and path not in guessed]

@@ -1,6 +1,5 @@
 """Gives new files their targets, and keeps the boundaries of managed ones true to the imports."""
 
-from buildgen._plan.deps.gone_targets import drop_dangling_deps
 from buildgen._plan.draft import Draft
 from buildgen._plan.references import References
 from buildgen._plan.targets.joining import Joining
@@ -17,8 +16,7 @@ def shape_targets(draft: Draft, references: References, new_rules: NewRules) -> 
     homes = Unowned(draft, references).homes()
     for package in sorted(set(homes.values())):
         draft.add_package(package)
-    drop_dangling_deps(draft, references, _managed_targets(draft))
-    pliable = [target for target in _managed_targets(draft) if _is_pliable(draft, target)]
+    pliable = [t for t in draft.index.targets.by_label.values() if _is_pliable(draft, t)]
     if not (homes or pliable):
         return
     roles = Roles(draft.index, homes)
@@ -31,11 +29,6 @@ def shape_targets(draft: Draft, references: References, new_rules: NewRules) -> 
     for role in ("binary", "test"):
         for path in joining.join(_lacking(draft, roles, files, role), role):
             new_rules.add(role, [path], testonly=path in roles.testonly)
-
-
-def _managed_targets(draft: Draft) -> list[Target]:
-    targets = draft.index.targets.by_label.values()
-    return [t for t in targets if t.is_managed and draft.may_edit(t)]
 
 
 def _lacking(draft: Draft, roles: Roles, files: list[str], role: Role) -> list[str]:
@@ -55,7 +48,9 @@ def _is_pliable(draft: Draft, target: Target) -> bool:
     """Whether a managed target's boundaries may move, and all that decides them is known."""
     index = draft.index
     return (
-        draft.policy(target.package).generate.mode != "off"
+        target.is_managed
+        and draft.may_edit(target)
+        and draft.policy(target.package).generate.mode != "off"
         and draft.is_on("regrouped-source", target.package)
         and target.is_complete
         and bool(target.sources)

@@ -30,22 +30,19 @@ class Unowned:
 
     def homes(self) -> dict[str, str]:
         """The package for each new file. It may not exist yet."""
-        owners = self._index.targets.owners
+        owners, is_empty = self._index.targets.owners, self._index.is_empty_init
         unowned = [path for path in self._index.sources if path not in owners]
-        files = [path for path in unowned if self._has_code(path) and self._wants_target(path)]
+        files = [path for path in unowned if not is_empty(path) and self._wants_target(path)]
         with_code = set(map(parent, files))
         files += [
             path
             for path in unowned
-            if not self._has_code(path)
+            if is_empty(path)
             and self._takes_empty_init(parent(path), with_code)
             and self._wants_target(path)
         ]
         homes = {folder: self._home(folder) for folder in dict.fromkeys(map(parent, files))}
         return {path: home for path in files if (home := homes[parent(path)]) is not None}
-
-    def _has_code(self, path: str) -> bool:
-        return self._index.sources[path].has_code or basename(path) != "__init__.py"
 
     def _takes_empty_init(self, folder: str, with_code: set[str]) -> bool:
         """People rarely list an empty `__init__.py`, so it is no reason to edit their files."""

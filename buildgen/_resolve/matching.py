@@ -1,0 +1,121 @@
+"""Matches the imports of each target with the deps that it declares."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+from buildgen._bazel.label import absolute, name_of
+from buildgen._guess.labels import bears_name, library_name
+from buildgen._python.source import TYPE_ONLY
+from buildgen._record import Record
+from buildgen._resolve.dep_graph import Dep
+from buildgen._resolve.target_imports import ResolvedImport, TargetImports
+from buildgen._resolve.targets import Target
+from buildgen._workspace.paths import join, parent
+
+if TYPE_CHECKING:
+    from buildgen._resolve.index import Index
+
+
+class TargetDeps(Record, frozen=True):
+    """The deps and the imports of one target, and which serves which."""
+
+    target: Target
+    deps: list[Dep]
+    imports: list[ResolvedImport]
+    served: dict[str, list[ResolvedImport]]
+    """By the label of each dep that serves any."""
+    served_by_guess: list[ResolvedImport]
+    unmet: list[ResolvedImport]
+
+
+class Matches:
+    """The `TargetDeps` of each target, worked out when first asked for."""
+
+    def __init__(self, index: "Index") -> None:
+        self._index = index
+        self.imports = TargetImports(index)
+        self.of = cache(self._match)
+
+    def all(self) -> list[TargetDeps]:
+        return list(map(self.of, self._index.targets.by_label))
+
+    def lacking(self, label: str) -> Sequence[str]:
+        """The targets that import a module of this one, and have no dep for it."""
+        return self._lacking.get(label, ())
+
+    @cached_property
+    def _lacking(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for match in self.all():
+            for owner in {owner for item in match.unmet for owner in item.owners}:
+                found.setdefault(owner, []).append(match.target.label)
+        return found
+
+    def _match(self, label: str) -> TargetDeps:
+        target = self._index.targets.by_label[label]
+        deps, imports = self._index.graph.deps(label), self.imports.of(target)
+        match = TargetDeps(target, deps, imports, {}, [], [])
+        at_run_time, for_types = self._offered(match)
+        for item in match.imports:
+            offered, is_met = for_types if item.kind & TYPE_ONLY else at_run_time, False
+            for owner in item.owners:
+                if owner in offered:
+                    match.served.setdefault(offered[owner], []).append(item)
+                    is_met = True
+            if not (is_met or label in item.owners):
+                self._match_without_owner(match, item, offered)
+        return match
+
+    def _offered(self, match: TargetDeps) -> tuple[dict[str, str], dict[str, str]]:
+        """What its deps give a target at run time and for types, each with the dep that does."""
+        target, deps, umbrellas = match.target, match.deps, self._index.umbrellas
+        runtime = {dep.label: dep.label for dep in deps if dep.attr != "pyi_deps"}
+        for dep in deps:
+            if umbrellas.is_umbrella(dep.label) and dep.attr == target.macro.deps_attr:
+                for member in umbrellas.members(dep.label, target.package):
+                    runtime.setdefault(member, dep.label)
+        if "pyi_deps" not in target.rule.attrs:
+            return runtime, runtime
+        return runtime, runtime | {dep.label: dep.label for dep in deps if dep.attr == "pyi_deps"}
+
+    def _match_without_owner(
+        self, match: TargetDeps, item: ResolvedImport, offered: dict[str, str]
+    ) -> None:
+        target, listing = match.target, self._index.targets.owners[item.path]
+        labels = listing if item.resolution.files or item.resolution.labels else offered
+        for label in labels:
+            if label in offered and self.stands_in(label, target, item):
+                match.served.setdefault(offered[label], []).append(item)
+                if label not in listing:
+                    match.served_by_guess.append(item)
+                return
+        if not _holds_as_data(target, item):
+            match.unmet.append(item)
+
+    def stands_in(self, label: str, user: Target, item: ResolvedImport) -> bool:
+        """Whether a dep serves an import although it does not own the module."""
+        index, found = self._index, item.resolution
+        if item.origin == "import" and label in index.targets.owners[item.path]:
+            # It lists the importing file too, and so answers for that file's imports.
+            return not user.is_managed
+        if found.files or found.labels or found.chosen:
+            return False
+        # Else it may be a copy, wrapper or marker of an outside library, and named after it.
+        name = library_name(found.module)
+        if not bears_name(label, name) or index.wheels.parse(label):
+            return False
+        roots = index.roots.above(parent(item.path))
+        if any(join(root, name) in index.tree.python_folders for root in roots):
+            return False
+        target, deps = index.targets.by_label.get(label), index.graph.deps(label)
+        has_content = target.sources or deps if target else index.packages.rule(label)
+        return not has_content or name_of(label).lower() == name
+
+
+def _holds_as_data(target: Target, item: ResolvedImport) -> bool:
+    """An extension needs no more than to be among the runfiles."""
+    if item.resolution.files or not item.resolution.labels:
+        return False
+    held = (absolute(text, target.package) for text in target.rule.values("data"))
+    return any(label.removesuffix(".so") in item.owners for label in held)
