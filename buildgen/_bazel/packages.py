@@ -14,17 +14,15 @@ class Packages:
         self.python: Mapping[str, Package] = {package.name: package for package in python}
         """Those that hold Python files or speak of Python."""
         self._read = cache(read)
-        self._rules: dict[str, dict[str, Rule]] = {}
+        self.rules = cache(self._rules)
+        """By name. An overlay changes these, while each `Package` stays as it was read."""
 
     def get(self, name: str) -> Package | None:
         return self.python.get(name) or self._read(name)
 
-    def rules(self, package: str) -> Mapping[str, Rule]:
-        """By name. An overlay changes these, while each `Package` stays as it was read."""
-        if package not in self._rules:
-            found = self.get(package)
-            self._rules[package] = {rule.name: rule for rule in found.rules} if found else {}
-        return self._rules[package]
+    def _rules(self, package: str) -> Mapping[str, Rule]:
+        found = self.get(package)
+        return {rule.name: rule for rule in found.rules} if found else {}
 
     def rule(self, label: str) -> Rule | None:
         package, _, name = label.partition(":")

@@ -4,15 +4,15 @@ import re
 from functools import cache
 from typing import Literal
 
-_ABOUT_PYTHON = re.compile(r"(^|_)py(thon|type|test)?\d?(_|$)")
-_NO_PYTHON_SOURCES = re.compile("proto|grpc|extension|wrap|toolchain|runtime|wheel|package")
-_COMPILED = re.compile(r"cc_|(?:go|java|kt|objc|rust|swift)_|(?!.*py)(?:.*_)?cc_")
-_BUNDLES_FILES = re.compile(
+_ABOUT_PYTHON = r"(^|_)py(thon|type|test)?\d?(_|$)"
+_NO_PYTHON_SOURCES = "proto|grpc|extension|wrap|toolchain|runtime|wheel|package"
+_COMPILED = r"cc_|(?:go|java|kt|objc|rust|swift)_|(?!.*py)(?:.*_)?cc_"
+_BUNDLES_FILES = (
     r"^(sh|cc|js|pkg)_|(^|_)(filegroup|genrule|files?|copy|symlinks?|tar|zip|archive|docs?|sphinx"
     r"|(py)?lint|format|black|ruff|flake8|isort|mypy|template|run_binary)(_|$)"
 )
-_GENERATES = re.compile(r"(^|_)(gen|generated?|generator|\w*codegen|\w*bindgen|swig|stamp)(_|$)")
-_ONLY_CONSUMES = re.compile(
+_GENERATES = r"(^|_)(gen|generated?|generator|\w*codegen|\w*bindgen|swig|stamp)(_|$)"
+_ONLY_CONSUMES = (
     r"^(cc|sh|pkg|oci|container|pip)_|pip_|"
     r"(^|_)(test|suite|binary|image|layer|wheel|package|venv|filegroup|alias|gazelle)$"
 )
@@ -20,7 +20,7 @@ _ONLY_CONSUMES = re.compile(
 
 @cache
 def is_about_python(symbol: str) -> bool:
-    return bool(_ABOUT_PYTHON.search(symbol))
+    return bool(re.search(_ABOUT_PYTHON, symbol))
 
 
 def may_be_about_python(symbol: str) -> bool:
@@ -30,7 +30,7 @@ def may_be_about_python(symbol: str) -> bool:
 def is_python_target(symbol: str) -> bool:
     """Whether it is a Python library, binary or test, even with no Python file in its `srcs`."""
     is_target = is_about_python(symbol) and symbol.endswith(("library", "binary", "test"))
-    return is_target and not _NO_PYTHON_SOURCES.search(symbol)
+    return is_target and not re.search(_NO_PYTHON_SOURCES, symbol)
 
 
 def wraps_stock_rule(symbol: str) -> bool:
@@ -65,7 +65,7 @@ def may_be_test(symbol: str) -> bool:
 @cache
 def is_compiled_kind(symbol: str) -> bool:
     """Whether it builds something other than Python."""
-    return bool(_COMPILED.match(symbol))
+    return bool(re.match(_COMPILED, symbol))
 
 
 def is_cc_rule(symbol: str) -> bool:
@@ -79,12 +79,12 @@ def builds_extension(symbol: str) -> bool:
 
 def bundles_files(symbol: str) -> bool:
     """Whether it only copies, packs or checks its sources, and so owns none of them."""
-    return bool(_BUNDLES_FILES.search(symbol))
+    return bool(re.search(_BUNDLES_FILES, symbol))
 
 
 def generates_files(symbol: str) -> bool:
-    return bool(_GENERATES.search(symbol))
+    return bool(re.search(_GENERATES, symbol))
 
 
 def generates_no_source(symbol: str) -> bool:
-    return bool(_ONLY_CONSUMES.search(symbol))
+    return bool(re.search(_ONLY_CONSUMES, symbol))

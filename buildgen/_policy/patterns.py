@@ -92,26 +92,28 @@ class ModulePatterns:
         wild = sorted((key for key in table if "*" in key), key=lambda key: (-len(key), key))
         self._wild = [(key, key.partition("*")[0]) for key in wild]
         self._beginnings = tuple(key.partition("*")[0] for key in table)
+        self.match = cache(self._match)
 
     def may_cover(self, module: str) -> bool:
         """False if no pattern matches the module or a package above it. Quicker than `match`."""
         return module.startswith(self._beginnings)
 
-    def match(self, module: str) -> Match | None:
+    def _match(self, module: str) -> Match | None:
         if not module.startswith(self._beginnings):
             return None
         if module in self._table:
             return Match(module, tuple(as_list(self._table[module])))
         for key, beginning in self._wild:
-            if module.startswith(beginning) and (found := re.fullmatch(_as_regex(key), module)):
+            if module.startswith(beginning) and (found := _as_regex(key).fullmatch(module)):
                 return Match(key, _with_captures(as_list(self._table[key]), found.groups()))
         return None
 
 
 @cache
-def _as_regex(pattern: str) -> str:
+def _as_regex(pattern: str) -> re.Pattern[str]:
     wildcards = {"*": "([^.]*)", "**": "(.*)"}
-    return "".join(wildcards.get(part) or re.escape(part) for part in re.split(r"(\*+)", pattern))
+    parts = re.split(r"(\*+)", pattern)
+    return re.compile("".join(wildcards.get(part) or re.escape(part) for part in parts))
 
 
 def _with_captures(labels: list[str], captures: Iterable[str]) -> tuple[str, ...]:

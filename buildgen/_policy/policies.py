@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import cache
 
 from buildgen._errors import BuildgenError
 from buildgen._facts.facts import Facts
@@ -21,12 +22,15 @@ from buildgen._workspace.paths import ancestors, is_hidden, is_within, join, par
 
 
 class Policies:
+    """The layers of policy, merged for each folder."""
+
     def __init__(self, layers: Iterable[Layer], text_of: Callable[[str], str]) -> None:
         self._text_of = text_of
         self._layers: dict[str, list[Layer]] = {}
         for layer in layers:
             self._layers.setdefault(layer.folder, []).append(layer)
-        self._policies: dict[str, Policy] = {}
+        self.distinct: dict[str, Policy] = {}
+        """The policy of each folder that has a layer of its own."""
         self._settings: dict[str, Settings] = {}
         for folder in sorted(self._layers):
             inherited = (self._settings[f] for f in ancestors(folder) if f in self._settings)
@@ -34,16 +38,12 @@ class Policies:
             for layer in self._layers[folder]:
                 settings = merged(settings, layer.settings)
             self._settings[folder] = settings
-            self._policies[folder] = as_policy(settings)
+            self.distinct[folder] = as_policy(settings)
             self._check_macro_names(folder)
-        self.distinct = dict(self._policies)
-        """The policy of each folder that has a layer of its own."""
+        self.at = cache(self._at)
 
-    def at(self, folder: str) -> Policy:
-        if (policy := self._policies.get(folder)) is None:
-            nearest = next(f for f in ancestors(folder) if f in self._policies)
-            policy = self._policies[folder] = self._policies[nearest]
-        return policy
+    def _at(self, folder: str) -> Policy:
+        return next(self.distinct[above] for above in ancestors(folder) if above in self.distinct)
 
     def is_excluded(self, path: str) -> bool:
         policy = self.at(parent(path))
@@ -64,7 +64,7 @@ class Policies:
         return None
 
     def _check_macro_names(self, folder: str) -> None:
-        policy = self._policies[folder]
+        policy = self.distinct[folder]
         known = {name for macro in policy.macros if macro.role for name in as_list(macro.name)}
         for rule in policy.generate.rules:
             if rule.macro and rule.macro not in known:

@@ -44,12 +44,14 @@ class DepGraph:
         self.canonical = cache(index.canonical)
         self.deps = cache(self._deps)
         self.other_edges = cache(self._other_edges)
+        self.edges = cache(self._edges)
+        self.runtime_deps = cache(self._runtime_deps)
 
-    def edges(self, label: str) -> list[str]:
+    def _edges(self, label: str) -> list[str]:
         """Every edge that Bazel would follow."""
         return [dep.label for dep in self.deps(label)] + self.other_edges(label)
 
-    def runtime_deps(self, label: str) -> list[str]:
+    def _runtime_deps(self, label: str) -> list[str]:
         return [dep.label for dep in self.deps(label) if dep.attr != "pyi_deps"]
 
     def dependents(self, label: str) -> Sequence[str]:

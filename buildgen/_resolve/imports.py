@@ -1,7 +1,9 @@
 """Finds the files, rules or wheels that an import could mean."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -79,48 +81,54 @@ class Resolver:
         self._roots, self._wheels = index.roots, index.wheels
         self._contexts: dict[object, _Context] = {}
         self._holders: dict[str, list[str]] = {}
-        self._of_file: dict[str, list[tuple[Import, Resolution]]] = {}
+        self.imports_of = cache(self._imports_of)
 
-    def imports_of(self, path: str) -> list[tuple[Import, Resolution]]:
-        """The imports of a file that need something, which the standard library's do not."""
-        if path not in self._of_file:
-            self._of_file[path] = list(self._resolved(path))
-        return self._of_file[path]
-
-    def importers(self, file: str) -> Sequence[tuple[str, Import]]:
-        """The sources that import the module in a file, each with its import."""
-        return self._importers.get(file, ())
+    def importers(self, file: str) -> Iterator[tuple[str, Resolution]]:
+        """The sources that import the module in a file, each with what its import means."""
+        for resolution, paths in self._importers.get(file, ()):
+            yield from zip(paths, repeat(resolution))
 
     @cached_property
-    def _importers(self) -> dict[str, list[tuple[str, Import]]]:
-        found: dict[str, list[tuple[str, Import]]] = {}
+    def _importers(self) -> dict[str, list[tuple[Resolution, list[str]]]]:
+        by_meaning, by_file = defaultdict(list), defaultdict(list)
         for path in self._sources:
-            for item, resolution in self.imports_of(path):
-                for file in resolution.files:
-                    found.setdefault(file, []).append((path, item))
-        return found
+            for _, resolution in self.imports_of(path):
+                by_meaning[resolution].append(path)
+        for resolution, paths in by_meaning.items():
+            for file in resolution.files:
+                by_file[file].append((resolution, paths))
+        return by_file
 
-    def _resolved(self, path: str) -> Iterator[tuple[Import, Resolution]]:
+    def _imports_of(self, path: str) -> list[tuple[Import, Resolution]]:
+        """The imports of a file that need something, which the standard library's do not."""
         folder, source, is_init = parent(path), self._sources[path], path.endswith("__init__.py")
-        context, has_getattr = self._context(folder), "__getattr__" in source.names
+        context, pairs = self._context(folder), []
+        resolve, has_siblings = context.resolve, context.has_siblings
         for item in source.imports:
-            if item.level:
-                found = self._relative(item, folder, context)
-            else:
-                found = context.resolve(item.module, item.name)
-            if found and is_init and self._asks_itself(path, item, found):
+            found = (
+                self._relative(item, folder, context)
+                if item.level
+                else resolve(item.module, item.name)
+            )
+            if is_init and found and self._asks_itself(path, item, found):
                 found = self._unresolved(f"{found.module}.{item.name}", [found.root])
-            if found and context.has_siblings and self._yields_to_sibling(path, item, found):
-                found = self._exact(item.module, item.name, [folder], context) or found
-            if found:
-                yield _as_exported(path, item, found) if has_getattr else item, found
+            if found is not None:
+                if has_siblings and not (found.files and "." in item.module):
+                    found = self._sibling(path, item, found, context) or found
+                pairs.append((item, found))
+        if "__getattr__" in source.names:
+            return [(_as_exported(path, item, found), found) for item, found in pairs]
+        return pairs
 
-    def _yields_to_sibling(self, path: str, item: Import, resolution: Resolution) -> bool:
+    def _sibling(
+        self, path: str, item: Import, found: Resolution, context: _Context
+    ) -> Resolution | None:
         """A script's own folder comes first on Python's path."""
-        if item.level or "." in item.module or resolution.chosen or not resolution.files:
-            return resolution.is_unresolved
-        sibling = join(parent(path), f"{item.module}.py")
-        return sibling in self._tree.python_files and sibling not in (path, *resolution.files)
+        folder, is_far = parent(path), found.files and not (found.chosen or item.level)
+        sibling = join(folder, f"{item.module}.py")
+        is_hidden = sibling in self._tree.python_files and sibling not in (path, *found.files)
+        is_meant = found.is_unresolved or (is_far and is_hidden)
+        return self._exact(item.module, item.name, [folder], context) if is_meant else None
 
     def _asks_itself(self, path: str, item: Import, resolution: Resolution) -> bool:
         """`from . import x` puts the name in an `__init__.py`, but cannot be what supplies it."""

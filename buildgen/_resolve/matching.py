@@ -56,12 +56,12 @@ class Matches:
         target = self._index.targets.by_label[label]
         deps, imports = self._index.graph.deps(label), self.imports.of(target)
         match = TargetDeps(target, deps, imports, {}, [], [])
-        at_run_time, for_types = self._offered(match)
-        for item in match.imports:
+        (at_run_time, for_types), served = self._offered(match), match.served
+        for item in imports:
             offered, is_met = for_types if item.kind & TYPE_ONLY else at_run_time, False
             for owner in item.owners:
                 if owner in offered:
-                    match.served.setdefault(offered[owner], []).append(item)
+                    served.setdefault(offered[owner], []).append(item)
                     is_met = True
             if not (is_met or label in item.owners):
                 self._match_without_owner(match, item, offered)

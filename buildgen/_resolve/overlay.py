@@ -2,6 +2,7 @@
 
 import dataclasses
 from copy import copy
+from typing import cast
 
 from msgspec.structs import replace
 
@@ -12,19 +13,11 @@ from buildgen._resolve.index import Index
 from buildgen._resolve.targets import TargetReader, TargetTable
 
 
-class _ChangedPackages(Packages):
-    python: dict[str, Package]
-
-    def changeable_rules(self, package: str) -> dict[str, Rule]:
-        self.rules(package)
-        return self._rules[package]
-
-
 class Overlay:
     """Its `index` shows the changes. That has tables of its own, and shares the values in them."""
 
     def __init__(self, base: Index) -> None:
-        self._packages = _ChangedPackages(base.packages.python.values(), base.packages.get)
+        self._packages = Packages(base.packages.python.values(), base.packages.get)
         self._reader = TargetReader(base.tree, self._packages, base.policies, base.macros)
         self._targets = TargetTable(base.targets)
         generated = copy(base.generated)
@@ -39,11 +32,11 @@ class Overlay:
             vars(self.index).pop(name, None)
 
     def add_package(self, package: Package) -> None:
-        self._packages.python[package.name] = package
+        cast(dict[str, Package], self._packages.python)[package.name] = package
 
     def put_rule(self, package: Package, rule: Rule, *, has_same_sources: bool = False) -> None:
         label = f"//{package.name}:{rule.name}"
-        self._packages.changeable_rules(package.name)[rule.name] = rule
+        self._rules(package.name)[rule.name] = rule
         if not has_same_sources:
             self._targets.remove(label)
             if target := self._reader.target(rule, package):
@@ -52,8 +45,11 @@ class Overlay:
             self._targets.by_label[label] = replace(target, rule=rule)
 
     def remove_rule(self, label: str) -> None:
-        del self._packages.changeable_rules(package_of(label))[name_of(label)]
+        del self._rules(package_of(label))[name_of(label)]
         self._targets.remove(label)
+
+    def _rules(self, package: str) -> dict[str, Rule]:
+        return cast(dict[str, Rule], self._packages.rules(package))
 
     def remove_stub(self, label: str, stub: str) -> None:
         """A library stands for the module of each stub that it holds, and so no longer for this."""

@@ -1,5 +1,6 @@
 """Decides whether a target may depend on another: by policy, `testonly` and visibility."""
 
+from collections import defaultdict
 from functools import cache
 
 from buildgen._bazel.label import package_of
@@ -7,6 +8,8 @@ from buildgen._bazel.visibility import declared_visibility
 from buildgen._plan.access.forbid import broken_rule
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Reason
+from buildgen._resolve.dep_graph import Dep
+from buildgen._resolve.matching import TargetDeps
 from buildgen._resolve.targets import Target
 
 
@@ -17,9 +20,22 @@ class Access:
         self._draft = draft
         self._index = draft.index
         self._has_forbids = any(policy.forbid for policy in draft.index.policies.distinct.values())
-        self._is_out_of_sight = draft.index.sight.is_hidden
+        self._allowed: defaultdict[tuple[str, bool], set[str]] = defaultdict(set)
         self._is_testonly = cache(self._is_declared_testonly)
         self.may_widen = cache(self._may_widen)
+
+    def objections(self, match: TargetDeps) -> dict[Dep, Reason]:
+        """To the deps that a target has and uses."""
+        user, found = match.target, {}
+        # But for [[forbid]], what is allowed to one target is allowed to its like neighbours.
+        allowed = set() if self._has_forbids else self._allowed[user.package, user.is_testonly]
+        for dep in match.deps:
+            if dep.written not in allowed and dep.attr and dep.label in match.served:
+                if objection := self.objection(user, dep.label, dep.written):
+                    found[dep] = objection
+                else:
+                    allowed.add(dep.written)
+        return found
 
     def objection(self, user: Target, label: str, written: str) -> Reason | None:
         """`written` is the name under which the dep on `label` is, or would be, declared."""
@@ -51,7 +67,7 @@ class Access:
 
     def is_hidden(self, label: str, viewer: str) -> bool:
         """Whether Bazel would certainly refuse the dep."""
-        rule = self._is_out_of_sight(label, viewer) and self._index.packages.rule(label)
+        rule = self._index.sight.is_hidden(label, viewer) and self._index.packages.rule(label)
         return bool(rule and not self._index.macros.sets_visibility(rule))
 
     def follows_importers(self, label: str) -> bool:

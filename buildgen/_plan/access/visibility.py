@@ -45,10 +45,12 @@ def _viewers(draft: Draft, verdicts: Verdicts, access: Access, followers: set[st
     found = _Viewers({}, {})
     policies = draft.index.policies.distinct.values()
     may_widen_any = any(policy.visibility.on_violation == "widen" for policy in policies)
-    for verdict in chain.from_iterable(verdicts.values() if followers or may_widen_any else ()):
+    every = chain(*verdicts.values()) if followers or may_widen_any else ()
+    for verdict in [
+        x for x in every if may_widen_any or x.dep.label in followers or x.action == "add"
+    ]:
         label, package = verdict.dep.written, verdict.target.package
-        stays = verdict.action == "keep" and (may_widen_any or verdict.dep.label in followers)
-        if (stays or verdict.action == "add") and package_of(label) != package:
+        if verdict.action in ("keep", "add") and package_of(label) != package:
             found.all.setdefault(label, set()).add(package)
             if access.is_hidden(label, package):
                 causes = found.shut_out.setdefault(label, {})

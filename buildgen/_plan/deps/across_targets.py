@@ -1,7 +1,7 @@
 """Overrules the verdicts that other targets bear on: through cycles, and by transitive use."""
 
 from collections.abc import Collection, Iterable
-from functools import cache
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -25,17 +25,20 @@ def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) 
     """Keeping an unused dep can close a cycle, and refusing a new dep can make an unused one
     necessary. Repeat both checks until neither changes, and put the outcome in `verdicts`.
     """
-    index, present = draft.index, [x for v in verdicts.values() for x in v if x.is_present]
-    unused = {x.edge: x for x in present if x.action == "remove"}
-    type_only = [x for x in present if gives_way(x) and draft.may_edit(x.target)]
+    index, every = draft.index, list(chain(*verdicts.values()))
+    unused = {x.edge: x for x in every if x.action == "remove"}
+    type_only = [
+        x for x in every if x.target.is_managed and gives_way(x) and draft.may_edit(x.target)
+    ]
+    lacking = [label for label in verdicts if index.matches.of(label).unmet]
     kept: dict[Edge, Verdict] = {}
     cycles = last_refused = None
     while True:
-        wanted = [x for v in verdicts.values() for x in v if not x.is_present]
+        wanted = [x for label in lacking for x in verdicts[label] if not x.is_present]
         tried = type_only + [x for x in wanted if x.action == "add"]
         tried.sort(key=lambda verdict: laziness(verdict.imports[0]))
         if cycles is None:  # with nothing removed, so that they include all that could form
-            cycles = cycles_through([x.edge for x in tried], cache(index.graph.edges))
+            cycles = cycles_through([x.edge for x in tried], index.graph.edges)
         leaving = unused.keys() - kept.keys() | {x.edge for x in type_only}
         refused = closing_cycles([x.edge for x in tried], _graph(index, leaving), cycles)
         closing = [x for x in tried if x.edge in refused]
@@ -47,7 +50,7 @@ def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) 
             break
         before = set(kept)
         unserved = [x for x in wanted if x.action == "refuse" or x.edge in refused]
-        kept = kept_for_transitive_use(index, unused, unserved, accepted) | kept
+        kept |= kept_for_transitive_use(index, unused, before, unserved, accepted)
         kept |= kept_after_parsing(draft, [x for edge, x in unused.items() if edge not in kept])
         if not any(user in cycles and dep in cycles for user, dep in kept.keys() - before):
             break

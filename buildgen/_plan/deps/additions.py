@@ -92,14 +92,13 @@ class Additions:
             verdicts[user] = present + self.verdicts(self._index.matches.of(user))
         return bool(users)
 
-    def stub_wheels(self, verdicts: list[Verdict]) -> Iterator[Verdict]:
+    def stub_wheels(self, target: Target, verdicts: list[Verdict]) -> Iterator[Verdict]:
         """Additions to `pyi_deps`: the stubs of the wheels that the target imports."""
         wheels = self._index.wheels
-        staying = [x for x in verdicts if wheels.hubs and x.action in ("keep", "add") and x.imports]
-        if not (staying and self._takes_stubs(target := staying[0].target)):
+        if not (wheels.hubs and self._takes_pyi_deps(target) and self._takes_stubs(target)):
             return
         seen = {verdict.dep.label for verdict in verdicts}
-        for verdict in staying:
+        for verdict in (x for x in verdicts if x.action in ("keep", "add") and x.imports):
             wheel = wheels.parse(verdict.dep.label) if verdict.dep.label[0] == "@" else None
             for stub in wheels.stubs(wheel, target.package) if wheel else ():
                 if stub not in seen and not self._access.objection(target, stub, stub):
@@ -112,8 +111,7 @@ class Additions:
         held = target.rule.attrs.get("pyi_deps")
         if target.rule.keep or (held and held.keep) or _obstacle(target, "pyi_deps"):
             return False
-        is_on = self._draft.concerns(target) and self._draft.is_on("missing-dep", target.package)
-        return is_on and self._takes_pyi_deps(target)
+        return self._draft.concerns(target) and self._draft.is_on("missing-dep", target.package)
 
     def _takes_pyi_deps(self, target: Target) -> bool:
         is_known = bool(target.macro.pyi_deps) or "pyi_deps" in target.rule.attrs

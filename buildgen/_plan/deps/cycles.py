@@ -21,8 +21,8 @@ _LONGEST_CHAIN_SHOWN = 20
 def gives_way(verdict: Verdict) -> bool:
     """In a managed file, a dep for type-only imports goes if a run-time one needs its place."""
     target, imports = verdict.target, verdict.imports
-    is_for_types = target.is_managed and imports and all(x.kind & TYPE_ONLY for x in imports)
-    return bool(is_for_types) and is_removable(target, verdict.dep)
+    is_for_types = verdict.action == "keep" and imports and all(x.kind & TYPE_ONLY for x in imports)
+    return target.is_managed and bool(is_for_types) and is_removable(target, verdict.dep)
 
 
 def cycles_through(proposed: Iterable[Edge], settled: Edges) -> dict[str, int]:

@@ -17,8 +17,9 @@ def carry_out(
 ) -> None:
     changes: dict[str, tuple[list[Element], list[Element]]] = {}
     for verdict in verdicts:
-        for finding in problems_of(verdict) if verdict.reason.code else ():
-            draft.report(finding)
+        if verdict.reason.code:
+            for finding in problems_of(verdict):
+                draft.report(finding)
         if verdict.action not in ("add", "remove"):
             continue
         dep, shown = verdict.dep, short(verdict.dep.written)

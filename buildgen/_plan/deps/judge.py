@@ -1,6 +1,7 @@
 """Gives each dep its verdict: first for each target alone, then across targets."""
 
 from collections.abc import Collection, Iterator
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -37,14 +38,12 @@ class Judge:
         targets = self._index.targets.by_label
         found = self._each_alone(labels)
         if len(found) < len(targets):
-            region = region_of(
-                self._index, [x for v in found.values() for x in v if is_provisional(x)]
-            )
+            region = region_of(self._index, list(filter(is_provisional, chain(*found.values()))))
             found |= self._each_alone(region.difference(found))
         # The order decides which dep of a cycle is refused, so it is that of the workspace.
         found = {label: found[label] for label in targets if label in found}
         decide_until_stable(self._draft, found, self._additions)
-        return {label: self._completed(found[label]) for label in labels}
+        return {label: self._with_pyi_deps(label, found[label]) for label in labels}
 
     def _each_alone(self, labels: Collection[str]) -> Verdicts:
         matches = list(map(self._index.matches.of, labels))
@@ -64,15 +63,12 @@ class Judge:
         return found
 
     def _on_present(self, match: TargetDeps, wanted: list[Verdict]) -> Iterator[Verdict]:
-        target, usage, guessed = (
-            match.target,
-            Usage(self._draft, match, wanted),
-            set(match.served_by_guess),
-        )
+        target, served, guessed = match.target, match.served, set(match.served_by_guess)
+        usage, objections = Usage(self._draft, match, wanted), self._access.objections(match)
         for dep in match.deps:
-            if not (imports := match.served.get(dep.label)):
+            if not (imports := served.get(dep.label)):
                 yield keep_verdict(usage, dep) or Verdict(target, dep, "remove", _UNUSED)
-            elif dep.attr and (objection := self._access.objection(target, dep.label, dep.written)):
+            elif objections and (objection := objections.get(dep)):
                 text = f"{target.label} depends on {dep.written}, but {objection.text}"
                 yield Verdict(target, dep, "keep", replace(objection, text=text), imports)
             elif guessed and guessed.issuperset(imports):
@@ -80,11 +76,14 @@ class Judge:
             else:
                 yield Verdict(target, dep, "keep", _IMPORTED, imports)
 
-    def _completed(self, verdicts: list[Verdict]) -> list[Verdict]:
-        """With what follows for `pyi_deps`, now that the additions are known."""
-        promoted = {x.dep.label for x in verdicts if x.action == "add" and x.dep.attr != "pyi_deps"}
-        for position, verdict in enumerate(verdicts if promoted else ()):
-            target, dep = verdict.target, verdict.dep
-            if verdict.action == "keep" and dep.label in promoted and is_removable(target, dep):
-                verdicts[position] = Verdict(target, dep, "remove", _NEEDED_AT_RUN_TIME)
-        return [*verdicts, *self._additions.stub_wheels(verdicts)]
+    def _with_pyi_deps(self, label: str, verdicts: list[Verdict]) -> list[Verdict]:
+        """Once the additions are known, some deps leave `pyi_deps` and stub wheels join it."""
+        target = self._index.targets.by_label[label]
+        if "pyi_deps" in target.rule.attrs:
+            added = {
+                x.dep.label for x in verdicts if x.action == "add" and x.dep.attr != "pyi_deps"
+            }
+            for position, x in enumerate(verdicts):
+                if x.action == "keep" and x.dep.label in added and is_removable(target, x.dep):
+                    verdicts[position] = Verdict(target, x.dep, "remove", _NEEDED_AT_RUN_TIME)
+        return [*verdicts, *self._additions.stub_wheels(target, verdicts)]

@@ -16,7 +16,6 @@ from buildgen._plan.deps.usage import Usage
 from buildgen._plan.draft import Draft
 from buildgen._plan.problems import report_source
 from buildgen._plan.verdict import Certainty, Reason, Verdict
-from buildgen._python.source import OPTIONAL
 from buildgen._record import Record
 from buildgen._resolve.dep_graph import Dep, is_marked_keep
 from buildgen._resolve.environment import standard_library
@@ -91,7 +90,7 @@ def _marked_elsewhere(case: Case) -> Iterator[Reason]:
 
 def _policy_removes_nothing(case: Case) -> Iterator[Reason]:
     policy = case.usage.policy
-    if not case.usage.is_in_scope:
+    if not case.usage.draft.concerns(case.target):
         key = "exclude" if policy.enabled else "enabled"
         yield Reason("policy leaves this package alone", policy_key=key)
     if not case.target.is_strict:
@@ -123,14 +122,14 @@ def _holds_own_code(case: Case) -> Iterator[Reason]:
 
 def _imported_despite_policy(case: Case) -> Iterator[Reason]:
     if case.library and not case.target.is_managed:
-        files = case.files + case.library.generated
-        modules = {name for path in files for name in case.index.roots.module_names(path)}
-        modules |= {
-            basename(x).removesuffix(".py") for x in files if parent(x) in case.usage.folders
-        }
-        for module in sorted(modules & case.usage.modules.keys() - standard_library(()).certain):
-            text = "the sources import it, though policy says that this needs no dep"
-            yield Reason(text, case.usage.modules[module])
+        for path in case.files + case.library.generated:
+            beside = (
+                [basename(path).removesuffix(".py")] if parent(path) in case.usage.folders else []
+            )
+            for module in case.index.roots.module_names(path) + beside:
+                if module in case.usage.modules and module not in standard_library(()).certain:
+                    text = "the sources import it, though policy says that this needs no dep"
+                    yield Reason(text, Place(*case.usage.modules[module]))
 
 
 def _unknown_dep(case: Case) -> Iterator[Reason]:
@@ -167,7 +166,7 @@ def _may_hold_imported_module(case: Case) -> Iterator[Reason]:
         modules = case.index.wheels.modules(case.wheel, case.target.package)
         for module in sorted(modules & case.usage.lower_prefixes.keys()):
             text = "it may have a module that the sources import"
-            yield Reason(text, case.usage.lower_prefixes[module])
+            yield Reason(text, Place(*case.usage.lower_prefixes[module]))
 
 
 def _tool_wheel(case: Case) -> Iterator[Reason]:
@@ -186,15 +185,11 @@ def _star_imported(case: Case) -> Iterator[Reason]:
 
 def _feature_switch(case: Case) -> Iterator[Reason]:
     """All that matters of a module with nothing in it is whether it can be imported."""
-    index = case.index
-    for path in case.files + case.library.generated if case.library else ():
-        if not case.target.is_managed and not (
-            path in index.sources and index.sources[path].has_code
-        ):
-            for importer, item in index.resolver.importers(path):
-                if item.kind & OPTIONAL and importer in index.targets.owners:
-                    text = "other code behaves differently if it can import it"
-                    yield Reason(text, Place(importer, item.line))
+    sources, generated = case.index.sources, case.library.generated if case.library else ()
+    for path in () if case.target.is_managed else case.files + generated:
+        is_empty = not (path in sources and sources[path].has_code)
+        if is_empty and (item := case.index.matches.imports.guarded_import_of(path)):
+            yield Reason("other code behaves differently if it can import it", item.place)
 
 
 def _named_in_string(case: Case) -> Iterator[Reason]:

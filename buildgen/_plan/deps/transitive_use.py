@@ -14,12 +14,19 @@ from buildgen._workspace.paths import parent
 
 
 def kept_for_transitive_use(
-    index: Index, unused: Mapping[Edge, Verdict], unserved: list[Verdict], accepted: list[Verdict]
+    index: Index,
+    unused: Mapping[Edge, Verdict],
+    settled: set[Edge],
+    unserved: list[Verdict],
+    accepted: list[Verdict],
 ) -> dict[Edge, Verdict]:
     """The imports of `unserved` get no direct dep, and the deps of `accepted` will be there."""
     losers, targets = {user for user, _ in unused}, index.targets.by_label
     imports = [(verdict.target.label, item) for verdict in unserved for item in verdict.imports]
-    if not (unused and (imports := [*imports, *_unseen_imports(index, losers)])):
+    if not (
+        (in_question := unused.keys() - settled)
+        and (imports := [*imports, *_unseen_imports(index, losers)])
+    ):
         return {}
     before = _runtime_graph(index, accepted)
 
@@ -27,7 +34,7 @@ def kept_for_transitive_use(
         edges = before(node)
         return [x for x in edges if (node, x) not in unused] if node in losers else edges
 
-    at_stake = set(reachable((label for _, label in unused), before))
+    at_stake = set(reachable((label for _, label in in_question), before))
     unknown = sorted(x for x in at_stake if x not in targets or not targets[x].sources)
 
     @cache
@@ -41,9 +48,7 @@ def kept_for_transitive_use(
         if not at_stake.isdisjoint(goals):
             demands.setdefault((user, goals), item)
     cut_off = demands.keys() - met_demands(demands, after)
-    at_run_time = [
-        (user, x) for user in sorted(losers) for x in before(user) if (user, x) in unused
-    ]
+    at_run_time = [(x, y) for x in losers for y in before(x) if (x, y) in in_question]
     kept = {}
     for edge, demand in on_the_way(at_run_time, sorted(cut_off), before).items():
         item, (target, dep) = demands[demand], (unused[edge].target, unused[edge].dep)

@@ -25,9 +25,8 @@ class Usage:
         audits: Mapping[str, Audit] = {},
     ) -> None:
         """`wanted` are the verdicts on the deps that it lacks, and `audits` its full parses."""
-        self.index, self.target, self.match = draft.index, match.target, match
+        self.draft, self.index, self.target, self.match = draft, draft.index, match.target, match
         self.policy = draft.policy(self.target.package)
-        self.is_in_scope = draft.concerns(self.target)
         self._wanted = wanted
         self._audits = audits
 
@@ -86,18 +85,18 @@ class Usage:
         return {above for folder in folders for above in ancestors(folder)}
 
     @cached_property
-    def modules(self) -> dict[str, Place]:
+    def modules(self) -> dict[str, tuple[str, int]]:
         """Each name that an absolute import spells, and the module that holds it."""
         return {x: at for name, at in self._names.items() for x in (name, name.rpartition(".")[0])}
 
     @cached_property
-    def lower_prefixes(self) -> dict[str, Place]:
+    def lower_prefixes(self) -> dict[str, tuple[str, int]]:
         return {x.lower(): at for name, at in self._names.items() for x in dotted_prefixes(name)}
 
     @cached_property
-    def _names(self) -> dict[str, Place]:
+    def _names(self) -> dict[str, tuple[str, int]]:
         return {
-            f"{item.module}.{item.name}".rstrip("."): Place(path, item.line)
+            f"{item.module}.{item.name}".rstrip("."): (path, item.line)
             for path in self.target.sources
             for item in self.index.sources[path].imports
             if not item.level

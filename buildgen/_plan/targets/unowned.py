@@ -112,8 +112,9 @@ class Unowned:
             texts = [] if package.managed else [export.file for export in package.exports]
             for rule in package.rules + package.hidden_rules:
                 is_target = f"//{package.name}:{rule.name}" in self._index.targets.by_label
+                own = ("srcs", "deps") if is_target else ()
                 for attr, held in rule.attrs.items():
-                    if not (is_target and attr in ("srcs", "deps")):
+                    if attr not in own:
                         # A glob of a whole package says nothing of any one file in it.
                         is_sweep = rule.symbol == "filegroup" and not any(held.lines)
                         texts += [v for v in held.values if "/" in v] if is_sweep else held.values
@@ -123,15 +124,17 @@ class Unowned:
     @cached_property
     def _wanted(self) -> set[str]:
         """The unowned files that those which are not set aside import, however indirectly."""
-        index, owners = self._index, self._index.targets.owners
+        index, unowned = self._index, self._index.sources.keys() - self._index.targets.owners.keys()
 
-        def imports(*paths: str) -> list[str]:
-            sources = filter(index.sources.__contains__, paths)
-            found = {x for path in sources for _, x in index.resolver.imports_of(path)}
-            return [file for x in found if not x.chosen for file in x.files if file not in owners]
+        def imported(path: str) -> list[str]:
+            found = (x for _, x in index.resolver.imports_of(path) if not x.chosen)
+            return [file for x in found for file in x.files if file in unowned]
 
-        built = [p for p in index.sources if p in owners or not self._is_set_aside(p)]
-        return set(reachable(imports(*built), imports))
+        def is_imported_by_built(path: str) -> bool:
+            importers = (user for user, x in index.resolver.importers(path) if not x.chosen)
+            return any(user not in unowned or not self._is_set_aside(user) for user in importers)
+
+        return set(reachable(filter(is_imported_by_built, unowned), imported))
 
     def _home(self, folder: str) -> str | None:
         package = self._index.tree.package_of[folder]
