@@ -46,10 +46,10 @@ class Changes:
         path.rename(self._new_path(self._any_file()))
 
     def add_import(self, path):
-        """Half of these go back to an importer, and so close a ring."""
+        """Half of these go back to an importer, and so close a cycle."""
         importers = [p for p in self._files() if f"{path.stem} import ".encode() in p.read_bytes()]
-        closes_ring = importers and self._random.random() < 0.5
-        other = self._random.choice(importers) if closes_ring else self._any_file()
+        closes_cycle = importers and self._random.random() < 0.5
+        other = self._random.choice(importers) if closes_cycle else self._any_file()
         path.write_bytes(path.read_bytes() + b"\n" + self._import_of(other).encode())
 
     def remove_import(self, path):

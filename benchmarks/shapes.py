@@ -64,14 +64,14 @@ def chain(size: int) -> Files:
     yield from drawn_by_hand(size // 5)
 
 
-def ring(size: int) -> Files:
-    """One ring, which gets one target."""
+def cycle(size: int) -> Files:
+    """One cycle, which gets one target."""
     return sources(size // 20, lambda n: [(n + 1) % (size // 20)])
 
 
-def drawn_ring(size: int) -> Files:
-    """One ring through targets that people drew, which is a finding."""
-    yield from ring(size)
+def drawn_cycle(size: int) -> Files:
+    """One cycle through targets that people drew, which is a finding."""
+    yield from cycle(size)
     yield from drawn_by_hand(size // 20)
 
 
@@ -90,7 +90,7 @@ def half_deleted(size: int) -> Files:
 
 
 def one_target(size: int) -> Files:
-    """One target with half of the files as its sources, and an idle dep on each of the others."""
+    """One target with half of the files as its sources, and an unused dep on each of the others."""
     count = size // 20
     yield from sources(count, lambda n: [])
     yield from drawn_by_hand(count)
@@ -108,8 +108,8 @@ def tangle(size: int) -> Files:
     yield from drawn_by_hand(count, below.__getitem__)
 
 
-def relied_on(size: int) -> Files:
-    """A chain of idle deps, through which lax targets at its top reach their imports."""
+def transitive_use(size: int) -> Files:
+    """A chain of unused deps, through which non-strict targets at its top reach their imports."""
     count = size // 5
     yield "buildgen.toml", "subtree.area0.strict_deps = false\n"
     yield from sources(count, lambda n: [n + count // 2] if n < min(1000, count // 2) else [])
@@ -119,7 +119,7 @@ def relied_on(size: int) -> Files:
 SHAPES = {
     shape.__name__: shape
     for shape in (
-        *(layered, hub, chain, ring, drawn_ring, one_build_file),
-        *(half_deleted, one_target, tangle, relied_on),
+        *(layered, hub, chain, cycle, drawn_cycle, one_build_file),
+        *(half_deleted, one_target, tangle, transitive_use),
     )
 }

@@ -23,6 +23,8 @@ _TRY_AGAIN = "Remove the cause, and sync again."
 
 
 class Rewrite(NamedTuple):
+    """One BUILD file before and after. A new one has no `old`."""
+
     path: str
     old: bytes | None
     new: bytes

@@ -18,6 +18,8 @@ Identity = tuple[str, ...]
 
 
 class Baseline:
+    """The identities of the accepted findings."""
+
     def __init__(self, text: str = "") -> None:
         self._text = text
         self.entries = _parsed(text) if text else set()

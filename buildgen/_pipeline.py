@@ -17,6 +17,8 @@ _DEFAULTS = Settings()
 
 
 class Synced(NamedTuple):
+    """What a sync wrote, or would write, and what it found."""
+
     rewrites: tuple["Rewrite", ...]
     findings: tuple[Finding, ...]
 

@@ -79,20 +79,7 @@ class AttributeReader:
             return _plain_attribute(keyword)
         node, line = keyword.value, keyword.lineno
         if type(node) is _Constant:
-            if type(node.value) is str:
-                return Attribute((node.value,), (0,), line, extendable=False)
             return attribute_of(self._budget, self._evaluation.evaluate(node, scope), line)
-        if type(node) is _List:
-            values, lines = [], []
-            for item in node.elts:
-                if type(item) is not _Constant or type(item.value) is not str:
-                    break
-                if item.lineno != item.end_lineno:
-                    break
-                values.append(item.value)
-                lines.append(item.lineno)
-            else:
-                return Attribute(tuple(values), tuple(lines), line)
         if scope.parent is None:
             return self._read_expression(node, line, scope)
         # In a comprehension, an attribute that uses no variable is the same in every round.

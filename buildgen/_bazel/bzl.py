@@ -5,10 +5,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from buildgen._bazel import label
-from buildgen._starlark.deferred import Deferred, parse_deferring
 from buildgen._starlark.interpreter import Flow, Interpreter
 from buildgen._starlark.limits import StarlarkError, check_nesting
-from buildgen._starlark.parse import as_load, decode, dotted_name
+from buildgen._starlark.parse import as_load, decode, dotted_name, parse
 from buildgen._starlark.values import UNKNOWN, Opaque, Scope, Symbol, Value
 
 NEW_RULE = Opaque()
@@ -67,9 +66,9 @@ def _index(file: str, data: bytes) -> Source:
     loads: dict[str, Symbol] = {}
     definitions: dict[str, ast.stmt] = {}
     program = []
-    for statement in parse_deferring(decode(data)):
+    for statement in parse(decode(data)).body:
         match statement:
-            case Deferred(name=name) | ast.FunctionDef(name=name) | ast.Assign([ast.Name(name)]):
+            case ast.FunctionDef(name=name) | ast.Assign([ast.Name(name)]):
                 definitions[name] = statement
             case ast.Expr(value=ast.Constant()):
                 continue
@@ -86,8 +85,7 @@ def _index(file: str, data: bytes) -> Source:
 
 def _changes_no_global(call: ast.Call, definitions: dict[str, ast.stmt]) -> bool:
     """True for a call that is given no variable, and whose function is foreign or empty."""
-    function = definitions.get(dotted_name(call.func))
-    match function.parsed() if isinstance(function, Deferred) else function:
+    match definitions.get(dotted_name(call.func)):
         case None | ast.FunctionDef(body=[ast.Pass()] | [ast.Expr(ast.Constant()), ast.Pass()]):
             names = (node.id for node in ast.walk(call) if isinstance(node, ast.Name))
             return not any(isinstance(definitions.get(name), ast.Assign) for name in names)
@@ -154,9 +152,6 @@ class Loader:
 
     def run(self, module: Module, statement: ast.stmt) -> bool:
         """Run a top-level statement, as if no call were in progress. False if it fails."""
-        if isinstance(statement, Deferred):
-            module.names[statement.name] = UNKNOWN  # In case it is broken.
-            statement = statement.parsed()
         running, self._interpreter.running = self._interpreter.running, []
         try:
             flow = self._interpreter.run([statement], module, [])

@@ -33,32 +33,40 @@ class ExtendHelper(NamedTuple):
 
 
 class SetAttribute(NamedTuple):
+    """Give an attribute a new value. None removes it."""
+
     rule: str
     attr: str
     value: Value | None
-    """None removes the attribute."""
 
 
 class ChangeKind(NamedTuple):
+    """Call another macro."""
+
     rule: str
     kind: str
 
 
 class AddRule(NamedTuple):
+    """Append a rule to the file."""
+
     rule: str
     kind: str
     attrs: tuple[tuple[str, Value], ...]
 
 
 class RemoveRule(NamedTuple):
+    """Delete a rule, with the comments that are about it."""
+
     rule: str
 
 
 class AddLoad(NamedTuple):
+    """Load a symbol as `name`. An earlier load of that name gives way."""
+
     label: str
     symbol: str
     name: str
-    """The name that the file will know it by. An earlier load of that name gives way."""
 
 
 class AddExport(NamedTuple):
@@ -69,6 +77,8 @@ class AddExport(NamedTuple):
 
 
 class RemoveExport(NamedTuple):
+    """Take a file out of `exports_files`."""
+
     file: str
 
 

@@ -20,6 +20,8 @@ _REFUSALS = (StarlarkError, RecursionError, MemoryError)
 
 
 class Reader:
+    """Evaluates Starlark files, and parses each .bzl file only once."""
+
     def __init__(self, read: Callable[[str], bytes]) -> None:
         """`read` gives the bytes at a path from the workspace root, or raises OSError."""
         self._sources = Sources(read)

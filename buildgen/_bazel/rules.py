@@ -41,6 +41,8 @@ class Attribute(Record, frozen=True):
 
 
 class Rule(Record, frozen=True):
+    """One call of a rule or macro, with its attributes."""
+
     name: str
     kind: str
     """The name by which the BUILD file calls it."""
@@ -67,8 +69,9 @@ class Rule(Record, frozen=True):
 
 
 class Load(NamedTuple):
+    """One symbol of a `load`. The BUILD file knows it by `name`."""
+
     name: str
-    """The name that the BUILD file knows it by."""
     label: str
     symbol: str
 
@@ -95,6 +98,8 @@ class Directive(NamedTuple):
 
 
 class Package(NamedTuple):
+    """A BUILD file as it was read."""
+
     name: str
     build_file: str
     rules: tuple[Rule, ...] = ()

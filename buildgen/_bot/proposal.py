@@ -2,23 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from buildgen._bot import wording
 from buildgen._bot.clone import Clone, Commit
 from buildgen._errors import BuildgenError
 from buildgen._findings import Finding
+from buildgen._pipeline import Synced
 from buildgen._workspace.git import read_at
-
-
-class Synced(Protocol):
-    @property
-    def written(self) -> Sequence[str]:
-        """The BUILD files written or deleted, relative to the workspace."""
-
-    @property
-    def findings(self) -> Sequence[Finding]: ...
-
 
 Sync = Callable[[Path, Sequence[str]], Synced]
 

@@ -55,16 +55,14 @@ def explain(run: Run, target: str, dep: str | None, form: str) -> None:
     depends on it nor needs it. Each is a label, or a file that one target owns.
     """
     from buildgen._query import wording
-    from buildgen._query.declared import Declared
     from buildgen._query.explain import Chain, explain_chain, explain_target
     from buildgen._query.naming import Naming
 
     with _indexed(run) as index:
-        declared = Declared(index)
-        naming = Naming(declared, Path.cwd())
+        naming = Naming(index, Path.cwd())
         label = naming.target(target)
         other = naming.target(dep) if dep else None
-        answer = explain_chain(declared, label, other) if other else explain_target(declared, label)
+        answer = explain_chain(index, label, other) if other else explain_target(index, label)
     if isinstance(answer, Chain):
         _print(answer, form, wording.chain_lines(answer))
         sys.exit(0 if answer.chain or answer.missing else _NO_ANSWER)
@@ -142,15 +140,13 @@ def affected(run: Run, files: tuple[str, ...], since: str | None, tests: bool, f
 def graph(run: Run, starts: tuple[str, ...], by: str, depth: int | None, form: str) -> None:
     """Draw Python targets and the deps that they declare."""
     from buildgen._query import drawing
-    from buildgen._query.declared import Declared
     from buildgen._query.graph import package_graph, target_graph
     from buildgen._query.naming import Naming
 
     with _indexed(run) as index:
-        declared = Declared(index)
-        naming = Naming(declared, Path.cwd())
+        naming = Naming(index, Path.cwd())
         named = [label for word in starts for label in naming.targets(word)]
-        answer = target_graph(declared, named or index.targets.by_label, depth)
+        answer = target_graph(index, named or index.targets.by_label, depth)
     if by == "package":
         answer = package_graph(answer)
     _print(answer, form, drawing.mermaid(answer) if form == "mermaid" else drawing.dot(answer))
@@ -166,11 +162,10 @@ def cycles(run: Run, paths: tuple[str, ...], form: str) -> None:
     Cycles among declared targets are listed too. PATHS keep those with a member there.
     """
     from buildgen._query.cycles import find_cycles
-    from buildgen._query.declared import Declared
     from buildgen._query.wording import cycle_lines
 
     with _indexed(run) as index:
-        answer = find_cycles(Declared(index), run.paths(paths))
+        answer = find_cycles(index, run.paths(paths))
     _print(answer, form, cycle_lines(answer))
 
 

@@ -15,8 +15,6 @@ from buildgen._edit.text import from_bytes, statements, to_bytes
 from buildgen._edit.verify import verified_text
 from buildgen._starlark.limits import StarlarkError
 
-__all__ = ["EditError", "apply_edits"]
-
 
 def apply_edits(original: bytes | None, edits: Sequence[Edit], model: bytes = b"") -> bytes:
     """The file with the edits made and every other byte as it was.

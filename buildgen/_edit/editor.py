@@ -12,6 +12,8 @@ _WORTH_A_POOL = 50
 
 
 class Job(NamedTuple):
+    """The arguments of `apply_edits` for one file."""
+
     original: bytes | None
     edits: Sequence[Edit]
     model: bytes

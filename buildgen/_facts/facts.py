@@ -26,6 +26,8 @@ _SIGNS_OF_PYTHON = (b".py", b"py_proto", b"py_grpc", b"py_library", b"gazelle:",
 
 
 class Facts:
+    """Reads BUILD files and sources through the cache."""
+
     def __init__(self, tree: Tree, files: Files, table: Table, jobs: int) -> None:
         self.tree = tree
         self.files = files

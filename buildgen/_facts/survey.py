@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 class Settings(NamedTuple):
+    """How a run reads its workspace."""
+
     use_cache: bool = True
     jobs: int | None = None
     stage: Callable[[str], None] = lambda name: None
@@ -36,6 +38,8 @@ class _Result(NamedTuple):
 
 
 class Survey:
+    """The files of a workspace and their cache, which is saved on leaving the `with`."""
+
     def __init__(self, root: Path, settings: Settings) -> None:
         settings.stage("list files")
         self.root = root

@@ -61,3 +61,11 @@ def reversed_edges(edges: Mapping[str, list[str]]) -> dict[str, list[str]]:
         for successor in successors:
             found[successor].append(node)
     return found
+
+
+def by_tail(edges: Iterable[Edge]) -> dict[str, list[str]]:
+    """The heads of the edges that leave each node."""
+    found: dict[str, list[str]] = {}
+    for tail, head in edges:
+        found.setdefault(tail, []).append(head)
+    return found

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from buildgen._learn.document import Document, share
 from buildgen._learn.evidence import Evidence, usual
 from buildgen._plan.draft import Draft
-from buildgen._plan.references import References
 from buildgen._plan.scope import Scope
 from buildgen._plan.targets.unowned import Unowned
 from buildgen._policy.patterns import dotted_prefixes, escaped
@@ -102,16 +101,15 @@ def learn_exclusions(evidence: Evidence, document: Document) -> None:
     """Folders in which no Python file has a target, nor is imported by one that has."""
     index = evidence.index
     draft = Draft(index, Scope())
-    unbuilt = [path for path in Unowned(draft, References(draft)).homes() if path.isprintable()]
+    unbuilt = [path for path in Unowned(draft).homes() if path.isprintable()]
     built = {path for target in evidence.targets for path in target.sources}
     if len(built) < _MOSTLY_BUILT * (total := len(built) + len(unbuilt)):
         text = f"Only {share(len(built), total, 'Python files')} have a target; sync adds the rest."
         document.table().note(text)
         return
     imports = (item for match in evidence.index.matches.all() for item in match.imports)
-    in_use = {parent(path) for item in imports for path in item.resolution.files} | set(
-        map(parent, built)
-    )
+    imported = (path for item in imports for path in item.resolution.files)
+    in_use = set(map(parent, built.union(imported)))
     in_use |= {target.package for target in index.targets.by_label.values()}
     in_use = {above for folder in in_use for above in ancestors(folder)}
     left_out: Counter[str] = Counter()

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from buildgen._bazel.label import name_of, short
+from buildgen._graph.search import by_tail
 from buildgen._learn.document import Document, share
 from buildgen._learn.evidence import Evidence, by_subtree, usual
 from buildgen._policy.patterns import dotted_prefixes
@@ -89,10 +90,9 @@ def _holds_folder(evidence: Evidence, label: str, folder: str) -> bool:
 
 def _learn_umbrellas(evidence: Evidence, document: Document) -> list[str]:
     """Targets with no sources through which importers reach the files of others."""
-    gathered_by: dict[str, list[str]] = {}
-    for label in filter(evidence.index.umbrellas.gathers, evidence.index.targets.by_label):
-        for dep in evidence.index.graph.deps(label):
-            gathered_by.setdefault(dep.label, []).append(label)
+    index = evidence.index
+    gathering = filter(index.umbrellas.gathers, index.targets.by_label)
+    gathered_by = by_tail((dep.label, x) for x in gathering for dep in index.graph.deps(x))
     observed: dict[str, list[tuple[str, str]]] = {}
     leaning: Counter[tuple[str, str]] = Counter()
     for match in evidence.witnesses:

@@ -14,6 +14,8 @@ _LOADED_HUB = re.compile(r"""load\(\s*["']@([\w.-]+)//:requirements\.bzl""")
 
 
 class Declared(NamedTuple):
+    """The Python set-up of a workspace."""
+
     hubs: dict[str, list[str]]
     """Lock files by the name that BUILD files know the hub by."""
     python_versions: list[str]

@@ -14,6 +14,8 @@ _NULLS = ("", "~", "null")
 
 
 class Manifest(NamedTuple):
+    """A `gazelle_python.yaml`: the distribution of each module in one hub."""
+
     hub: str
     modules: dict[str, str]
     problem: str  # Empty if the file was read; else `hub` and `modules` are empty.

@@ -2,15 +2,17 @@
 
 from buildgen._bazel.label import is_external, name_of, package_of
 from buildgen._plan.draft import Draft
-from buildgen._plan.references import References
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import is_within, join
 from buildgen._workspace.tree import BUILD_NAMES
 
 
-def is_dangling(draft: Draft, references: References, user: Target, label: str) -> bool:
+def is_dangling(draft: Draft, user: Target, label: str) -> bool:
     """Whether the label names nothing, nobody asks for it, and policy lets the dep go."""
-    if not (user.is_managed and _is_gone(draft, label)) or label in references.outside_starlark:
+    if (
+        not (user.is_managed and _is_gone(draft, label))
+        or label in draft.references.outside_starlark
+    ):
         return False
     imports = (x for path in user.sources for _, x in draft.index.resolver.imports_of(path))
     may_go = draft.policy(user.package).remove_deps and draft.is_on("unused-dep", user.package)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import cast
 
 from msgspec.structs import replace
@@ -12,6 +12,8 @@ from buildgen._bazel.edits import Call, Edit, Element, Value
 from buildgen._bazel.label import name_of, package_of
 from buildgen._bazel.rules import Attribute, Package, Rule
 from buildgen._findings import Code, Finding
+from buildgen._plan.loads import Loads
+from buildgen._plan.references import References
 from buildgen._plan.scope import Scope
 from buildgen._policy.schema import Policy
 from buildgen._resolve.index import Index
@@ -28,6 +30,7 @@ class Draft:
         self.overlay = Overlay(base)
         self.index = self.overlay.index
         self.scope = scope
+        self.references, self.loads = References(self), Loads(self)
         self.findings: list[Finding] = []
         self.new_rules: dict[str, dict[str, Value]] = {}
         self.removed: set[str] = set()
@@ -42,7 +45,7 @@ class Draft:
         self._lists: dict[str, dict[str, tuple[list[Element], list[Element]]]] = {}
         self._rule_edits: dict[str, list[Edit]] = {}
         self._file_edits: dict[str, list[Edit]] = {}
-        self._open_packages: dict[str, bool] = {}
+        self.is_open = cache(self._is_open)
 
     def policy(self, package: str) -> Policy:
         return self.index.policies.at(package)
@@ -51,9 +54,6 @@ class Draft:
         package = self.index.packages.get(name)
         assert package, name
         return package
-
-    def build_file(self, label: str) -> str:
-        return self.package(package_of(label)).build_file
 
     def is_managed(self, package: str) -> bool:
         return self.package(package).managed or self.policy(package).managed
@@ -66,17 +66,15 @@ class Draft:
             folder = parent(folder)
         return folder
 
-    def is_open(self, name: str) -> bool:
+    def _is_open(self, name: str) -> bool:
         """Whether a package is buildgen's to edit and report on."""
-        if name not in self._open_packages:
-            package = self.package(name)
-            self._open_packages[name] = not (
-                package.problem
-                or package.build_file in self.scope.locked
-                or name in self.index.tree.links
-                or self.index.policies.is_excluded(package.build_file)
-            )
-        return self._open_packages[name]
+        package = self.package(name)
+        return not (
+            package.problem
+            or package.build_file in self.scope.locked
+            or name in self.index.tree.links
+            or self.index.policies.is_excluded(package.build_file)
+        )
 
     def concerns(self, target: Target) -> bool:
         return self.is_open(target.package) and (
@@ -99,11 +97,15 @@ class Draft:
             self.findings.append(shown)
 
     def drift(
-        self, code: Code, label: str, place: tuple[str, int], message: str, subject: str = ""
+        self, code: Code, label: str, message: str, subject: str, at: tuple[str, int] | None = None
     ) -> None:
-        self.report(
-            Finding(code, *place, message, label, subject, build_file=self.build_file(label))
-        )
+        """Report what an edit to a rule fixes. The cause is the rule, or lies `at` a line."""
+        rule = self.index.place(label)
+        self.report(Finding(code, *(at or rule), message, label, subject, build_file=rule.path))
+
+    def leave(self, code: Code, label: str, message: str, remedy: str, subject: str = "") -> None:
+        """Report what a person has to do to a rule."""
+        self.report(Finding(code, *self.index.place(label), message, label, subject, remedy=remedy))
 
     def add_package(self, name: str) -> None:
         if self.index.packages.get(name) is None:
@@ -117,7 +119,9 @@ class Draft:
     def add_rule(self, package: str, rule: Rule, attrs: Mapping[str, Value]) -> str:
         label = f"//{package}:{rule.name}"
         self.new_rules[label] = dict(attrs)
-        self._put(label, replace(rule, attrs={k: _attribute(v, 1) for k, v in attrs.items()}))
+        self.overlay.put_rule(
+            label, replace(rule, attrs={k: _attribute(v, 1) for k, v in attrs.items()})
+        )
         return label
 
     def remove_rule(self, label: str) -> None:
@@ -130,7 +134,7 @@ class Draft:
         rule = self._rule(label)
         if kind != rule.kind:
             self.edit_rule(label, edits.ChangeKind(rule.name, kind))
-        self._put(label, replace(rule, kind=kind, load=load, symbol=symbol))
+        self.overlay.put_rule(label, replace(rule, kind=kind, load=load, symbol=symbol))
 
     def set_attribute(self, label: str, attr: str, value: Value | None) -> None:
         rule = self._rule(label)
@@ -143,7 +147,7 @@ class Draft:
             del self.new_rules[label][attr]
         else:
             self.new_rules[label][attr] = value
-        self._put(label, replace(rule, attrs=attrs))
+        self.overlay.put_rule(label, replace(rule, attrs=attrs))
 
     def change_list(
         self, label: str, attr: str, add: Iterable[Element] = (), remove: Iterable[Element] = ()
@@ -164,7 +168,7 @@ class Draft:
             held, values=tuple(text for text, _ in kept), lines=tuple(line for _, line in kept)
         )
         rule = replace(rule, attrs=rule.attrs | {attr: held})
-        self._put(label, rule, has_same_sources=attr != "srcs")
+        self.overlay.put_rule(label, rule, has_same_sources=attr != "srcs")
 
     def edit_rule(self, label: str, edit: Edit) -> None:
         self._rule_edits.setdefault(label, []).append(edit)
@@ -200,10 +204,6 @@ class Draft:
 
     def _rule(self, label: str) -> Rule:
         return self.index.packages.rules(package_of(label))[name_of(label)]
-
-    def _put(self, label: str, rule: Rule, *, has_same_sources: bool = False) -> None:
-        package = self.package(package_of(label))
-        self.overlay.put_rule(package, rule, has_same_sources=has_same_sources)
 
 
 def _attribute(value: Value, line: int) -> Attribute:

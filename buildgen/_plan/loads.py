@@ -1,25 +1,27 @@
 """The names by which BUILD files call what they load."""
 
 import re
+from functools import cache
 from itertools import count
+from typing import TYPE_CHECKING
 
 from buildgen._bazel.edits import AddLoad
-from buildgen._plan.draft import Draft
+
+if TYPE_CHECKING:
+    from buildgen._plan.draft import Draft
 
 
 class Loads:
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: "Draft") -> None:
         self._draft = draft
-        self._bound: dict[str, dict[str, tuple[str, str]]] = {}
+        self.bindings = cache(self._bindings)
 
-    def bindings(self, name: str) -> dict[str, tuple[str, str]]:
+    def _bindings(self, name: str) -> dict[str, tuple[str, str]]:
         """File and symbol by name. Native rules and variables hold their names too."""
-        if name not in self._bound:
-            package = self._draft.package(name)
-            bound = dict.fromkeys(package.variables, ("", ""))
-            bound |= {rule.kind: (rule.load, rule.symbol) for rule in package.rules}
-            self._bound[name] = bound | {x.name: (x.label, x.symbol) for x in package.loads}
-        return self._bound[name]
+        package = self._draft.package(name)
+        bound = dict.fromkeys(package.variables, ("", ""))
+        bound |= {rule.kind: (rule.load, rule.symbol) for rule in package.rules}
+        return bound | {x.name: (x.label, x.symbol) for x in package.loads}
 
     def name(self, package: str, load: str, symbol: str) -> str:
         """The name for a symbol, which is loaded if need be."""

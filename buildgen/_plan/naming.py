@@ -1,6 +1,7 @@
 """Names for new targets."""
 
 import re
+from functools import cache
 from itertools import count
 
 from buildgen._plan.draft import Draft
@@ -30,15 +31,15 @@ def is_named_after(generate: Generate, name: str, path: str) -> bool:
 
 
 class Names:
+    """Hands out target names that are free in their package."""
+
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
-        self._taken: dict[str, set[str]] = {}
+        self._taken = cache(self._in_use)
 
     def claim(self, package: str, name: str, role: Role, *, yielding: bool = False) -> str:
         """`name`, or if that is taken or wanted elsewhere `name_lib`, `name_lib_2` and so on."""
-        if package not in self._taken:
-            self._taken[package] = self._in_use(package)
-        taken = self._taken[package]
+        taken = self._taken(package)
         if yielding or name in taken:
             second = name + _SUFFIXES[role]
             numbered = (f"{second}_{n}" if n > 1 else second for n in count(1))

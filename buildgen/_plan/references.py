@@ -7,15 +7,18 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
 from buildgen._bazel.label import absolute, name_of, package_of, path_of
 from buildgen._bazel.rules import MANAGED_MARK
-from buildgen._plan.draft import Draft
 from buildgen._policy.schema import as_list
 from buildgen._record import Record
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import ancestors, parent
 from buildgen._workspace.root import ROOT_MARKERS
+
+if TYPE_CHECKING:
+    from buildgen._plan.draft import Draft
 
 _STRING_OR_COMMENT = re.compile(rb""""([^"\r\n]*)"|'([^'\r\n]*)'|#.*""")
 _COMMENT_LINE = re.compile(rb"\n[ \t]*+#+(.*)")
@@ -37,7 +40,7 @@ class _Use(Record, frozen=True):
 class References:
     """Finds what refers to a target, and so whether it can go."""
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: "Draft") -> None:
         self._draft = draft
         self._index = draft.index
         self._sifted: dict[str, _Spellings] = {}
@@ -164,7 +167,7 @@ class References:
             if absolute(x.text, package_of(x.user)) == label
         ]
         spelled = [use.user for use in uses if use.text.startswith((":", "//", "@"))]
-        explained = Counter(map(self._draft.build_file, spelled))
+        explained = Counter(self._index.place(user).path for user in spelled)
         surplus = self._in_text(package_of(label)).get(label, Counter()) - explained
         return sorted(path for path in surplus if surplus[path] > self._group_entries(path, label))
 

@@ -7,6 +7,8 @@ from buildgen._workspace.paths import ancestors
 
 
 class Scope:
+    """PATHS, and the targets that `--since` selects."""
+
     def __init__(self, paths: Iterable[str] = ("",), labels: Iterable[str] = ()) -> None:
         self.locked: set[str] = set()
         """BUILD files that turned out not to be writable."""

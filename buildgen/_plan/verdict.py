@@ -33,7 +33,7 @@ class Reason(Record, frozen=True):
     """What it is about, if not the dep."""
 
 
-class Verdict(Record, frozen=True):
+class Verdict(Record, frozen=True, eq=False):
     """What becomes of one dep of a target, present or wanted."""
 
     target: Target

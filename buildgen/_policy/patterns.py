@@ -99,7 +99,7 @@ class ModulePatterns:
         return module.startswith(self._beginnings)
 
     def _match(self, module: str) -> Match | None:
-        if not module.startswith(self._beginnings):
+        if not self.may_cover(module):
             return None
         if module in self._table:
             return Match(module, tuple(as_list(self._table[module])))

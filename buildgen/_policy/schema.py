@@ -159,7 +159,7 @@ class Helper(Table):
     """The argument to write for each module and those below it."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # a key of caches, by identity
 class Policy(Table):
     """A buildgen policy."""
 

@@ -10,14 +10,6 @@ from buildgen._policy.schema import Policy, as_list
 
 _Problems = Iterator[tuple[str, str]]
 _LABEL = re.compile(r"(@@?[\w.~+*{}-]+|(@@?[\w.~+*{}-]*)?//[^:\\\0-\x1f]*(:[^:\\\0-\x1f]+)?)")
-_NAME_KEYS = (
-    "library_name",
-    "package_name",
-    "binary_name",
-    "main_name",
-    "test_name",
-    "package_test_name",
-)
 
 
 def value_problems(policy: Policy, prefix: str = "") -> _Problems:
@@ -73,9 +65,9 @@ def _identifiers(policy: Policy) -> _Problems:
 
 
 def _templates(policy: Policy) -> _Problems:
-    for key in _NAME_KEYS:
-        template = getattr(policy.generate, key)
-        yield from _placeholders(f"generate.{key}", template, ("stem", "package"))
+    for key, template in vars(policy.generate).items():
+        if key.endswith("_name"):
+            yield from _placeholders(f"generate.{key}", template, ("stem", "package"))
     yield from _placeholders("pip.label", policy.pip.label, ("hub", "name"))
     if policy.pip.label and not re.match(r"@.*\{hub\}.*\{name\}", policy.pip.label):
         yield "pip.label", "should start with @, and hold {hub} and then {name}"

@@ -9,6 +9,11 @@ OPTIONAL = 1  # guarded against ImportError
 TYPE_ONLY = 2  # reached only by a type checker
 DEFERRED = 4  # inside a function
 DYNAMIC = 8  # named by a string: import_module, __import__, pytest_plugins or a loader
+_TRAITS = {TYPE_ONLY: "type-only", DEFERRED: "lazy", OPTIONAL: "optional", DYNAMIC: "dynamic"}
+
+
+def traits(kind: int) -> list[str]:
+    return [word for bit, word in _TRAITS.items() if kind & bit]
 
 
 class Import(Record, frozen=True):
@@ -22,11 +27,15 @@ class Import(Record, frozen=True):
 
 
 class Problem(NamedTuple):
+    """Why a Python file cannot be read."""
+
     line: int
     message: str
 
 
 class Source(NamedTuple):
+    """What the scan of a Python file shows."""
+
     imports: tuple[Import, ...] = ()
     has_main_guard: bool = False
     has_code: bool = False

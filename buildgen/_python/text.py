@@ -7,16 +7,12 @@ import warnings
 
 from buildgen._python.source import Problem
 
-MAX_FILE_BYTES = 50_000_000
-
 _MAY_DECLARE = re.compile(rb"\xef\xbb\xbf|(?:[^\r\n]*+(?:\r\n?|\n))?[^\r\n]*coding")
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)?")
 
 
 def decode(data: bytes) -> tuple[str, Problem | None]:
     """With a problem, the text is as much as could be read."""
-    if len(data) > MAX_FILE_BYTES:
-        return "\n", Problem(1, f"the file is larger than {MAX_FILE_BYTES // 10**6} MB")
     problem = None
     try:
         text = _declared_text(data)

@@ -1,6 +1,7 @@
-"""Rings of files that import each other, and cycles among declared targets."""
+"""Import cycles among files, and cycles among declared targets."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,8 +11,8 @@ from buildgen._graph.cuts import Line, cut_cycle
 from buildgen._graph.routes import Routes
 from buildgen._graph.search import components
 from buildgen._plan.scope import Scope
-from buildgen._python.source import DEFERRED, TYPE_ONLY, Import
-from buildgen._query.declared import Declared, traits
+from buildgen._python.source import DEFERRED, TYPE_ONLY, Import, traits
+from buildgen._query.declared import declared_at, declared_edges
 from buildgen._resolve.index import Index
 
 
@@ -22,7 +23,7 @@ class Break(NamedTuple):
     traits: list[str]
 
 
-class Ring(NamedTuple):
+class ImportCycle(NamedTuple):
     files: list[str]
     targets: list[str]
     breaks: list[Break]
@@ -43,24 +44,25 @@ class TargetCycle(NamedTuple):
 
 
 class Cycles(NamedTuple):
-    rings: list[Ring]
+    rings: list[ImportCycle]
+    """The name that JSON version 1 has for them."""
     target_cycles: list[TargetCycle]
 
 
-def find_cycles(declared: Declared, paths: Sequence[str]) -> Cycles:
+def find_cycles(index: Index, paths: Sequence[str]) -> Cycles:
     """Those with a member within `paths`, largest first."""
     scope = Scope(paths or [""])
-    rings = sorted(_rings(declared.index, scope), key=lambda r: (-len(r.files), r.files))
-    cycles = sorted(_target_cycles(declared, scope), key=lambda c: (-len(c.targets), c.targets))
-    return Cycles(rings, cycles)
+    of_files = sorted(_import_cycles(index, scope), key=lambda c: (-len(c.files), c.files))
+    cycles = sorted(_target_cycles(index, scope), key=lambda c: (-len(c.targets), c.targets))
+    return Cycles(of_files, cycles)
 
 
-def _rings(index: Index, scope: Scope) -> Iterator[Ring]:
+def _import_cycles(index: Index, scope: Scope) -> Iterator[ImportCycle]:
     starts = [p for p in index.sources if scope.covers(p) and not index.policies.is_excluded(p)]
     wanted = set(starts)
     for files in components(starts, lambda path: (file for _, file in _imports(index, path))):
         if len(files) > 1 and not wanted.isdisjoint(files):
-            yield _ring(index, sorted(files))
+            yield _import_cycle(index, sorted(files))
 
 
 def _imports(index: Index, path: str) -> Iterator[tuple[Import, str]]:
@@ -70,7 +72,7 @@ def _imports(index: Index, path: str) -> Iterator[tuple[Import, str]]:
                 yield item, file
 
 
-def _ring(index: Index, files: list[str]) -> Ring:
+def _import_cycle(index: Index, files: list[str]) -> ImportCycle:
     members = set(files)
     imported: dict[Place, set[str]] = {}
     kinds: dict[Place, int] = {}
@@ -90,27 +92,28 @@ def _ring(index: Index, files: list[str]) -> Ring:
         for x in cut.lines
     ]
     targets = {label for path in files for label in index.targets.owners.get(path, ())}
-    return Ring(files, sorted(targets), breaks, cut.is_least)
+    return ImportCycle(files, sorted(targets), breaks, cut.is_least)
 
 
-def _target_cycles(declared: Declared, scope: Scope) -> Iterator[TargetCycle]:
-    index = declared.index
+def _target_cycles(index: Index, scope: Scope) -> Iterator[TargetCycle]:
     starts = [
         label for label, target in index.targets.by_label.items() if scope.covers_target(target)
     ]
     wanted = set(starts)
-    for labels in components(starts, declared.edges):
-        is_cycle = len(labels) > 1 or labels[0] in declared.edges(labels[0])
+    for labels in components(starts, partial(declared_edges, index)):
+        is_cycle = len(labels) > 1 or labels[0] in declared_edges(index, labels[0])
         is_wanted = any(x in wanted or scope.covers(package_of(x)) for x in labels)
         if is_cycle and is_wanted:
-            yield TargetCycle(sorted(labels), _shortest_cycle(declared, set(labels)))
+            yield TargetCycle(sorted(labels), _shortest_cycle(index, set(labels)))
 
 
-def _shortest_cycle(declared: Declared, members: set[str]) -> list[Step]:
+def _shortest_cycle(index: Index, members: set[str]) -> list[Step]:
     first, back = min(members), ""  # the way back to the first ends at a node of its own
 
     def edges(label: str) -> list[str]:
-        return [back if dep == first else dep for dep in declared.edges(label) if dep in members]
+        return [
+            back if dep == first else dep for dep in declared_edges(index, label) if dep in members
+        ]
 
     path = [label or first for label in Routes([*members, back], edges).shortest(first, back)]
-    return [Step(user, dep, declared.place_of_edge(user, dep)) for user, dep in pairwise(path)]
+    return [Step(user, dep, declared_at(index, user, dep)) for user, dep in pairwise(path)]

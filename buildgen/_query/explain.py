@@ -1,5 +1,6 @@
 """Shows the verdict on each dep of a target, with the import lines and the policy behind it."""
 
+from functools import partial
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -10,7 +11,8 @@ from buildgen._graph.routes import Routes
 from buildgen._graph.search import reachable
 from buildgen._plan.plan import verdicts_on
 from buildgen._plan.verdict import Verdict
-from buildgen._query.declared import Declared, traits
+from buildgen._python.source import traits
+from buildgen._query.declared import declared_at, declared_edges
 from buildgen._query.policy_lines import PolicyLine, behind_resolution, policy_line
 from buildgen._resolve.index import Index
 from buildgen._resolve.target_imports import ResolvedImport
@@ -54,6 +56,8 @@ class Explanation(NamedTuple):
 
 
 class Chain(NamedTuple):
+    """The answer to `explain TARGET DEP`."""
+
     target: str
     dep: str
     chain: list[Link]
@@ -62,39 +66,40 @@ class Chain(NamedTuple):
     """The imports of the target that `dep` would serve as a direct dep."""
 
 
-def explain_target(declared: Declared, label: str) -> Explanation:
-    verdicts = verdicts_on(declared.index, [label]).get(label, [])
-    links = _declared_links(declared, label, declared.edges(label), verdicts)
-    links += [_link(declared.index, x, None) for x in verdicts if not x.is_present]
-    rule = declared.index.packages.rule(label)
-    return Explanation(label, rule.kind if rule else None, declared.place(label), links)
+def explain_target(index: Index, label: str) -> Explanation:
+    verdicts = verdicts_on(index, [label]).get(label, [])
+    links = _declared_links(index, label, declared_edges(index, label), verdicts)
+    links += [_link(index, x, None) for x in verdicts if not x.is_present]
+    rule = index.packages.rule(label)
+    return Explanation(label, rule.kind if rule else None, declared_at(index, label), links)
 
 
-def explain_chain(declared: Declared, label: str, dep: str) -> Chain:
-    path = Routes([*reachable([label], declared.edges), dep], declared.edges).shortest(label, dep)
-    verdicts = verdicts_on(declared.index, {label, *path[:-1]})
+def explain_chain(index: Index, label: str, dep: str) -> Chain:
+    edges = partial(declared_edges, index)
+    path = Routes([*reachable([label], edges), dep], edges).shortest(label, dep)
+    verdicts = verdicts_on(index, {label, *path[:-1]})
     links = []
     for user, step in pairwise(path):
-        links += _declared_links(declared, user, [step], verdicts.get(user, []))
+        links += _declared_links(index, user, [step], verdicts.get(user, []))
     missing = []
     for verdict in verdicts.get(label, ()):
         if not verdict.is_present and (imports := [x for x in verdict.imports if dep in x.owners]):
-            missing.append(_link(declared.index, replace(verdict, imports=imports), None))
+            missing.append(_link(index, replace(verdict, imports=imports), None))
     return Chain(label, dep, links, missing)
 
 
 def _declared_links(
-    declared: Declared, user: str, labels: list[str], verdicts: list[Verdict]
+    index: Index, user: str, labels: list[str], verdicts: list[Verdict]
 ) -> list[Link]:
     by_label = {verdict.dep.label: verdict for verdict in reversed(verdicts) if verdict.is_present}
-    python_deps = {dep.label for dep in declared.deps(user)}
+    python_deps = {dep.label for dep in index.graph.deps(user)}
     links = []
     for label in labels:
-        place = declared.place_of_edge(user, label)
+        place = declared_at(index, user, label)
         if label not in python_deps:
             links.append(Link(user, label, "other", place, [], _NO_PYTHON_DEP))
         elif label in by_label:
-            links.append(_link(declared.index, by_label[label], place))
+            links.append(_link(index, by_label[label], place))
         else:
             links.append(Link(user, label, "unused", place, [], _GOES_WITH_RULE))
     return links
@@ -112,25 +117,15 @@ def _link(index: Index, verdict: Verdict, place: Place | None) -> Link:
 
 
 def _outcome(verdict: Verdict) -> tuple[Status, str]:
-    reason = verdict.reason
+    reason, has_imports = verdict.reason, bool(verdict.imports)
     text = f"{reason.code}: {reason.text}" if reason.code else reason.text
-    match verdict.action:
-        case "keep" if verdict.imports:
-            return "needed", text
-        case "keep":
-            return "kept", f"nothing imports it, but {text}" + (
-                ": see {}:{}".format(*reason.place) if reason.place else ""
-            )
-        case "remove":
-            return (
-                "unused",
-                text if verdict.imports else f"sync removes this dep, which {reason.text}",
-            )
-        case "add":
-            return (
-                "missing",
-                "sync adds it" if verdict.imports else f"sync adds it for {reason.text}",
-            )
+    if verdict.action == "keep":
+        text += ": see {}:{}".format(*reason.place) if reason.place else ""
+        return ("needed", text) if has_imports else ("kept", f"nothing imports it, but {text}")
+    if verdict.action == "remove":
+        return "unused", text if has_imports else f"sync removes this dep, which {reason.text}"
+    if verdict.action == "add":
+        return "missing", "sync adds it" if has_imports else f"sync adds it for {reason.text}"
     return "missing", text
 
 

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from buildgen._query.declared import Declared
+from buildgen._query.declared import declared_edges
+from buildgen._resolve.index import Index
 
 
 class Node(NamedTuple):
@@ -27,17 +28,17 @@ class Graph(NamedTuple):
     edges: list[Edge]
 
 
-def target_graph(declared: Declared, starts: Iterable[str], depth: int | None) -> Graph:
+def target_graph(index: Index, starts: Iterable[str], depth: int | None) -> Graph:
     seen = set(starts)
     frontier, edges, steps = sorted(seen), [], 0
     while frontier and steps != depth:
-        found = [edge for label in frontier for edge in _edges(declared, label)]
+        found = [edge for label in frontier for edge in _edges(index, label)]
         frontier = sorted({edge.dep for edge in found} - seen)
         seen.update(frontier)
         edges += found
         steps += 1
-    edges += [edge for label in frontier for edge in _edges(declared, label) if edge.dep in seen]
-    nodes = [Node(label, _kind(declared, label)) for label in sorted(seen)]
+    edges += [edge for label in frontier for edge in _edges(index, label) if edge.dep in seen]
+    nodes = [Node(label, _kind(index, label)) for label in sorted(seen)]
     return Graph("target", nodes, sorted(edges))
 
 
@@ -54,15 +55,15 @@ def package_graph(graph: Graph) -> Graph:
     return Graph("package", nodes, edges)
 
 
-def _edges(declared: Declared, label: str) -> list[Edge]:
-    deps = declared.deps(label)
+def _edges(index: Index, label: str) -> list[Edge]:
+    deps = index.graph.deps(label)
     for_types = {dep.label for dep in deps if dep.attr == "pyi_deps"}
     for_types -= {dep.label for dep in deps if dep.attr != "pyi_deps"}
-    return [Edge(label, dep, 1, dep in for_types) for dep in declared.edges(label)]
+    return [Edge(label, dep, 1, dep in for_types) for dep in declared_edges(index, label)]
 
 
-def _kind(declared: Declared, label: str) -> str:
-    if target := declared.index.targets.by_label.get(label):
+def _kind(index: Index, label: str) -> str:
+    if target := index.targets.by_label.get(label):
         return target.role
     return "external" if label.startswith("@") else "other"
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from buildgen._bazel.label import absolute, matches, name_of, package_of
 from buildgen._errors import BuildgenError
-from buildgen._query.declared import Declared
+from buildgen._query.declared import declared_edges
+from buildgen._resolve.index import Index
 from buildgen._workspace.paths import is_within
 from buildgen._workspace.root import relative_paths
 
@@ -14,10 +15,10 @@ _PATTERN_ENDINGS = ("...", ":all", ":*")
 
 
 class Naming:
-    def __init__(self, declared: Declared, start: Path) -> None:
-        """Paths and relative labels count from the folder `start`."""
-        self._declared = declared
-        self._index = declared.index
+    """Reads paths and labels. Relative ones count from the folder `start`."""
+
+    def __init__(self, index: Index, start: Path) -> None:
+        self._index = index
         self._start = start
 
     def target(self, word: str) -> str:
@@ -84,7 +85,7 @@ class Naming:
         known = {f"//{package}:{name}" for name in self._index.packages.rules(package)}
         for label in self._index.targets.by_label:
             known.add(label)
-            known.update(self._declared.edges(label))
+            known.update(declared_edges(self._index, label))
             known.update(x for item in self._index.matches.of(label).unmet for x in item.owners)
         return known
 

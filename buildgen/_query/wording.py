@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple, cast
 
 from buildgen._findings import Place
-from buildgen._query.cycles import Cycles, Ring, TargetCycle
+from buildgen._query.cycles import Cycles, ImportCycle, TargetCycle
 from buildgen._query.explain import Cause, Chain, Explanation, Link
 from buildgen._query.policy_lines import PolicyLine
 from buildgen._report.result import counted
@@ -16,19 +17,13 @@ _FILES_SHOWN = 12
 
 def as_json(answer: NamedTuple) -> str:
     """The field names of the answers are a public format: add to them, but rename none."""
-    return json.dumps({"version": JSON_VERSION, **_fields(answer)}, indent=2)
+    return json.dumps({"version": JSON_VERSION, **_plain(answer)}, indent=2)
 
 
-def _fields(record: NamedTuple) -> dict[str, object]:
-    return {name: _plain(value) for name, value in record._asdict().items()}
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, list):
-        return [_plain(item) for item in value]
-    if isinstance(value, tuple):
-        return _fields(value)  # type: ignore[arg-type]  # every tuple in an answer is named
-    return value
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):  # every tuple in an answer is named
+        return {name: _plain(item) for name, item in cast(NamedTuple, value)._asdict().items()}
+    return [_plain(item) for item in value] if isinstance(value, list) else value
 
 
 def explanation_lines(answer: Explanation) -> Iterator[str]:
@@ -64,22 +59,20 @@ def _cause_line(cause: Cause) -> str:
 
 
 def cycle_lines(answer: Cycles) -> Iterator[str]:
-    for ring in answer.rings:
-        yield from _ring_lines(ring)
-    for cycle in answer.target_cycles:
-        yield from _target_cycle_lines(cycle)
-    rings = counted(len(answer.rings), "ring")
-    yield f"{rings} of files; {counted(len(answer.target_cycles), 'cycle')} of targets."
+    yield from chain(*map(_import_cycle_lines, answer.rings))
+    yield from chain(*map(_target_cycle_lines, answer.target_cycles))
+    first = counted(len(answer.rings), "import cycle")
+    yield f"{first}; {counted(len(answer.target_cycles), 'cycle')} of targets."
 
 
-def _ring_lines(ring: Ring) -> Iterator[str]:
-    yield f"Ring of {len(ring.files):,} files in {counted(len(ring.targets), 'target')}"
-    yield from (f"    {path}" for path in ring.files[:_FILES_SHOWN])
-    if len(ring.files) > _FILES_SHOWN:
-        yield f"    ... and {len(ring.files) - _FILES_SHOWN:,} more"
-    quality = "the fewest possible" if ring.exact else "found by a heuristic; fewer may do"
-    yield f"  To break it, remove {counted(len(ring.breaks), 'import line')} ({quality}):"
-    for path, line, imports, traits in ring.breaks:
+def _import_cycle_lines(cycle: ImportCycle) -> Iterator[str]:
+    yield f"Import cycle of {len(cycle.files):,} files in {counted(len(cycle.targets), 'target')}"
+    yield from (f"    {path}" for path in cycle.files[:_FILES_SHOWN])
+    if len(cycle.files) > _FILES_SHOWN:
+        yield f"    ... and {len(cycle.files) - _FILES_SHOWN:,} more"
+    quality = "the fewest possible" if cycle.exact else "found by a heuristic; fewer may do"
+    yield f"  To break it, remove {counted(len(cycle.breaks), 'import line')} ({quality}):"
+    for path, line, imports, traits in cycle.breaks:
         yield f"    {path}:{line} imports {', '.join(imports)}{_remark(traits)}"
     yield ""
 

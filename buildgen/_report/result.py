@@ -37,6 +37,8 @@ SUMMARIES = {
 
 
 class Result(NamedTuple):
+    """The findings to show, and the command that fixes the drift among them."""
+
     root: Path
     findings: Sequence[Finding]
     fix_command: str

@@ -1,6 +1,6 @@
 """The deps that BUILD files declare, forwards and backwards."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import repeat
 from typing import TYPE_CHECKING
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from buildgen._bazel.edits import Call, Element
 from buildgen._bazel.label import absolute, package_of
 from buildgen._bazel.rules import HelperCall
-from buildgen._graph.search import reachable, reversed_edges
+from buildgen._graph.search import Edge, Edges, by_tail, reachable, reversed_edges
 from buildgen._record import Record
 from buildgen._resolve.imports import HELPER_PREFIX
 from buildgen._resolve.targets import Target
@@ -54,32 +54,33 @@ class DepGraph:
     def _runtime_deps(self, label: str) -> list[str]:
         return [dep.label for dep in self.deps(label) if dep.attr != "pyi_deps"]
 
-    def dependents(self, label: str) -> Sequence[str]:
-        """The rules with an edge to this one, among Python targets and all that they reach."""
-        return self._dependents.get(label, ())
+    def changed(self, without: Container[Edge], plus: Iterable[Edge] = ()) -> Edges:
+        """As `edges`, but with some deps gone and others added."""
+        added = by_tail(plus)
 
-    def aliases(self, label: str) -> Sequence[str]:
-        """The other labels of this workspace that come down to a canonical one."""
-        return self._aliases.get(label, ())
+        def edges(label: str) -> list[str]:
+            deps = [dep.label for dep in self.deps(label) if (label, dep.label) not in without]
+            return [*deps, *added.get(label, ()), *self.other_edges(label)]
+
+        return edges
 
     @cached_property
     def written_labels(self) -> set[str]:
         return {dep.written for label in self._index.targets.by_label for dep in self.deps(label)}
 
     @cached_property
-    def _dependents(self) -> dict[str, list[str]]:
+    def dependents(self) -> Mapping[str, Sequence[str]]:
+        """The rules with an edge to each label, among Python targets and all that they reach."""
         labels = reachable(self._index.targets.by_label, self.edges)
         return reversed_edges({label: self.edges(label) for label in labels})
 
     @cached_property
-    def _aliases(self) -> dict[str, list[str]]:
+    def aliases(self) -> Mapping[str, Sequence[str]]:
+        """The other labels of this workspace that come down to each canonical one."""
         packages = self._index.packages.python.values()
         declared = (f"//{p.name}:{r.name}" for p in packages for r in p.rules if r.kind == "alias")
-        found: dict[str, list[str]] = {}
-        for label in self.written_labels.union(declared):
-            if label.startswith("//") and (actual := self.canonical(label)) != label:
-                found.setdefault(actual, []).append(label)
-        return found
+        labels = (label for label in self.written_labels.union(declared) if label.startswith("//"))
+        return by_tail((self.canonical(x), x) for x in labels if self.canonical(x) != x)
 
     def _deps(self, label: str) -> list[Dep]:
         """Empty for all but Python targets."""

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import product
 
 from buildgen._bazel.label import absolute, is_external, package_of, path_of
@@ -32,16 +33,14 @@ class GeneratedModules:
         self._policies = policies
         self._macros = macros
         self._targets = targets
-        self._by_package: dict[str, dict[str, list[str]]] = {}
+        self._in_package = cache(self._collected)
         self.known: Mapping[str, Sequence[str]] = self._collected(*packages.python)
         """What the packages that are about Python provide."""
 
     def labels(self, stem: str) -> tuple[str, ...]:
         found = self.known.get(stem)
         if not found and (package := self.on_demand_package(parent(stem))) is not None:
-            if package not in self._by_package:
-                self._by_package[package] = self._collected(package)
-            found = self._by_package[package].get(stem)
+            found = self._in_package(package).get(stem)
         return tuple(found or ())
 
     def on_demand_package(self, folder: str) -> str | None:

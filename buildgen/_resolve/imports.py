@@ -144,7 +144,7 @@ class Resolver:
         if folder not in self._contexts:
             policy = self._index.policies.at(folder)
             near = self._roots.above(folder)
-            key = (id(policy), near, self._wheels.manifest_folder(folder))
+            key = (policy, near, self._wheels.manifest_folder(folder))
             if key not in self._contexts:
                 versions = self._index.python_versions
                 self._contexts[key] = _Context(folder, policy, near, versions, self._absolute)

@@ -50,25 +50,12 @@ class Index:
     python_versions: Sequence[str]
     findings: Sequence[Finding]
 
-    @cached_property
-    def resolver(self) -> Resolver:
-        return Resolver(self)
-
-    @cached_property
-    def graph(self) -> DepGraph:
-        return DepGraph(self)
-
-    @cached_property
-    def umbrellas(self) -> Umbrellas:
-        return Umbrellas(self)
-
-    @cached_property
-    def matches(self) -> Matches:
-        return Matches(self)
-
-    @cached_property
-    def sight(self) -> Sight:
-        return Sight(self.packages)
+    # What follows from the above, worked out as far as it is asked for.
+    resolver = cached_property(Resolver)
+    graph = cached_property(DepGraph)
+    umbrellas = cached_property(Umbrellas)
+    matches = cached_property(Matches)
+    sight = cached_property(lambda self: Sight(self.packages))
 
     def canonical(self, label: str) -> str:
         """The one label for all the aliases of a target and spellings of a wheel."""

@@ -1,6 +1,7 @@
 """What each macro does: as policy says, else as its definition or its name shows."""
 
 import dataclasses
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from buildgen._bazel.label import absolute, is_external
@@ -20,21 +21,14 @@ class Macros:
     def __init__(self, facts: Facts, rules_python: list[int]) -> None:
         self._facts = facts
         self._rules_python = rules_python
-        self._declared: dict[tuple[int, str, str], Macro | None] = {}
-        self._known: dict[tuple[int, str, str, tuple[str, ...]], Macro] = {}
+        self.declared = cache(_declared)
+        self._known: dict[tuple[Policy, str, str, tuple[str, ...]], Macro] = {}
         self._names: dict[tuple[str, str], list[str]] = {}
-
-    def declared(self, load: str, symbol: str, policy: Policy) -> Macro | None:
-        key = (id(policy), load, symbol)
-        if key not in self._declared:
-            entries = [macro for macro in policy.macros if _describes(macro, load, symbol)]
-            self._declared[key] = _combined(entries) if entries else None
-        return self._declared[key]
 
     def of(self, rule: Rule, policy: Policy) -> Macro:
         """For a rule with Python sources. The role is always set."""
         deps_attrs = tuple([attr for attr in rule.attrs if attr.endswith("_deps")])
-        key = (id(policy), rule.load, rule.symbol, deps_attrs)
+        key = (policy, rule.load, rule.symbol, deps_attrs)
         if key not in self._known:
             macro = self.declared(rule.load, rule.symbol, policy)
             if not (macro and macro.role):
@@ -83,6 +77,11 @@ class Macros:
             key, lambda reader: _probe(reader, rule.load, rule.symbol, deps_attrs)
         )
         return found
+
+
+def _declared(load: str, symbol: str, policy: Policy) -> Macro | None:
+    entries = [macro for macro in policy.macros if _describes(macro, load, symbol)]
+    return _combined(entries) if entries else None
 
 
 def _describes(macro: Macro, load: str, symbol: str) -> bool:

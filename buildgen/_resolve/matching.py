@@ -1,10 +1,11 @@
 """Matches the imports of each target with the deps that it declares."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from buildgen._bazel.label import absolute, name_of
+from buildgen._graph.search import by_tail
 from buildgen._guess.labels import bears_name, library_name
 from buildgen._python.source import TYPE_ONLY
 from buildgen._record import Record
@@ -40,17 +41,11 @@ class Matches:
     def all(self) -> list[TargetDeps]:
         return list(map(self.of, self._index.targets.by_label))
 
-    def lacking(self, label: str) -> Sequence[str]:
-        """The targets that import a module of this one, and have no dep for it."""
-        return self._lacking.get(label, ())
-
     @cached_property
-    def _lacking(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for match in self.all():
-            for owner in {owner for item in match.unmet for owner in item.owners}:
-                found.setdefault(owner, []).append(match.target.label)
-        return found
+    def lacking(self) -> Mapping[str, Sequence[str]]:
+        """For each label, the targets that import a module of it and have no dep for that."""
+        unmet = ((match.target.label, item) for match in self.all() for item in match.unmet)
+        return by_tail((owner, user) for user, item in unmet for owner in item.owners)
 
     def _match(self, label: str) -> TargetDeps:
         target = self._index.targets.by_label[label]

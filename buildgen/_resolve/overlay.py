@@ -34,10 +34,9 @@ class Overlay:
     def add_package(self, package: Package) -> None:
         cast(dict[str, Package], self._packages.python)[package.name] = package
 
-    def put_rule(self, package: Package, rule: Rule, *, has_same_sources: bool = False) -> None:
-        label = f"//{package.name}:{rule.name}"
-        self._rules(package.name)[rule.name] = rule
-        if not has_same_sources:
+    def put_rule(self, label: str, rule: Rule, *, has_same_sources: bool = False) -> None:
+        self._rules(package_of(label))[rule.name] = rule
+        if not has_same_sources and (package := self._packages.get(package_of(label))):
             self._targets.remove(label)
             if target := self._reader.target(rule, package):
                 self._targets.add(target)
@@ -48,10 +47,10 @@ class Overlay:
         del self._rules(package_of(label))[name_of(label)]
         self._targets.remove(label)
 
-    def _rules(self, package: str) -> dict[str, Rule]:
-        return cast(dict[str, Rule], self._packages.rules(package))
-
     def remove_stub(self, label: str, stub: str) -> None:
         """A library stands for the module of each stub that it holds, and so no longer for this."""
         stem = stub.removesuffix(".pyi")
         self._generated[stem] = [owner for owner in self._generated.get(stem, ()) if owner != label]
+
+    def _rules(self, package: str) -> dict[str, Rule]:
+        return cast(dict[str, Rule], self._packages.rules(package))

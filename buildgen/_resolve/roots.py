@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
 
 from buildgen._policy.policies import Policies
@@ -34,7 +34,7 @@ class Roots:
         """Roots that hold for every importer, whatever `imports` attributes say."""
         self.all = self.shared | set(self.declared)
         self._by_top_name = _by_top_name(tree, self.all, generated)
-        self._above: dict[str, tuple[str, ...]] = {}
+        self.above = cache(self._above)
 
     @cached_property
     def folders(self) -> set[str]:
@@ -42,11 +42,9 @@ class Roots:
         made = (folder for stem in self._generated for folder in ancestors(parent(stem)))
         return {*self._tree.folders, *made}
 
-    def above(self, folder: str) -> tuple[str, ...]:
+    def _above(self, folder: str) -> tuple[str, ...]:
         """The roots that contain a folder, nearest first, ending with the workspace root."""
-        if folder not in self._above:
-            self._above[folder] = (*(f for f in ancestors(folder) if f in self.all), "")
-        return self._above[folder]
+        return (*(f for f in ancestors(folder) if f in self.all), "")
 
     def offering(self, top_name: str) -> list[str]:
         return self._by_top_name.get(top_name, [])

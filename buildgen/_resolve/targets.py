@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Container, Iterator, Mapping
+from functools import cache
 from itertools import filterfalse
 
 from msgspec.structs import replace
@@ -105,7 +106,7 @@ class TargetReader:
         self._packages = packages
         self._policies = policies
         self._macros = macros
-        self._outputs: dict[str, set[str]] = {}
+        self._outputs_in = cache(self._find_outputs)
 
     def all_targets(self) -> Targets:
         table, on_disk = TargetTable(), self._tree.python_files
@@ -194,14 +195,12 @@ class TargetReader:
 
     def _is_output(self, path: str) -> bool:
         package = self._tree.enclosing_package(posixpath.dirname(path))
-        if package is None:
-            return False
-        if package not in self._outputs:
-            found = self._packages.get(package)
-            rules = found.rules + found.hidden_rules if found else ()
-            names = (name for rule in rules for name in _outputs(rule))
-            self._outputs[package] = {path_of(absolute(name, package)) for name in names}
-        return path in self._outputs[package]
+        return package is not None and path in self._outputs_in(package)
+
+    def _find_outputs(self, package: str) -> set[str]:
+        found = self._packages.get(package)
+        rules = found.rules + found.hidden_rules if found else ()
+        return {path_of(absolute(name, package)) for rule in rules for name in _outputs(rule)}
 
 
 def _is_testonly(rule: Rule, macro: Macro, package: Package) -> bool:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding
@@ -23,6 +24,8 @@ _Table = Mapping[str, str | list[str]]
 
 
 class Wheel(NamedTuple):
+    """A distribution in a pip hub, and the form in which a label names it."""
+
     hub: str
     name: str
     spelling: str = SPELLINGS[0]
@@ -33,6 +36,8 @@ class Wheel(NamedTuple):
 
 
 class Wheels:
+    """Finds the wheel behind a label, and the wheels that could serve a module."""
+
     def __init__(self, facts: Facts, policies: Policies, declared: Mapping[str, list[str]]) -> None:
         self._facts = facts
         self._policies = policies
@@ -46,15 +51,13 @@ class Wheels:
             for hub in sorted(self.hubs, key=len, reverse=True)
             for template in (*SPELLINGS, *sorted(templates))
         ]
-        self._parsed: dict[str, Wheel | None] = {}
-        self._installed: dict[str, dict[str, list[str]]] = {}
+        self.parse = cache(self._parse)
+        self._metadata = cache(self._read_metadata)
 
-    def parse(self, label: str) -> Wheel | None:
+    def _parse(self, label: str) -> Wheel | None:
         """The wheel that a label in full form names."""
-        if label not in self._parsed:
-            held = (w for w in self._readings(label) if w.name in self.hubs[w.hub].distributions)
-            self._parsed[label] = next(held, None)
-        return self._parsed[label]
+        held = (w for w in self._readings(label) if w.name in self.hubs[w.hub].distributions)
+        return next(held, None)
 
     def is_lacking(self, label: str) -> bool:
         """Whether a label names a wheel that the lock files of its hub prove not to be there."""
@@ -140,23 +143,18 @@ class Wheels:
         """Nearest first."""
         return [self._files.manifests[above] for above in self._manifest_folders(folder)]
 
-    def _metadata(self, folder: str) -> _Table:
+    def _read_metadata(self, folder: str) -> _Table:
         from buildgen._pip.metadata import installed_modules, metadata_stamp
 
-        if folder not in self._installed:
-            path = Path(self._facts.files.root, folder)
-            self._facts.folder_stamps[folder] = stamp = metadata_stamp(path)
-            key = ("metadata", str(path), stamp)
-            self._installed[folder] = self._facts.remember(key, lambda: installed_modules(path))
-            if not path.is_dir():
-                self._report_missing(folder)
-        return self._installed[folder]
-
-    def _report_missing(self, folder: str) -> None:
-        place = self._policies.locate("", "metadata")
-        message = f"the folder {folder} of `pip.metadata` does not exist"
-        remedy = "Create it, or take it out of the policy."
-        self.findings.append(Finding("bad-path", *place, message, subject=folder, remedy=remedy))
+        path = Path(self._facts.files.root, folder)
+        if not path.is_dir():
+            place = self._policies.locate("", "metadata")
+            message = f"the folder {folder} of `pip.metadata` does not exist"
+            remedy = "Create it, or take it out of the policy."
+            self.findings.append(Finding("bad-path", *place, message, "", folder, remedy=remedy))
+        self._facts.folder_stamps[folder] = stamp = metadata_stamp(path)
+        key = ("metadata", str(path), stamp)
+        return cast(_Table, self._facts.remember(key, lambda: installed_modules(path)))
 
 
 def _as_regex(template: str, hub: str) -> re.Pattern[str]:

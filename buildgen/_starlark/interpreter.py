@@ -35,6 +35,8 @@ class Flow(Enum):
 
 
 class Interpreter(Evaluator):
+    """Runs Starlark statements and calls, within a budget of steps."""
+
     def __init__(self) -> None:
         super().__init__()
         self.running: list[ast.AST] = []

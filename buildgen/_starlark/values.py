@@ -82,6 +82,8 @@ class Scope:
 
 @dataclass(slots=True, eq=False)
 class Function:
+    """A `def` or a `lambda`, with the scope that it was made in."""
+
     node: ast.FunctionDef | ast.Lambda
     scope: Scope
 

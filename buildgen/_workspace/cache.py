@@ -53,6 +53,8 @@ def _program_digest() -> str:
 
 
 class Table:
+    """One file of the cache: bytes by key."""
+
     def __init__(self, folder: Path | None, name: str) -> None:
         self._path = folder and folder / (digest_of(os.fsencode(name)) + _SUFFIX)
         self._stored = _load(self._path) if self._path else {}

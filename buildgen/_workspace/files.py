@@ -17,6 +17,8 @@ _CLOCK_TICK_NS = 2_100_000_000
 
 
 class Stamp(NamedTuple):
+    """What a file held when it was read."""
+
     status: str
     """Size, times and inode; empty if they do not vouch for the content."""
     digest: str
@@ -56,6 +58,8 @@ def read_stamped(path: str) -> tuple[bytes | OSError, Stamp]:
 
 
 class Files:
+    """Reads the files of a workspace, and keeps a stamp of each."""
+
     def __init__(
         self,
         root: str,

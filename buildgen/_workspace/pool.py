@@ -22,8 +22,9 @@ CANNOT_START = (OSError, NotImplementedError)
 
 
 class Pool:
+    """Worker processes, each of which calls `prepare` first."""
+
     def __init__(self, jobs: int, prepare: Callable[[], object] | None = None) -> None:
-        """Each worker calls `prepare` first."""
         self._jobs = jobs
         self._executor = ProcessPoolExecutor(jobs, None, _start, (prepare,))
 

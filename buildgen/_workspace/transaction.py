@@ -25,6 +25,8 @@ class _Rename(NamedTuple):
 
 
 class Transaction:
+    """New contents that are staged beside their files, and then renamed together."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
         self._renames: list[_Rename] = []

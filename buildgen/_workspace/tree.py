@@ -24,6 +24,8 @@ class Gap(NamedTuple):
 
 
 class Tree:
+    """The folders and file names of a workspace."""
+
     def __init__(self, folders: dict[str, list[str]], links: set[str], gaps: list[Gap]) -> None:
         self.folders = folders
         """The sorted file names of each folder."""

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from buildgen._python import reference, skim, text
+from buildgen._python import reference, skim
 from buildgen._python.audit import audit
 from buildgen._python.source import Problem
 
@@ -77,8 +77,6 @@ def test_only_a_small_file_gets_the_full_syntax_check():
 
 
 def test_size_limits():
-    huge = b"#" * (text.MAX_FILE_BYTES + 1)
-    assert skim.scan(huge).problem == Problem(1, "the file is larger than 50 MB")
     large = DEFINITIONS * 600 + b"import a\n"
     source = skim.scan(large)
     assert (source.imports[0].line, source.problem) == (120_001, None)

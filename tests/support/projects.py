@@ -59,7 +59,7 @@ class Project:
         parents = {init for init in inits if path.startswith(init.removesuffix("__init__.py"))}
         return (set(self.imports[path]) | parents) - {path}
 
-    def ring(self, path):
+    def cycle(self, path):
         return {path} | {other for other in self._reach(path) if path in self._reach(other)}
 
     def _reach(self, path):
@@ -84,7 +84,7 @@ def judge(workspace, project, *, mode):
         expected = {f"//{user}:__pkg__" for user in users - {_package(label)}}
         assert set(rule.get("visibility", ())) == expected, label
         if mode == "file" and label in libraries:
-            assert rule["files"] == project.ring(min(rule["files"])), label
+            assert rule["files"] == project.cycle(min(rule["files"])), label
 
 
 def all_rules(workspace):

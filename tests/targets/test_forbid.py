@@ -36,13 +36,13 @@ def test_an_exception_holds_until_no_import_needs_it(workspace, exception):
     assert (finding["path"], finding["line"]) == ("buildgen.toml", 5)
 
 
-def test_a_ring_does_not_hide_a_forbidden_import(workspace):
+def test_a_cycle_does_not_hide_a_forbidden_import(workspace):
     workspace.write(UPWARDS | forbid() | {"app/b.py": "import core.a\n"}).sync(status=1)
     assert workspace.codes() == ["forbidden-import"]
     assert workspace.deps("//app:b") == ["//core:a"]
 
 
-def test_an_exception_inside_a_ring_is_not_stale(workspace):
+def test_an_exception_inside_a_cycle_is_not_stale(workspace):
     files = UPWARDS | {"app/b.py": "import core.a\n"}
     workspace.write(files | forbid("//core:a -> //app:b")).sync()
     assert workspace.attr("//app:b", "srcs") == ["b.py", "//core:a.py"]

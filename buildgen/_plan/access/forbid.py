@@ -67,7 +67,7 @@ def _needed_deps(draft: Draft, match: TargetDeps) -> Iterator[tuple[str, list[st
     target = match.target
     wanted = {label for item in match.unmet for label in item.owners}
     for label in wanted | set(match.served):
-        yield target.label, [label, *draft.index.graph.aliases(label)]
+        yield target.label, [label, *draft.index.graph.aliases.get(label, ())]
     if len(target.sources) > 1 and target.is_managed:
         for item in match.imports:
             for path in item.resolution.files:

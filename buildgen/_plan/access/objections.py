@@ -50,19 +50,18 @@ class Access:
                 '`visibility.on_violation = "widen"`.'
             )
             if self._wants_widening(written):
-                build_file = self._draft.build_file(written)
+                build_file = self._draft.index.place(written).path
                 remedy = f"Sync {build_file} too, or widen its visibility by hand."
             text = f"it is not visible from //{user.package}"
             return Reason(text, code="not-visible", remedy=remedy)
         return None
 
     def forbidden(self, user: Target, label: str) -> Reason | None:
-        names = [label, *self._index.graph.aliases(label)] if self._has_forbids else []
+        names = [label, *self._index.graph.aliases.get(label, ())] if self._has_forbids else []
         if rule := broken_rule(self._draft, user.label, names):
             remedy = "Remove the import, or add the pair to `except` in that [[forbid]]."
-            return Reason(
-                f"policy forbids it: {rule.reason}", code="forbidden-import", remedy=remedy
-            )
+            text = f"policy forbids it: {rule.reason}"
+            return Reason(text, code="forbidden-import", remedy=remedy)
         return None
 
     def is_hidden(self, label: str, viewer: str) -> bool:
@@ -81,18 +80,15 @@ class Access:
         if not (rule and rule.editable and self._wants_widening(label) and draft.is_open(package)):
             return False
         held = declared_visibility(self._index.packages, label)
+        build_file = draft.package(package).build_file
         is_plain = held is None or (held.complete and held.extendable and not held.keep)
-        is_in_scope = (
-            draft.concerns(target) if target else draft.scope.covers(draft.build_file(label))
-        )
+        is_in_scope = draft.concerns(target) if target else draft.scope.covers(build_file)
         return is_plain and is_in_scope and not rule.keep
 
     def _wants_widening(self, label: str) -> bool:
-        package = package_of(label)
+        is_on = self._draft.is_on("wrong-visibility", package := package_of(label))
         is_wanted = self._draft.policy(package).visibility.on_violation == "widen"
-        return (is_wanted or self.follows_importers(label)) and self._draft.is_on(
-            "wrong-visibility", package
-        )
+        return is_on and (is_wanted or self.follows_importers(label))
 
     def _is_declared_testonly(self, label: str) -> bool:
         target = self._index.targets.by_label.get(label)

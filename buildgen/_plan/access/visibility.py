@@ -10,23 +10,23 @@ from buildgen._bazel.rules import Attribute
 from buildgen._bazel.visibility import declared_visibility
 from buildgen._plan.access.objections import Access
 from buildgen._plan.draft import Draft
-from buildgen._plan.references import References
 from buildgen._plan.verdict import Verdicts
 from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._workspace.paths import relative
+
+_Causes = dict[str, ResolvedImport | None]
+"""Packages, each with an import in it that needs some target."""
 
 
 class _Viewers(NamedTuple):
     all: dict[str, set[str]]
     """The other packages that will depend on each target."""
-    shut_out: dict[str, dict[str, ResolvedImport | None]]
-    """Those of them that cannot see it, each with an import that needs it."""
+    shut_out: dict[str, _Causes]
+    """Those of them that cannot see it."""
 
 
-def follow_importers(
-    draft: Draft, verdicts: Verdicts, access: Access, references: References
-) -> None:
-    targets = draft.index.targets.by_label
+def follow_importers(draft: Draft, verdicts: Verdicts) -> None:
+    targets, access = draft.index.targets.by_label, Access(draft)
     managed = [label for label, target in targets.items() if target.is_managed]
     viewers = _viewers(draft, verdicts, access, {*managed, *draft.new_rules})
     for label in filter(draft.index.packages.rule, sorted({*viewers.all, *managed})):
@@ -34,7 +34,7 @@ def follow_importers(
         shut_out = viewers.shut_out.get(label, {})
         lacking = {viewer: item for viewer, item in shut_out.items() if item or follows}
         seen_from = viewers.all.get(label, ())
-        unused = _unused_entries(draft, label, seen_from, references) if follows else []
+        unused = _unused_entries(draft, label, seen_from) if follows else []
         if (lacking or unused) and access.may_widen(label):
             _rewrite(draft, label, sorted(lacking), unused, may_summarise=follows)
             if label not in draft.new_rules:
@@ -46,9 +46,8 @@ def _viewers(draft: Draft, verdicts: Verdicts, access: Access, followers: set[st
     policies = draft.index.policies.distinct.values()
     may_widen_any = any(policy.visibility.on_violation == "widen" for policy in policies)
     every = chain(*verdicts.values()) if followers or may_widen_any else ()
-    for verdict in [
-        x for x in every if may_widen_any or x.dep.label in followers or x.action == "add"
-    ]:
+    relevant = [x for x in every if may_widen_any or x.dep.label in followers or x.action == "add"]
+    for verdict in relevant:
         label, package = verdict.dep.written, verdict.target.package
         if verdict.action in ("keep", "add") and package_of(label) != package:
             found.all.setdefault(label, set()).add(package)
@@ -82,16 +81,12 @@ def _following_entries(draft: Draft, label: str) -> list[str]:
     ]
 
 
-def _unused_entries(
-    draft: Draft, label: str, viewers: Container[str], references: References
-) -> list[str]:
+def _unused_entries(draft: Draft, label: str, viewers: Container[str]) -> list[str]:
     """Entries for single packages in which nothing refers to the target any more."""
-    unused = [
-        entry for entry in _following_entries(draft, label) if package_of(entry) not in viewers
-    ]
-    if not unused or label in draft.new_rules or references.is_named_by_macro(label):
+    unused = [x for x in _following_entries(draft, label) if package_of(x) not in viewers]
+    if not unused or label in draft.new_rules or draft.references.is_named_by_macro(label):
         return []
-    users = references.packages_using(label)
+    users = draft.references.packages_using(label)
 
     def may_use_it(name: str) -> bool:
         package = draft.index.packages.get(name)
@@ -132,17 +127,14 @@ def _write(draft: Draft, label: str, entries: list[str]) -> None:
         draft.change_list(label, "visibility", add, remove)
 
 
-def _report(
-    draft: Draft, label: str, lacking: dict[str, ResolvedImport | None], unused: list[str]
-) -> None:
+def _report(draft: Draft, label: str, lacking: _Causes, unused: list[str]) -> None:
     for viewer, item in lacking.items():
         cause = f" for {item.resolution.module}" if item else ", which depends on it"
-        place = item.place if item else draft.index.place(label)
         message = f"{label} must be visible to //{viewer}{cause}"
-        draft.drift("wrong-visibility", label, place, message, viewer)
+        draft.drift("wrong-visibility", label, message, viewer, item.place if item else None)
     for viewer in map(package_of, unused):
         message = f"{label} is visible to //{viewer}, which does not use it"
-        draft.drift("wrong-visibility", label, draft.index.place(label), message, viewer)
+        draft.drift("wrong-visibility", label, message, viewer)
 
 
 def _subtrees(packages: list[str], limit: int) -> list[str]:

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from buildgen._graph.reach import Demand
 from buildgen._plan.access.objections import Access
 from buildgen._plan.deps.choice import Choice, Option
-from buildgen._plan.deps.spelling import Spelling
 from buildgen._plan.deps.unresolved import unresolved_reason
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import NO_DEP, Reason, Verdict, Verdicts
@@ -34,11 +33,11 @@ def laziness(item: ResolvedImport) -> int:
 class Additions:
     """Gives each import that no dep serves a new dep, or a reason why not."""
 
-    def __init__(self, draft: Draft, access: Access, spelling: Spelling) -> None:
+    def __init__(self, draft: Draft, access: Access) -> None:
         self._draft = draft
         self._index = draft.index
         self._access = access
-        self._choice = Choice(draft, access, spelling)
+        self._choice = Choice(draft, access)
         self._cyclic: dict[str, set[str]] = {}
         self.met_indirectly: set[Demand] = set()
         """Non-strict targets, each with the owners of an import that it reaches transitively."""
@@ -66,10 +65,7 @@ class Additions:
                 found.append(_refusal(target, item, options))
             else:
                 chosen.append((option, imports := [item]))
-                for label in (
-                    *will_do,
-                    *self._index.umbrellas.members(option.label, target.package),
-                ):
+                for label in will_do + self._index.umbrellas.members(option.label, target.package):
                     served.setdefault(label, imports)
         additions = [self._addition(target, *pair) for pair in chosen]
         found += (self._unresolved(match, x, additions) for x in match.unmet if not x.owners)
@@ -156,19 +152,16 @@ class Additions:
                 return Verdict(target, NO_DEP, "skip", reason, [item], "guessed")
         if files and all(map(self._index.is_empty_init, files)):
             return Verdict(target, NO_DEP, "skip", _EMPTY_INIT, [item])
-        return Verdict(
-            target, NO_DEP, "refuse", unresolved_reason(self._draft, match, item), [item]
-        )
+        reason = unresolved_reason(self._draft, match, item)
+        return Verdict(target, NO_DEP, "refuse", reason, [item])
 
 
 def _refusal(target: Target, item: ResolvedImport, options: list[Option]) -> Verdict:
     (label, written, objection), module = options[0], item.resolution.module
     if objection:
-        reason = replace(
-            objection, text=f"not adding {written} to {target.label}, as {objection.text}"
-        )
+        text = f"not adding {written} to {target.label}, as {objection.text}"
         dep = Dep(label, "", target.macro.deps_attr, 0, written)
-        return Verdict(target, dep, "refuse", reason, [item])
+        return Verdict(target, dep, "refuse", replace(objection, text=text), [item])
     reason = Reason(
         f"{module} has several owners, and {target.label} depends on none",
         code="ambiguous-import",

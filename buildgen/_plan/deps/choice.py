@@ -23,9 +23,9 @@ class Option(NamedTuple):
 
 
 class Choice:
-    def __init__(self, draft: Draft, access: Access, spelling: Spelling) -> None:
+    def __init__(self, draft: Draft, access: Access) -> None:
         self._index = draft.index
-        self._spelling = spelling
+        self._spelling = Spelling(draft)
         self._access = access
 
     def best(self, user: Target, item: ResolvedImport, cyclic: Container[str]) -> list[Option]:
@@ -50,12 +50,8 @@ class Choice:
         for umbrella, use in self._index.umbrellas.uses(user.package).items():
             if use == "prefer" and umbrella not in cyclic:
                 members = set(self._index.umbrellas.members(umbrella, user.package))
-                option = self._option(user, umbrella)
-                if (
-                    members.intersection(labels)
-                    and user.label not in members
-                    and not option.objection
-                ):
+                is_fit = members.intersection(labels) and user.label not in members
+                if is_fit and not (option := self._option(user, umbrella)).objection:
                     return option
         return None
 

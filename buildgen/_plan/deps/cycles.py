@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from buildgen._findings import Code
 from buildgen._graph.acyclic import Acyclic
 from buildgen._graph.routes import Routes
-from buildgen._graph.search import Edge, Edges, components
+from buildgen._graph.search import Edge, Edges, by_tail, components
 from buildgen._plan.deps.additions import laziness
 from buildgen._plan.verdict import Reason, Verdict
 from buildgen._python.source import TYPE_ONLY
@@ -27,9 +27,7 @@ def gives_way(verdict: Verdict) -> bool:
 
 def cycles_through(proposed: Iterable[Edge], settled: Edges) -> dict[str, int]:
     """A number for each target on a cycle that the proposed edges reach, the same along it."""
-    new: dict[str, list[str]] = {}
-    for user, label in proposed:
-        new.setdefault(user, []).append(label)
+    new = by_tail(proposed)
     found = components(new, lambda n: [*settled(n), *new[n]] if n in new else settled(n))
     return {node: number for number, nodes in enumerate(found) if len(nodes) > 1 for node in nodes}
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from buildgen._bazel.label import name_of, package_of, short
 from buildgen._plan.dangling import is_dangling
 from buildgen._plan.draft import Draft
-from buildgen._plan.references import References
-from buildgen._plan.verdict import Reason, Verdict
+from buildgen._plan.verdict import Reason, Verdict, Verdicts
 from buildgen._resolve.dep_graph import Dep, is_removable
 from buildgen._resolve.targets import Target
 
@@ -14,13 +13,17 @@ _GOES = Reason("goes", code="unused-dep")
 _DOES_NOT_EXIST = Reason("does not exist", code="unused-dep")
 
 
-def follow_targets(draft: Draft, references: References, target: Target) -> Iterator[Verdict]:
-    if not ((draft.removed or draft.successors or target.is_managed) and draft.may_edit(target)):
-        return
+def follow_targets(draft: Draft) -> Verdicts:
+    has_moves = draft.removed or draft.successors
+    targets = [t for t in draft.index.targets.by_label.values() if has_moves or t.is_managed]
+    return {t.label: found for t in targets if draft.may_edit(t) and (found := [*_of(draft, t)])}
+
+
+def _of(draft: Draft, target: Target) -> Iterator[Verdict]:
     for dep in draft.index.graph.deps(target.label):
         if dep.label in draft.removed and is_removable(target, dep):
             yield Verdict(target, dep, "remove", _GOES)
-        elif is_dangling(draft, references, target, dep.written) and is_removable(target, dep):
+        elif is_dangling(draft, target, dep.written) and is_removable(target, dep):
             yield Verdict(target, dep, "remove", _DOES_NOT_EXIST)
     if target.is_umbrella:
         yield from _successors(draft, target)

@@ -11,7 +11,6 @@ from buildgen._plan.deps.across_targets import decide_until_stable, is_provision
 from buildgen._plan.deps.additions import Additions
 from buildgen._plan.deps.keep_reasons import keep_verdict
 from buildgen._plan.deps.region import region_of
-from buildgen._plan.deps.spelling import Spelling
 from buildgen._plan.deps.usage import Usage
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Reason, Verdict, Verdicts
@@ -27,11 +26,11 @@ _NEEDED_AT_RUN_TIME = Reason("moves out of pyi_deps, as it is needed at run time
 class Judge:
     """Decides deps, and changes nothing."""
 
-    def __init__(self, draft: Draft, access: Access, spelling: Spelling) -> None:
+    def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._index = draft.index
-        self._access = access
-        self._additions = Additions(draft, access, spelling)
+        self._access = Access(draft)
+        self._additions = Additions(draft, self._access)
 
     def verdicts(self, labels: Collection[str]) -> Verdicts:
         """For these targets. Others are looked at only as far as they bear on these."""
@@ -80,9 +79,8 @@ class Judge:
         """Once the additions are known, some deps leave `pyi_deps` and stub wheels join it."""
         target = self._index.targets.by_label[label]
         if "pyi_deps" in target.rule.attrs:
-            added = {
-                x.dep.label for x in verdicts if x.action == "add" and x.dep.attr != "pyi_deps"
-            }
+            additions = (x.dep for x in verdicts if x.action == "add")
+            added = {dep.label for dep in additions if dep.attr != "pyi_deps"}
             for position, x in enumerate(verdicts):
                 if x.action == "keep" and x.dep.label in added and is_removable(target, x.dep):
                     verdicts[position] = Verdict(target, x.dep, "remove", _NEEDED_AT_RUN_TIME)

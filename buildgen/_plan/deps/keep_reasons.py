@@ -64,7 +64,8 @@ def kept_after_parsing(draft: Draft, removals: list[Verdict]) -> dict[Edge, Verd
             report_source(draft, path, audit.problem)
     kept = []
     for label, verdicts in groupby(removals, lambda verdict: verdict.target.label):
-        usage = Usage(draft, draft.index.matches.of(label), [], audits)
+        usage = Usage(draft, draft.index.matches.of(label), [])
+        usage.audits = audits
         kept += [keep_verdict(usage, verdict.dep, is_parsed=True) for verdict in verdicts]
     return {verdict.edge: verdict for verdict in kept if verdict}
 
@@ -110,9 +111,8 @@ def _runs_unasked(case: Case) -> Iterator[Reason]:
 
 def _brings_import_root(case: Case) -> Iterator[Reason]:
     if case.library and any(root in case.usage.foreign_roots for root in case.library.roots):
-        yield Reason(
-            "it brings an import root that the sources use", case.index.place(case.dep.label)
-        )
+        place = case.index.place(case.dep.label)
+        yield Reason("it brings an import root that the sources use", place)
 
 
 def _holds_own_code(case: Case) -> Iterator[Reason]:
@@ -123,10 +123,8 @@ def _holds_own_code(case: Case) -> Iterator[Reason]:
 def _imported_despite_policy(case: Case) -> Iterator[Reason]:
     if case.library and not case.target.is_managed:
         for path in case.files + case.library.generated:
-            beside = (
-                [basename(path).removesuffix(".py")] if parent(path) in case.usage.folders else []
-            )
-            for module in case.index.roots.module_names(path) + beside:
+            as_sibling = [basename(path)[:-3]] if parent(path) in case.usage.folders else []
+            for module in case.index.roots.module_names(path) + as_sibling:
                 if module in case.usage.modules and module not in standard_library(()).certain:
                     text = "the sources import it, though policy says that this needs no dep"
                     yield Reason(text, Place(*case.usage.modules[module]))

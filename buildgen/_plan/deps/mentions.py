@@ -14,9 +14,8 @@ class Mentions:
     def __init__(self, index: Index, target: Target, audits: Mapping[str, Audit]) -> None:
         self._index = index
         self._target = target
-        found = [
-            (x, Place(p, line)) for p in target.sources for x, line in audits[p].mentions.items()
-        ]
+        lines = ((path, *item) for path in target.sources for item in audits[path].mentions.items())
+        found = [(name, Place(path, line)) for path, name, line in lines]
         self._nearby = {(name, parent(at.path)): at for name, at in found}
         self._texts = {name.replace(":", "."): at for name, at in found}
         self._names = {x: at for text, at in self._texts.items() for x in dotted_prefixes(text)}
@@ -29,9 +28,8 @@ class Mentions:
             named = (at for name, at in self._names.items() if name.lower() in modules)
             return next(named, None) or self._script()
         owner = self._index.targets.by_label[label]
-        return next(
-            (at for path in owner.sources + owner.generated for at in self._naming(path)), None
-        )
+        places = (at for path in owner.sources + owner.generated for at in self._naming(path))
+        return next(places, None)
 
     def _script(self) -> Place | None:
         """A script that the target starts inherits its wheels, and may import any of them."""

@@ -18,8 +18,8 @@ def region_of(index: Index, provisional: list[Verdict]) -> set[str]:
 
     def above(label: str) -> list[str]:
         members = reachable([label], index.graph.edges) if label in umbrellas.named else [label]
-        importers = (user for member in members for user in index.matches.lacking(member))
-        return [*index.graph.dependents(label), *importers]
+        importers = (user for member in members for user in index.matches.lacking.get(member, ()))
+        return [*index.graph.dependents.get(label, ()), *importers]
 
     def has_unused_dep(label: str) -> bool:
         match = index.matches.of(label)

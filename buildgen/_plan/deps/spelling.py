@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from buildgen._bazel.edits import Call, Element
 from buildgen._bazel.label import absolute, name_of, package_of, short
 from buildgen._plan.draft import Draft
-from buildgen._plan.loads import Loads
 from buildgen._policy.patterns import filled
 from buildgen._resolve.dep_graph import Dep
 from buildgen._resolve.imports import HELPER_PREFIX
@@ -19,13 +18,12 @@ _REQUIREMENT = "requirement()"
 class Spelling:
     """Knows the habits of each BUILD file."""
 
-    def __init__(self, draft: Draft, loads: Loads) -> None:
+    def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._index = draft.index
-        self._loads = loads
-        self._habits: dict[str, Counter[str]] = {}
-        self._wheel_habits: dict[str | None, Counter[tuple[str, str]]] = {}
-        self._names_in: dict[str, set[str]] = {}
+        self._habit = cache(self._count_habits)
+        self._wheel_forms = cache(self._count_wheel_forms)
+        self._names_in = cache(lambda package: {x.written for x in self._written.get(package, ())})
 
     @cached_property
     def _written(self) -> dict[str, list[Dep]]:
@@ -52,14 +50,11 @@ class Spelling:
 
     def names(self, label: str, package: str) -> list[str]:
         """A target and its aliases, the one that is usual here first."""
-        if not (aliases := self._index.graph.aliases(label)):
+        if not (aliases := self._index.graph.aliases.get(label, ())):
             return [label]
-        if package not in self._names_in:
-            texts = (dep.element for dep in self._written.get(package, ()))
-            self._names_in[package] = {absolute(t, package) for t in texts if isinstance(t, str)}
         direct = self._wheel_uses[label] if label.startswith("@") else self.uses[label]
         uses = {name: self.uses[name] for name in aliases} | {label: direct}
-        here = self._names_in[package]
+        here = self._names_in(package)
         return sorted(uses, key=lambda name: (name not in here, -uses[name], name != label, name))
 
     @cached_property
@@ -75,7 +70,7 @@ class Spelling:
         symbol, _, argument = label.removeprefix(HELPER_PREFIX).partition(":")
         helpers = self._draft.policy(package).helpers
         load = next(helper.load for helper in reversed(helpers) if helper.name == symbol)
-        return self._loads.name(package, absolute(load, ""), symbol), argument
+        return self._draft.loads.name(package, absolute(load, ""), symbol), argument
 
     def element(self, label: str, package: str, chosen: Container[str]) -> Element:
         """A wheel whose label is among those `chosen` by policy is written as it is there."""
@@ -89,24 +84,22 @@ class Spelling:
         prefix = "@" if habits["at"] > habits["slashes"] else ""
         return prefix + (label if habits["long"] > habits["short"] else short(label))
 
-    def _habit(self, package: str) -> Counter[str]:
-        if package not in self._habits:
-            deps = self._written.get(package, ())
-            texts = [dep.element for dep in deps if dep.line and isinstance(dep.element, str)]
-            traits = {text: tuple(_traits(text, package)) for text in set(texts)}
-            self._habits[package] = Counter([trait for text in texts for trait in traits[text]])
-        return self._habits[package]
+    def _count_habits(self, package: str) -> Counter[str]:
+        deps = self._written.get(package, ())
+        texts = [dep.element for dep in deps if dep.line and isinstance(dep.element, str)]
+        traits = {text: tuple(_traits(text, package)) for text in set(texts)}
+        return Counter([trait for text in texts for trait in traits[text]])
 
     def _wheel(self, wheel: Wheel, package: str) -> Element:
         pip = self._draft.policy(package).pip
         load = f"@{wheel.hub}//:requirements.bzl"
-        is_loaded = (load, "requirement") in self._loads.bindings(package).values()
+        is_loaded = (load, "requirement") in self._draft.loads.bindings(package).values()
         form = pip.label or self._usual_form(wheel.hub, package)
         form = form or (_REQUIREMENT if is_loaded else self._usual_form(wheel.hub, None))
         dashed = wheel.name.replace("_", "-")
         if form == _REQUIREMENT:
             relay = "" if is_loaded else self._relayed_requirement(package)
-            return Call(relay or self._loads.name(package, load, "requirement"), dashed)
+            return Call(relay or self._draft.loads.name(package, load, "requirement"), dashed)
         name = wheel.name if pip.normalize == "snake_case" else dashed
         if pip.normalize == "none":
             name = self._index.wheels.as_published(wheel, package)
@@ -114,7 +107,9 @@ class Spelling:
 
     def _relayed_requirement(self, package: str) -> str:
         """The name of a `requirement` from a file of the workspace, if its hub is beyond doubt."""
-        bound = self._loads.bindings(package).items() if len(self._index.wheels.hubs) == 1 else ()
+        bound = (
+            self._draft.loads.bindings(package).items() if len(self._index.wheels.hubs) == 1 else ()
+        )
         return next((name for name, (_, symbol) in bound if symbol == "requirement"), "")
 
     def _usual_form(self, hub: str, package: str | None) -> str:
@@ -122,14 +117,12 @@ class Spelling:
         # A call that can be evaluated also counts as the label that it gives.
         return max(counts, key=lambda form: (counts[form], form == _REQUIREMENT), default="")
 
-    def _wheel_forms(self, package: str | None) -> Counter[tuple[str, str]]:
+    def _count_wheel_forms(self, package: str | None) -> Counter[tuple[str, str]]:
         """How often each hub is written in each way; None is the whole workspace."""
-        if package not in self._wheel_habits:
-            packages = self._written if package is None else [package]
-            deps = (dep for name in packages for dep in self._written.get(name, ()))
-            forms = (self._form_of(dep) for dep in deps if dep.label.startswith("@"))
-            self._wheel_habits[package] = Counter(filter(None, forms))
-        return self._wheel_habits[package]
+        packages = self._written if package is None else [package]
+        deps = (dep for name in packages for dep in self._written.get(name, ()))
+        forms = (self._form_of(dep) for dep in deps if dep.label.startswith("@"))
+        return Counter(filter(None, forms))
 
     def _form_of(self, dep: Dep) -> tuple[str, str] | None:
         """The hub and spelling of a dep that names a wheel itself, not through an alias."""

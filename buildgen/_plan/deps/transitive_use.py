@@ -5,7 +5,7 @@ from functools import cache
 from itertools import product
 
 from buildgen._graph.reach import Demand, met_demands, on_the_way
-from buildgen._graph.search import Edge, Edges, reachable
+from buildgen._graph.search import Edge, Edges, by_tail, reachable
 from buildgen._guess.labels import bears_name, library_name
 from buildgen._plan.verdict import Certainty, Reason, Verdict
 from buildgen._resolve.index import Index
@@ -16,17 +16,14 @@ from buildgen._workspace.paths import parent
 def kept_for_transitive_use(
     index: Index,
     unused: Mapping[Edge, Verdict],
-    settled: set[Edge],
+    in_question: set[Edge],
     unserved: list[Verdict],
     accepted: list[Verdict],
 ) -> dict[Edge, Verdict]:
     """The imports of `unserved` get no direct dep, and the deps of `accepted` will be there."""
     losers, targets = {user for user, _ in unused}, index.targets.by_label
     imports = [(verdict.target.label, item) for verdict in unserved for item in verdict.imports]
-    if not (
-        (in_question := unused.keys() - settled)
-        and (imports := [*imports, *_unseen_imports(index, losers)])
-    ):
+    if not (in_question and (imports := [*imports, *_unseen_imports(index, losers)])):
         return {}
     before = _runtime_graph(index, accepted)
 
@@ -61,10 +58,7 @@ def kept_for_transitive_use(
 
 def _runtime_graph(index: Index, accepted: list[Verdict]) -> Edges:
     """Every edge that may bring a module along."""
-    added: dict[str, list[str]] = {}
-    for verdict in accepted:
-        if verdict.action == "add" and verdict.dep.attr != "pyi_deps":
-            added.setdefault(verdict.target.label, []).append(verdict.dep.label)
+    added = by_tail(x.edge for x in accepted if x.action == "add" and x.dep.attr != "pyi_deps")
 
     @cache
     def edges(label: str) -> list[str]:
@@ -83,9 +77,6 @@ def _unseen_imports(index: Index, losers: set[str]) -> Iterator[tuple[str, Resol
         if package and (package.problem or package.has_unknown_sources):
             labels = (f"//{name}:{rule.name}" for rule in package.rules)
             targets = filter(None, map(index.targets.by_label.get, labels))
-            users = (
-                sorted(losers)
-                if package.problem
-                else [t.label for t in targets if not t.is_complete]
-            )
+            unsure = [target.label for target in targets if not target.is_complete]
+            users = sorted(losers) if package.problem else unsure
             yield from product(users, index.matches.imports.of_file(path))

@@ -17,18 +17,13 @@ from buildgen._workspace.paths import ancestors, basename, is_within, parent
 
 
 class Usage:
-    def __init__(
-        self,
-        draft: Draft,
-        match: TargetDeps,
-        wanted: list[Verdict],
-        audits: Mapping[str, Audit] = {},
-    ) -> None:
-        """`wanted` are the verdicts on the deps that it lacks, and `audits` its full parses."""
+    def __init__(self, draft: Draft, match: TargetDeps, wanted: list[Verdict]) -> None:
+        """`wanted` are the verdicts on the deps that it lacks."""
         self.draft, self.index, self.target, self.match = draft, draft.index, match.target, match
         self.policy = draft.policy(self.target.package)
         self._wanted = wanted
-        self._audits = audits
+        self.audits: Mapping[str, Audit] = {}
+        """The full parses of its sources, if it has come to that."""
 
     @cached_property
     def _mains(self) -> list[str]:
@@ -49,15 +44,12 @@ class Usage:
     @cached_property
     def problems(self) -> list[Place]:
         """Where its sources are broken."""
-        read = (
-            (path, self._audits.get(path) or self.index.sources[path])
-            for path in self.target.sources
-        )
+        read = ((x, self.audits.get(x) or self.index.sources[x]) for x in self.target.sources)
         return [Place(path, found.problem.line) for path, found in read if found.problem]
 
     @cached_property
     def mentions(self) -> Mentions:
-        return Mentions(self.index, self.target, self._audits)
+        return Mentions(self.index, self.target, self.audits)
 
     @cached_property
     def gathers_its_deps(self) -> bool:

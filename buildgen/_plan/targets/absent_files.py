@@ -1,6 +1,7 @@
 """Tells a deleted file from one that is absent because something will make it."""
 
 import re
+from functools import cache
 
 from buildgen._bazel.label import absolute, is_external, package_of, path_of
 from buildgen._bazel.rules import Attribute, Package, Rule
@@ -8,7 +9,6 @@ from buildgen._graph.search import reachable
 from buildgen._guess.labels import is_protoc_output, may_name_output
 from buildgen._guess.rules import generates_files, generates_no_source, is_about_python
 from buildgen._plan.draft import Draft
-from buildgen._plan.references import References
 from buildgen._plan.targets.git_paths import GitPaths
 from buildgen._workspace.paths import basename, is_within, parent
 
@@ -16,12 +16,12 @@ _NOT_ARGUMENTS = ("deps", "visibility", "tags", "testonly")
 
 
 class Absence:
-    def __init__(self, draft: Draft, references: References) -> None:
+    def __init__(self, draft: Draft) -> None:
         self._index = draft.index
-        self._references = references
+        self._package, self._strings = draft.package, draft.references.strings
         self._git = GitPaths(draft.index)
-        self._named_by_macros: dict[str, set[str]] = {}
-        self._writers: dict[str, list[Rule]] = {}
+        self._files_named_by_macros = cache(self._find_files_named)
+        self._writers_in = cache(self._find_writers)
 
     def is_deleted(self, path: str) -> bool:
         index = self._index
@@ -41,16 +41,16 @@ class Absence:
         stem = path.rpartition(".")[0]
         if any(x not in self._index.targets.by_label for x in self._index.generated.labels(stem)):
             return True
-        if basename(path) in self._files_named_by_macros(package):
+        if basename(path) in self._files_named_by_macros(package.name):
             return True
-        return any(self._may_write(package.name, rule, path) for rule in self._writers_in(package))
+        return any(
+            self._may_write(package.name, rule, path) for rule in self._writers_in(package.name)
+        )
 
-    def _writers_in(self, package: Package) -> list[Rule]:
+    def _find_writers(self, name: str) -> list[Rule]:
         """The rules that may write any file at all. Of thousands in one package, few do."""
-        if package.name not in self._writers:
-            rules = package.rules + package.hidden_rules
-            self._writers[package.name] = [x for x in rules if self._is_writer(package.name, x)]
-        return self._writers[package.name]
+        package = self._package(name)
+        return [x for x in package.rules + package.hidden_rules if self._is_writer(name, x)]
 
     def _is_writer(self, package: str, rule: Rule) -> bool:
         if _outputs(rule):
@@ -84,13 +84,11 @@ class Absence:
         texts = [text for attribute in held for text in attribute.values]
         return [rule.name, *(text for text in texts if absolute(text, package) not in targets)]
 
-    def _files_named_by_macros(self, package: Package) -> set[str]:
+    def _find_files_named(self, name: str) -> set[str]:
         """File names in the `.bzl` files that a package loads, directly or not."""
-        if package.name not in self._named_by_macros:
-            loaded = reachable((load.label for load in package.loads), self._loaded_by)
-            texts = (text for label in loaded for text in self._strings_of(label))
-            self._named_by_macros[package.name] = {re.split("[/:]", text)[-1] for text in texts}
-        return self._named_by_macros[package.name]
+        loaded = reachable((load.label for load in self._package(name).loads), self._loaded_by)
+        texts = (text for label in loaded for text in self._strings_of(label))
+        return {re.split("[/:]", text)[-1] for text in texts}
 
     def _loaded_by(self, label: str) -> list[str]:
         texts = (text for text in self._strings_of(label) if text.endswith(".bzl"))
@@ -98,7 +96,7 @@ class Absence:
 
     def _strings_of(self, label: str) -> list[str]:
         is_ours = not is_external(label) and path_of(label) in self._index.facts.loadable
-        return self._references.strings(path_of(label)) if is_ours else []
+        return self._strings(path_of(label)) if is_ours else []
 
 
 def _outputs(rule: Rule) -> list[Attribute]:

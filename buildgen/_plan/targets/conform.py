@@ -7,9 +7,7 @@ from msgspec.structs import replace
 from buildgen._bazel.edits import Value
 from buildgen._bazel.label import absolute, package_of
 from buildgen._bazel.rules import Attribute
-from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
-from buildgen._plan.loads import Loads
 from buildgen._plan.targets.macro_choice import MacroChoice, Symbol, as_values, loads_of
 from buildgen._plan.targets.new_rules import imports_entry
 from buildgen._plan.targets.sources import add_stubs, is_out_of_reach, listed_files, spell_files
@@ -18,7 +16,7 @@ from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import join, parent
 
 
-def conform_targets(draft: Draft, loads: Loads, choice: MacroChoice) -> None:
+def conform_targets(draft: Draft, choice: MacroChoice) -> None:
     conversions: list[tuple[Target, Symbol]] = []
     policies = draft.index.policies.distinct.values()
     has_demands = any(r.required or r.replaces for p in policies for r in p.generate.rules)
@@ -37,7 +35,7 @@ def conform_targets(draft: Draft, loads: Loads, choice: MacroChoice) -> None:
         _require(draft, target.label, as_values(attrs))
         if target.is_managed and draft.is_on("wrong-attribute", target.package):
             _follow_files(draft, target)
-    _convert_all(draft, loads, conversions)
+    _convert_all(draft, conversions)
 
 
 def _rules_for(draft: Draft, target: Target, choice: MacroChoice) -> list[GenerateRule]:
@@ -67,7 +65,7 @@ def _required_macro(
     return None if is_allowed else choice.by_rules(policy, binding)
 
 
-def _convert_all(draft: Draft, loads: Loads, conversions: list[tuple[Target, Symbol]]) -> None:
+def _convert_all(draft: Draft, conversions: list[tuple[Target, Symbol]]) -> None:
     conversions = [c for c in conversions if _can_convert(draft, *c)]
     leaving = Counter((target.package, target.rule.kind, symbol) for target, symbol in conversions)
     callers = Counter(
@@ -78,15 +76,15 @@ def _convert_all(draft: Draft, loads: Loads, conversions: list[tuple[Target, Sym
     for target, symbol in conversions:
         # If every caller of a name converts, the name can stay and only its load change.
         key = (target.package, symbol.name)
-        bind = loads.take_over if leaving[*key, symbol] == callers[key] > 0 else loads.name
+        bind = (
+            draft.loads.take_over if leaving[*key, symbol] == callers[key] > 0 else draft.loads.name
+        )
         kind = bind(target.package, *symbol)
         draft.change_kind(target.label, kind, *symbol)
         _fit_attributes(draft, draft.index.targets.by_label[target.label], target.macro)
         source = f" from {symbol.load}" if symbol.load else ""
         message = f"{target.label} must be a {symbol.name}{source}"
-        draft.drift(
-            "wrong-macro", target.label, draft.index.place(target.label), message, symbol.name
-        )
+        draft.drift("wrong-macro", target.label, message, symbol.name)
 
 
 def _can_convert(draft: Draft, target: Target, symbol: Symbol) -> bool:
@@ -95,9 +93,8 @@ def _can_convert(draft: Draft, target: Target, symbol: Symbol) -> bool:
     if not (obstacle := _obstacle(draft, target, symbol)):
         return True
     message = f"{target.label} must be a {symbol.name}, but {obstacle}"
-    place, remedy = draft.index.place(target.label), "Convert it by hand."
     if draft.index.packages.rule(target.label):  # what a macro declares inside is its own affair
-        draft.report(Finding("cannot-edit", *place, message, target.label, remedy=remedy))
+        draft.leave("cannot-edit", target.label, message, "Convert it by hand.")
     return False
 
 
@@ -157,7 +154,7 @@ def _require(draft: Draft, label: str, attrs: dict[str, Value]) -> None:
             draft.set_attribute(label, attr, value)
         shown = list(value) if isinstance(value, tuple) else value
         message = f"{label} needs {attr} = {shown!r}"
-        draft.drift("wrong-attribute", label, draft.index.place(label), message, attr)
+        draft.drift("wrong-attribute", label, message, attr)
 
 
 def _has(held: Attribute, value: Value) -> bool:
@@ -175,11 +172,13 @@ def _follow_files(draft: Draft, target: Target) -> None:
         entries = tuple(sorted(imports_entry(target.package, root) for root in roots))
         _require(draft, label, {"imports": entries})
     for stub in add_stubs(draft, label, target.sources):
-        draft.drift("wrong-attribute", label, (stub, 1), f"{label} needs {stub} in pyi_srcs", stub)
+        draft.drift("wrong-attribute", label, f"{label} needs {stub} in pyi_srcs", stub, (stub, 1))
     for path, (text, line) in listed_files(target).items():
         if path in target.sources and is_out_of_reach(draft, target, path, text):
             spelled = spell_files(draft, target.package, [path])
             if text not in spelled:
                 draft.change_list(label, "srcs", add=spelled, remove=[text])
             message = f"{label} cannot reach {path} as {text}"
-            draft.drift("wrong-attribute", label, (draft.build_file(label), line), message, path)
+            draft.drift(
+                "wrong-attribute", label, message, path, (draft.index.place(label).path, line)
+            )

@@ -1,17 +1,15 @@
 """Takes deleted files out of `srcs`, and removes the targets that this leaves empty."""
 
 from buildgen._bazel.label import absolute, package_of, path_of
-from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
-from buildgen._plan.references import References
 from buildgen._plan.targets.absent_files import Absence
 from buildgen._plan.targets.joining import refill
 from buildgen._plan.targets.sources import files_in, listed_files, remove_files
 from buildgen._resolve.targets import Target
 
 
-def drop_deleted_files(draft: Draft, references: References) -> None:
-    absence = Absence(draft, references)
+def drop_deleted_files(draft: Draft) -> None:
+    absence = Absence(draft)
     losses = {
         label: gone
         for label, target in draft.index.targets.by_label.items()
@@ -20,7 +18,7 @@ def drop_deleted_files(draft: Draft, references: References) -> None:
     targets = draft.index.targets.by_label
     packages = {package_of(x) for x, gone in losses.items() if _is_emptied(targets[x], gone)}
     if packages := {package for package in packages if not draft.is_managed(package)}:
-        refill(draft, references, packages)
+        refill(draft, packages)
     emptied = []
     for label, gone in losses.items():
         target = targets[label]
@@ -30,7 +28,7 @@ def drop_deleted_files(draft: Draft, references: References) -> None:
             _report_stuck(draft, target, "its main file", "it has other sources")
         else:
             _drop(draft, target, gone)
-    _remove_emptied(draft, references, emptied)
+    _remove_emptied(draft, emptied)
 
 
 def _is_emptied(target: Target, gone: list[str]) -> bool:
@@ -49,10 +47,10 @@ def _deleted_files(draft: Draft, absence: Absence, target: Target) -> list[str]:
     ]
 
 
-def _remove_emptied(draft: Draft, references: References, targets: list[Target]) -> None:
+def _remove_emptied(draft: Draft, targets: list[Target]) -> None:
     """One that goes may have been all that referred to another."""
     while True:
-        obstacles = {target.label: _obstacle(draft, references, target) for target in targets}
+        obstacles = {target.label: _obstacle(draft, target) for target in targets}
         free = [target for target in targets if not obstacles[target.label]]
         if not free:
             break
@@ -64,8 +62,8 @@ def _remove_emptied(draft: Draft, references: References, targets: list[Target])
         _report_stuck(draft, target, "all its sources", obstacles[target.label])
 
 
-def _obstacle(draft: Draft, references: References, target: Target) -> str:
-    if obstacle := references.obstacle(target):
+def _obstacle(draft: Draft, target: Target) -> str:
+    if obstacle := draft.references.obstacle(target):
         return obstacle
     if not listed_files(target).keys() >= set(target.absent):
         return "its `srcs` is not a plain list"
@@ -80,17 +78,12 @@ def _drop(draft: Draft, target: Target, paths: list[str], consequence: str = "")
     listed = listed_files(target) | listed_files(target, "pyi_srcs")
     for path in paths:
         if path in listed:
-            place = (draft.build_file(label), listed[path].line)
+            place = (draft.index.place(label).path, listed[path][1])
             message = f"{label} lists {path}, which does not exist{consequence}"
-            draft.drift("deleted-source", label, place, message, path)
+            draft.drift("deleted-source", label, message, path, place)
         elif not _is_meant(target, path):
             message = f"{label} lists {path}, which does not exist, but not in a plain list"
-            remedy = "Take it out by hand."
-            draft.report(
-                Finding(
-                    "cannot-edit", *draft.index.place(label), message, label, path, remedy=remedy
-                )
-            )
+            draft.leave("cannot-edit", label, message, "Take it out by hand.", path)
     dropped = [path for path in paths if path in listed]
     remove_files(draft, label, dropped)
     draft.deleted.setdefault(label, []).extend(dropped)
@@ -114,8 +107,4 @@ def _report_stuck(draft: Draft, target: Target, lost: str, obstacle: str) -> Non
     remedy = "Delete the target and what refers to it, or give it a source."
     if not draft.scope.is_everything:
         remedy = f"Sync the whole workspace. If it still stays: {remedy.lower()}"
-    draft.report(
-        Finding(
-            "empty-target", *draft.index.place(target.label), message, target.label, remedy=remedy
-        )
-    )
+    draft.leave("empty-target", target.label, message, remedy)

@@ -1,7 +1,7 @@
 """The paths that git is told to ignore or to leave to a submodule."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 
 from buildgen._policy.patterns import path_matches, rebased
 from buildgen._resolve.index import Index
@@ -14,7 +14,7 @@ _MOST_WILDCARDS = 4  # with many more, a match may never end
 class GitPaths:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._patterns: dict[str, list[str]] = {}
+        self._patterns_in = cache(self._read_patterns)
 
     def is_ignored(self, path: str) -> bool:
         return path_matches(self._patterns_in(parent(path)), path)
@@ -27,13 +27,11 @@ class GitPaths:
         folders = _SUBMODULE_PATH.findall(self._text(".gitmodules"))
         return [folder for folder in folders if not self._index.tree.folders.get(folder)]
 
-    def _patterns_in(self, folder: str) -> list[str]:
-        if folder not in self._patterns:
-            inherited = self._patterns_in(parent(folder)) if folder else []
-            lines = map(str.rstrip, self._text(join(folder, ".gitignore")).splitlines())
-            own = [rebased(line, folder) for line in lines if _is_pattern(line)]
-            self._patterns[folder] = inherited + own
-        return self._patterns[folder]
+    def _read_patterns(self, folder: str) -> list[str]:
+        inherited = self._patterns_in(parent(folder)) if folder else []
+        lines = map(str.rstrip, self._text(join(folder, ".gitignore")).splitlines())
+        own = [rebased(line, folder) for line in lines if _is_pattern(line)]
+        return inherited + own
 
     def _text(self, path: str) -> str:
         return self._index.facts.files.text(path) if self._index.tree.has_file(path) else ""

@@ -1,4 +1,4 @@
-"""Decides which files share a library: a ring of imports always, a package by policy."""
+"""Decides which files share a library: an import cycle always, a package by policy."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -13,11 +13,11 @@ from buildgen._python.source import TYPE_ONLY
 from buildgen._resolve.index import Index
 from buildgen._workspace.paths import basename
 
-_Needs = dict[str, list[str]]
+_Imports = dict[str, list[str]]
 
 
 def imported_files(index: Index, path: str) -> Iterator[str]:
-    """What running a file runs in turn. Type-only imports give way, and so close no ring."""
+    """What running a file runs in turn. Type-only imports give way, and so close no cycle."""
     for item, resolution in index.resolver.imports_of(path):
         if not item.kind & TYPE_ONLY and not resolution.chosen:
             yield from resolution.files
@@ -31,11 +31,11 @@ class Grouping:
         self._draft = draft
         self._roles = roles
         self._unit = {path: self._unit_of(path) for path in files}
-        needs = {path: self._needs_of(path) for path in files}
+        imports = {path: self._imports_of(path) for path in files}
         for tie in ties:
             for path, other in pairwise((*tie, tie[0])):
-                needs[path].append(other)
-        self.groups = sorted(map(sorted, self._grouped(needs)))
+                imports[path].append(other)
+        self.groups = sorted(map(sorted, self._grouped(imports)))
 
     def is_whole_package(self, number: int) -> bool:
         """Whether a group is what package mode asks for."""
@@ -58,7 +58,7 @@ class Grouping:
             return path
         return f"//{home}:{'tests' if path in self._roles.testonly else 'code'}"
 
-    def _needs_of(self, path: str) -> list[str]:
+    def _imports_of(self, path: str) -> list[str]:
         draft = self._draft
         files = list(imported_files(draft.index, path))
         home = draft.home_of(path)
@@ -73,23 +73,23 @@ class Grouping:
             files = [file for file in files if not forbids_import(draft, path, file)]
         return files
 
-    def _grouped(self, needs: _Needs) -> Iterator[list[str]]:
-        """Units that would form a cycle fall apart into rings and single files."""
+    def _grouped(self, imports: _Imports) -> Iterator[list[str]]:
+        """Packages that would form a cycle fall apart into import cycles and single files."""
         if all(path == unit for path, unit in self._unit.items()):
-            yield from components(needs, needs.__getitem__)
+            yield from components(imports, imports.__getitem__)
             return
         members: dict[str, list[str]] = {}
         for path, unit in self._unit.items():
             members.setdefault(unit, []).append(path)
 
-        def units_needed(unit: str) -> list[str]:
-            return [self._unit[other] for path in members[unit] for other in needs[path]]
+        def imported_units(unit: str) -> list[str]:
+            return [self._unit[other] for path in members[unit] for other in imports[path]]
 
-        for units in components(members, units_needed):
+        for units in components(members, imported_units):
             files = [path for unit in units for path in members[unit]]
-            yield from _rings(files, needs) if len(units) > 1 else [files]
+            yield from _import_cycles(files, imports) if len(units) > 1 else [files]
 
 
-def _rings(files: list[str], needs: _Needs) -> list[list[str]]:
+def _import_cycles(files: list[str], imports: _Imports) -> list[list[str]]:
     inside = set(files)
-    return components(files, lambda path: [other for other in needs[path] if other in inside])
+    return components(files, lambda path: [other for other in imports[path] if other in inside])

@@ -6,7 +6,6 @@ from buildgen._bazel.label import absolute
 from buildgen._graph.reach import met_demands
 from buildgen._plan.draft import Draft
 from buildgen._plan.naming import is_named_after, preferred_name
-from buildgen._plan.references import References
 from buildgen._plan.targets.grouping import imported_files
 from buildgen._plan.targets.roles import Roles
 from buildgen._plan.targets.sources import add_files
@@ -16,9 +15,9 @@ from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import basename, join
 
 
-def refill(draft: Draft, references: References, packages: set[str]) -> None:
+def refill(draft: Draft, packages: set[str]) -> None:
     """Let new files join the libraries of these packages, which are about to be left empty."""
-    homes = Unowned(draft, references).homes()
+    homes = Unowned(draft).homes()
     roles = Roles(draft.index, homes)
     files = [p for p, home in homes.items() if home in packages and roles.of(p) == "library"]
     Joining(draft, roles, homes).join(files, "library")
@@ -30,7 +29,7 @@ class Joining:
         self._index = draft.index
         self._roles = roles
         self._homes = homes
-        self._hosts: dict[tuple[str, Role, bool], Target | None] = {}
+        self._host_in = cache(self._find_host)
 
     def join(self, paths: list[str], role: Role) -> list[str]:
         """Returns the files that found no target to join."""
@@ -46,17 +45,14 @@ class Joining:
         for label, files in guests.items():
             add_files(self._draft, label, files)
             for path in files:
-                self._draft.drift("missing-target", label, (path, 1), f"{path} joins {label}", path)
+                self._draft.drift("missing-target", label, f"{path} joins {label}", path, (path, 1))
         return rest
 
     def _host(self, path: str, role: Role) -> Target | None:
         package = self._homes.get(path)
         if package is None or role == "binary" or basename(path) == "conftest.py":
             return None
-        key = (package, role, path in self._roles.testonly)
-        if key not in self._hosts:
-            self._hosts[key] = self._find_host(*key)
-        return self._hosts[key]
+        return self._host_in(package, role, path in self._roles.testonly)
 
     def _find_host(self, package: str, role: Role, is_testonly: bool) -> Target | None:
         generate = self._draft.policy(package).generate

@@ -4,7 +4,6 @@ from buildgen._bazel.label import absolute
 from buildgen._plan.dangling import is_dangling
 from buildgen._plan.draft import Draft
 from buildgen._plan.naming import is_named_after
-from buildgen._plan.references import References
 from buildgen._plan.targets.grouping import Grouping
 from buildgen._plan.targets.new_rules import NewRules
 from buildgen._plan.targets.roles import Roles
@@ -14,12 +13,9 @@ from buildgen._workspace.paths import basename, join
 
 
 class Libraries:
-    def __init__(
-        self, draft: Draft, references: References, new_rules: NewRules, roles: Roles
-    ) -> None:
+    def __init__(self, draft: Draft, new_rules: NewRules, roles: Roles) -> None:
         self._draft = draft
         self._index = draft.index
-        self._references = references
         self._new_rules = new_rules
         self._roles = roles
 
@@ -128,7 +124,7 @@ class Libraries:
         """Whether removing a library would lose what a person put there or refers to."""
         return (
             self._new_rules.is_customised(target)
-            or self._references.has_comment(target)
+            or self._draft.references.has_comment(target)
             or self._needs_its_files(target)
         )
 
@@ -137,7 +133,7 @@ class Libraries:
         return (
             "data" in target.rule.attrs
             or self._has_foreign_deps(target)
-            or bool(self._references.obstacle(target))
+            or bool(self._draft.references.obstacle(target))
         )
 
     def _has_foreign_deps(self, target: Target) -> bool:
@@ -154,7 +150,7 @@ class Libraries:
             label not in index.targets.by_label
             and label not in self._draft.removed
             and not index.wheels.parse(label)
-            and not is_dangling(self._draft, self._references, target, label)
+            and not is_dangling(self._draft, target, label)
             for label in labels - imported
         )
 
@@ -169,9 +165,9 @@ class Libraries:
         joining = sorted(set(share).difference(target.sources))
         for path in leaving:
             message = f"{path} leaves {label}, as its imports group it otherwise"
-            draft.drift("regrouped-source", label, draft.index.place(label), message, path)
+            draft.drift("regrouped-source", label, message, path)
         for path in joining:
-            draft.drift("regrouped-source", label, (path, 1), f"{path} joins {label}", path)
+            draft.drift("regrouped-source", label, f"{path} joins {label}", path, (path, 1))
         if leaving:
             remove_files(draft, label, leaving)
         if joining:

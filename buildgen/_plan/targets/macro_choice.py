@@ -41,6 +41,8 @@ def loads_of(policy: Policy, name: str) -> list[str]:
 
 
 class MacroChoice:
+    """Knows the macros that policy asks for, and those that the workspace uses."""
+
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._index = draft.index

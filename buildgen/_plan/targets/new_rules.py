@@ -6,7 +6,6 @@ from buildgen._bazel.edits import Value
 from buildgen._bazel.label import PRIVATE
 from buildgen._bazel.rules import Rule
 from buildgen._plan.draft import Draft
-from buildgen._plan.loads import Loads
 from buildgen._plan.naming import Names, preferred_name
 from buildgen._plan.targets.macro_choice import GENERATED_ATTRS, MacroChoice
 from buildgen._plan.targets.sources import add_stubs, spell_files
@@ -20,9 +19,8 @@ def imports_entry(package: str, root: str) -> str:
 
 
 class NewRules:
-    def __init__(self, draft: Draft, loads: Loads, choice: MacroChoice) -> None:
+    def __init__(self, draft: Draft, choice: MacroChoice) -> None:
         self._draft = draft
-        self._loads = loads
         self._choice = choice
         self._names = Names(draft)
 
@@ -46,12 +44,12 @@ class NewRules:
         symbol, attrs = self._choice.for_new_target(package, first, role)
         attrs = self._own_attrs(package, role, files, name, testonly) | attrs
         attrs["srcs"] = spell_files(draft, package, files)
-        rule = Rule(name, self._loads.name(package, *symbol), symbol.load, symbol.name, 1, {})
+        rule = Rule(name, self._draft.loads.name(package, *symbol), symbol.load, symbol.name, 1, {})
         label = draft.add_rule(package, rule, attrs)
         add_stubs(draft, label, files)
         for path in files:
             draft.drift(
-                "missing-target", label, (path, 1), f"{path} needs the {role} {label}", path
+                "missing-target", label, f"{path} needs the {role} {label}", path, (path, 1)
             )
 
     def is_customised(self, target: Target) -> bool:

@@ -1,9 +1,9 @@
 """Gives new files their targets, and keeps the boundaries of managed ones true to the imports."""
 
 from buildgen._plan.draft import Draft
-from buildgen._plan.references import References
 from buildgen._plan.targets.joining import Joining
 from buildgen._plan.targets.libraries import Libraries
+from buildgen._plan.targets.macro_choice import MacroChoice
 from buildgen._plan.targets.new_rules import NewRules
 from buildgen._plan.targets.roles import Roles
 from buildgen._plan.targets.sources import listed_files
@@ -12,20 +12,20 @@ from buildgen._policy.schema import Role
 from buildgen._resolve.targets import Target
 
 
-def shape_targets(draft: Draft, references: References, new_rules: NewRules) -> None:
-    homes = Unowned(draft, references).homes()
+def shape_targets(draft: Draft, macros: MacroChoice) -> None:
+    homes = Unowned(draft).homes()
     for package in sorted(set(homes.values())):
         draft.add_package(package)
     pliable = [t for t in draft.index.targets.by_label.values() if _is_pliable(draft, t)]
     if not (homes or pliable):
         return
-    roles = Roles(draft.index, homes)
+    roles, new_rules = Roles(draft.index, homes), NewRules(draft, macros)
     joining = Joining(draft, roles, homes)
     files = sorted({*homes, *(path for target in pliable for path in target.sources)})
 
     new_files = joining.join(_lacking(draft, roles, files, "library"), "library")
     existing = [target for target in pliable if target.role == "library"]
-    Libraries(draft, references, new_rules, roles).settle(new_files, existing)
+    Libraries(draft, new_rules, roles).settle(new_files, existing)
     for role in ("binary", "test"):
         for path in joining.join(_lacking(draft, roles, files, role), role):
             new_rules.add(role, [path], testonly=path in roles.testonly)

@@ -1,7 +1,6 @@
 """Changes the `srcs` of targets, and the exports that a file of another package needs."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from buildgen._bazel.edits import AddExport, RemoveExport
 from buildgen._bazel.label import PRIVATE, absolute, is_external, package_of, path_of
@@ -12,23 +11,18 @@ from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import relative
 
 
-class Listing(NamedTuple):
-    text: str
-    line: int
-
-
 def files_in(target: Target, attr: str) -> list[str]:
     labels = (absolute(text, target.package) for text in target.rule.values(attr))
     return [path_of(label) for label in labels if not is_external(label)]
 
 
-def listed_files(target: Target, attr: str = "srcs") -> dict[str, Listing]:
-    """The files that can be taken out of an attribute."""
+def listed_files(target: Target, attr: str = "srcs") -> dict[str, tuple[str, int]]:
+    """The files that can be taken out of an attribute, each with its text and line."""
     held = target.rule.attrs.get(attr)
     if held is None or held.keep or target.rule.keep:
         return {}
     return {
-        path_of(absolute(text, target.package)): Listing(text, line)
+        path_of(absolute(text, target.package)): (text, line)
         for text, line in zip(held.values, held.lines, strict=True)
         if line and text not in held.kept and not is_external(absolute(text, ""))
     }
@@ -84,7 +78,7 @@ def remove_files(draft: Draft, label: str, paths: Iterable[str]) -> None:
     target = draft.index.targets.by_label[label]
     wanted = {name for path in paths for name in (path, f"{path}i")}
     for attr in ("srcs", "pyi_srcs"):
-        leaving = {path: x.text for path, x in listed_files(target, attr).items() if path in wanted}
+        leaving = {path: x[0] for path, x in listed_files(target, attr).items() if path in wanted}
         draft.change_list(label, attr, remove=leaving.values())
         for path in leaving:
             if draft.home_of(path) != target.package:

@@ -1,7 +1,7 @@
 """Finds the files that should get a target, and the package that each belongs in."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 
 from buildgen._bazel.glob import glob
 from buildgen._bazel.label import absolute, path_of
@@ -11,7 +11,6 @@ from buildgen._graph.search import reachable
 from buildgen._guess.rules import may_be_test
 from buildgen._plan.draft import Draft
 from buildgen._plan.problems import report_source
-from buildgen._plan.references import References
 from buildgen._plan.targets.git_paths import GitPaths
 from buildgen._policy.patterns import path_matches
 from buildgen._workspace.paths import ancestors, basename, is_hidden, join, parent, relative
@@ -20,12 +19,13 @@ _NOT_IN_LABELS = re.compile(r"[:\\\0-\x1f\x7f\ud800-\udfff]|(^|/)\.\.\.(/|$)")
 
 
 class Unowned:
-    def __init__(self, draft: Draft, references: References) -> None:
+    """Tells new Python files from those that are left out of the build on purpose."""
+
+    def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._index = draft.index
-        self._references = references
-        self._held: dict[str, set[str]] = {}
-        self._in_comments: dict[str, set[str]] = {}
+        self._folders_held_by = cache(self._find_held_folders)
+        self._in_comments = cache(lambda path: set(draft.references.strings_in_comments(path)))
         self._git = GitPaths(draft.index)
 
     def homes(self) -> dict[str, str]:
@@ -100,10 +100,7 @@ class Unowned:
     def _is_commented_out(self, path: str) -> bool:
         if (package := self._index.tree.package_of[parent(path)]) is None:
             return False
-        if package not in self._in_comments:
-            build_file = self._index.tree.build_files[package]
-            self._in_comments[package] = set(self._references.strings_in_comments(build_file))
-        return relative(path, package) in self._in_comments[package]
+        return relative(path, package) in self._in_comments(self._index.tree.build_files[package])
 
     @cached_property
     def _used_as_files(self) -> set[str]:
@@ -152,19 +149,17 @@ class Unowned:
             return folder
         return package
 
-    def _folders_held_by(self, name: str) -> set[str]:
+    def _find_held_folders(self, name: str) -> set[str]:
         """Subfolders that a BUILD file of their own would cut off from the package's rules."""
-        if name not in self._held:
-            texts = self._paths_named_by(self._draft.package(name))
-            paths = {join(name, t.lstrip(":")) for t in texts if not t.startswith(("//", "@"))}
-            held = {folder for path in set(map(parent, paths)) for folder in ancestors(path)}
-            self._held[name] = held | self._references.folders_reached_in(name)
-        return self._held[name]
+        texts = self._paths_named_by(self._draft.package(name))
+        paths = {join(name, t.lstrip(":")) for t in texts if not t.startswith(("//", "@"))}
+        held = {folder for path in set(map(parent, paths)) for folder in ancestors(path)}
+        return held | self._draft.references.folders_reached_in(name)
 
     def _paths_named_by(self, package: Package) -> set[str]:
         """Every string that could be a path, and what every one that could be a glob matches."""
         rules = package.rules + package.hidden_rules
-        texts = set(self._references.strings(package.build_file))
+        texts = set(self._draft.references.strings(package.build_file))
         texts |= {text for rule in rules for held in rule.attrs.values() for text in held.values}
         patterns = {text for text in texts if "*" in text and " " not in text}
         patterns |= {pattern for found in package.globs for pattern in found.include}

@@ -1,15 +1,12 @@
-"""The quick ways to parse give what a full parse gives."""
+"""The quick way to parse a BUILD file gives what a full parse gives."""
 
 import ast
 
 import pytest
 
-from buildgen._starlark.deferred import Deferred, parse_deferring
 from buildgen._starlark.limits import StarlarkError
 from buildgen._starlark.parse import parse
 from buildgen._starlark.plain import PlainKeyword, parse_build_file
-
-BODY = "    x = 1\n" * 40
 
 
 def keywords_of(tree):
@@ -61,30 +58,3 @@ def test_a_fault_among_plain_arguments_is_reported_as_ever(text):
     with pytest.raises(StarlarkError) as quick:
         parse_build_file(text)
     assert (quick.value.line, quick.value.reason) == (full.value.line, full.value.reason)
-
-
-@pytest.mark.parametrize(
-    ("text", "count"),
-    [
-        (f'\ndef f(\n    a,\n):\n    """Doc\nY = 2\n"""\n# note\n{BODY}X = 1\n', 1),
-        (f'X = """\ndef f():\n{BODY}Y = 1\n"""\n', 0),
-        (f"\ndef f():\n{BODY}    y = [\nz]\nX = 1\n", 0),
-        (f"\ndef f():\n{BODY}", 0),
-    ],
-)
-def test_deferred_functions_parse_to_the_same(text, count):
-    found = parse_deferring(text)
-    assert sum(isinstance(statement, Deferred) for statement in found) == count
-    whole = [item.parsed() if isinstance(item, Deferred) else item for item in found]
-    assert list(map(ast.dump, whole)) == list(map(ast.dump, parse(text).body))
-
-
-@pytest.mark.parametrize("rest", ["=======\nX = 1\n", '    """cut\nX = 1\n', "    g(\n"])
-def test_a_damaged_file_is_refused_whole(rest):
-    with pytest.raises(StarlarkError):
-        parse_deferring(f"\ndef f():\n{BODY}{rest}")
-
-
-def test_a_broken_deferred_function_defines_nothing():
-    function, _ = parse_deferring(f"\ndef f():\n{BODY}    x = = 1\nX = 1\n")
-    assert isinstance(function.parsed(), ast.Pass)
