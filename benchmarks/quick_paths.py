@@ -17,6 +17,7 @@ import tempfile
 from pathlib import Path
 
 LEAST_GAIN = 0.03
+VALGRIND = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null"]
 
 # For each quick path, the run that it serves, and code that sends all input the slow way.
 QUICK_PATHS = {
@@ -43,13 +44,7 @@ QUICK_PATHS = {
 
 def run(*arguments: str, prelude: str = "", counted: bool = False) -> int:
     program = f"import gc; gc.disable()\n{prelude}\nfrom buildgen._cli.main import main; main()"
-    valgrind = [
-        "valgrind",
-        "--tool=cachegrind",
-        "--cache-sim=no",
-        "--cachegrind-out-file=/dev/null",
-    ]
-    command = [*valgrind * counted, sys.executable, "-c", program, *arguments, "--jobs=1"]
+    command = [*VALGRIND * counted, sys.executable, "-c", program, *arguments, "--jobs=1"]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode not in (0, 1) or "Traceback" in done.stderr:
         sys.exit(done.stderr)

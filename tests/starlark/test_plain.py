@@ -1,12 +1,19 @@
 """The quick way to parse a BUILD file gives what a full parse gives."""
 
 import ast
+import random
+from pathlib import Path
 
 import pytest
+from support.edit_scenarios import scenario
 
+from buildgen._bazel import build_file
+from buildgen._bazel.reader import Reader
 from buildgen._starlark.limits import StarlarkError
 from buildgen._starlark.parse import parse
 from buildgen._starlark.plain import PlainKeyword, parse_build_file
+
+TESTDATA = Path(__file__).parents[2] / "testdata"
 
 
 def keywords_of(tree):
@@ -58,3 +65,13 @@ def test_a_fault_among_plain_arguments_is_reported_as_ever(text):
     with pytest.raises(StarlarkError) as quick:
         parse_build_file(text)
     assert (quick.value.line, quick.value.reason) == (full.value.line, full.value.reason)
+
+
+def test_whole_packages_are_read_alike_without_it(monkeypatch):
+    texts = [scenario(random.Random(seed)).text for seed in range(100)]
+    texts += [path.read_bytes() for path in sorted(TESTDATA.rglob("BUILD*"))]
+    reader = Reader(lambda path: b"")
+    quick = [reader.package("p", "p/BUILD", text, []) for text in texts]
+    monkeypatch.setattr(build_file, "parse_build_file", parse)
+    assert quick == [reader.package("p", "p/BUILD", text, []) for text in texts]
+    assert sum(len(package.rules) for package in quick) > 300
