@@ -66,13 +66,15 @@ class Matches:
         """What its deps give a target at run time and for types, each with the dep that does."""
         target, deps, umbrellas = match.target, match.deps, self._index.umbrellas
         runtime = {dep.label: dep.label for dep in deps if dep.attr != "pyi_deps"}
-        for dep in deps:
-            if umbrellas.is_umbrella(dep.label) and dep.attr == target.macro.deps_attr:
-                for member in umbrellas.members(dep.label, target.package):
-                    runtime.setdefault(member, dep.label)
+        gathering = [dep for dep in deps if umbrellas.is_umbrella(dep.label) and dep.attr]
+        members = [
+            (x, dep) for dep in gathering for x in umbrellas.members(dep.label, target.package)
+        ]
+        runtime = {x: dep.label for x, dep in reversed(members) if dep.attr != "pyi_deps"} | runtime
         if "pyi_deps" not in target.rule.attrs:
             return runtime, runtime
-        return runtime, runtime | {dep.label: dep.label for dep in deps if dep.attr == "pyi_deps"}
+        for_types = {dep.label: dep.label for dep in deps if dep.attr == "pyi_deps"}
+        return runtime, {x: dep.label for x, dep in members} | runtime | for_types
 
     def _match_without_owner(
         self, match: TargetDeps, item: ResolvedImport, offered: dict[str, str]

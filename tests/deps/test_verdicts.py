@@ -106,6 +106,23 @@ def test_only_the_targets_that_bear_on_one_are_planned(layers, monkeypatch, midd
     assert seen == planned
 
 
+def test_a_target_that_is_about_to_depend_on_one_bears_on_it(layers):
+    layers.write({"p/middle.py": "X = 1", "q/a.py": "import p.middle\nimport p.bottom"})
+    layers.write({"buildgen.toml": 'forbid = [{ from = "//q:a", to = "//p:bottom", reason = "" }]'})
+    assert "//q:a reaches p.bottom through it" in layers.run("explain", "//p:middle").stdout
+
+
+def test_the_other_members_of_a_preferred_umbrella_bear_on_its_user(workspace):
+    rules = rule("early"), rule("late"), rule("tool"), rule("all", ":early", ":tool", srcs=[])
+    workspace.write(
+        {"p/BUILD": build_file(*rules), "buildgen.toml": 'umbrellas."//p:all" = "prefer"'}
+    )
+    workspace.write({"p/early.py": "import p.late", "p/late.py": "import p.tool", "p/tool.py": ""})
+    assert "//p:tool: missing" in workspace.run("explain", "//p:late").stdout
+    workspace.sync()
+    assert workspace.deps("//p:late") == [":tool"]
+
+
 def test_the_index_looks_backwards(layers):
     with indexed(layers) as index:
         assert [path for path, _ in index.resolver.importers("p/bottom.py")] == ["p/middle.py"]
@@ -179,3 +196,11 @@ def test_an_unused_dep_for_types_goes_beside_one_in_transitive_use(workspace):
     workspace.write({"p/top.py": "import p.way, p.far", "p/near.py": "import p.far"})
     workspace.write({"p/way.py": "X = 1", "p/far.py": "X = 1"}).sync()
     assert (workspace.deps("//p:way"), workspace.attr("//p:way", "pyi_deps")) == ([":far"], [])
+
+
+def test_a_preferred_umbrella_in_pyi_deps_serves_its_members(workspace):
+    rules = rule("user"), rule("a"), rule("b"), rule("all", ":a", ":b", srcs=[])
+    workspace.write({"p/BUILD": build_file(*rules), "p/a.py": "", "p/b.py": ""})
+    workspace.write({"buildgen.toml": 'umbrellas."//p:all" = "prefer"'})
+    workspace.write({"p/user.py": "if TYPE_CHECKING:\n    import p.a\n"}).sync()
+    assert workspace.attr("//p:user", "pyi_deps") == [":all"]
