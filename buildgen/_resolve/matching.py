@@ -64,17 +64,18 @@ class Matches:
 
     def _offered(self, match: TargetDeps) -> tuple[dict[str, str], dict[str, str]]:
         """What its deps give a target at run time and for types, each with the dep that does."""
-        target, deps, umbrellas = match.target, match.deps, self._index.umbrellas
-        runtime = {dep.label: dep.label for dep in deps if dep.attr != "pyi_deps"}
-        gathering = [dep for dep in deps if umbrellas.is_umbrella(dep.label) and dep.attr]
-        members = [
-            (x, dep) for dep in gathering for x in umbrellas.members(dep.label, target.package)
-        ]
-        runtime = {x: dep.label for x, dep in reversed(members) if dep.attr != "pyi_deps"} | runtime
-        if "pyi_deps" not in target.rule.attrs:
-            return runtime, runtime
-        for_types = {dep.label: dep.label for dep in deps if dep.attr == "pyi_deps"}
-        return runtime, {x: dep.label for x, dep in members} | runtime | for_types
+        target, umbrellas = match.target, self._index.umbrellas
+        runtime = {dep.label: dep.label for dep in match.deps if dep.attr != "pyi_deps"}
+        for_types = runtime
+        if "pyi_deps" in target.rule.attrs:
+            for_types = {dep.label: dep.label for dep in match.deps}
+        for dep in match.deps:
+            if umbrellas.is_umbrella(dep.label) and dep.attr:
+                for member in umbrellas.members(dep.label, target.package):
+                    for_types.setdefault(member, dep.label)
+                    if dep.attr != "pyi_deps":
+                        runtime.setdefault(member, dep.label)
+        return runtime, for_types
 
     def _match_without_owner(
         self, match: TargetDeps, item: ResolvedImport, offered: dict[str, str]
