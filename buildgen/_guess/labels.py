@@ -32,6 +32,19 @@ def is_protoc_output(path: str) -> bool:
     return path.endswith(("_pb2.py", "_pb2_grpc.py"))
 
 
+def is_protoc_module(module: str) -> bool:
+    return module.endswith("_pb2")
+
+
+def may_build_proto(target_name: str, module: str) -> bool:
+    return is_protoc_module(module) and "proto" in target_name
+
+
+def base_name(module: str) -> str:
+    """Without the marks of generated code: `cart` for `cart_pb2_grpc` and for `gen_cart`."""
+    return module.removesuffix("_grpc").removesuffix("_pb2").removeprefix("gen_")
+
+
 @cache
 def _words(text: str, word: str = "[a-z0-9]+") -> str:
     return f" {' '.join(re.findall(word, text.lower()))} "

@@ -6,7 +6,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from buildgen._bazel.label import is_external, name_of, package_of, short
-from buildgen._guess.labels import bears_name, library_name
+from buildgen._guess.labels import (
+    base_name,
+    bears_name,
+    is_protoc_module,
+    library_name,
+    may_build_proto,
+)
 from buildgen._learn.document import Document, Table, share
 from buildgen._learn.evidence import Evidence
 from buildgen._python.source import OPTIONAL
@@ -79,7 +85,7 @@ class Labels:
         patterns = Counter(pattern for pattern, _ in alike)
         lines: list[tuple[str, str, list[str]]] = []
         for (pattern, label), keys in alike.items():
-            if patterns[pattern] == 1 and (len(keys) > 1 or pattern.endswith("_pb2")):
+            if patterns[pattern] == 1 and (len(keys) > 1 or is_protoc_module(pattern)):
                 lines.append((pattern, label, keys))
             else:
                 lines += [(key, labels[key], [key]) for key in keys]
@@ -121,7 +127,7 @@ class Labels:
         parts, name = found.module.split("."), library_name(found.module)
         first = [part.lower() for part in parts].index(name)
         self._submodules.setdefault(name, set()).update(
-            _plain(p) for p in parts[first + 1 :] if not p[:1].isupper()
+            base_name(p) for p in parts[first + 1 :] if not p[:1].isupper()
         )
         return [".".join(parts[: n + 1]) for n in range(first, min(len(parts), first + 4))]
 
@@ -133,9 +139,9 @@ class Labels:
         folder, name = ".".join(parts[:depth]), parts[depth]
         if found.labels or found.files:
             folder, _, name = found.module.rpartition(".")
-        elif depth == 1 and not name.endswith("_pb2"):
+        elif depth == 1 and not is_protoc_module(name):
             yield folder  # a public API that a rule assembles
-        if name.endswith("_pb2"):
+        if is_protoc_module(name):
             yield f"{folder}.*_pb2".lstrip(".")
         yield f"{folder}.{name}".lstrip(".")
 
@@ -156,7 +162,7 @@ class Labels:
         )
 
     def _merit(self, group: _Importers, guess: _Guess) -> tuple[int, int, int]:
-        likeness = sum(bears_name(guess.label, _plain(part)) for part in group.key.split("."))
+        likeness = sum(bears_name(guess.label, base_name(part)) for part in group.key.split("."))
         return likeness * group.is_outside, guess.holders, -self._holders[guess.label]
 
     def _is_plausible(self, group: _Importers, guess: _Guess) -> bool:
@@ -177,7 +183,7 @@ class Labels:
 
     def _is_for_other_submodule(self, key: str, label: str) -> bool:
         """`@lib//lib/flags` serves `lib.flags`, however many importers of `lib` have it."""
-        others = self._submodules[library_name(key)] - set(map(_plain, key.split(".")))
+        others = self._submodules[library_name(key)] - set(map(base_name, key.split(".")))
         return any(bears_name(label.partition("//")[2], name) for name in others - {"py", "python"})
 
     def _is_named_alike(self, group: _Importers, label: str) -> bool:
@@ -190,9 +196,9 @@ class Labels:
         if not is_near or (target and target.sources):
             return False
         name = group.key.rpartition(".")[2]
-        if name.endswith("_pb2") and "proto" in name_of(label) and name.startswith("*"):
+        if name.startswith("*") and may_build_proto(name_of(label), name):
             return True
-        return bears_name(name_of(label), _plain(name))
+        return bears_name(name_of(label), base_name(name))
 
     def _is_left_undeclared(self, group: _Importers) -> bool:
         name = library_name(group.key)
@@ -208,11 +214,6 @@ def _generalised(key: str, label: str) -> tuple[str, str]:
     """`kit.*` and `@kit//:{1}` for `kit.flags` and `@kit//:flags`."""
     package, _, name = key.rpartition(".")
     head, colon, target = label.rpartition(":")
-    if not (package and colon and bears_name(target, word := _plain(name)) and word in target):
+    if not (package and colon and bears_name(target, word := base_name(name)) and word in target):
         return key, label
     return f"{package}.{name.replace(word, '*', 1)}", f"{head}:{target.replace(word, '{1}', 1)}"
-
-
-def _plain(name: str) -> str:
-    """A module's name without the marks of generated code."""
-    return name.removesuffix("_grpc").removesuffix("_pb2").removeprefix("gen_")

@@ -22,6 +22,7 @@ Status = Literal["needed", "unused", "kept", "other", "missing"]
 
 _POLICY_KEYS = {"parent": "parent_inits", "conftest": "conftests"}
 _NO_PYTHON_DEP = "it is no Python dep, so it is left alone"
+_FILES_MOVE = "sync moves files between targets, and then this dep is not needed"
 _GOES_WITH_RULE = "sync removes or converts the target, and this dep goes with it"
 
 
@@ -85,13 +86,19 @@ def explain_chain(index: Index, label: str, dep: str) -> Chain:
     for verdict in verdicts.get(label, ()):
         if not verdict.is_present and (imports := [x for x in verdict.imports if dep in x.owners]):
             missing.append(_link(index, replace(verdict, imports=imports), None))
+    unmet = index.matches.of(label).unmet if label in index.targets.by_label else []
+    if not missing and (causes := [_cause(index, x) for x in unmet if dep in x.owners]):
+        missing = [Link(label, dep, "missing", None, causes, _FILES_MOVE)]
     return Chain(label, dep, links, missing)
 
 
 def _declared_links(
     index: Index, user: str, labels: list[str], verdicts: list[Verdict]
 ) -> list[Link]:
-    by_label = {verdict.dep.label: verdict for verdict in reversed(verdicts) if verdict.is_present}
+    # Of a label that is written twice, show the entry that is in use, or else one that goes.
+    present = [verdict for verdict in reversed(verdicts) if verdict.is_present]
+    present.sort(key=lambda verdict: (bool(verdict.imports), verdict.action == "remove"))
+    by_label = {verdict.dep.label: verdict for verdict in present}
     python_deps = {dep.label for dep in index.graph.deps(user)}
     links = []
     for label in labels:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from buildgen._bazel.label import absolute, name_of
 from buildgen._graph.search import by_tail
 from buildgen._guess.labels import bears_name, library_name
-from buildgen._python.source import TYPE_ONLY
+from buildgen._python.source import OPTIONAL, TYPE_ONLY
 from buildgen._record import Record
 from buildgen._resolve.dep_graph import Dep
 from buildgen._resolve.target_imports import ResolvedImport, TargetImports
@@ -46,6 +46,19 @@ class Matches:
         """For each label, the targets that import a module of it and have no dep for that."""
         unmet = ((match.target.label, item) for match in self.all() for item in match.unmet)
         return by_tail((owner, user) for user, item in unmet for owner in item.owners)
+
+    @cached_property
+    def guarded_imports_of_empty(self) -> Mapping[str, ResolvedImport]:
+        """For each owner of a module with no code, an import of that module which may fail."""
+        sources = self._index.sources
+        return {
+            owner: item
+            for match in self.all()
+            for item in match.imports
+            if item.kind & OPTIONAL
+            if any(not (x in sources and sources[x].has_code) for x in item.resolution.files)
+            for owner in item.owners
+        }
 
     def _match(self, label: str) -> TargetDeps:
         target = self._index.targets.by_label[label]

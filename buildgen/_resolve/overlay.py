@@ -14,7 +14,7 @@ from buildgen._resolve.targets import TargetReader, TargetTable
 
 
 class Overlay:
-    """Its `index` shows the changes. That has tables of its own, and shares the values in them."""
+    """Takes changes to rules and packages, and shows the changed workspace as `index`."""
 
     def __init__(self, base: Index) -> None:
         self._packages = Packages(base.packages.python.values(), base.packages.get)
@@ -48,7 +48,7 @@ class Overlay:
         self._targets.remove(label)
 
     def remove_stub(self, label: str, stub: str) -> None:
-        """A library stands for the module of each stub that it holds, and so no longer for this."""
+        """A library that loses a `.pyi` file no longer serves the module of that name."""
         stem = stub.removesuffix(".pyi")
         self._generated[stem] = [owner for owner in self._generated.get(stem, ()) if owner != label]
 

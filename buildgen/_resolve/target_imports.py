@@ -56,7 +56,6 @@ class TargetImports:
         self._index = index
         self._has_conftests = any(path.endswith("conftest.py") for path in index.targets.owners)
         self._owners = cache(self._owners_of)
-        self.guarded_import_of = cache(self._guarded_import_of)
 
     def of_file(self, path: str) -> list[ResolvedImport]:
         return [
@@ -81,16 +80,6 @@ class TargetImports:
                 if with_conftests:
                     found += self._implied(path, self._conftests(target, path), "conftest")
         return found
-
-    def _guarded_import_of(self, file: str) -> ResolvedImport | None:
-        """An import of it, by any target, that may fail."""
-        importers = (
-            x for x, _ in self._index.resolver.importers(file) if x in self._index.targets.owners
-        )
-        guarded = (
-            item for path in importers for item in self.of_file(path) if item.kind & OPTIONAL
-        )
-        return next((item for item in guarded if file in item.resolution.files), None)
 
     def _owners_of(self, resolution: Resolution) -> tuple[str, ...]:
         index = self._index

@@ -28,7 +28,7 @@ def test_a_string_may_name_it(workspace, source):
 
 
 @pytest.mark.parametrize("source", ["import nowhere", "x = = 1\n" + "y = 1\n" * 1000, "def f(:"])
-def test_doubt_about_the_sources_holds_it(workspace, source):
+def test_doubt_about_the_sources_keeps_it(workspace, source):
     assert stays(workspace, source, status=1)
 
 
@@ -42,7 +42,7 @@ def test_doubt_about_the_sources_holds_it(workspace, source):
         'exclude = ["app/"]',
     ],
 )
-def test_policy_holds_it(workspace, policy):
+def test_policy_keeps_it(workspace, policy):
     assert stays(workspace, files={"buildgen.toml": policy})
 
 
@@ -116,21 +116,21 @@ class TestTransitiveUse:
         assert workspace.deps("//top:top") == ["//app:main", "//lib:tax"]
 
     @pytest.mark.parametrize("policy", ["strict_deps = false", "enabled = false"])
-    def test_a_lax_or_excluded_dependent_holds_it(self, workspace, policy):
+    def test_a_non_strict_or_excluded_dependent_keeps_it(self, workspace, policy):
         assert stays(workspace, files=self.files() | {"top/buildgen.toml": policy})
 
-    def test_a_dependent_that_cannot_be_edited_holds_it(self, workspace):
+    def test_a_dependent_that_cannot_be_edited_keeps_it(self, workspace):
         top = '[py_library(name = n, srcs = ["top.py"], deps = ["//app:main"]) for n in ["top"]]'
         assert stays(workspace, files=self.files(top), status=1)
         assert workspace.codes() == ["cannot-edit"]
 
-    def test_a_dependent_outside_the_paths_holds_it(self, workspace):
+    def test_a_dependent_outside_the_paths_keeps_it(self, workspace):
         main = {"app/BUILD": build_file(rule("main", "//lib:tax")), "app/main.py": ""}
         before = workspace.write(main | LIBRARY | self.files()).contents()
         workspace.sync("app")
         assert workspace.contents() == before
 
-    def test_an_unresolved_import_holds_the_way_to_its_namesake(self, workspace):
+    def test_an_unresolved_import_keeps_the_way_to_its_namesake(self, workspace):
         files = self.files() | {"top/top.py": "import app.main, fancy"}
         files["lib/BUILD"] = build_file(rule("tax", "@fancy_archive//:lib"))
         assert stays(workspace, files=files, status=1)

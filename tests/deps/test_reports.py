@@ -102,7 +102,7 @@ pip.parse(hub_name = "pypi", requirements_lock = "//:lock.txt")
     assert workspace.deps("//app:app") == ["@pypi//protobuf"]
 
 
-def test_a_standard_library_import_holds_no_dep_on_a_sibling(workspace):
+def test_a_standard_library_import_keeps_no_dep_on_a_sibling(workspace):
     rules = build_file(rule("app", ":logging"), rule("logging"))
     workspace.write({"app/BUILD": rules, "app/app.py": "import logging", "app/logging.py": ""})
     workspace.sync()

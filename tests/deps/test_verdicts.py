@@ -204,3 +204,42 @@ def test_a_preferred_umbrella_in_pyi_deps_serves_its_members(workspace):
     workspace.write({"buildgen.toml": 'umbrellas."//p:all" = "prefer"'})
     workspace.write({"p/user.py": "if TYPE_CHECKING:\n    import p.a\n"}).sync()
     assert workspace.attr("//p:user", "pyi_deps") == [":all"]
+
+
+def test_a_keep_reason_sees_the_parses_of_its_own_target_alone(layers, monkeypatch):
+    def any_source_says_so(case):
+        if any("hold.on" in audit.mentions for audit in case.usage.audits.values()):
+            yield Reason("a source says so")
+
+    rows = (*keep_reasons.KEEP_REASONS, KeepReason(any_source_says_so, "guessed", needs_parse=True))
+    monkeypatch.setattr(keep_reasons, "KEEP_REASONS", rows)
+    layers.write({"p/top.py": "X = 'hold.on'", "p/middle.py": "X = 1"}).sync()
+    assert (layers.deps("//p:top"), layers.deps("//p:middle")) == ([":middle"], [])
+
+
+def test_the_label_that_policy_gives_an_empty_module_stays_if_an_import_tries_it(workspace):
+    rules = rule("user", ":on"), rule("probe", ":on"), rule("on"), rule("flag")
+    workspace.write({"p/BUILD": build_file(*rules), "p/user.py": "X = 1", "p/on.py": "X = 1"})
+    workspace.write({"p/probe.py": "try:\n    import p.flag\nexcept ImportError:\n    pass\n"})
+    workspace.write({"p/flag.py": "", "buildgen.toml": 'resolve."p.flag" = "//p:on"'}).sync()
+    assert workspace.deps("//p:user") == [":on"]
+
+
+def test_explain_shows_the_entry_that_goes_of_a_label_written_twice(workspace):
+    lists = 'pyi_deps = [":x"],\n deps = [\n":x",  # keep\n]'
+    build = build_file(f'py_library(name = "a", srcs = ["a.py"], {lists})\n', rule("x"))
+    workspace.write({"p/BUILD": build, "p/a.py": "X = 1", "p/x.py": "X = 1"})
+    assert workspace.codes() == ["unused-dep"]
+    links = json.loads(workspace.run("explain", "--json", "//p:a").stdout)["deps"]
+    assert [link["status"] for link in links] == ["unused"]
+
+
+def test_a_target_needs_a_dep_for_as_long_as_it_lists_the_file_that_imports_it(workspace):
+    build = "# buildgen: managed\n" + build_file(rule("a", srcs=["a.py", "b.py"]), rule("c"))
+    workspace.write(
+        {"p/BUILD": build, "p/a.py": "X = 1", "p/b.py": "import p.c", "p/c.py": "X = 1"}
+    )
+    result = workspace.run("explain", "//p:a", "//p:c")
+    assert (result.exit_code, "sync moves files" in result.stdout) == (0, True)
+    workspace.sync()
+    assert workspace.run("explain", "//p:a", "//p:c").exit_code == 1

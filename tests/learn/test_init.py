@@ -111,7 +111,7 @@ def test_a_macro_is_described_from_its_definition(workspace):
     assert policy["generate"]["rules"] == [{"macro": "team_test"}]
 
 
-def test_lax_deps_are_left_as_they_are(workspace):
+def test_non_strict_deps_are_left_as_they_are(workspace):
     library(workspace).write({"lib/BUILD": build_file(rule("a", ":b"), rule("b"))})
     before = importers(workspace, 3, "import lib.a, lib.b", "//lib:a").contents()
     assert learned(workspace)["strict_deps"] is False

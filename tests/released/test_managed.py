@@ -3,7 +3,7 @@
 import pytest
 from released.stored import FIRST
 
-OPENED_RING = {"shop/pricing.py": "VALUE = 1\n"}
+OPENED_CYCLE = {"shop/pricing.py": "VALUE = 1\n"}
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def test_sync_changes_no_byte(managed):
 
 
 def test_libraries_still_follow_the_imports(managed):
-    managed.write(OPENED_RING).sync()
+    managed.write(OPENED_CYCLE).sync()
     assert managed.attr("//shop:cart", "srcs") == ["cart.py"]
     assert managed.attr("//shop:pricing", "srcs") == ["pricing.py"]
 
@@ -31,5 +31,5 @@ def test_visibility_still_follows_the_importers(managed):
 
 def test_deleting_the_mark_takes_the_file_over(managed):
     taken_over = managed.read("shop/BUILD.bazel").replace("# buildgen: managed\n", "")
-    managed.write(OPENED_RING | {"shop/BUILD.bazel": taken_over}).sync()
+    managed.write(OPENED_CYCLE | {"shop/BUILD.bazel": taken_over}).sync()
     assert managed.attr("//shop:cart", "srcs") == ["cart.py", "pricing.py"]

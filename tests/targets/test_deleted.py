@@ -109,7 +109,7 @@ def test_paths_may_name_a_deleted_file(workspace):
     assert list(workspace.rules("p")) == ["b"]
 
 
-def test_a_dependent_outside_paths_holds_a_target(workspace):
+def test_a_dependent_outside_paths_keeps_a_target(workspace):
     files = {"p/BUILD": GONE, "q/BUILD": build_file(rule("a", "//p:gone")), "q/a.py": CODE}
     assert "Sync the whole workspace" in workspace.write(files).sync("p", status=1).stdout
     assert list(workspace.rules("p")) == ["gone"]

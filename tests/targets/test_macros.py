@@ -135,16 +135,16 @@ class TestStrictDeps:
     @pytest.fixture(autouse=True)
     def loose_deps(self, workspace):
         build = 'load("@house//:py.bzl", "house_library")\n' + build_file(
-            rule("top", ":idle", ":middle", kind="house_library"),
+            rule("top", ":unused", ":middle", kind="house_library"),
             rule("middle", ":bottom"),
             rule("bottom"),
-            rule("idle"),
+            rule("unused"),
         )
         files = {"p/top.py": "import p.middle, p.bottom\n", "p/middle.py": "import p.bottom\n"}
-        workspace.write(files | {"p/BUILD": build, "p/bottom.py": CODE, "p/idle.py": CODE})
+        workspace.write(files | {"p/BUILD": build, "p/bottom.py": CODE, "p/unused.py": CODE})
         workspace.write({"buildgen.toml": "strict_deps = false\n" + HOUSE})
 
-    def test_lax_takes_a_transitive_dep_and_removes_none(self, workspace):
+    def test_non_strict_takes_a_transitive_dep_and_removes_none(self, workspace):
         assert workspace.codes() == []
 
     def test_one_line_turns_a_subtree_strict(self, workspace):
@@ -153,7 +153,7 @@ class TestStrictDeps:
         assert workspace.attr("//p:top", "strict_deps") is True
         assert "strict_deps" not in workspace.rules("p")["middle"]
 
-    def test_a_macro_can_be_strict_in_a_lax_folder(self, workspace):
+    def test_a_macro_can_be_strict_in_a_non_strict_folder(self, workspace):
         policy = HOUSE.replace("takes_strict_deps", "strict_deps")
         workspace.write({"buildgen.toml": "strict_deps = false\n" + policy}).sync()
         assert workspace.deps("//p:top") == [":bottom", ":middle"]

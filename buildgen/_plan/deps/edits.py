@@ -1,4 +1,4 @@
-"""Carries out verdicts: the only place that adds a dep to a target, or removes one."""
+"""Carries out verdicts: turns them into edits and findings."""
 
 from itertools import chain
 
@@ -34,7 +34,8 @@ def carry_out(draft: Draft, verdicts: Verdicts) -> None:
                 new := dep.element or spelling.element(dep.written, target.package, chosen)
             )
             shown = new if dep.written[0] == "@" and isinstance(new, str) else shown
-        if verdict.reason.code and target.label not in draft.new_rules:  # else that is the news
+        # A new target is reported once, as missing, and not again for each of its deps.
+        if verdict.reason.code and target.label not in draft.new_rules:
             report_drift_of(draft, verdict, shown)
     for (label, attr), (added, removed) in changes.items():
         draft.change_list(label, attr, added, removed)

@@ -9,7 +9,7 @@ from buildgen._plan.verdict import Reason, Verdict, Verdicts
 from buildgen._resolve.dep_graph import Dep, is_removable
 from buildgen._resolve.targets import Target
 
-_GOES = Reason("goes", code="unused-dep")
+_GOES = Reason("is itself removed", code="unused-dep")
 _DOES_NOT_EXIST = Reason("does not exist", code="unused-dep")
 
 

@@ -20,7 +20,7 @@ from buildgen._resolve.matching import TargetDeps
 _IMPORTED = Reason("")
 _NAMESAKE = Reason("it stands in for the import, as it is named after that library")
 _UNUSED = Reason("none of its sources imports", code="unused-dep")
-_NEEDED_AT_RUN_TIME = Reason("moves out of pyi_deps, as it is needed at run time")
+_NEEDED_AT_RUN_TIME = Reason("stands in pyi_deps but is needed at run time")
 
 
 class Judge:
@@ -46,7 +46,7 @@ class Judge:
 
     def _each_alone(self, labels: Collection[str]) -> Verdicts:
         matches = list(map(self._index.matches.of, labels))
-        # A target with no deps of its own yet does not lean on those of its macro.
+        # A non-strict target may get an import through its deps, if it has any besides its macro's.
         demands = {
             (match.target.label, item.owners)
             for match in matches

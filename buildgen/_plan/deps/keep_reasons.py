@@ -37,6 +37,7 @@ class Case(Record, frozen=True):
     """What the target's sources use, and its policy."""
     dep: Dep
     wheel: Wheel | None
+    """The wheel that the dep names, if it names one."""
     library: Target | None
     """The Python library that the dep names, if it names one."""
     files: tuple[str, ...]
@@ -65,7 +66,7 @@ def kept_after_parsing(draft: Draft, removals: list[Verdict]) -> dict[Edge, Verd
     kept = []
     for label, verdicts in groupby(removals, lambda verdict: verdict.target.label):
         usage = Usage(draft, draft.index.matches.of(label), [])
-        usage.audits = audits
+        usage.audits = {path: audits[path] for path in usage.target.sources}
         kept += [keep_verdict(usage, verdict.dep, is_parsed=True) for verdict in verdicts]
     return {verdict.edge: verdict for verdict in kept if verdict}
 
@@ -183,11 +184,9 @@ def _star_imported(case: Case) -> Iterator[Reason]:
 
 def _feature_switch(case: Case) -> Iterator[Reason]:
     """All that matters of a module with nothing in it is whether it can be imported."""
-    sources, generated = case.index.sources, case.library.generated if case.library else ()
-    for path in () if case.target.is_managed else case.files + generated:
-        is_empty = not (path in sources and sources[path].has_code)
-        if is_empty and (item := case.index.matches.imports.guarded_import_of(path)):
-            yield Reason("other code behaves differently if it can import it", item.place)
+    applies = case.library and not case.target.is_managed
+    if applies and (item := case.index.matches.guarded_imports_of_empty.get(case.dep.label)):
+        yield Reason("other code behaves differently if it can import it", item.place)
 
 
 def _named_in_string(case: Case) -> Iterator[Reason]:

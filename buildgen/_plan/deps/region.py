@@ -6,8 +6,10 @@ from buildgen._resolve.index import Index
 
 
 def region_of(index: Index, provisional: list[Verdict]) -> set[str]:
-    """Whether a dep closes a cycle depends on all that it could reach. Whether an unused one can
-    go depends on all that could reach it, and so do the cycles that it lies on.
+    """The labels of all targets that must be judged before these verdicts are final.
+
+    Whether a new dep closes a cycle depends on all that it could reach. Whether an unused dep can
+    go depends on all that could reach it. So does each cycle through an unused dep.
     """
     targets, umbrellas = index.targets.by_label, index.umbrellas
 

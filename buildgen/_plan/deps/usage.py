@@ -78,7 +78,7 @@ class Usage:
 
     @cached_property
     def modules(self) -> dict[str, tuple[str, int]]:
-        """Each name that an absolute import spells, and the module that holds it."""
+        """`a.b` and `a` for `import a.b` or `from a import b`, each with its file and line."""
         return {x: at for name, at in self._names.items() for x in (name, name.rpartition(".")[0])}
 
     @cached_property
