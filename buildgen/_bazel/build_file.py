@@ -7,24 +7,35 @@ from buildgen._bazel import label
 from buildgen._bazel.attributes import AttributeReader
 from buildgen._bazel.bzl import Sources
 from buildgen._bazel.calls import frozen, read_rule, take_declared
-from buildgen._bazel.evaluation import Evaluation, StatementCall
-from buildgen._bazel.rules import Attribute, Export, Load, Package, Rule
-from buildgen._guess.rules import may_be_about_python, may_be_test, wraps_stock_rule
-from buildgen._starlark.limits import LimitError, StarlarkError
+from buildgen._bazel.evaluation import Evaluation, Outcome, StatementCall, as_existing
+from buildgen._bazel.macro_calls import MacroCalls, unexpanded
+from buildgen._bazel.rules import Attribute, Expansion, Export, Load, Package, Rule, Unexpanded
+from buildgen._guess.rules import (
+    is_compiled_kind,
+    may_be_about_python,
+    may_be_test,
+    wraps_stock_rule,
+)
+from buildgen._starlark.limits import Budget, StarlarkError
 from buildgen._starlark.parse import decode
-from buildgen._starlark.plain import parse_build_file
+from buildgen._starlark.plain import PlainKeyword, parse_build_file
 from buildgen._starlark.values import Contents, Keywords, Value
 
 _NO_RULES = frozenset(["exports_files", "fail", "licenses", "package", "print"])
 
 
 class BuildFile:
-    def __init__(self, sources: Sources, name: str, path: str, files: Sequence[str]) -> None:
+    def __init__(
+        self, sources: Sources, name: str, path: str, files: Sequence[str], left: Unexpanded | None
+    ) -> None:
         self._sources = sources
         self._name = name
         self._path = path
-        self._files = files
-        self._evaluation = self._new_evaluation()
+        self._left = left
+        self._evaluation = Evaluation(sources, f"//{name}:BUILD", files)
+        self._evaluation.existing_rules = self._existing_rules
+        self._macro_calls = MacroCalls(sources, self._evaluation, frozenset(files))
+        self._macro_budget = Budget()
         self._rules: list[Rule] = []
         self._unnamed: list[Rule] = []
         self._hidden: list[Rule] = []
@@ -32,45 +43,46 @@ class BuildFile:
         self._defaults: dict[str, Attribute] = {}
         self._first_by_name: dict[str, Rule] = {}
         self._shared_names: set[str] = set()
-        self._macro_calls: set[ast.Call] = set()
-        self._is_unsure = False
+        self._compiled_shapes: set[object] = set()
+        """Of the calls that came down to C++ or the like. Others of the same shape will too."""
+        self._is_unsure = self._has_unknown_names = False
 
     def read(self, data: bytes) -> Package:
         try:
-            return self._read(decode(data))
+            package = self._read(decode(data))
         except StarlarkError as error:
-            problem = error.line or self._evaluation.line, error.reason
+            package = self._broken(error.line, error.reason)
         except (RecursionError, MemoryError):
-            problem = self._evaluation.line, "the file is too large or too deeply nested"
-        return Package(self._name, self._path, problem=problem)
+            package = self._broken(0, "the file is too large or too deeply nested")
+        return package._replace(loaded=self._evaluation.loader.paths)
 
-    def _new_evaluation(self) -> Evaluation:
-        return Evaluation(self._sources, f"//{self._name}:BUILD", self._files)
+    def _broken(self, line: int, reason: str) -> Package:
+        return Package(self._name, self._path, problem=(line or self._evaluation.line, reason))
 
     def _read(self, text: str) -> Package:
-        tree = parse_build_file(text)
         evaluation = self._evaluation
         reader = AttributeReader(evaluation, text)
-        for call in evaluation.statement_calls(tree):
+        for call in evaluation.statement_calls(parse_build_file(text)):
             self._declare(reader, call)
-        self._collect_hidden()
-        if self._macro_calls and (self._has_unclaimed_source() or self._lists_absent_source()):
-            self._expand_macros(tree)
-        testonly = self._defaults.get("default_testonly")
+        self._hidden += take_declared(evaluation)
+        for args, kwargs in evaluation.exported:
+            self._export(args, kwargs, None)
+        unnamed = self._unnamed + [rule for rule in self._hidden if not rule.name]
         return Package(
             self._name,
             self._path,
             rules=tuple(frozen(r) if r.name in self._shared_names else r for r in self._rules),
             loads=tuple(Load(name, *symbol) for name, symbol in evaluation.module.loads.items()),
             default_visibility=self._defaults.get("default_visibility"),
-            default_testonly=testonly is not None and testonly.values == ("True",),
+            default_testonly=self._macro_calls.default_testonly,
             managed=reader.comments.managed,
             exports=tuple(self._exports),
-            globs=tuple(evaluation.globs | self._evaluation.globs),
+            globs=tuple(evaluation.globs),
             directives=tuple(reader.comments.directives),
             variables=tuple(evaluation.module.names),
             hidden_rules=tuple(rule for rule in self._hidden if rule.name),
-            has_unknown_sources=self._has_unknown_sources(),
+            has_unknown_sources=self._has_unknown_sources(unnamed),
+            has_unknown_names=self._has_unknown_names or bool(unnamed or evaluation.lost_calls),
         )
 
     def _declare(self, reader: AttributeReader, call: StatementCall) -> None:
@@ -80,11 +92,14 @@ class BuildFile:
             self._export(*self._evaluation.arguments(call.node, call.scope), call)
         elif call.kind == "package":
             self._defaults = read_rule(self._evaluation, reader, call).attrs
+            testonly = self._defaults.get("default_testonly")
+            self._macro_calls.default_testonly = bool(testonly and testonly.values == ("True",))
 
     def _add(self, rule: Rule, call: StatementCall) -> None:
-        is_macro = rule.load and not label.is_external(rule.load)
-        if is_macro and not rule.compiled and not (rule.name and "srcs" in rule.attrs):
-            self._macro_calls.add(call.node)
+        is_macro = rule.load and not label.is_external(self._sources.local(rule.load))
+        is_sure_of_name = _surely_takes_its_name(rule)
+        if is_macro and not self._is_left(rule):
+            rule = self._expanded(rule, call)
         if not rule.name:
             self._is_unsure |= "name" in rule.attrs and not rule.compiled
             if not is_macro:
@@ -95,10 +110,56 @@ class BuildFile:
             return
         first = self._first_by_name.setdefault(rule.name, rule)
         if first is not rule:
-            if _surely_takes_its_name(first) and _surely_takes_its_name(rule):
+            if is_sure_of_name and _surely_takes_its_name(first):
                 reason = f"the target name {rule.name!r} is already used on line {first.line}"
                 raise StarlarkError(reason, rule.line)
             self._shared_names.add(rule.name)
+
+    def _is_left(self, rule: Rule) -> bool:
+        if self._left is None:
+            return False
+        return self._left.covers(rule) or _shape(rule) in self._compiled_shapes
+
+    def _expanded(self, rule: Rule, call: StatementCall) -> Rule:
+        """Macros have a budget of their own: one that runs out of it leaves the file readable."""
+        evaluation, budget = self._evaluation, self._evaluation.budget
+        evaluation.budget, evaluation.follows_compiled = self._macro_budget, not self._left
+        outcome, has_srcs = None, "srcs" in rule.attrs
+        try:
+            macro = evaluation.evaluate(call.node.func, call.scope)
+            rule, hidden, outcome = self._macro_calls.read(rule, macro, *self._arguments(call))
+            self._hidden += hidden
+            if outcome and _is_only_compiled(outcome):
+                self._compiled_shapes.add(_shape(rule))
+        except (StarlarkError, RecursionError):
+            rule = unexpanded(rule, Expansion(is_whole=False))
+            self._is_unsure |= not has_srcs
+        finally:
+            evaluation.budget, evaluation.follows_compiled = budget, True
+        for args, kwargs in outcome.exported if outcome else ():
+            self._export(args, kwargs, None)
+        is_whole = bool(outcome and outcome.is_whole)
+        self._is_unsure |= not (is_whole or has_srcs) and may_be_about_python(call.kind)
+        self._has_unknown_names |= not is_whole
+        return rule
+
+    def _arguments(self, call: StatementCall) -> tuple[list[Value], Keywords]:
+        plain = [x for x in call.node.keywords if type(x) is PlainKeyword]
+        others = [x for x in call.node.keywords if type(x) is not PlainKeyword]
+        evaluation = self._evaluation
+        declared = len(evaluation.declared)
+        args, kwargs = evaluation.arguments(
+            ast.Call(call.node.func, call.node.args, others), call.scope
+        )
+        del evaluation.declared[declared:]  # reading the attributes has declared those already
+        return args, kwargs | {keyword.arg: keyword.evaluated() for keyword in plain}
+
+    def _existing_rules(self) -> Keywords:
+        rules = [rule for rule in self._rules + self._hidden if rule.name]
+        self._evaluation.budget.spend(sum(len(rule.attrs) for rule in rules))
+        sources = (text for rule in rules for text in rule.values("srcs"))
+        self._macro_calls.listed = {label.absolute(text, self._name) for text in sources}
+        return {name: _as_existing(rule, name) for rule in rules for name in _real_names(rule)}
 
     def _export(self, args: list[Value], kwargs: Keywords, call: StatementCall | None) -> None:
         budget = self._evaluation.budget
@@ -115,58 +176,43 @@ class BuildFile:
             for file in files.strings + files.possible
         ]
 
-    def _collect_hidden(self) -> None:
-        self._hidden += take_declared(self._evaluation)
-        exported, self._evaluation.exported = self._evaluation.exported, []
-        for args, kwargs in exported:
-            self._export(args, kwargs, None)
-
-    def _has_unclaimed_source(self) -> bool:
-        unclaimed = {file for file in self._files if file.endswith(".py")}
-        for rule in self._rules:
-            unclaimed.difference_update(rule.values("srcs"))
-        if not unclaimed:
-            return False
-        named = {export.file for export in self._exports}
-        for rule in self._rules:
-            for attribute in rule.attrs.values():
-                named.update(attribute.values)
-        spellings = ("", ":", f"//{self._name}:")
-        return any(all(start + file not in named for start in spellings) for file in unclaimed)
-
-    def _lists_absent_source(self) -> bool:
-        """Only a look into the macros tells a generated file from a deleted one."""
-        listed = {text.lstrip(":") for rule in self._rules for text in rule.values("srcs")}
-        absent = {text for text in listed if text.endswith(".py") and "//" not in text}
-        outputs = (
-            text for rule in self._rules for text in rule.values("out") + rule.values("outs")
-        )
-        return bool(absent.difference(self._files, outputs))
-
-    def _expand_macros(self, tree: ast.Module) -> None:
-        """Run the file again, so that each macro gets its arguments as they were at its call."""
-        evaluation = self._evaluation = self._new_evaluation()
-        evaluation.follows_compiled = False
-        try:
-            for call in evaluation.statement_calls(tree):
-                if call.node not in self._macro_calls:
-                    continue
-                # What the rest of the file declares was collected in the first run.
-                evaluation.declared, evaluation.exported, evaluation.lost_calls = [], [], 0
-                evaluation.expand(call)
-                self._collect_hidden()
-                if evaluation.lost_calls and may_be_about_python(call.kind):
-                    self._is_unsure = True
-        except LimitError:
-            self._is_unsure = True
-
-    def _has_unknown_sources(self) -> bool:
-        unnamed = self._unnamed + [rule for rule in self._hidden if not rule.name]
+    def _has_unknown_sources(self, unnamed: list[Rule]) -> bool:
         return (
             self._is_unsure
             or any(map(_may_have_more_sources, self._rules + self._hidden + unnamed))
             or any(_has_python(attribute) for rule in unnamed for attribute in rule.attrs.values())
         )
+
+
+def _shape(call: Rule) -> object:
+    """Its macro and the names of its arguments, with those that may switch Python on."""
+    switches = {"True", "False"}
+    values = (x for held in call.attrs.values() for x in held.values if x in switches or "py" in x)
+    return call.kind, frozenset(call.attrs.keys() - {"visibility"}), *values
+
+
+def _is_only_compiled(outcome: Outcome) -> bool:
+    kinds = [declared.symbol.name for declared in outcome.declared]
+    return outcome.is_whole and bool(kinds) and all(map(is_compiled_kind, kinds))
+
+
+def _real_names(rule: Rule) -> tuple[str, ...]:
+    """A call that was expanded to no Python rule has its hidden rules to speak for it."""
+    found = rule.expansion
+    if found and found.is_whole and not found.symbol:
+        return ()
+    return (found and found.names) or (rule.name,)
+
+
+def _as_existing(rule: Rule, name: str) -> Keywords:
+    attrs: Keywords = {"name": name}
+    for attr, held in rule.attrs.items():
+        is_list = any(held.lines) or attr.endswith(("s", "data", "visibility"))
+        text = rule.text(attr)
+        attrs[attr] = (
+            list(held.values) if is_list else {"True": True, "False": False}.get(text, text)
+        )
+    return as_existing((rule.expansion and rule.expansion.symbol) or rule.symbol, attrs)
 
 
 def _literal_exports(call: ast.Call) -> set[object]:
@@ -188,5 +234,5 @@ def _may_have_more_sources(rule: Rule) -> bool:
     srcs = rule.attrs.get("srcs")
     if srcs is None or srcs.complete or rule.compiled:
         return False
-    names = f"{rule.kind} {rule.symbol}"
+    names = f"{rule.kind} {rule.symbol} {rule.expansion.symbol if rule.expansion else ''}"
     return may_be_test(names) or may_be_about_python(names) or _has_python(srcs)

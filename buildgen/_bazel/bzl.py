@@ -5,13 +5,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from buildgen._bazel import label
+from buildgen._bazel.definitions import Definition
 from buildgen._starlark.interpreter import Flow, Interpreter
 from buildgen._starlark.limits import StarlarkError, check_nesting
 from buildgen._starlark.parse import as_load, decode, dotted_name, parse
 from buildgen._starlark.values import UNKNOWN, Opaque, Scope, Symbol, Value
-
-NEW_RULE = Opaque()
-"""What `rule()` returns. It takes the name of the global that it is assigned to."""
 
 _BYTES_PER_STEP = 4
 
@@ -30,9 +28,14 @@ class Source(NamedTuple):
 class Sources:
     """Parsed files. Only syntax is shared between evaluations, so none can affect another."""
 
-    def __init__(self, read: Callable[[str], bytes]) -> None:
+    def __init__(self, read: Callable[[str], bytes], own_prefixes: tuple[str, ...]) -> None:
         self._read = read
+        self._own_prefixes = own_prefixes
         self._parsed: dict[str, Source | None] = {}
+
+    def local(self, text: str) -> str:
+        """A label without this repository's own name."""
+        return text[text.index("//") :] if text.startswith(self._own_prefixes) else text
 
     def read(self, file: str) -> bytes | None:
         """The bytes of the file with this label, if it is in the workspace."""
@@ -131,12 +134,18 @@ class Loader:
         self._modules: dict[str, Module | None] = {}
         self._loaded_by: dict[str, set[str]] = {}
 
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """The files that have been asked for, whether or not they exist."""
+        return tuple(sorted(map(label.path_of, self._modules)))
+
     def load(self, symbol: Symbol, importer: str = "") -> Value:
         """The value of a symbol. One of another repository is opaque but keeps its name."""
-        if label.is_external(symbol.file):
+        file = self._sources.local(symbol.file)
+        if label.is_external(file):
             return Opaque(symbol=symbol)
-        self._note_load(importer, symbol.file)
-        module = self._module(symbol.file)
+        self._note_load(importer, file)
+        module = self._module(file)
         if module is None:
             return UNKNOWN
         if symbol.name in module.names:
@@ -158,8 +167,9 @@ class Loader:
         finally:
             self._interpreter.running = running
         match statement:
-            case ast.Assign(targets=[ast.Name(id=name)]) if module.names.get(name) is NEW_RULE:
-                module.names[name] = Opaque(symbol=Symbol(module.file, name))
+            case ast.Assign(targets=[ast.Name(id=name)]):
+                if isinstance(value := module.names.get(name), Definition) and not value.symbol:
+                    value.symbol = Symbol(module.file, name)
         return flow is Flow.NEXT
 
     def _module(self, file: str) -> Module | None:

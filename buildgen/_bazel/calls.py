@@ -5,7 +5,7 @@ import ast
 from msgspec.structs import replace
 
 from buildgen._bazel.attributes import AttributeReader, attribute_of, fixed
-from buildgen._bazel.evaluation import Evaluation, StatementCall
+from buildgen._bazel.evaluation import Declared, Evaluation, StatementCall
 from buildgen._bazel.rules import Attribute, Rule
 from buildgen._guess.rules import is_compiled_kind
 from buildgen._starlark.limits import StarlarkError
@@ -55,13 +55,14 @@ def read_rule(evaluation: Evaluation, reader: AttributeReader, call: StatementCa
 def take_declared(evaluation: Evaluation) -> list[Rule]:
     """The rules that functions have declared since this was last called."""
     declared, evaluation.declared = evaluation.declared, []
-    rules = []
-    for symbol, kwargs, line in declared:
-        given = {key: value for key, value in kwargs.items() if value is not None}
-        attrs = _attributes_of(evaluation, given, line)
-        name, compiled = _take_name(attrs), _is_compiled(symbol.name, attrs)
-        rules.append(Rule(name, symbol.name, *symbol, line, attrs, False, "", compiled))
-    return rules
+    return [hidden_rule(evaluation, one) for one in declared]
+
+
+def hidden_rule(evaluation: Evaluation, declared: Declared) -> Rule:
+    symbol, kwargs, line = declared
+    attrs = _attributes_of(evaluation, {k: v for k, v in kwargs.items() if v is not None}, line)
+    name, compiled = _take_name(attrs), _is_compiled(symbol.name, attrs)
+    return Rule(name, symbol.name, *symbol, line, attrs, False, "", compiled)
 
 
 def frozen(rule: Rule) -> Rule:

@@ -1,15 +1,24 @@
 """The Starlark interpreter with what Bazel adds to it: glob, select, labels and rules."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from buildgen._bazel import label
-from buildgen._bazel.bzl import NEW_RULE, Loader, Module, Sources, loads_of
+from buildgen._bazel.bzl import Loader, Module, Sources, loads_of
+from buildgen._bazel.definitions import (
+    Definition,
+    attr_schema,
+    check_arguments,
+    define_macro,
+    define_rule,
+    implementation_arguments,
+)
 from buildgen._bazel.glob import candidates, glob_sorted
 from buildgen._bazel.rules import Glob
 from buildgen._guess.rules import is_compiled_kind
+from buildgen._starlark.functions import Failure
 from buildgen._starlark.interpreter import Flow, Interpreter
 from buildgen._starlark.limits import StarlarkError, check_nesting
 from buildgen._starlark.parse import dotted_name
@@ -41,6 +50,24 @@ class StatementCall(NamedTuple):
     """False under a condition that could not be evaluated."""
 
 
+class Declared(NamedTuple):
+    """A call of a rule, or of another repository's macro, inside a function or a value."""
+
+    symbol: Symbol
+    kwargs: Keywords
+    line: int
+
+
+class Outcome(NamedTuple):
+    """What one call of a macro did."""
+
+    declared: list[Declared]
+    exported: list[tuple[list[Value], Keywords]]
+    is_whole: bool
+    """False if some call in it went to something that has not even a name."""
+    reads_other_rules: bool
+
+
 class Evaluation(Interpreter):
     """One evaluation of a BUILD, MODULE.bazel or WORKSPACE file, or of a macro."""
 
@@ -52,13 +79,15 @@ class Evaluation(Interpreter):
         self.line = 1
         """Where the top-level statement in progress starts."""
         self.globs: dict[Glob, None] = {}
-        self.declared: list[tuple[Symbol, Keywords, int]] = []
-        """Rules that were declared inside a function or a value, with their attributes and line."""
+        self.declared: list[Declared] = []
         self.exported: list[tuple[list[Value], Keywords]] = []
         self.lost_calls = 0
         """How many calls failed, or went to something that has not even a name."""
         self.follows_compiled = True
         """False leaves compiled rules inside a macro at their names, which is quicker."""
+        self.existing_rules: Callable[[], Keywords] | None = None
+        """What `native.existing_rules()` gives before the call in progress."""
+        self._reads_other_rules = False
         self._files = files
         self._matches: dict[tuple[Glob, bool], list[str]] = {}
 
@@ -130,6 +159,25 @@ class Evaluation(Interpreter):
         """Make the call, so that what it declares is added to `declared`."""
         self.evaluate(call.node, call.scope)
 
+    def outcome(self, macro: Value, args: list[Value], kwargs: Keywords) -> Outcome | None:
+        """Call a macro, which gets copies of its lists and dicts. None if Bazel would stop."""
+        outer = self.declared, self.exported, self.lost_calls
+        self.declared, self.exported, self.lost_calls = [], [], 0
+        self._reads_other_rules = False
+        self.running.append(ast.Pass())  # so that a failure is raised, and not taken for opaque
+        try:
+            self.call(
+                macro, [*map(_copy, args)], {k: _copy(v) for k, v in kwargs.items()}, self.module
+            )
+            return Outcome(
+                self.declared, self.exported, not self.lost_calls, self._reads_other_rules
+            )
+        except Failure:
+            return None
+        finally:
+            self.running.pop()
+            self.declared, self.exported, self.lost_calls = outer
+
     def perform(self, node: ast.expr, scope: Scope) -> None:
         if self.follows_compiled or not isinstance(node, ast.Call):
             self.evaluate(node, scope)
@@ -144,6 +192,10 @@ class Evaluation(Interpreter):
 
     def call_opaque(self, callee: Opaque, args: list[Value], kwargs: Keywords, file: str) -> Value:
         symbol = callee.symbol
+        if isinstance(callee, Definition):
+            check_arguments(callee, kwargs)
+            if callee.implementation:
+                return self._call_symbolic(callee, kwargs)
         if symbol is None:
             self.effects += 1
             self.lost_calls += 1
@@ -157,13 +209,20 @@ class Evaluation(Interpreter):
         found = one_of(self.budget, [[*v.values()] if isinstance(v, dict) else v for v in given])
         return Opaque(tuple(filter(_names_target_or_source, found.strings)), uses=found.uses)
 
+    def _call_symbolic(self, macro: Definition, kwargs: Keywords) -> None:
+        """Its targets are private unless it hands them its own `visibility`."""
+        arguments, start = implementation_arguments(macro, kwargs, self.package), len(self.declared)
+        self.call(macro.implementation, [], arguments, self.module)
+        for declared in self.declared[start:]:
+            declared.kwargs.setdefault("visibility", [label.PRIVATE])
+
     def _declare(self, symbol: Symbol, kwargs: Keywords) -> None:
         """Record the arguments as they are now: a macro may go on to change its lists."""
         self.effects += 1
         lists = {key: value for key, value in kwargs.items() if isinstance(value, list)}
         self.budget.spend(10 + sum(map(len, lists.values())))
         copies = {key: list(value) for key, value in lists.items()}
-        self.declared.append((symbol, kwargs | copies, self.line))
+        self.declared.append(Declared(symbol, kwargs | copies, self.line))
 
     def _native(
         self, name: str, args: list[Value], kwargs: Keywords, file: str
@@ -184,7 +243,16 @@ class Evaluation(Interpreter):
             case "repository_name" | "repo_name", []:
                 return ("" if name == "repo_name" else "@",)
             case "rule" | "repository_rule", _:
-                return (NEW_RULE,)
+                return (define_rule(kwargs) if name == "rule" else Definition(),)
+            case "macro", _:
+                return (define_macro(args, kwargs),)
+            case _ if name.startswith("attr."):
+                return (attr_schema(name.removeprefix("attr."), kwargs, file),)
+            case "existing_rules", [] if self.existing_rules:
+                self._reads_other_rules = True
+                return (self._rules_so_far(self.existing_rules()),)
+            case "existing_rule", [str() as text] if self.existing_rules:
+                return (self._rules_so_far(self.existing_rules()).get(text),)
             case "use_extension" | "use_repo_rule", _:
                 return (self._extension(args, kwargs),)
             case "exports_files", _:
@@ -192,6 +260,12 @@ class Evaluation(Interpreter):
                 self.exported.append((args, kwargs))
                 return (None,)
         return None
+
+    def _rules_so_far(self, before: Keywords) -> Keywords:
+        self.effects += 1
+        self.budget.spend(len(before) + len(self.declared))
+        named = (x for x in self.declared if isinstance(x.kwargs.get("name"), str))
+        return before | {x.kwargs["name"]: as_existing(x.symbol.name, x.kwargs) for x in named}
 
     def _extension(self, args: list[Value], kwargs: Keywords) -> Opaque:
         names = ("extension_bzl_file", "extension_name")
@@ -235,6 +309,25 @@ def callee_symbol(callee: Value) -> Symbol | None:
     if isinstance(callee, Function) and isinstance(callee.node, ast.FunctionDef):
         return Symbol(callee.scope.file, callee.node.name)
     return callee.symbol if isinstance(callee, Opaque) else None
+
+
+def as_existing(kind: str, attrs: Keywords) -> Keywords:
+    """A rule as `native.existing_rules()` shows it: lists are tuples, and labels have a colon."""
+    found = {
+        key: tuple(x) if isinstance(x, list) else x for key, x in attrs.items() if x is not None
+    }
+    for key in found.keys() & {"srcs", "deps", "data"}:
+        if isinstance(found[key], tuple):
+            found[key] = tuple(f":{x}" if _is_bare(x) else x for x in found[key])
+    return {"kind": kind, "tags": (), "testonly": False} | found
+
+
+def _is_bare(value: Value) -> bool:
+    return isinstance(value, str) and not value.startswith((":", "//", "@"))
+
+
+def _copy(value: Value) -> Value:
+    return value.copy() if type(value) in (list, dict) else value
 
 
 def _names_target_or_source(text: str) -> bool:

@@ -8,8 +8,8 @@ from buildgen._bazel.attributes import AttributeReader
 from buildgen._bazel.build_file import BuildFile
 from buildgen._bazel.bzl import Sources
 from buildgen._bazel.calls import read_rule, take_declared
-from buildgen._bazel.evaluation import Evaluation, callee_symbol
-from buildgen._bazel.rules import Package, Rule
+from buildgen._bazel.evaluation import Evaluation
+from buildgen._bazel.rules import Package, Rule, Unexpanded
 from buildgen._starlark.limits import StarlarkError
 from buildgen._starlark.operators import member
 from buildgen._starlark.parse import decode, parse
@@ -22,26 +22,23 @@ _REFUSALS = (StarlarkError, RecursionError, MemoryError)
 class Reader:
     """Evaluates Starlark files, and parses each .bzl file only once."""
 
-    def __init__(self, read: Callable[[str], bytes]) -> None:
-        """`read` gives the bytes at a path from the workspace root, or raises OSError."""
-        self._sources = Sources(read)
+    def __init__(self, read: Callable[[str], bytes], own_prefixes: tuple[str, ...] = ()) -> None:
+        """`read` gives the bytes at a path from the workspace root, or raises OSError.
 
-    def package(self, name: str, build_file: str, data: bytes, files: Sequence[str]) -> Package:
+        A label that starts with one of `own_prefixes`, such as `@shop//`, is of this workspace.
+        """
+        self._sources = Sources(read, own_prefixes)
+
+    def package(
+        self,
+        name: str,
+        build_file: str,
+        data: bytes,
+        files: Sequence[str],
+        unexpanded: Unexpanded | None = None,
+    ) -> Package:
         """Read a BUILD file. `files` are those of its package, by their paths inside it."""
-        return BuildFile(self._sources, name, build_file, files).read(data)
-
-    def expand(
-        self, package: str, load: str, symbol: str, arguments: dict[str, object]
-    ) -> tuple[Rule, ...]:
-        """What a macro of the workspace declares, down to rules and other repositories' macros."""
-        if label.is_external(load):
-            return ()
-        evaluation = Evaluation(self._sources, f"//{package}:BUILD")
-        with suppress(*_REFUSALS):
-            macro = _load(evaluation, load, symbol)
-            evaluation.call(macro, [], _to_starlark(arguments), evaluation.module)
-            return tuple(rule for rule in take_declared(evaluation) if rule.name)
-        return ()
+        return BuildFile(self._sources, name, build_file, files, unexpanded).read(data)
 
     def call(self, load: str, symbol: str, *arguments: object) -> tuple[str, ...] | None:
         """The strings that a function of the workspace returns; None if they are not all known."""
@@ -53,14 +50,6 @@ class Reader:
             if found.complete and not found.uses:
                 return tuple(dict.fromkeys(found.strings + found.possible))
         return None
-
-    def origin(self, load: str, symbol: str) -> tuple[str, str]:
-        """The file and name that a symbol has once re-exports are followed."""
-        with suppress(*_REFUSALS):
-            found = callee_symbol(_load(Evaluation(self._sources, "//:BUILD"), load, symbol))
-            if found:
-                return found.file, found.name
-        return load, symbol
 
     def declarations(self, path: str, data: bytes) -> tuple[Rule, ...]:
         """The calls of a MODULE.bazel or WORKSPACE file, as far as it can be read."""

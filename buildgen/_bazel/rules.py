@@ -40,8 +40,35 @@ class Attribute(Record, frozen=True):
     """Values that only a `select` branch, or an argument of an opaque call, gives."""
 
 
+class Expansion(Record, frozen=True):
+    """The Python rules that a call of a macro of the workspace makes from one argument of deps."""
+
+    load: str = ""
+    symbol: str = ""
+    """The main one of those rules; empty if the macro declares none that can be seen."""
+    deps_attr: str = ""
+    """The argument that leads to their `deps`; empty if none does."""
+    implicit_deps: tuple[str, ...] = ()
+    """Their other deps, in full form."""
+    names: tuple[str, ...] = ()
+    """What they are called, with the one to depend on first; empty if just by the rule's name."""
+    is_testonly: bool = False
+    parameters: tuple[str, ...] = ()
+    """The arguments that the macro takes; empty if it takes any."""
+    added_attrs: tuple[str, ...] = ()
+    """The attributes of the rule that the macro sets, and the call does not."""
+    is_whole: bool = True
+    """False if the macro could not be followed to its end."""
+    fails: bool = False
+    """True if it stops with an error, as far as evaluation can tell."""
+    is_reexport: bool = False
+    """True if the macro is just that rule, under another name."""
+    call: str = ""
+    """For a hidden rule, the name of the call that has `deps_attr`, if that can be edited."""
+
+
 class Rule(Record, frozen=True):
-    """One call of a rule or macro, with its attributes."""
+    """One call of a rule or macro, with its attributes and what the macro makes of those."""
 
     name: str
     kind: str
@@ -58,6 +85,21 @@ class Rule(Record, frozen=True):
     """The comment that marks the whole rule as kept."""
     compiled: bool = False
     """True for C, C++ and the like. Their deps are not read: no Python import needs them."""
+    expansion: Expansion | None = None
+
+    @property
+    def call(self) -> str:
+        """The name of the call in which its deps can be edited; empty if there is none."""
+        return self.name if self.editable else self.expansion.call if self.expansion else ""
+
+    @property
+    def arguments(self) -> set[str]:
+        """The attributes that are written in the call."""
+        return self.attrs.keys() - (self.expansion.added_attrs if self.expansion else ())
+
+    def takes(self, attr: str) -> bool:
+        parameters = self.expansion.parameters if self.expansion else ()
+        return not parameters or attr in parameters
 
     def values(self, attr: str) -> tuple[str, ...]:
         found = self.attrs.get(attr)
@@ -66,6 +108,22 @@ class Rule(Record, frozen=True):
     def text(self, attr: str) -> str:
         values = self.values(attr)
         return values[0] if len(values) == 1 else ""
+
+
+class Unexpanded(NamedTuple):
+    """The calls that a reading leaves as they are written, to save time.
+
+    Those of macros for C++ and the like are always among them. A macro is its symbol, alone or
+    after the label of its file and a space.
+    """
+
+    with_srcs: tuple[str, ...] = ()
+    """Macros whose calls need no expansion if they list their sources."""
+    always: tuple[str, ...] = ()
+
+    def covers(self, rule: Rule) -> bool:
+        names = self.always + self.with_srcs if "srcs" in rule.attrs else self.always
+        return rule.compiled or rule.symbol in names or f"{rule.load} {rule.symbol}" in names
 
 
 class Load(NamedTuple):
@@ -113,8 +171,12 @@ class Package(NamedTuple):
     variables: tuple[str, ...] = ()
     """Names that the file assigns, which a new `load` must not take."""
     hidden_rules: tuple[Rule, ...] = ()
-    """What its macros declare, looked into only if a Python file here is unnamed or absent."""
+    """What its macros declare, but for the rules that an `Expansion` stands for."""
     has_unknown_sources: bool = False
     """True if something that could not be evaluated may own Python files here."""
+    has_unknown_names: bool = False
+    """True if something that could not be evaluated may declare targets here."""
+    loaded: tuple[str, ...] = ()
+    """The paths of the `.bzl` files that reading it took."""
     problem: tuple[int, str] | None = None
     """Line and reason, if the file cannot be read. Nothing else is then known of it."""

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from buildgen._bazel.rules import Package
+from buildgen._bazel.rules import Package, Unexpanded
 from buildgen._facts.tasks import Task, Worker, become_worker, run_as_worker
 from buildgen._python.source import Audit, Source
 from buildgen._workspace.cache import Table
 from buildgen._workspace.encoding import decoded, encoded
 from buildgen._workspace.files import Files, Stamp, digest_of
+from buildgen._workspace.root import own_prefixes
 from buildgen._workspace.tree import Tree
 
 if TYPE_CHECKING:
@@ -39,7 +40,8 @@ class Facts:
         """The sources of which more was read than their scan."""
         self._table = table
         self._jobs = jobs
-        self._worker = Worker(files, self.loadable)
+        self.own_prefixes = own_prefixes(tree.has_file, files.text)
+        self._worker = Worker(files, self.loadable, self.own_prefixes)
         self._pool: Pool | None = None
 
     def as_if(self, contents: Mapping[str, bytes | None]) -> "Facts":
@@ -52,12 +54,16 @@ class Facts:
         if self._pool:
             self._pool.close()
             self._pool = None
-            for path in self.loadable:  # the workers read these on their own
+            for path in self._bzl_digests:  # the workers read these on their own
                 self.files.recheck(path)
 
     @cached_property
-    def _bzl_digest(self) -> str:
-        return _digest([(path, self.files.digest(path)) for path in sorted(self.loadable)])
+    def _bzl_digests(self) -> dict[str, str]:
+        return {path: self.files.digest(path) for path in sorted(self.loadable)}
+
+    @cached_property
+    def _bzl_state(self) -> str:
+        return _digest((self._bzl_digests, self.own_prefixes))
 
     def remember(self, key: object, compute: Callable[[], object]) -> Any:
         """`compute()` as plain lists and tables. It must depend on nothing but `key`."""
@@ -72,7 +78,13 @@ class Facts:
 
     def evaluated(self, key: object, evaluate: Callable[["Reader"], object]) -> Any:
         """Like `remember`, for what also depends on `.bzl` files."""
-        return self.remember((key, self._bzl_digest), lambda: evaluate(self._worker.reader))
+        return self.remember((key, self._bzl_state), lambda: evaluate(self._worker.reader))
+
+    def trial(self, package: str, text: str, files: Sequence[str]) -> Package:
+        """What a BUILD file with this text would declare."""
+        return self._worker.reader.package(
+            package, "", text.encode(errors="surrogateescape"), files
+        )
 
     def concerns_python(self, package: str) -> bool:
         path = self.tree.build_files[package]
@@ -81,14 +93,39 @@ class Facts:
         except OSError:
             return True
 
-    def packages(self, names: Iterable[str]) -> Iterator[Package]:
-        """Begins at once, so that the caller can do other work before it iterates."""
+    def packages(self, names: Iterable[str], unexpanded: Unexpanded | None) -> Iterator[Package]:
+        """Begins at once, so that the caller can do other work before it iterates.
+
+        Each is stored with the `.bzl` files that it took, so that a change to others leaves it be.
+        """
+        tree, digests = self.tree, self._bzl_digests
         tasks = [
-            Task("package", self.tree.build_files[name], (name, self.tree.package_files(name)))
+            Task("package", tree.build_files[name], (name, tree.package_files(name), unexpanded))
             for name in names
         ]
-        contexts = [_digest((task, self._bzl_digest)) for task in tasks]
-        return self._start(tasks, contexts, Package)
+
+        def load_state(loaded: Iterable[str]) -> str:
+            return "".join([digests.get(path, "-") for path in loaded])
+
+        contexts = [_digest((task, self.own_prefixes)) for task in tasks]
+        keys = [
+            context + self.files.digest(x.path) for x, context in zip(tasks, contexts, strict=True)
+        ]
+        loaded = (decoded(self._table.get(f"loads of {key}") or encoded(())) for key in keys)
+        stored = [self._table.get(key + load_state(x)) for key, x in zip(keys, loaded, strict=True)]
+        fresh = self._run([task for task, data in zip(tasks, stored, strict=True) if data is None])
+
+        def answers() -> Iterator[Package]:
+            for task, key, known in zip(tasks, keys, stored, strict=True):
+                stamp, data = (None, known) if known else next(fresh)
+                package: Package = decoded(data, Package)
+                if stamp:
+                    self.files.record(task.path, stamp)
+                    self._table.put(f"loads of {key}", encoded(package.loaded))
+                    self._table.put(key + load_state(package.loaded), data)
+                yield package
+
+        return answers()
 
     def sources(self, paths: Sequence[str], loaders: tuple[str, ...]) -> Iterator[Source]:
         self.loaders = loaders
@@ -132,7 +169,7 @@ class Facts:
 
             _ = self._worker.reader  # imported once here, and not again in each forked worker
             try:
-                prepare = partial(become_worker, self.files.root, self.loadable)
+                prepare = partial(become_worker, self.files.root, self.loadable, self.own_prefixes)
                 self._pool = self._pool or Pool(self._jobs, prepare)
                 return self._pool.start(run_as_worker, tasks)
             except CANNOT_START:

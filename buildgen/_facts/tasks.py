@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from buildgen._bazel.rules import Package
+from buildgen._bazel.rules import Package, Unexpanded
 from buildgen._python.source import Audit, Problem, Source
 from buildgen._workspace.encoding import encoded
 from buildgen._workspace.files import Files, Stamp
@@ -20,15 +20,16 @@ class Task(NamedTuple):
 
 
 class Worker:
-    def __init__(self, files: Files, loadable: frozenset[str]) -> None:
+    def __init__(self, files: Files, loadable: frozenset[str], own: tuple[str, ...]) -> None:
         self._files = files
+        self._own_prefixes = own
         self._loadable = loadable
 
     @cached_property
     def reader(self) -> "Reader":
         from buildgen._bazel.reader import Reader
 
-        return Reader(self._load)
+        return Reader(self._load, self._own_prefixes)
 
     def _load(self, path: str) -> bytes:
         if path not in self._loadable:
@@ -40,10 +41,17 @@ class Worker:
         work: Callable[..., object] = getattr(self, f"_{task.kind}")
         return stamp, encoded(work(task.path, data, *task.arguments))
 
-    def _package(self, path: str, data: bytes | OSError, name: str, files: list[str]) -> Package:
+    def _package(
+        self,
+        path: str,
+        data: bytes | OSError,
+        name: str,
+        files: list[str],
+        unexpanded: Unexpanded | None,
+    ) -> Package:
         if isinstance(data, OSError):
             return Package(name, path, problem=(1, str(data.strerror)))
-        return self.reader.package(name, path, data, files)
+        return self.reader.package(name, path, data, files, unexpanded)
 
     def _source(
         self, path: str, data: bytes | OSError, is_package: bool, loaders: tuple[str, ...]
@@ -65,9 +73,9 @@ class Worker:
 _worker: Worker
 
 
-def become_worker(root: str, loadable: frozenset[str]) -> None:
+def become_worker(root: str, loadable: frozenset[str], own_prefixes: tuple[str, ...]) -> None:
     global _worker
-    _worker = Worker(Files(root), loadable)
+    _worker = Worker(Files(root), loadable, own_prefixes)
 
 
 def run_as_worker(task: Task) -> tuple[Stamp, bytes]:

@@ -16,6 +16,7 @@ wraps_stock_rule = _named(r"py_(library|binary|test)$")
 is_library = _named(r"library$")
 is_test = _named(r"_test$")
 may_be_test = _named(r"test")
+may_hold_deps = _named(r"(^|_)dep(s|endencies)(_|$)")
 promises_strict_deps = _named(r"strict")
 is_cc_rule = _named(r"^cc_")
 is_compiled_kind = _named(r"^(cc_|(go|java|kt|objc|rust|swift)_|(?!.*py)(.*_)?cc_)")
@@ -30,6 +31,9 @@ generates_no_source = _named(
     r"^(cc|sh|pkg|oci|container|pip)_|pip_|"
     r"(^|_)(test|suite|binary|image|layer|wheel|package|venv|filegroup|alias|gazelle)$"
 )
+is_plain_rule = _named(r"^((py|cc|sh|java)_(library|binary|test)|proto_library)$")
+names_after_call = _named(r"(_library|_binary|_test|_extension|_files?|_flag|_setting|^filegroup)$")
+"""Whatever it declares has the name of the call in its own."""
 _has_no_python_sources = _named(r"proto|grpc|extension|wrap|toolchain|runtime|wheel|package")
 
 
@@ -43,6 +47,6 @@ def role_by_name(symbol: str) -> Literal["library", "binary", "test"]:
     words = symbol.split("_")
     if words[-1] in ("library", "lib"):
         return "library"
-    if {"test", "tests", "pytest"} & set(words):
+    if {"test", "tests", "pytest", "unittest", "doctest"} & set(words):
         return "test"
     return "binary" if {"binary", "bin"} & set(words) else "library"

@@ -30,7 +30,8 @@ def learn_generated(evidence: Evidence, document: Document) -> None:
     for match in evidence.witnesses:
         unresolved = [item for item in evidence.imports(match) if item.resolution.is_unresolved]
         for label in evidence.unexplained(match) if unresolved else ():
-            if label.startswith("//") and label not in evidence.index.targets.by_label:
+            target = evidence.index.targets.by_label.get(label)
+            if label.startswith("//") and not (target and (target.sources or target.is_umbrella)):
                 for item in unresolved:
                     for stem in _stems(evidence, item, package_of(label)):
                         for recipe in _recipes(evidence, label, stem):

@@ -1,11 +1,11 @@
 """Learns the macros of a workspace."""
 
-from buildgen._bazel.label import short
-from buildgen._guess.rules import promises_strict_deps
+from buildgen._guess.rules import is_library, promises_strict_deps
 from buildgen._learn.document import Document, Table, share
 from buildgen._learn.evidence import Evidence, usual
 from buildgen._learn.strictness import is_strict, learn_strictness, strictness_evidence
-from buildgen._policy.schema import Macro
+from buildgen._policy.patterns import path_matches
+from buildgen._policy.schema import Role
 from buildgen._report.result import counted
 from buildgen._resolve.targets import Target
 
@@ -25,10 +25,12 @@ def learn_macros(evidence: Evidence, document: Document) -> None:
         if not (load and symbol.isidentifier()) or (known and known.role):
             continue
         traits = Table("")
-        _describe(traits, targets)
+        _describe(traits, evidence, targets)
         matches = [witnesses[t.label] for t in targets if t.label in witnesses]
         if has_non_strict and promises_strict_deps(symbol) and is_strict(matches):
             traits.set("strict_deps", True, strictness_evidence(matches))
+        if not traits.lines:
+            continue
         names, members, _ = alike.setdefault((load, "\n".join(traits.lines)), ([], [], traits))
         names.append(symbol)
         members += targets
@@ -39,15 +41,14 @@ def learn_macros(evidence: Evidence, document: Document) -> None:
         entry.lines += traits.lines
 
 
-def _describe(table: Table, targets: list[Target]) -> None:
-    macro = max((target.macro for target in targets), key=lambda macro: macro.deps_attr != "deps")
-    table.set("role", macro.role)
-    if macro.deps_attr != Macro.deps_attr and macro.deps_attr:
-        table.set("deps_attr", macro.deps_attr, "from its definition")
-    if macro.implicit_deps:
-        table.set("implicit_deps", list(map(short, macro.implicit_deps)), "from its definition")
-    if macro.testonly and macro.role != "test":
-        table.set("testonly", True, "from its definition")
+def _describe(table: Table, evidence: Evidence, targets: list[Target]) -> None:
+    """What an expansion shows is left out, as it may differ from one call to the next."""
+    role, why = _role(evidence, targets)
+    if role:
+        table.set("role", role, why)
+    is_opaque = not any(target.rule.expansion for target in targets)
+    if is_opaque and role == "library" and any(_uses_testonly(evidence, t) for t in targets):
+        table.set("testonly", True, "its targets depend on testonly ones")
     for attr, key in (("strict_deps", "takes_strict_deps"), ("pyi_deps", "pyi_deps")):
         if count := sum(attr in target.rule.attrs for target in targets):
             table.set(key, True, share(count, len(targets), "targets have it"))
@@ -55,10 +56,33 @@ def _describe(table: Table, targets: list[Target]) -> None:
         table.set("attrs", fixed, f"on nearly all of {counted(len(targets), 'target')}")
 
 
+def _role(evidence: Evidence, targets: list[Target]) -> tuple[Role | None, str]:
+    """The name of a macro that is out of sight counts for less than the files that it is given."""
+    if any(target.rule.expansion and target.rule.expansion.symbol for target in targets):
+        roles = {target.role for target in targets}
+        return roles.pop() if len(roles) == 1 else None, ""
+    index = evidence.index
+    tests = sum(
+        path_matches(index.policies.at(target.package).generate.tests, target.sources[0])
+        for target in targets
+    )
+    is_used = any(target.label in index.graph.dependents for target in targets)
+    if targets[0].role == "library" and not (is_used or is_library(targets[0].rule.symbol)):
+        is_test = 2 * tests > len(targets)
+        return ("test", share(tests, len(targets), "have a test file")) if is_test else (None, "")
+    return targets[0].role, ""
+
+
+def _uses_testonly(evidence: Evidence, target: Target) -> bool:
+    index = evidence.index
+    deps = (index.targets.by_label.get(dep.label) for dep in index.graph.deps(target.label))
+    return not target.is_testonly and any(dep and dep.is_testonly for dep in deps)
+
+
 def fixed_attrs(targets: list[Target]) -> dict[str, str]:
     """Version markers and the like, which nearly every call repeats."""
     found = {}
-    attrs = [(attr, held) for target in targets for attr, held in target.rule.attrs.items()]
+    attrs = [(attr, t.rule.attrs[attr]) for t in targets for attr in t.rule.arguments]
     lists = {attr for attr, held in attrs if any(held.lines) or attr.endswith("s")}
     for attr in sorted({attr for attr, _ in attrs} - lists - _NEVER_FIXED):
         value, _, _ = usual((t.rule.text(attr) for t in targets), 5, 0.9) or ("", 0, 0)

@@ -106,7 +106,8 @@ def _learn_macro_choice(evidence: Evidence, document: Document) -> None:
         (load, symbol), count = uses.most_common(1)[0]
         text = share(count, len(targets), f"{role} targets")
         is_stock = not load or load.startswith("@rules_python//")
-        if not is_stock and 3 * count >= len(targets) and symbol.isidentifier():
+        known = evidence.index.macros.declared(load, symbol, evidence.index.policies.at(""))
+        if not is_stock and 3 * count >= len(targets) and known and known.role == role:
             rules.append(({"macro": symbol}, text))
         elif attrs := fixed_attrs(targets):
             rules.append(

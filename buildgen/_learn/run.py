@@ -70,6 +70,7 @@ def initialise(root: Path, settings: Settings, *, write: bool, force: bool) -> L
             learn_owners(evidence, document)
             evidence = look()
             learn_macros(evidence, document)
+            evidence = look()
             learn_implicit_imports(evidence, document)
             learn_new_targets(evidence, document)
             learn_exclusions(evidence, document)

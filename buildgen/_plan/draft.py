@@ -119,9 +119,8 @@ class Draft:
     def add_rule(self, package: str, rule: Rule, attrs: Mapping[str, Value]) -> str:
         label = f"//{package}:{rule.name}"
         self.new_rules[label] = dict(attrs)
-        self.overlay.put_rule(
-            label, replace(rule, attrs={k: _attribute(v, 1) for k, v in attrs.items()})
-        )
+        written = {attr: _attribute(value, 1) for attr, value in attrs.items()}
+        self.overlay.put_rule(label, replace(rule, attrs=rule.attrs | written))
         return label
 
     def remove_rule(self, label: str) -> None:
@@ -130,11 +129,10 @@ class Draft:
         self._lists.pop(label, None)
         self._rule_edits[label] = [edits.RemoveRule(name_of(label))]
 
-    def change_kind(self, label: str, kind: str, load: str, symbol: str) -> None:
-        rule = self._rule(label)
-        if kind != rule.kind:
-            self.edit_rule(label, edits.ChangeKind(rule.name, kind))
-        self.overlay.put_rule(label, replace(rule, kind=kind, load=load, symbol=symbol))
+    def change_kind(self, label: str, changed: Rule) -> None:
+        if changed.kind != self._rule(label).kind:
+            self.edit_rule(label, edits.ChangeKind(changed.name, changed.kind))
+        self.overlay.put_rule(label, changed)
 
     def set_attribute(self, label: str, attr: str, value: Value | None) -> None:
         rule = self._rule(label)
@@ -191,7 +189,9 @@ class Draft:
         lists = self._lists.get(label, {}).items()
         if label not in self.new_rules:
             changes = [
-                edits.ChangeList(name, attr, _without(add, gone), _without(gone, add))
+                edits.ChangeList(
+                    self._rule(label).call, attr, _without(add, gone), _without(gone, add)
+                )
                 for attr, (add, gone) in lists
             ]
             return others + [change for change in changes if change.add or change.remove]
@@ -203,6 +203,8 @@ class Draft:
         return [edits.AddRule(name, self._rule(label).kind, filled), *others]
 
     def _rule(self, label: str) -> Rule:
+        if target := self.index.targets.by_label.get(label):
+            return target.rule
         return self.index.packages.rules(package_of(label))[name_of(label)]
 
 

@@ -5,6 +5,8 @@ from functools import cache
 from itertools import count
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from buildgen._bazel.edits import AddLoad
 
 if TYPE_CHECKING:
@@ -47,7 +49,7 @@ class Loads:
                 draft.withdraw_edit(package, AddLoad(load, symbol, alias))
                 for rule in list(draft.index.packages.rules(package).values()):
                     if rule.kind == alias:
-                        draft.change_kind(f"//{package}:{rule.name}", symbol, load, symbol)
+                        draft.change_kind(f"//{package}:{rule.name}", replace(rule, kind=symbol))
         self._bind(package, symbol, load, symbol)
         return symbol
 

@@ -52,4 +52,5 @@ class Names:
         rules = package.rules + package.hidden_rules
         outputs = (value for rule in rules for value in rule.values("out") + rule.values("outs"))
         entries = (*tree.folders[name], *tree.subfolders.get(name, ()))
-        return {*_RESERVED, *(rule.name for rule in rules), *outputs, *entries}
+        twins = (name for rule in rules if rule.expansion for name in rule.expansion.names)
+        return {*_RESERVED, *(rule.name for rule in rules), *twins, *outputs, *entries}

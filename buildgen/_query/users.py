@@ -27,7 +27,7 @@ class Users:
         self._users: defaultdict[str, list[str]] = defaultdict(list)
         self._named: set[str] = set()
         others = sorted(index.tree.build_files.keys() - index.packages.python.keys())
-        packages = (*index.packages.python.values(), *index.facts.packages(others))
+        packages = (*index.packages.python.values(), *index.packages.read(others))
         self.packages = {package.name: package for package in packages}
         self.rules = {
             f"//{package.name}:{rule.name}": rule

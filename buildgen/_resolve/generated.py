@@ -9,12 +9,13 @@ from itertools import product
 from buildgen._bazel.label import absolute, is_external, package_of, path_of
 from buildgen._bazel.packages import Packages
 from buildgen._bazel.rules import Rule
-from buildgen._guess.rules import builds_extension, is_about_python
+from buildgen._graph.search import reachable
+from buildgen._guess.rules import builds_extension, bundles_files, is_about_python
 from buildgen._policy.patterns import filled
 from buildgen._policy.policies import Policies
 from buildgen._policy.schema import Macro
 from buildgen._resolve.macros import Macros
-from buildgen._resolve.targets import Targets
+from buildgen._resolve.targets import Target, Targets
 from buildgen._workspace.paths import join, parent
 from buildgen._workspace.tree import Tree
 
@@ -38,10 +39,14 @@ class GeneratedModules:
         """What the packages that are about Python provide."""
 
     def labels(self, stem: str) -> tuple[str, ...]:
+        """Of a module, or else of the `__init__` of a package of that name."""
+        return self._labels(stem) or self._labels(join(stem, "__init__"))
+
+    def _labels(self, stem: str) -> tuple[str, ...]:
         found = self.known.get(stem)
         if not found and (package := self.on_demand_package(parent(stem))) is not None:
             found = self._in_package(package).get(stem)
-        return tuple(found or ())
+        return tuple(dict.fromkeys(found or ()))
 
     def on_demand_package(self, folder: str) -> str | None:
         """The package of a folder, if `known` leaves out what it provides."""
@@ -49,33 +54,41 @@ class GeneratedModules:
         return None if package in self._packages.python else package
 
     def _collected(self, *packages: str) -> dict[str, list[str]]:
+        """A call comes before the library that holds a module, and that before a bare maker."""
         found: dict[str, list[str]] = {}
         wrapped: dict[str, list[str]] = {}
         bare: dict[str, list[str]] = {}
         for package in packages:
             policy = self._policies.at(package)
-            for rule in self._packages.rules(package).values():
+            calls, hidden = self._packages.rules(package), self._packages.hidden_rules(package)
+            for rule in (*calls.values(), *hidden.values()):
                 macro = self._macros.declared(rule.load, rule.symbol, policy)
                 label = f"//{package}:{rule.name}"
+                target = self._targets.by_label.get(label)
                 if macro and macro.provides:
                     for stem, owner in self._by_policy(rule, package, macro):
                         found.setdefault(stem, []).append(owner)
-                elif target := self._targets.by_label.get(label):
-                    if target.role == "library" and not _CARRYING.isdisjoint(rule.attrs):
-                        for stem in self._carried(rule, package):
-                            wrapped.setdefault(stem, []).append(label)
-                elif builds_extension(rule.symbol) or is_about_python(rule.symbol):
+                    continue
+                if target and target.role == "library" and _may_carry(target):
+                    for stem in self._carried(rule, package):
+                        wrapped.setdefault(stem, []).append(label)
+                if builds_extension(rule.symbol) or (is_about_python(rule.symbol) and not target):
+                    is_bare = _is_bare(rule) or calls.get(rule.name) is not rule
                     for stem in _by_convention(rule, package):
-                        (bare if _is_bare(rule) else found).setdefault(stem, []).append(label)
+                        (bare if is_bare else found).setdefault(stem, []).append(label)
         return bare | wrapped | found
 
     def _carried(self, rule: Rule, package: str) -> Iterator[str]:
         """Extensions and bare stubs that a library holds."""
-        for value in rule.values("data") + rule.values("pyi_srcs"):
+        for value in rule.values("data") + rule.values("pyi_srcs") + rule.values("srcs"):
+            label = absolute(value, package)
             if value.endswith((*_BINARY_SUFFIXES, ".pyi")):
-                yield posixpath.splitext(path_of(absolute(value, package)))[0]
-            elif (held := self._packages.rules(package).get(value.lstrip(":"))) and _is_bare(held):
-                yield from _by_convention(held, package)
+                yield posixpath.splitext(path_of(label))[0]
+            elif package_of(label) == package and (held := self._packages.declared(label)):
+                is_held_as_source = value in rule.values("srcs")
+                yield from (
+                    _by_convention(held, package) if is_held_as_source or _is_bare(held) else ()
+                )
 
     def _by_policy(self, rule: Rule, package: str, macro: Macro) -> Iterator[tuple[str, str]]:
         before, _, after = macro.name_pattern.partition("{base}")
@@ -102,14 +115,25 @@ class GeneratedModules:
         labels = [absolute(value, package) for value in rule.values(first)]
         for attr in rest:
             actuals = map(self._packages.through_aliases, labels)
-            rules = [(self._packages.rule(label), package_of(label)) for label in actuals]
+            rules = [(self._packages.declared(label), package_of(label)) for label in actuals]
             labels = [
-                _as_imported(absolute(value, home), inner, home)
+                _as_imported(file, inner, home)
                 for inner, home in rules
                 if inner
                 for value in inner.values(attr)
+                for file in self._files_behind(absolute(value, home))
             ]
         return [label for label in labels if not is_external(label)]
+
+    def _files_behind(self, label: str) -> list[str]:
+        """A file, or those of a rule that only bundles them."""
+
+        def members(label: str) -> list[str]:
+            rule = self._packages.declared(label)
+            texts = rule.values("srcs") if rule and bundles_files(rule.symbol) else ()
+            return [absolute(text, package_of(label)) for text in texts]
+
+        return [x for x in reachable([label], members) if not members(x)]
 
 
 def _as_imported(label: str, rule: Rule, package: str) -> str:
@@ -130,6 +154,10 @@ def _by_convention(rule: Rule, package: str) -> Iterator[str]:
         for name in rule.values("out") + rule.values("outs"):
             if name.endswith(".py"):
                 yield join(package, name.removesuffix(".py"))
+
+
+def _may_carry(target: Target) -> bool:
+    return not (target.is_complete and _CARRYING.isdisjoint(target.rule.attrs))
 
 
 def _is_bare(rule: Rule) -> bool:

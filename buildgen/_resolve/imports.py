@@ -259,11 +259,19 @@ class Resolver:
         for prefix in dotted_prefixes(module):
             if match := context.patterns.match(prefix):
                 return Resolution(module, chosen=_full_labels(match.labels), pattern=match.pattern)
-            if any(join(root, prefix.replace(".", "/")) in self._tree.folders for root in roots):
+            folders = [join(root, prefix.replace(".", "/")) for root in roots]
+            if any(x in self._tree.folders and not self._is_extension(x) for x in folders):
                 break
             if found := next(filter(None, (self._at(root, prefix, "") for root in roots)), None):
                 return found
         return None
+
+    def _is_extension(self, folder: str) -> bool:
+        """A compiled `__init__` can make submodules that no file shows."""
+        init = join(folder, "__init__")
+        return f"{init}.py" not in self._tree.python_files and bool(
+            self._index.generated.labels(init)
+        )
 
     def _at(self, root: str, module: str, attribute: str) -> Resolution | None:
         stem = join(root, module.replace(".", "/"))

@@ -1,14 +1,14 @@
 """Everything that is known of a workspace, before any decision."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain, takewhile
 
 from buildgen._bazel.label import package_of
 from buildgen._bazel.packages import Packages
+from buildgen._bazel.rules import Package
 from buildgen._bazel.visibility import Sight
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding, Place
@@ -19,18 +19,14 @@ from buildgen._resolve.dep_graph import DepGraph
 from buildgen._resolve.environment import read_declarations
 from buildgen._resolve.generated import GeneratedModules
 from buildgen._resolve.imports import Resolver
-from buildgen._resolve.macros import Macros
+from buildgen._resolve.macros import Macros, described_macros
 from buildgen._resolve.matching import Matches
 from buildgen._resolve.roots import Roots
 from buildgen._resolve.targets import TargetReader, Targets
 from buildgen._resolve.umbrellas import Umbrellas
 from buildgen._resolve.wheels import Wheels
 from buildgen._workspace.paths import ancestors, basename, join, parent
-from buildgen._workspace.root import ROOT_MARKERS
 from buildgen._workspace.tree import Tree
-
-_OWN_DECLARATION = re.compile(r"^(?:module|workspace)\(([^)]*)", re.MULTILINE)
-_ARGUMENT = re.compile(r"""(\w+)\s*=\s*["']([^"']*)""")
 
 
 @dataclass(frozen=True)
@@ -65,7 +61,7 @@ class Index:
 
     def as_declared(self, label: str) -> str:
         """The label of the call that declares a target, without this repository's name."""
-        if label.startswith(self._own_prefixes):
+        if label.startswith(self.facts.own_prefixes):
             label = label[label.index("//") :]
         if label in self.targets.by_label:
             return label
@@ -107,13 +103,6 @@ class Index:
 
         return inits
 
-    @cached_property
-    def _own_prefixes(self) -> tuple[str, ...]:
-        """How a label starts that calls this repository by its name."""
-        texts = map(self.facts.files.text, filter(self.tree.has_file, ROOT_MARKERS))
-        calls = [dict(_ARGUMENT.findall(x)) for t in texts for x in _OWN_DECLARATION.findall(t)]
-        return tuple(f"@{call.get('repo_name') or call.get('name')}//" for call in calls)
-
 
 def build_index(
     facts: Facts, stage: Callable[[str], None], policy_text: str | None = None
@@ -121,15 +110,19 @@ def build_index(
     tree = facts.tree
     stage("read BUILD files")
     with_python = {tree.package_of[parent(path)] for path in tree.python_files}
-    begun = facts.packages(sorted(tree.build_files.keys() & with_python))
-    others = filter(facts.concerns_python, sorted(tree.build_files.keys() - with_python))
-    pending = chain(begun, facts.packages(others))
     policy_files = PolicyFiles(facts, policy_text)
+    unexpanded = described_macros(policy_files.default + policy_files.written)
+    begun = facts.packages(sorted(tree.build_files.keys() & with_python), unexpanded)
+    others = filter(facts.concerns_python, sorted(tree.build_files.keys() - with_python))
+    pending = chain(begun, facts.packages(others, unexpanded))
     declared = read_declarations(facts)
-    packages = Packages(
-        sorted(pending, key=lambda package: package.name),
-        lambda name: next(facts.packages([name])) if name in tree.build_files else None,
-    )
+
+    def read(names: Iterable[str], *, in_full: bool = False) -> Iterator[Package]:
+        return facts.packages(
+            filter(tree.build_files.__contains__, names), None if in_full else unexpanded
+        )
+
+    packages = Packages(sorted(pending, key=lambda package: package.name), read)
     layers, findings = directive_layers(packages.python.values(), tree, declared.gazelle_plugin)
     policies = Policies(policy_files.default + layers + policy_files.written, policy_files.text)
 

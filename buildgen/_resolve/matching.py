@@ -119,9 +119,16 @@ class Matches:
         roots = index.roots.above(parent(item.path))
         if any(join(root, name) in index.tree.python_folders for root in roots):
             return False
-        target, deps = index.targets.by_label.get(label), index.graph.deps(label)
-        has_content = target.sources or deps if target else index.packages.rule(label)
-        return not has_content or name_of(label).lower() == name
+        target = index.targets.by_label.get(label)
+        if target and target.is_umbrella and "data" not in target.rule.attrs:
+            return self._is_marker_or_wrapper(label, name, item)
+        return name_of(label).lower() == name or not index.packages.rule(label)
+
+    def _is_marker_or_wrapper(self, label: str, name: str, item: ResolvedImport) -> bool:
+        """An empty target says that a library is installed, which no one means of a hub's wheel."""
+        if self._index.graph.deps(label):
+            return name_of(label).lower() == name
+        return not item.resolution.wheels
 
 
 def _holds_as_data(target: Target, item: ResolvedImport) -> bool:

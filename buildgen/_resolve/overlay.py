@@ -7,7 +7,6 @@ from typing import cast
 from msgspec.structs import replace
 
 from buildgen._bazel.label import name_of, package_of
-from buildgen._bazel.packages import Packages
 from buildgen._bazel.rules import Package, Rule
 from buildgen._resolve.index import Index
 from buildgen._resolve.targets import TargetReader, TargetTable
@@ -17,7 +16,7 @@ class Overlay:
     """Takes changes to rules and packages, and shows the changed workspace as `index`."""
 
     def __init__(self, base: Index) -> None:
-        self._packages = Packages(base.packages.python.values(), base.packages.get)
+        self._packages = base.packages.copy()
         self._reader = TargetReader(base.tree, self._packages, base.policies, base.macros)
         self._targets = TargetTable(base.targets)
         generated = copy(base.generated)
@@ -35,7 +34,8 @@ class Overlay:
         cast(dict[str, Package], self._packages.python)[package.name] = package
 
     def put_rule(self, label: str, rule: Rule, *, has_same_sources: bool = False) -> None:
-        self._rules(package_of(label))[rule.name] = rule
+        if rule.editable or rule.name in self._rules(package_of(label)):
+            self._rules(package_of(label))[rule.name] = rule
         if not has_same_sources and (package := self._packages.get(package_of(label))):
             self._targets.remove(label)
             if target := self._reader.target(rule, package):

@@ -1,11 +1,9 @@
 """The Python targets of a workspace, and the files that each owns."""
 
 import posixpath
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
 from itertools import filterfalse
-
-from msgspec.structs import replace
 
 from buildgen._bazel.label import absolute, is_external, package_of, path_of
 from buildgen._bazel.packages import Packages
@@ -109,10 +107,16 @@ class TargetReader:
         self._outputs_in = cache(self._find_outputs)
 
     def all_targets(self) -> Targets:
-        table, on_disk = TargetTable(), self._tree.python_files
+        table = TargetTable()
         for package in self._packages.python.values():
-            for rule in _with_hidden(self._packages.rules(package.name), package, on_disk):
+            calls = self._packages.rules(package.name)
+            for rule in calls.values():
                 if target := self.target(rule, package):
+                    table.add(target)
+            for rule in self._packages.hidden_rules(package.name).values():
+                is_new = f"//{package.name}:{rule.name}" not in table.by_label
+                target = self.target(rule, package) if is_new and "srcs" in rule.attrs else None
+                if target and (target.sources or (rule.expansion and target.role == "library")):
                     table.add(target)
         return table
 
@@ -121,9 +125,8 @@ class TargetReader:
             return None
         policy = self._policies.at(package.name)
         paths, is_complete = self._python_files(rule, package.name, depth=0)
-        if not (
-            paths or _is_python_rule(rule, self._macros.declared(rule.load, rule.symbol, policy))
-        ):
+        declared = self._macros.declared(rule.load, rule.symbol, policy)
+        if not (paths or _is_python_rule(rule, declared)):
             return None
         macro = self._macros.of(rule, policy)
         if macro.role is None or macro.role == "files":
@@ -141,7 +144,9 @@ class TargetReader:
             _roots(rule, package.name) if "imports" in rule.attrs else (),
             package.managed or policy.managed,
             _is_strict(rule, macro, policy),
-            tuple([f"//{package.name}:{name}" for name in self._macros.target_names(rule)]),
+            tuple([f"//{package.name}:{name}" for name in rule.expansion.names])
+            if rule.expansion
+            else (),
         )
 
     def _by_presence(self, paths: list[str]) -> tuple[_Paths, _Paths, _Paths]:
@@ -170,7 +175,9 @@ class TargetReader:
             label = absolute(value, package)
             if value.endswith(".py") and not is_external(label) and not self._packages.rule(label):
                 paths.append(path_of(label))
-            elif depth < 8 and (depth or paths or is_about_python(rule.symbol)):
+            elif depth < 8 and (
+                depth or paths or _is_python_rule(rule, None) or is_about_python(rule.symbol)
+            ):
                 found, is_whole = self._files_of(label, depth)
                 paths += dict.fromkeys(found)
                 is_complete &= is_whole
@@ -181,7 +188,7 @@ class TargetReader:
     def _files_of(self, label: str, depth: int) -> tuple[list[str], bool]:
         """The Python files that another target stands for in `srcs`."""
         label = self._packages.through_aliases(label)
-        if (rule := self._packages.rule(label)) is None:
+        if (rule := self._packages.declared(label)) is None:
             return [], label.endswith(".pyi")
         if rule.symbol == "filegroup":
             return self._python_files(rule, package_of(label), depth + 1)
@@ -204,6 +211,8 @@ class TargetReader:
 
 
 def _is_testonly(rule: Rule, macro: Macro, package: Package) -> bool:
+    if rule.expansion and rule.expansion.names:
+        return macro.testonly  # a test may share its deps with a library that is not testonly
     if "testonly" in rule.attrs:
         return rule.text("testonly") != "False"
     return macro.role == "test" or macro.testonly or package.default_testonly
@@ -223,26 +232,7 @@ def _is_python_rule(rule: Rule, declared: Macro | None) -> bool:
     """Whether a rule that lists no Python file is a Python target all the same."""
     if declared and (declared.role or declared.provides):
         return declared.role is not None
-    return is_python_target(rule.symbol)
-
-
-def _with_hidden(
-    rules: Mapping[str, Rule], package: Package, on_disk: Container[str]
-) -> Iterator[Rule]:
-    """The rules as written, and the sources that their macros choose for them."""
-    hidden = {
-        rule.name: rule
-        for rule in package.hidden_rules
-        if any(path_of(absolute(text, package.name)) in on_disk for text in rule.values("srcs"))
-    }
-    for name, rule in rules.items():
-        inner = hidden.pop(name, None)
-        if inner and "srcs" not in rule.attrs and is_about_python(inner.symbol):
-            srcs = inner.attrs["srcs"]
-            chosen = replace(srcs, lines=(0,) * len(srcs.values), extendable=False)
-            rule = replace(rule, attrs=rule.attrs | {"srcs": chosen})
-        yield rule
-    yield from (replace(rule, editable=False) for rule in hidden.values())
+    return bool(rule.expansion and rule.expansion.symbol) or is_python_target(rule.symbol)
 
 
 def _roots(rule: Rule, package: str) -> tuple[str, ...]:

@@ -40,6 +40,10 @@ class Evaluator(ABC):
     def call(self, callee: Value, args: list[Value], kwargs: Keywords, scope: Scope) -> Value:
         """The result of a call that is made in `scope`."""
 
+    @abstractmethod
+    def fail(self) -> None:
+        """End the function in progress, if there is one, as Bazel would stop here."""
+
     def evaluate(self, node: ast.expr, scope: Scope) -> Value:
         self.budget.steps -= 1  # Every loop and call spends too, and so checks the balance.
         if type(node) is ast.Constant:
@@ -82,8 +86,12 @@ class Evaluator(ABC):
             value = self.evaluate(keyword.value, scope)
             if keyword.arg:
                 kwargs[keyword.arg] = value
-            else:
-                update(self.budget, kwargs, value)
+                continue
+            twice = kwargs.keys() & value.keys() if isinstance(value, dict) else ()
+            # An opaque entry may be one that only some branch has set.
+            if any(not isinstance(value[key], Opaque) for key in twice):
+                self.fail()
+            update(self.budget, kwargs, value)
         return args, kwargs
 
     def assign(self, target: ast.expr, value: Value, scope: Scope) -> None:

@@ -60,11 +60,14 @@ class Interpreter(Evaluator):
                 return reduce(partial(blend, self.budget), results)
             if callee.symbol and not callee.symbol.file and callee.symbol.name in BUILTIN_NAMES:
                 return call_builtin(self.budget, callee.symbol.name, args, kwargs)
+            return self.call_opaque(callee, args, kwargs, scope.file)
         except Failure:
-            if self.running:
-                raise
-            callee = UNKNOWN
-        return self.call_opaque(callee, args, kwargs, scope.file)
+            self.fail()
+        return self.call_opaque(UNKNOWN, args, kwargs, scope.file)
+
+    def fail(self) -> None:
+        if self.running:
+            raise Failure
 
     def perform(self, node: ast.expr, scope: Scope) -> None:
         """Evaluate an expression whose value is not used."""
@@ -218,7 +221,6 @@ class Interpreter(Evaluator):
         return reduce(partial(blend, self.budget), results) if results[1:] else results[0]
 
     def _bind(self, function: Function, args: list[Value], kwargs: Keywords) -> Scope:
-        """A call's scope. A parameter that gets no value is opaque."""
         spec = function.node.args
         scope = Scope(function.scope.file, function.scope)
         self.budget.spend(len(spec.args) + len(spec.kwonlyargs))
@@ -227,8 +229,10 @@ class Interpreter(Evaluator):
         for position, (name, default) in enumerate(zip(names, defaults, strict=True)):
             if position < min(len(args), len(spec.args)):
                 scope.names[name] = args[position]
-            elif name in kwargs or default is None or UNKNOWN in kwargs:
+            elif name in kwargs or UNKNOWN in kwargs:
                 scope.names[name] = kwargs.pop(name, UNKNOWN)
+            elif default is None:
+                raise Failure
             else:
                 scope.names[name] = self.evaluate(default, function.scope)
         if spec.vararg:

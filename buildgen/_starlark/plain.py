@@ -37,6 +37,13 @@ class PlainKeyword(ast.keyword):
     def value(self) -> ast.expr:  # type: ignore[override]
         return ast.increment_lineno(ast.parse(self.literal, mode="eval").body, self.lineno - 1)
 
+    def evaluated(self) -> list[str] | str | int:
+        if self.literal[0] == "[":
+            return list(self.elements()[0])
+        if self.literal[0] == '"':
+            return self.literal[1:-1]
+        return int(self.literal) if self.literal.isdigit() else self.literal == "True"
+
     def elements(self) -> tuple[tuple[str, ...], tuple[int, ...]]:
         """The strings of a list, and the line of each."""
         strings = self.literal.split('"')[1::2]

@@ -1,12 +1,15 @@
 """Finds the workspace, and places the paths that a user names within it."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from buildgen._errors import BuildgenError
 
 ROOT_MARKERS = ("MODULE.bazel", "REPO.bazel", "WORKSPACE", "WORKSPACE.bazel")
+_OWN_DECLARATION = re.compile(r"^(?:module|workspace)\(([^)]*)", re.MULTILINE)
+_ARGUMENT = re.compile(r"""(\w+)\s*=\s*["']([^"']*)""")
 
 
 def find_root(start: Path) -> Path:
@@ -33,3 +36,10 @@ def _relative_path(root: Path, start: Path, path: str) -> str:
         if Path(os.path.realpath(folder)) == root:
             return "/".join(named.relative_to(folder).parts)
     raise BuildgenError(f"{path} is outside the workspace {root}")
+
+
+def own_prefixes(exists: Callable[[str], bool], text_of: Callable[[str], str]) -> tuple[str, ...]:
+    """How a label starts that calls this repository by its name."""
+    texts = map(text_of, filter(exists, ROOT_MARKERS))
+    calls = [dict(_ARGUMENT.findall(x)) for t in texts for x in _OWN_DECLARATION.findall(t)]
+    return tuple(f"@{call.get('repo_name') or call.get('name')}//" for call in calls)

@@ -67,7 +67,7 @@ class Access:
     def is_hidden(self, label: str, viewer: str) -> bool:
         """Whether Bazel would certainly refuse the dep."""
         rule = self._index.sight.is_hidden(label, viewer) and self._index.packages.rule(label)
-        return bool(rule and not self._index.macros.sets_visibility(rule))
+        return bool(rule and not self._index.macros.may_set_visibility(rule))
 
     def follows_importers(self, label: str) -> bool:
         package = package_of(label)
@@ -82,6 +82,7 @@ class Access:
         held = declared_visibility(self._index.packages, label)
         build_file = draft.package(package).build_file
         is_plain = held is None or (held.complete and held.extendable and not held.keep)
+        is_plain &= rule.takes("visibility")
         is_in_scope = draft.concerns(target) if target else draft.scope.covers(build_file)
         return is_plain and is_in_scope and not rule.keep
 

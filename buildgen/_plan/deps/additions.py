@@ -183,8 +183,8 @@ def _merged(verdicts: list[Verdict]) -> list[Verdict]:
 
 def _obstacle(target: Target, attr: str) -> str:
     held = target.rule.attrs.get(attr)
-    if not target.rule.editable:
+    if not (target.rule.call or (target.rule.expansion and not attr)):
         return "it is not declared by a plain call"
     if not attr:
-        return f"{target.rule.kind} takes no deps"
+        return f"{target.rule.kind} takes no deps for it"
     return f"its `{attr}` has no plain list" if held and not held.extendable else ""

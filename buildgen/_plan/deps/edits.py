@@ -25,7 +25,7 @@ def carry_out(draft: Draft, verdicts: Verdicts) -> None:
             removed.append(dep.element)
         elif dep.label.startswith(HELPER_PREFIX):
             function, argument = spelling.helper_call(dep.label, target.package)
-            edit = ExtendHelper(target.rule.name, dep.attr, function, (argument,))
+            edit = ExtendHelper(target.rule.call, dep.attr, function, (argument,))
             draft.edit_rule(target.label, edit)
             shown = f'{function}(["{argument}"])'
         else:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from buildgen._bazel.label import name_of, package_of, short
-from buildgen._plan.dangling import is_dangling
+from buildgen._plan.dangling import Dangling
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Reason, Verdict, Verdicts
-from buildgen._resolve.dep_graph import Dep, is_removable
+from buildgen._resolve.dep_graph import Dep, is_marked_keep
 from buildgen._resolve.targets import Target
 
 _GOES = Reason("is itself removed", code="unused-dep")
@@ -14,19 +14,34 @@ _DOES_NOT_EXIST = Reason("does not exist", code="unused-dep")
 
 
 def follow_targets(draft: Draft) -> Verdicts:
-    has_moves = draft.removed or draft.successors
-    targets = [t for t in draft.index.targets.by_label.values() if has_moves or t.is_managed]
-    return {t.label: found for t in targets if draft.may_edit(t) and (found := [*_of(draft, t)])}
+    dangling = Dangling(draft)
+    targets = filter(draft.concerns, draft.index.targets.by_label.values())
+    return {t.label: found for t in targets if (found := [*_of(draft, dangling, t)])}
 
 
-def _of(draft: Draft, target: Target) -> Iterator[Verdict]:
+def _of(draft: Draft, dangling: Dangling, target: Target) -> Iterator[Verdict]:
+    known = draft.index.targets.by_label
     for dep in draft.index.graph.deps(target.label):
-        if dep.label in draft.removed and is_removable(target, dep):
+        if dep.label in known or not dep.attr or is_marked_keep(target, dep):
+            continue
+        if dep.label in draft.removed and dep.line and target.rule.call:
             yield Verdict(target, dep, "remove", _GOES)
-        elif is_dangling(draft, target, dep.written) and is_removable(target, dep):
-            yield Verdict(target, dep, "remove", _DOES_NOT_EXIST)
-    if target.is_umbrella:
+        elif dangling.has(target, dep.written):
+            yield from _on_missing(draft, target, dep)
+    if target.is_umbrella and target.rule.editable:
         yield from _successors(draft, target)
+
+
+def _on_missing(draft: Draft, target: Target, dep: Dep) -> Iterator[Verdict]:
+    """A branch of a `select` harms only the builds that take it, so it is left in peace."""
+    if not draft.is_on("unused-dep", target.package):
+        return
+    if dep.line and target.rule.call and draft.policy(target.package).remove_deps:
+        yield Verdict(target, dep, "remove", _DOES_NOT_EXIST)
+    elif dep.element not in target.rule.attrs[dep.attr].conditional:
+        message = f"{target.label} depends on {short(dep.written)}, which does not exist"
+        remedy = "Correct the label or take it out by hand, as sync may not."
+        draft.leave("cannot-edit", target.label, message, remedy, dep.written)
 
 
 def _successors(draft: Draft, umbrella: Target) -> Iterator[Verdict]:

@@ -9,7 +9,7 @@ from buildgen._graph.search import reachable
 from buildgen._guess.labels import is_protoc_output, may_name_output
 from buildgen._guess.rules import generates_files, generates_no_source, is_about_python
 from buildgen._plan.draft import Draft
-from buildgen._plan.targets.git_paths import GitPaths
+from buildgen._plan.git_paths import GitPaths
 from buildgen._workspace.paths import basename, is_within, parent
 
 _NOT_ARGUMENTS = ("deps", "visibility", "tags", "testonly")

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from buildgen._bazel.edits import Value
 from buildgen._bazel.label import absolute, package_of
-from buildgen._bazel.rules import Attribute
+from buildgen._bazel.rules import Attribute, Rule
 from buildgen._plan.draft import Draft
 from buildgen._plan.targets.macro_choice import MacroChoice, Symbol, as_values, loads_of
 from buildgen._plan.targets.new_rules import imports_entry
@@ -80,7 +80,8 @@ def _convert_all(draft: Draft, conversions: list[tuple[Target, Symbol]]) -> None
             draft.loads.take_over if leaving[*key, symbol] == callers[key] > 0 else draft.loads.name
         )
         kind = bind(target.package, *symbol)
-        draft.change_kind(target.label, kind, *symbol)
+        converted = _converted(draft, draft.index.targets.by_label[target.label], symbol)
+        draft.change_kind(target.label, replace(converted, kind=kind))
         _fit_attributes(draft, draft.index.targets.by_label[target.label], target.macro)
         source = f" from {symbol.load}" if symbol.load else ""
         message = f"{target.label} must be a {symbol.name}{source}"
@@ -93,7 +94,8 @@ def _can_convert(draft: Draft, target: Target, symbol: Symbol) -> bool:
     if not (obstacle := _obstacle(draft, target, symbol)):
         return True
     message = f"{target.label} must be a {symbol.name}, but {obstacle}"
-    if draft.index.packages.rule(target.label):  # what a macro declares inside is its own affair
+    # What a macro declares inside is its own affair.
+    if target.rule.name in draft.index.packages.rules(target.package):
         draft.leave("cannot-edit", target.label, message, "Convert it by hand.")
     return False
 
@@ -101,13 +103,27 @@ def _can_convert(draft: Draft, target: Target, symbol: Symbol) -> bool:
 def _obstacle(draft: Draft, target: Target, symbol: Symbol) -> str:
     if not target.rule.editable:
         return "it is not declared by a plain call"
-    rule = replace(target.rule, load=symbol.load, symbol=symbol.name)
+    if "srcs" in target.rule.attrs.keys() - target.rule.arguments:
+        return f"{target.rule.kind} chooses its sources"
+    rule = _converted(draft, target, symbol)
     macro = draft.index.macros.of(rule, draft.policy(target.package))
+    for attr in sorted(rule.attrs.keys() - {*_misfits(target.macro, macro), "strict_deps"}):
+        if not rule.takes(attr):
+            return f"that takes no `{attr}`"
     for attr in _misfits(target.macro, macro):
         held = rule.attrs.get(attr)
         if held and (held.calls or held.kept or not (held.complete and all(held.lines))):
             return f"its `{attr}` has to move and is not a plain list"
     return ""
+
+
+def _converted(draft: Draft, target: Target, symbol: Symbol) -> Rule:
+    rule, srcs = target.rule, target.rule.values("srcs")
+    arguments: dict[str, Value] = {"name": rule.name, "srcs": srcs}
+    tried = draft.index.macros.tried(target.package, *symbol, arguments, list(srcs))
+    expansion = tried and tried.expansion and replace(tried.expansion, added_attrs=())
+    attrs = {attr: held for attr, held in rule.attrs.items() if attr in rule.arguments}
+    return replace(rule, load=symbol.load, symbol=symbol.name, attrs=attrs, expansion=expansion)
 
 
 def _misfits(old: Macro, new: Macro) -> list[str]:
@@ -145,6 +161,10 @@ def _require(draft: Draft, label: str, attrs: dict[str, Value]) -> None:
     for attr, value in attrs.items():
         held = draft.index.targets.by_label[label].rule.attrs.get(attr)
         if held and (held.keep or not held.complete or _has(held, value)):
+            continue
+        if not (rule := draft.index.targets.by_label[label].rule).takes(attr):
+            message = f"{label} needs `{attr}`, but {rule.kind} takes none"
+            draft.leave("cannot-edit", label, message, "Let the macro take it.", attr)
             continue
         if isinstance(value, tuple) and (held is None or held.extendable):
             if not (lacking := [item for item in value if not held or item not in held.values]):

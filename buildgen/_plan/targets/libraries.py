@@ -1,7 +1,7 @@
 """Gives each group of files one library, keeping the names that managed libraries have."""
 
 from buildgen._bazel.label import absolute
-from buildgen._plan.dangling import is_dangling
+from buildgen._plan.dangling import Dangling
 from buildgen._plan.draft import Draft
 from buildgen._plan.naming import is_named_after
 from buildgen._plan.targets.grouping import Grouping
@@ -18,6 +18,7 @@ class Libraries:
         self._index = draft.index
         self._new_rules = new_rules
         self._roles = roles
+        self._dangling = Dangling(draft)
 
     def settle(self, new_files: list[str], existing: list[Target]) -> None:
         """`existing` are the libraries whose boundaries follow the imports."""
@@ -150,7 +151,7 @@ class Libraries:
             label not in index.targets.by_label
             and label not in self._draft.removed
             and not index.wheels.parse(label)
-            and not is_dangling(self._draft, target, label)
+            and not self._dangling.has(target, label)
             for label in labels - imported
         )
 

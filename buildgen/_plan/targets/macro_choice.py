@@ -1,13 +1,13 @@
 """Picks the macro and fixed attributes of a target: by policy, else as its neighbours do."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from buildgen._bazel.edits import Value
 from buildgen._bazel.label import absolute, is_external, path_of
-from buildgen._bazel.rules import Rule
 from buildgen._plan.draft import Draft
 from buildgen._policy.patterns import path_matches
 from buildgen._policy.schema import AttributeValue, GenerateRule, Policy, Role, as_list
@@ -22,6 +22,7 @@ _ORDINARY_ATTRS = {
     *("deps", "main", "data", "tags", "size", "timeout", "shard_count"),
     *("srcs_version", "python_version"),
 }
+_STOCK_LOAD = "@rules_python//python:defs.bzl"
 _STOCK = ("py_library", "py_binary", "py_test")
 
 
@@ -62,28 +63,30 @@ class MacroChoice:
 
     def for_new_target(
         self, package: str, path: str, role: Role
-    ) -> tuple[Symbol, dict[str, Value]]:
+    ) -> Iterator[tuple[Symbol, dict[str, Value]]]:
+        """Each macro that may do, with its fixed attributes. The last is a stock rule."""
         policy = self._draft.policy(package)
         rules = self.matching_rules(policy, path, role)
-        symbol = self.by_rules(policy, rules) or self._as_others_do(package, role, policy)
-        macro = self._index.macros.of(Rule("", "", symbol.load, symbol.name, 1, {}), policy)
-        attrs = as_values(macro.attrs)
-        for rule in rules:
-            attrs |= as_values(rule.attrs)
-        return symbol, attrs
+        named = filter(None, [self.by_rules(policy, rules)])
+        for symbol in chain(named, self._as_others_do(package, role, policy)):
+            macro = self._index.macros.declared(*symbol, policy)
+            attrs = as_values(macro.attrs if macro else {})
+            for rule in rules:
+                attrs |= as_values(rule.attrs)
+            yield symbol, attrs
 
-    def _as_others_do(self, package: str, role: Role, policy: Policy) -> Symbol:
-        """The macro that is usual in the package, else in the workspace, else the stock one."""
-        uses = self._ordinary_uses
-        if usual := uses.get((package, role)) or uses.get((None, role)):
-            return usual.most_common(1)[0][0]
+    def _as_others_do(self, package: str, role: Role, policy: Policy) -> Iterator[Symbol]:
+        """The macros that are usual in the package, then in the workspace, then the stock one."""
+        for scope in (package, None):
+            usual = self._ordinary_uses.get((scope, role), Counter())
+            yield from (symbol for symbol, _ in usual.most_common())
         name = f"py_{role}"
         stock = [symbol for symbol, _ in self._all_uses.most_common() if symbol.name in _STOCK]
-        if same := next((symbol for symbol in stock if symbol.name == name), None):
-            return same
+        yield from (symbol for symbol in stock if symbol.name == name)
         if stock and _has_all_stock_rules(stock[0].load):
-            return Symbol(stock[0].load, name)
-        return self._named(policy, name)
+            yield Symbol(stock[0].load, name)
+        yield self._named(policy, name)
+        yield Symbol(_STOCK_LOAD, name)
 
     def _named(self, policy: Policy, name: str) -> Symbol:
         """Of the files that export a macro, the one that the workspace loads it from most."""
@@ -107,7 +110,7 @@ class MacroChoice:
         uses: dict[tuple[str | None, Role], Counter[Symbol]] = {}
         for target in self._index.targets.by_label.values():
             rule = target.rule
-            attrs = rule.attrs.keys() - {target.macro.deps_attr}
+            attrs = rule.arguments - {target.macro.deps_attr}
             is_plain = rule.editable and "." not in rule.kind and bool(target.macro.deps_attr)
             if is_plain and target.sources and attrs <= _ORDINARY_ATTRS:
                 for key in ((target.package, target.role), (None, target.role)):

@@ -1,6 +1,10 @@
 """Writes the rule for a new target."""
 
 import posixpath
+from collections.abc import Iterator
+from typing import cast
+
+from msgspec.structs import replace
 
 from buildgen._bazel.edits import Value
 from buildgen._bazel.label import PRIVATE
@@ -41,10 +45,10 @@ class NewRules:
         name = preferred_name(generate, named_after, role)
         is_tests_name = is_test and name == preferred_name(generate, first, "test")
         name = self._names.claim(package, name, role, yielding=is_tests_name)
-        symbol, attrs = self._choice.for_new_target(package, first, role)
-        attrs = self._own_attrs(package, role, files, name, testonly) | attrs
-        attrs["srcs"] = spell_files(draft, package, files)
-        rule = Rule(name, self._draft.loads.name(package, *symbol), symbol.load, symbol.name, 1, {})
+        own = self._own_attrs(package, role, files, name, testonly)
+        own["srcs"] = spell_files(draft, package, files)
+        rule, attrs = next(self._calls(package, name, role, files, own))
+        rule = replace(rule, kind=draft.loads.name(package, rule.load, rule.symbol))
         label = draft.add_rule(package, rule, attrs)
         add_stubs(draft, label, files)
         for path in files:
@@ -52,10 +56,24 @@ class NewRules:
                 "missing-target", label, f"{path} needs the {role} {label}", path, (path, 1)
             )
 
+    def _calls(
+        self, package: str, name: str, role: Role, files: list[str], own: dict[str, Value]
+    ) -> Iterator[tuple[Rule, dict[str, Value]]]:
+        """The calls that would build these files, best first. A macro may choose its own `srcs`."""
+        names = [relative(path, package) for path in files]
+        for symbol, fixed in self._choice.for_new_target(package, files[0], role):
+            attrs = own | fixed | {"srcs": own["srcs"]}
+            for given in (attrs, {k: v for k, v in attrs.items() if k not in ("srcs", "main")}):
+                tried = self._draft.index.macros.tried(
+                    package, *symbol, {"name": name} | given, names
+                )
+                if tried is None or _builds(tried, own, is_blind_ok=given is attrs):
+                    yield tried or Rule(name, "", *symbol, 1, {}), given
+
     def is_customised(self, target: Target) -> bool:
         """Whether it has an attribute or a visibility that buildgen would not give it."""
-        _, fixed = self._choice.for_new_target(target.package, target.sources[0], target.role)
-        if target.rule.attrs.keys() - {*GENERATED_ATTRS, *fixed, target.macro.deps_attr}:
+        _, fixed = next(self._choice.for_new_target(target.package, target.sources[0], target.role))
+        if target.rule.arguments - {*GENERATED_ATTRS, *fixed, target.macro.deps_attr}:
             return True
         default = self._draft.package(target.package).default_visibility
         usual = {PRIVATE, *self._visibility(target.package, target.role)}
@@ -88,3 +106,15 @@ class NewRules:
         default = self._draft.package(package).default_visibility
         is_wider = default is not None and default.values != (PRIVATE,)
         return (PRIVATE,) if wanted == "minimal" and role == "library" and is_wider else ()
+
+
+def _builds(call: Rule, own: dict[str, Value], *, is_blind_ok: bool) -> bool:
+    """Whether a macro takes the arguments, and hands the sources and some deps to a Python rule."""
+    found = call.expansion
+    if found is None or found.fails:
+        return False
+    if not found.symbol:
+        return is_blind_ok and bool(found.deps_attr) and all(map(call.takes, own))
+    return bool(found.deps_attr) and set(cast(tuple[str, ...], own["srcs"])) <= set(
+        call.values("srcs")
+    )

@@ -10,8 +10,8 @@ from buildgen._findings import Finding
 from buildgen._graph.search import reachable
 from buildgen._guess.rules import may_be_test
 from buildgen._plan.draft import Draft
+from buildgen._plan.git_paths import GitPaths
 from buildgen._plan.problems import report_source
-from buildgen._plan.targets.git_paths import GitPaths
 from buildgen._policy.patterns import path_matches
 from buildgen._workspace.paths import ancestors, basename, is_hidden, join, parent, relative
 
@@ -84,9 +84,11 @@ class Unowned:
         return True
 
     def _is_default_source(self, path: str, package: str) -> bool:
-        """Test macros that are given no `srcs` take NAME.py."""
+        """Test macros that are given no `srcs`, and cannot be expanded, mostly take NAME.py."""
         rule = self._index.packages.rules(package).get(relative(path, package)[:-3])
-        return bool(rule and rule.load and "srcs" not in rule.attrs and may_be_test(rule.symbol))
+        if not (rule and rule.load) or (rule.expansion and rule.expansion.is_whole):
+            return False
+        return "srcs" not in rule.attrs and may_be_test(rule.symbol)
 
     def _is_set_aside(self, path: str) -> bool:
         """Packaging, data, a template, or the source of a rule that is commented out."""

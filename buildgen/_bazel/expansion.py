@@ -1,0 +1,128 @@
+"""Runs a call of a macro, and finds out which argument leads to the `deps` of each Python rule.
+
+An argument that may hold deps gets one more label, a marker, and the rules show where it went.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from buildgen._bazel.definitions import named_parameters, parameters_of
+from buildgen._bazel.evaluation import Declared, Evaluation, Outcome
+from buildgen._bazel.label import absolute
+from buildgen._guess.rules import bundles_files, is_about_python, is_python_target, may_hold_deps
+from buildgen._starlark.operators import add
+from buildgen._starlark.values import UNKNOWN, Contents, Keywords, Opaque, Value
+from buildgen._wheel_name import normalize
+
+MARKER = "//buildgen_marker:"
+
+# These have a meaning of their own in every Python rule.
+_NEVER_DEPS = frozenset(["name", "srcs", "main", "data", "tags", "visibility", "pyi_deps"])
+
+
+class PythonRule(NamedTuple):
+    """A Python library, binary or test that a macro declares."""
+
+    name: str
+    declared: Declared
+    sources: Contents
+    deps: list[str]
+    """In full form, without markers."""
+    fed_by: list[str]
+    """The arguments of the call whose labels it gets as deps."""
+
+
+class Expanded(NamedTuple):
+    outcome: Outcome
+    python: list[PythonRule]
+
+
+class Expander:
+    """Expands calls of one macro with one set of arguments."""
+
+    def __init__(
+        self, evaluation: Evaluation, macro: Value, args: list[Value], kwargs: Keywords
+    ) -> None:
+        self._evaluation = evaluation
+        self._macro = macro
+        self._args = args
+        self._kwargs = kwargs
+
+    def expand(self) -> Expanded | None:
+        """None if the call fails."""
+        written = [x for x, value in self._kwargs.items() if _is_deps(x) and _has_labels(value)]
+        if not (found := self._run(written)) and written:
+            found, written = self._run([]), []  # the macro may check what it is given
+        if found is None or found.outcome.reads_other_rules:
+            return found
+        name = self._kwargs.get("name")
+        unfed = {x.name: x for x in found.python if not x.fed_by and (x.name == name or _has_py(x))}
+        for parameter in self._other_parameters(written):
+            if not unfed:
+                break
+            trial = self._run([parameter])
+            for tried in trial.python if trial else ():
+                rule = unfed.get(tried.name)
+                # As in `deps = deps or DEFAULTS`, an argument may take the place of other deps.
+                if rule and tried.fed_by and set(rule.deps) <= set(tried.deps):
+                    unfed.pop(rule.name).fed_by.append(parameter)
+        return found
+
+    def _other_parameters(self, tried: list[str]) -> Iterator[str]:
+        taken = parameters_of(self._macro)
+        named = named_parameters(self._macro)
+        names = dict.fromkeys(["deps"] * (taken is None) + named + list(self._kwargs))
+        by_position = named[: len(self._args)]
+        for name in sorted(names, key=lambda name: (name != "deps", not _is_deps(name))):
+            value = self._kwargs.get(name)
+            is_free = name not in (*tried, *by_position, *_NEVER_DEPS, UNKNOWN)
+            if is_free and (value is None or isinstance(value, list | Opaque)):
+                yield name
+
+    def _run(self, marked: list[str]) -> Expanded | None:
+        budget, kwargs = self._evaluation.budget, self._kwargs
+        more = {x: add(budget, [kwargs.get(x) or [], [MARKER + x]]) for x in marked}
+        outcome = self._evaluation.outcome(self._macro, self._args, kwargs | more)
+        if outcome is None:
+            return None
+        python = (self._python(declared, marked) for declared in outcome.declared)
+        return Expanded(outcome, list(filter(None, python)))
+
+    def _python(self, declared: Declared, marked: list[str]) -> PythonRule | None:
+        symbol, kwargs = declared.symbol.name, declared.kwargs
+        name, absent = kwargs.get("name"), UNKNOWN if UNKNOWN in kwargs else None
+        if not isinstance(name, str) or (bundles_files(symbol) and not is_about_python(symbol)):
+            return None
+        sources = Contents(self._evaluation.budget, kwargs.get("srcs", absent))
+        rule = PythonRule(name, declared, sources, [], [])
+        if not (_has_py(rule) or is_python_target(symbol)):
+            return None
+        deps = Contents(self._evaluation.budget, kwargs.get("deps"))
+        rule.fed_by.extend(x for x in marked if MARKER + x in deps.strings + deps.possible)
+        rule.deps.extend(labels_in(deps, self._evaluation.package))
+        return rule
+
+
+def labels_in(found: Contents, package: str) -> list[str]:
+    """In full form, with a hub's `requirement` calls, and without markers."""
+    texts = found.strings + found.possible
+    for (file, function), arguments in found.uses:
+        if function == "requirement" and arguments and file.endswith("//:requirements.bzl"):
+            texts.append(file.removesuffix(":requirements.bzl") + normalize(arguments[0]))
+    return [absolute(text, package) for text in texts if not has_marker(text)]
+
+
+def has_marker(text: str) -> bool:
+    return "buildgen_marker" in text
+
+
+def _is_deps(name: Value) -> bool:
+    return isinstance(name, str) and may_hold_deps(name) and name not in _NEVER_DEPS
+
+
+def _has_labels(value: Value) -> bool:
+    return bool(value) and isinstance(value, list | Opaque)
+
+
+def _has_py(rule: PythonRule) -> bool:
+    return any(text.endswith(".py") for text in rule.sources.strings + rule.sources.possible)

@@ -1,0 +1,268 @@
+"""Reads a call of a macro of the workspace as the rules that it declares.
+
+The Python rules that get their deps from one argument count as one target, since one edit changes
+them all. The call itself stands for the main such group. All else becomes hidden rules.
+"""
+
+from collections.abc import Callable, Container, Iterable
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from buildgen._bazel import label
+from buildgen._bazel.attributes import attribute_of, fixed
+from buildgen._bazel.bzl import Sources
+from buildgen._bazel.calls import hidden_rule
+from buildgen._bazel.definitions import Definition, parameters_of
+from buildgen._bazel.evaluation import Declared, Evaluation, Outcome
+from buildgen._bazel.expansion import Expanded, Expander, PythonRule, has_marker
+from buildgen._bazel.rules import Attribute, Expansion, Rule
+from buildgen._guess.rules import is_library, may_hold_deps, role_by_name
+from buildgen._starlark.values import UNKNOWN, Contents, Function, Keywords, Opaque, Value
+from buildgen._wheel_name import normalize
+
+# What else a plan reads of a Python rule.
+_CARRIED_OVER = ("main", "main_module", "args", "data", "imports", "pyi_srcs", "tags")
+
+_Group = list[PythonRule]
+_Key = tuple[str, str]
+"""The argument that gives a group its deps; or else "" and the name of its one rule."""
+
+
+class MacroCall(NamedTuple):
+    rule: Rule
+    """The call, with its `expansion`."""
+    hidden: list[Rule]
+    outcome: Outcome | None
+    """None if the call fails."""
+
+
+class MacroCalls:
+    """Reads the calls of one BUILD file."""
+
+    def __init__(self, sources: Sources, evaluation: Evaluation, files: Container[str]) -> None:
+        self.default_testonly = False
+        self.listed: set[str] = set()
+        """The files, as labels, that the rules so far have in `srcs`."""
+        self._sources = sources
+        self._evaluation = evaluation
+        self._files = files
+
+    def read(self, call: Rule, macro: Value, args: list[Value], kwargs: Keywords) -> MacroCall:
+        found = Expander(self._evaluation, macro, args, kwargs).expand()
+        is_code = isinstance(macro, Function) or getattr(macro, "implementation", None)
+        base = Expansion(
+            parameters=tuple(sorted(parameters_of(macro) or ())),
+            is_whole=bool(found and found.outcome.is_whole),
+            fails=found is None,
+            is_reexport=not is_code and not isinstance(macro, Definition) and bool(found),
+        )
+        if found is None:
+            return MacroCall(unexpanded(call, base), [], None)
+        if found.outcome.reads_other_rules:
+            found = self._without_listed_files(found)
+        groups = _grouped(found.python, call.name)
+        main = None if found.outcome.reads_other_rules else _main_group(groups, call)
+        members = {id(rule.declared) for rule in found.python}
+        hidden = [self._other(x) for x in found.outcome.declared if id(x) not in members]
+        rule = unexpanded(call, base)
+        for declared in found.outcome.declared if main is None else ():
+            if declared.kwargs.get("name") == call.name:
+                rule = replace(rule, attrs=dict(rule.attrs))
+                self._take_visibility(rule.attrs, declared)
+        for key, group in groups.items():
+            if key == main:
+                rule = self._as_one(call, group, key[0], base, found.python)
+            else:
+                hidden.append(self._as_hidden(call, group, key[0], base))
+            name = call.name if key == main else group[0].name
+            hidden += [self._by_name(x) for x in group if x.name != name and _is_library(x)]
+        return MacroCall(rule, [x for x in hidden if not has_marker(x.name)], found.outcome)
+
+    def _without_listed_files(self, found: Expanded) -> Expanded:
+        """A macro that walks `existing_rules()` checks their files, and owns only the others."""
+        declared, python = {id(x): x for x in found.outcome.declared}, []
+        for rule in found.python:
+            own = [x for x in rule.sources.strings if self._label(x) not in self.listed]
+            python.append(rule._replace(sources=Contents(self._evaluation.budget, own)))
+            del declared[id(rule.declared)]
+        for other in declared.values():
+            for key in other.kwargs.keys() - {"name", "visibility", "actual", "out", "outs"}:
+                del other.kwargs[key]
+        return found._replace(python=python)
+
+    def _as_hidden(self, call: Rule, group: _Group, deps_attr: str, base: Expansion) -> Rule:
+        symbol, attrs = (
+            group[0].declared.symbol,
+            {x: call.attrs[x] for x in {deps_attr} & {*call.attrs}},
+        )
+        rule = Rule(group[0].name, call.kind, *symbol, call.line, attrs, False, call.keep)
+        base = replace(base, call=call.name if call.editable and deps_attr else "")
+        return self._as_one(rule, group, deps_attr, base, group)
+
+    def _as_one(
+        self, rule: Rule, group: _Group, deps_attr: str, base: Expansion, python: _Group
+    ) -> Rule:
+        """`rule`, with the attributes that the rules of a group end up with."""
+        main = next((x for x in group if x.name == rule.name), group[0])
+        attrs = dict(rule.attrs)
+        if srcs := self._srcs(rule, group, python):
+            attrs["srcs"] = srcs
+        for attr in _CARRIED_OVER:
+            if (value := main.declared.kwargs.get(attr)) and attr != deps_attr:
+                attrs[attr] = _merged(
+                    attrs.get(attr), self._attribute(value, rule.line), self._label
+                )
+        self._take_visibility(attrs, main.declared)
+        names = [x.name for x in sorted(group, key=lambda x: (not _is_library(x), x is not main))]
+        known = {*map(self._label, (*names, *rule.values(deps_attr)))}
+        if (held := rule.attrs.get(deps_attr)) and held.calls:
+            known.update(_wheels_called(held, group))
+        deps = (self._sources.local(dep) for member in group for dep in member.deps)
+        expansion = replace(
+            base,
+            load=main.declared.symbol.file,
+            symbol=main.declared.symbol.name,
+            deps_attr=deps_attr,
+            implicit_deps=tuple(dict.fromkeys(dep for dep in deps if dep not in known)),
+            names=tuple(dict.fromkeys(names)) if {*names} != {rule.name} else (),
+            added_attrs=tuple(attr for attr in attrs if attr not in rule.attrs),
+            is_testonly=all(map(self._is_testonly, group)),
+        )
+        return replace(rule, attrs=attrs, expansion=expansion, compiled=False)
+
+    def _srcs(self, rule: Rule, group: _Group, python: _Group) -> Attribute | None:
+        written = rule.attrs.get("srcs")
+        sure = [text for member in group for text in member.sources.strings]
+        possible = [text for member in group for text in member.sources.possible]
+        is_complete = all(member.sources.complete for member in group)
+        if written and is_complete and not possible and {*sure} == {*written.values}:
+            return written
+        if written and not (is_complete and all(map(self._is_plain_file, sure))):
+            # A macro may build copies of the files that it is given. They have the same imports.
+            taken = {self._label(x) for member in python for x in member.sources.strings}
+            sure += [x for x in written.values if x in self._files and self._label(x) not in taken]
+        if not (sure or possible or written) and is_complete:
+            return None
+        # The files of its own package come first, as they say more of it than a shared runner.
+        sure.sort(key=lambda text: not self._label(text).startswith(self._label("")))
+        value = [*dict.fromkeys(sure), Opaque(tuple(possible), is_complete)]
+        return _merged(written, self._attribute(value, rule.line), self._label)
+
+    def _is_plain_file(self, text: str) -> bool:
+        full = self._label(text)
+        is_here = full.startswith(self._label(""))
+        return label.name_of(full) in self._files if is_here else text.endswith(".py")
+
+    def _take_visibility(self, attrs: dict[str, Attribute], declared: Declared) -> None:
+        _, kwargs, line = declared
+        value = kwargs.get("visibility", UNKNOWN if UNKNOWN in kwargs else None)
+        written = attrs.pop("visibility", None)
+        if value is not None:
+            held = self._attribute(value, line)
+            is_as_written = written and written.values == held.values and held.complete
+            # An empty list is private, and an empty attribute that cannot be extended is none.
+            held = (
+                held if held.values or not held.complete else self._attribute(label.PRIVATE, line)
+            )
+            attrs["visibility"] = written if written and is_as_written else held
+
+    def _is_testonly(self, rule: PythonRule) -> bool:
+        value = rule.declared.kwargs.get("testonly")
+        if value is None or isinstance(value, Opaque):
+            return self.default_testonly or role_by_name(rule.declared.symbol.name) == "test"
+        return bool(value)
+
+    def _by_name(self, rule: PythonRule) -> Rule:
+        """What is left of a rule that its group stands for: who may depend on it."""
+        kwargs = rule.declared.kwargs
+        kept = {key: kwargs[key] for key in ("name", "visibility") if key in kwargs}
+        return hidden_rule(self._evaluation, rule.declared._replace(kwargs=kept))
+
+    def _other(self, declared: Declared) -> Rule:
+        rule = hidden_rule(self._evaluation, declared)
+        marked = {key: x for key, x in rule.attrs.items() if any(map(has_marker, x.values))}
+        return replace(rule, attrs=rule.attrs | {key: _unmarked(x) for key, x in marked.items()})
+
+    def _attribute(self, value: Value, line: int) -> Attribute:
+        held = _unmarked(attribute_of(self._evaluation.budget, value, line))
+        return replace(held, values=tuple(map(self._sources.local, held.values)))
+
+    def _label(self, text: str) -> str:
+        return label.absolute(self._sources.local(text), self._evaluation.package)
+
+
+def _grouped(rules: _Group, call_name: str) -> dict[_Key, _Group]:
+    takers = {x: [rule for rule in rules if x in rule.fed_by] for r in rules for x in r.fed_by}
+    chosen = {
+        id(rule): min(rule.fed_by, key=lambda x: (len(takers[x]), x != "deps"), default="")
+        for rule in rules
+    }
+    groups: dict[_Key, _Group] = {}
+    for rule in rules:
+        attr = chosen[id(rule)]
+        # To edit an argument that reaches another group too could give that a dep twice, or none.
+        is_own = attr and all(chosen[id(other)] == attr for other in takers[attr])
+        groups.setdefault((attr, "") if is_own else ("", rule.name), []).append(rule)
+    # A runner that has the call's name belongs with the library that it runs.
+    if runners := groups.get(("", call_name)):
+        wanted = {label.name_of(dep) for dep in runners[0].deps}
+        for key, group in groups.items():
+            if key[0] and any(rule.name in wanted for rule in group):
+                group += groups.pop(("", call_name))
+                break
+    return groups
+
+
+def _main_group(groups: dict[_Key, _Group], call: Rule) -> _Key | None:
+    """The one with the call's name, else with its sources, else with an argument for deps."""
+    written = set(call.values("srcs"))
+
+    def merit(key: _Key) -> tuple[bool, bool, bool]:
+        has_sources = any(written.intersection(rule.sources.strings) for rule in groups[key])
+        return any(rule.name == call.name for rule in groups[key]), has_sources, bool(key[0])
+
+    return max((key for key in groups if call.name and any(merit(key))), key=merit, default=None)
+
+
+def unexpanded(call: Rule, base: Expansion) -> Rule:
+    """A call with no Python rule in sight. Unless it has deps, only a lost one may take them."""
+    written = [attr for attr in call.attrs if may_hold_deps(attr) and attr != "pyi_deps"]
+    may_take = not base.is_whole and replace(call, expansion=base).takes("deps")
+    attr = "deps" if may_take or "deps" in written else "".join(written[:1])
+    return replace(call, expansion=replace(base, deps_attr=attr))
+
+
+def _merged(
+    written: Attribute | None, real: Attribute, as_label: Callable[[str], str]
+) -> Attribute:
+    """The real value. What is written stays editable if the macro hands all of it on."""
+    if written is None:
+        return real
+    own = {*map(as_label, written.values)}
+    if not own <= {*map(as_label, real.values)}:
+        return replace(real, keep=written.keep, kept=written.kept)
+    more = tuple(text for text in real.values if as_label(text) not in own)
+    return replace(
+        written,
+        values=written.values + more,
+        lines=written.lines + (0,) * len(more),
+        complete=written.complete and real.complete,
+        conditional=written.conditional + tuple(x for x in real.conditional if x in more),
+    )
+
+
+def _unmarked(held: Attribute) -> Attribute:
+    values = tuple(text for text in held.values if not has_marker(text))
+    return fixed(replace(held, values=values))
+
+
+def _wheels_called(held: Attribute, group: _Group) -> Iterable[str]:
+    """The deps that come from `requirement` calls in the argument itself."""
+    names = {normalize(argument) for call in held.calls for argument in call.arguments}
+    deps = (dep for rule in group for dep in rule.deps if label.is_external(dep))
+    return (dep for dep in deps if label.name_of(dep) in names)
+
+
+def _is_library(rule: PythonRule) -> bool:
+    return is_library(rule.declared.symbol.name)
