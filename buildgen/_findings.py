@@ -24,6 +24,7 @@ Code = Literal[
     "testonly-import",
     "forbidden-import",
     "stale-exception",
+    "unsure-dep",
     "empty-target",
     "cannot-edit",
     "bad-source",

@@ -29,6 +29,7 @@ TABLES = {
     "Top-level keys": schema.Policy,
     "`[[macros]]`": schema.Macro,
     "`[[helpers]]`": schema.Helper,
+    "`[[frameworks]]`": schema.Framework,
     "`[generate]`": schema.Generate,
     "`[[generate.rules]]`": schema.GenerateRule,
     "`[visibility]`": schema.Visibility,

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from msgspec import convert
+
 from buildgen._bazel.rules import Package, Unexpanded
 from buildgen._facts.tasks import Task, Worker, become_worker, run_as_worker
 from buildgen._python.source import Audit, Source
@@ -38,6 +40,8 @@ class Facts:
         self.loaders: tuple[str, ...] = ()
         self.audited: set[str] = set()
         """The sources of which more was read than their scan."""
+        self.searches: dict[tuple[str, ...], set[str]] = {}
+        """The sources that were searched in vain, by the words that were sought."""
         self._table = table
         self._jobs = jobs
         self.own_prefixes = own_prefixes(tree.has_file, files.text)
@@ -75,6 +79,17 @@ class Facts:
     def parsed(self, path: str, kind: str, parse: Callable[[bytes], object]) -> Any:
         key = (kind, path, self.files.digest(path))
         return self.remember(key, lambda: parse(self.files.read(path)))
+
+    def searched(
+        self, path: str, words: tuple[str, ...], find: Callable[[bytes], object], kind: type[Fact]
+    ) -> list[Fact]:
+        """What `find` sees in a source. It must see nothing in one that holds none of `words`."""
+        try:
+            found = self.parsed(path, " ".join((kind.__name__, *words)), find)
+        except OSError:
+            return []
+        (self.audited if found else self.searches.setdefault(words, set())).add(path)
+        return [convert(item, kind) for item in found]
 
     def evaluated(self, key: object, evaluate: Callable[["Reader"], object]) -> Any:
         """Like `remember`, for what also depends on `.bzl` files."""

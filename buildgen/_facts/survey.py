@@ -34,6 +34,7 @@ class _Result(NamedTuple):
     folders: dict[str, str]
     loaders: tuple[str, ...]
     audited: list[str]
+    searches: list[tuple[list[str], list[str]]]
     findings: list[Finding]
 
 
@@ -83,7 +84,14 @@ class Survey:
         are_sources = all(path.endswith(".py") and path not in last.audited for path in changed)
         if changed and not (are_sources and self.facts.scan_as_before(changed, last.loaders)):
             return None
+        for words, searched in last.searches if changed else ():
+            if any(self._holds(path, words) for path in changed.keys() & searched):
+                return None
         return last.findings
+
+    def _holds(self, path: str, words: list[str]) -> bool:
+        data, _ = self.files.read_stamped(path)
+        return isinstance(data, OSError) or any(word.encode() in data for word in words)
 
     def memorise(self, paths: Sequence[str], findings: list[Finding]) -> None:
         digests = {path: stamp.digest for path, stamp in self.files.stamps.items()}
@@ -94,6 +102,7 @@ class Survey:
             facts.folder_stamps,
             facts.loaders,
             sorted(facts.audited),
+            sorted((list(words), sorted(found)) for words, found in facts.searches.items()),
         )
         self._state.put("result", encoded(_Result(list(paths), *inputs, findings)))
 

@@ -9,6 +9,7 @@ from buildgen._wheel_name import normalize
 
 # What authors put before and after a module's name to name its distribution, likeliest first.
 _DECORATIONS = (("python_", ""), ("", "_python"), ("", "_py"), ("py", ""), ("django_", ""))
+_ADD_ONS = ("plugin", "plugins", "backend", "driver", "extension")
 _API_VERSION = re.compile(r"_v\d+(?:p\d+)?(?:(?:alpha|beta)\d*)?$")
 _LONGEST_PREFIX = 8  # Parts; no distribution lies deeper in a namespace.
 
@@ -57,6 +58,13 @@ def is_stub(distribution: str) -> bool:
 
 def is_pytest_or_plugin(distribution: str) -> bool:
     return distribution.startswith("pytest")
+
+
+def hosts_by_name(distribution: str) -> list[str]:
+    """`x` for `x-plugin`, `x-plugin-y` and `x-y-plugin`, and likewise for other such words."""
+    parts = distribution.split("_")
+    last = max((n for n, part in enumerate(parts) if part in _ADD_ONS), default=0)
+    return ["_".join(parts[:end]) for end in range(1, last + 1)]
 
 
 def top_modules(distribution: str) -> tuple[str, ...]:

@@ -10,7 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from buildgen._graph.search import by_tail
 from buildgen._guess.known_wheels import NAMESPACES
+from buildgen._pip.extras import entry_point_hosts, required_by_extras
 from buildgen._wheel_name import normalize
 
 _SITE_FOLDERS = ("lib*/*/site-packages", "Lib/site-packages")
@@ -33,6 +35,7 @@ class _Contents(NamedTuple):
     files: list[str]
     top_level: list[str]
     namespaces: list[str]
+    entry_points: str
 
 
 def installed_modules(folder: Path) -> dict[str, tuple[str, ...]]:
@@ -55,6 +58,17 @@ def installed_modules(folder: Path) -> dict[str, tuple[str, ...]]:
         if len(names) > 1:
             owners.update(_share_out(root, {name: held[name] for name in names}))
     return {".".join(module): tuple(sorted(names)) for module, names in sorted(owners.items())}
+
+
+def installed_hosts(folder: Path) -> dict[str, list[str]]:
+    """For each distribution, those that have it as an extra or that its entry points are for."""
+    pairs = set()
+    for path in _distribution_paths(folder):
+        if contents := _read(path):
+            name = normalize(path.stem.partition("-")[0])
+            pairs |= {(name, host) for host in entry_point_hosts(contents.entry_points)}
+            pairs |= {(extra, name) for extra in required_by_extras(contents.metadata)}
+    return by_tail(sorted(pairs))
 
 
 def metadata_stamp(folder: Path) -> str:
@@ -113,6 +127,7 @@ def _read_installed(path: Path) -> _Contents:
         files,
         text("top_level.txt").split(),
         text("namespace_packages.txt").split(),
+        text("entry_points.txt"),
     )
 
 
@@ -130,7 +145,8 @@ def _read_wheel(path: Path) -> _Contents:
             return ""
 
         library = [_WHEEL_LIBRARY.sub("", file) for file in files]
-        return _Contents(text("METADATA"), library, [], text("namespace_packages.txt").split())
+        namespaces = text("namespace_packages.txt").split()
+        return _Contents(text("METADATA"), library, [], namespaces, text("entry_points.txt"))
 
 
 def _modules(files: Iterable[str]) -> Iterator[_Module]:

@@ -20,7 +20,7 @@ Settings = dict[str, Any]
 # Every other list replaces the one that it inherits.
 _EXTENDING_LISTS = {
     *("exclude", "roots", "keep_deps", "loaders", "ignore_imports"),
-    *("macros", "helpers", "forbid", "skip", "rules"),
+    *("macros", "helpers", "frameworks", "forbid", "skip", "rules"),
 }
 
 
@@ -106,7 +106,9 @@ def _from_root(settings: Settings, folder: str) -> Settings:
     }
     if "metadata" in pip:
         pip["metadata"] = [path(name) for name in pip["metadata"]]
-    return settings | {"generate": generate, "pip": pip}
+    # Made once, as every folder inherits the many entries of the default preset.
+    frameworks = [schema.Framework(**entry) for entry in settings.get("frameworks", ())]
+    return settings | {"generate": generate, "pip": pip, "frameworks": frameworks}
 
 
 def merged(base: Settings, over: Settings) -> Settings:

@@ -160,6 +160,32 @@ class Helper(Table):
 
 
 @dataclass(frozen=True, eq=False)  # a key of caches, by identity
+class Framework(Table):
+    """Something that a framework loads without an import, and the signs that it will."""
+
+    name: str | list[str]
+    """The framework's top-level module, or several that are alike."""
+    settings: list[str] = field(default_factory=list)
+    """Variables, keys, keywords and entries of `env` that it reads. These may hold `*`."""
+    uses: list[str] = field(default_factory=list)
+    """Dotted names that a source uses. `*.name` is an attribute of anything."""
+    fixtures: list[str] = field(default_factory=list)
+    """Fixtures that a test asks for."""
+    options: list[str] = field(default_factory=list)
+    """Options in a target's `args`."""
+    values: list[str] = field(default_factory=list)
+    """Patterns, of which a value must match one, and none that starts with `!`."""
+    loads: list[str] = field(default_factory=list)
+    """Modules. `{}` is the value, `a|b` is either, and `.*` is each module in a folder."""
+    adds: bool = True
+    """False: the sign is too weak to add a dep, and only keeps one."""
+    plugins: list[str] = field(default_factory=list)
+    """Patterns of the distributions that it may load with no sign at all."""
+    files: list[str] = field(default_factory=list)
+    """Its configuration files, whose settings and options keep deps of the tests below them."""
+
+
+@dataclass(frozen=True, eq=False)  # a key of caches, by identity
 class Policy(Table):
     """A buildgen policy."""
 
@@ -207,6 +233,7 @@ class Policy(Table):
     """The severity of each finding code."""
     macros: list[Macro] = field(default_factory=list)
     helpers: list[Helper] = field(default_factory=list)
+    frameworks: list[Framework] = field(default_factory=list)
     generate: Generate = field(default_factory=Generate)
     visibility: Visibility = field(default_factory=Visibility)
     forbid: list[Forbid] = field(default_factory=list)

@@ -10,10 +10,11 @@ from buildgen._policy.schema import Policy, as_list
 
 _Problems = Iterator[tuple[str, str]]
 _LABEL = re.compile(r"(@@?[\w.~+*{}-]+|(@@?[\w.~+*{}-]*)?//[^:\\\0-\x1f]*(:[^:\\\0-\x1f]+)?)")
+_LOADED = re.compile(r"\{\}(\.\w+)*|\{\}(\.\w+)+\.\*|\w+(\.\w+)*(\|\w+(\.\w+)*)*")
 
 
 def value_problems(policy: Policy, prefix: str = "") -> _Problems:
-    for check in (_versions, _labels, _identifiers, _templates, _paths):
+    for check in (_versions, _labels, _identifiers, _templates, _paths, _frameworks):
         yield from ((prefix + key, problem) for key, problem in check(policy))
     for folder, inner in policy.subtree.items():
         yield from value_problems(inner, f"{prefix}subtree.{folder}.")
@@ -52,6 +53,7 @@ def _labels(policy: Policy) -> _Problems:
 def _identifiers(policy: Policy) -> _Problems:
     names = [("loaders", loader.rpartition(".")[2]) for loader in policy.loaders]
     names += [("helpers.name", helper.name) for helper in policy.helpers]
+    names += [("frameworks.name", x) for f in policy.frameworks for x in as_list(f.name) or [""]]
     names += [("generate.rules.attrs", a) for rule in policy.generate.rules for a in rule.attrs]
     for macro in policy.macros:
         names += [("macros.name", name) for name in as_list(macro.name) or [""]]
@@ -62,6 +64,28 @@ def _identifiers(policy: Policy) -> _Problems:
     for key, name in names:
         if not name.isidentifier():
             yield key, f"{name!r} should be an identifier"
+
+
+def _frameworks(policy: Policy) -> _Problems:
+    for entry in policy.frameworks:
+        signs = [*entry.settings, *entry.uses, *entry.fixtures, *entry.options]
+        if not (entry.plugins or entry.files or entry.loads):
+            yield "frameworks", "an entry needs `loads`, `plugins` or `files`"
+        elif bool(entry.loads) != bool(signs or entry.values):
+            keys = "`settings`, `uses`, `fixtures`, `options` or `values`"
+            yield "frameworks", f"`loads` needs one of {keys}, and each of those needs `loads`"
+        checks = (
+            ("loads", entry.loads, _LOADED.pattern, "a module, as `a.b`, `a|b` or `{}.b.*`"),
+            ("options", entry.options, r"-[\w*-]+", "an option, as `--plugin`"),
+            ("uses", entry.uses, r"(\w+|\*)(\.[\w*]+)+", "a dotted name"),
+            ("files", entry.files, r"\.?\w[\w.-]*", "the name of a file"),
+            ("plugins", entry.plugins, r"[A-Za-z0-9*][\w.*-]*", "a distribution, or a pattern"),
+        )
+        for key, texts, form, words in checks:
+            for text in (text for text in texts if not re.fullmatch(form, text)):
+                yield f"frameworks.{key}", f"{text!r} should be {words}"
+        if "" in (*signs, *entry.values):
+            yield "frameworks", "a name or a pattern is empty"
 
 
 def _templates(policy: Policy) -> _Problems:

@@ -8,7 +8,7 @@ from buildgen._python.source import Import, Source
 
 MARKER = re.compile(r"#[ \t]*+(?:buildgen|gazelle):")
 
-_IGNORE = re.compile(r"#[ \t]*buildgen:\s*ignore(?![\w-])")
+IGNORE = re.compile(r"#[ \t]*buildgen:\s*ignore(?![\w-])")
 _DEP = re.compile(r"#[ \t]*buildgen:\s*dep\s+([^\s,#]+(?:\s*,\s*[^\s,#]+)*)")
 _GAZELLE = re.compile(r"[# ]*gazelle:(\w+) ([^#]*)")
 _BOOLEANS = dict.fromkeys(("1", "t", "T", "true", "True", "TRUE"), True) | dict.fromkeys(
@@ -28,7 +28,7 @@ def apply_comments(
     deps: dict[str, int] = {}
     wants_conftest = None
     for line, comment in comments:
-        if _IGNORE.search(comment):
+        if IGNORE.search(comment):
             ignored_lines.append(line)
         labels = [label for listed in _DEP.findall(comment) for label in _items(listed)]
         annotation = _GAZELLE.match(comment)

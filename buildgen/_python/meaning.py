@@ -5,22 +5,24 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from buildgen._python.source import DEFERRED, DYNAMIC, TYPE_ONLY, Import
+from buildgen._python.source import DEFERRED, DYNAMIC, OPTIONAL, TYPE_ONLY, Import
 
 IMPORT_ERRORS = frozenset({"ImportError", "ModuleNotFoundError", "Exception", "BaseException"})
 PLUGINS = "pytest_plugins"
+PARENT_NAME = "__name__ less its last part"
 
-_IMPORT_MODULE = ("import_module", "importlib.import_module")
-_DUNDER_IMPORT = ("__import__", "importlib.__import__", "builtins.__import__")
+_MOST_LEVELS = 100
 _BIND_ANYTHING = frozenset({"globals", "locals", "vars", "setattr", "exec"})
 
 
 class Variable(NamedTuple):
     name: str
+    suffix: str = ""
+    """Literal text that is added to it."""
 
 
-Value = str | int | Variable | None
-"""An argument: a literal, a plain name, or None for anything else."""
+Value = str | int | Variable | list[str] | None
+"""An argument: a literal, a plain name, the strings of a list, or None for anything else."""
 
 
 class Call(NamedTuple):
@@ -39,33 +41,73 @@ def inside_function(kind: int) -> int:
     return kind & TYPE_ONLY | DEFERRED
 
 
-def called_import(call: Call, kind: int, loaders: Sequence[str], is_package: bool) -> Import | None:
-    if call.callee in _IMPORT_MODULE:
-        module, level = _import_module_target(call, is_package)
-    elif call.callee in _DUNDER_IMPORT:
-        module, given_level = call.argument(0, "name"), call.argument(4, "level")
-        level = given_level if isinstance(given_level, int) else 0
-    elif call.callee.rpartition(".")[2] in loaders:
-        names = filter(_is_dotted, (call.keywords.get("name"), *reversed(call.args)))
-        module, level, kind = next(names, None), 0, kind | DEFERRED
-    else:
-        return None
-    if not _is_dotted(module) or level > 100:
-        return None
-    return Import(str(module), "", level, call.line, kind | DYNAMIC)
+def called_imports(
+    call: Call, importer: str, kind: int, loaders: Sequence[str], is_package: bool
+) -> list[Import]:
+    """`importer` is the full name of the function, if it is known."""
+    members: list[str] = []
+    name, level, member = call.argument(0, "name"), 0, ""
+    match importer:
+        case "importlib.import_module":
+            name, level = _module_named(name, call.argument(1, "package"), is_package)
+        case "importlib.__import__" | "builtins.__import__":
+            name, level = _module_named(name, None, is_package)
+            listed, given_level = call.argument(3, "fromlist"), call.argument(4, "level")
+            members = [x for x in listed if x.isidentifier()] if isinstance(listed, list) else []
+            level = given_level if given_level and isinstance(given_level, int) else level
+        case "runpy.run_module":
+            name, level = _module_named(call.argument(0, "mod_name"), None, is_package)
+            member = "__main__"
+        case "pkgutil.resolve_name":
+            name, level = _module_named(name, None, is_package)
+            if name and ":" not in name and "." in name:
+                name, _, member = name.rpartition(".")
+            name = name and name.partition(":")[0]
+        case "pytest.importorskip":
+            name, level = _module_named(call.argument(0, "modname"), None, is_package)
+            kind |= OPTIONAL
+        case _ if call.callee.rpartition(".")[2] in loaders:
+            name = next(filter(_is_dotted, (call.keywords.get("name"), *reversed(call.args))), None)
+            kind |= DEFERRED
+        case _:
+            return []
+    if not isinstance(name, str) or level > _MOST_LEVELS or (member and not member.isidentifier()):
+        return []
+    if not (_is_dotted(name) or (level and not name)):
+        return []
+    found = [Import(name, member, level, call.line, kind | DYNAMIC)] if name else []
+    # A name in `fromlist` need not exist: people pass any, to be given the innermost module.
+    return found + [Import(name, x, level, call.line, kind | DYNAMIC | OPTIONAL) for x in members]
 
 
-def _import_module_target(call: Call, is_package: bool) -> tuple[Value, int]:
-    name, package = call.argument(0, "name"), call.argument(1, "package")
-    if not isinstance(name, str) or not name.startswith("."):
-        return name, 0
-    module = name.lstrip(".")
-    level = len(name) - len(module)
-    if package == Variable("__package__") or (is_package and package == Variable("__name__")):
-        return module, level
-    if isinstance(package, str) and package.count(".") >= level - 1:
-        return ".".join(filter(None, (package.rsplit(".", level - 1)[0], module))), 0
-    return None, 0
+def _module_named(name: Value, package: Value, is_package: bool) -> tuple[str | None, int]:
+    """A module, and the level from which it counts, as in a relative import."""
+    ups, tail = 0, []
+    if isinstance(name, str) and name.startswith("."):
+        rest = name.lstrip(".")
+        ups, tail = len(name) - len(rest) - 1, [rest] if rest else []
+        name = package
+    if isinstance(name, str):
+        parts = name.split(".")
+        return ".".join(parts[: len(parts) - ups] + tail) if ups < len(parts) else None, 0
+    if not isinstance(name, Variable) or name.name not in ("__package__", "__name__", PARENT_NAME):
+        return None, 0
+    glued, *parts = name.suffix.split(".")
+    if name.name == "__name__" and not is_package:
+        parts.insert(0, "?")  # the file's own name, which only going up gets rid of
+    level = 1 + (name.name == PARENT_NAME and is_package) + max(ups - len(parts), 0)
+    return None if glued else ".".join(parts[: max(len(parts) - ups, 0)] + tail), level
+
+
+def joined(parts: Sequence[Value]) -> Value:
+    """The value of a sum or an f-string."""
+    first, *rest = [part for part in parts if part != ""] or [""]
+    texts = [part for part in rest if isinstance(part, str)]
+    if len(texts) < len(rest):
+        return None
+    if isinstance(first, Variable):
+        return Variable(first.name, "".join([first.suffix, *texts]))
+    return "".join([first, *texts]) if isinstance(first, str) else None
 
 
 def plugin_imports(values: Iterable[Value], line: int, kind: int) -> list[Import]:

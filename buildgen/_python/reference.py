@@ -1,5 +1,6 @@
 """The exact and far slower scanner, on libcst: the measure of the skim, and its fallback."""
 
+import ast
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,8 +10,9 @@ from typing import Any, NamedTuple, cast
 import libcst as cst
 from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
 
-from buildgen._python import meaning
+from buildgen._python import meaning, statements
 from buildgen._python.comments import apply_comments
+from buildgen._python.importers import IMPORTERS, Aliases, Binding, import_binding
 from buildgen._python.meaning import Call, Value, Variable
 from buildgen._python.source import OPTIONAL, TYPE_ONLY, Import, Problem, Source
 from buildgen._python.syntax import MAX_CHAIN, parse_cst
@@ -54,6 +56,7 @@ def _read_module(module: cst.Module, is_package: bool, loaders: Sequence[str]) -
     positions = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
     reader = _Reader(positions, loaders, is_package)
     reader.read(module, _Context())
+    reader.read_calls()
     in_order = sorted(reader.imports, key=lambda found: (found[1].line, found[0]))
     source = Source(
         imports=tuple(item for _, item in in_order),
@@ -84,6 +87,8 @@ class _Reader:
         self.comments: list[tuple[int, str]] = []
         self.names: set[str] = set()
         self.is_open = False
+        self._calls: list[tuple[cst.Call, int]] = []
+        self._bindings: list[Binding] = []
         self._positions = positions
         self._loaders = loaders
         self._is_package = is_package
@@ -98,6 +103,16 @@ class _Reader:
         for child in _children(node):
             self.read(child, _child_context(node, child, context) if kind in _CLAUSES else context)
 
+    def read_calls(self) -> None:
+        """Only once the whole file is read is it known what each name stands for."""
+        aliases, loaders = Aliases(self._bindings), self._loaders
+        for node, kind in self._calls:
+            importer = aliases.full_name(_dotted(node.func))
+            if importer in IMPORTERS or _last_name(node.func) in loaders:
+                call = _call(node, self._line(node))
+                found = meaning.called_imports(call, importer, kind, loaders, self._is_package)
+                self._add(node, found)
+
     def _read_try(self, node: cst.Try | cst.TryStar, context: _Context) -> None:
         for child in _children(node):
             if child is not node.body:
@@ -106,6 +121,7 @@ class _Reader:
         self.read(node.body, context.plus(OPTIONAL) if is_guarded else context)
 
     def _note(self, node: cst.CSTNode, context: _Context) -> None:
+        self._bindings += _bindings(node, context)
         match node:
             case cst.Comment():
                 self.comments.append((self._line(node), node.value))
@@ -120,9 +136,7 @@ class _Reader:
                 plugins = meaning.plugin_imports(_plugins(node), self._line(node), context.kind)
                 self._add(node, plugins)
             case cst.Call():
-                call = _call(node, self._line(node))
-                item = meaning.called_import(call, context.kind, self._loaders, self._is_package)
-                self._add(node, [item] if item else [])
+                self._calls.append((node, context.kind))
             case cst.Match() | cst.MatchCase() | cst.TypeAlias():
                 self.names.add(_SOFT_KEYWORDS[type(node)])
             case cst.MatchAs(pattern=None, name=None) | cst.MatchStar(name=None):
@@ -177,6 +191,26 @@ def _static_imports(statement: cst.CSTNode, line: int, kind: int) -> list[Import
     return [Import(module, name, len(node.relative), line, kind) for name in names]
 
 
+def _bindings(node: cst.CSTNode, context: _Context) -> list[Binding]:
+    kind = context.kind
+    match node:
+        case cst.Import(names=aliases):
+            return [import_binding("", _dotted(x.name), x.evaluated_alias, kind) for x in aliases]
+        case cst.ImportFrom(names=[*names]):
+            module = "." * len(node.relative) + (_dotted(node.module) if node.module else "")
+            return [import_binding(module, _dotted(x.name), x.evaluated_alias, kind) for x in names]
+        case (
+            cst.Assign(targets=[cst.AssignTarget(target=cst.Name() as name)], value=value)
+            | cst.AnnAssign(target=cst.Name() as name, value=cst.BaseExpression() as value)
+        ):
+            return [Binding(_dotted(name), _dotted(value), kind)]
+        case cst.FunctionDef(params=given):
+            bound = [x.name for x in (*given.posonly_params, *given.params, *given.kwonly_params)]
+            bound += [node.name] * context.at_module_level
+            return [Binding(_dotted(name), "", kind) for name in bound]
+    return []
+
+
 def _plugins(node: cst.Assign | cst.AnnAssign | cst.AugAssign) -> list[Value]:
     targets = [t.target for t in node.targets] if isinstance(node, cst.Assign) else [node.target]
     if node.value is None or Variable(meaning.PLUGINS) not in map(_value, targets):
@@ -188,9 +222,16 @@ def _plugins(node: cst.Assign | cst.AnnAssign | cst.AugAssign) -> list[Value]:
 
 def _call(node: cst.Call, line: int) -> Call:
     positional = [arg for arg in node.args if not arg.keyword and arg.star != "**"]
-    args = [None if arg.star else _value(arg.value) for arg in positional]
-    keywords = {arg.keyword.value: _value(arg.value) for arg in node.args if arg.keyword}
+    args = [None if arg.star else _argument(arg.value) for arg in positional]
+    keywords = {arg.keyword.value: _argument(arg.value) for arg in node.args if arg.keyword}
     return Call(_dotted(node.func), args, keywords, line)
+
+
+def _argument(node: cst.BaseExpression) -> Value:
+    if (value := _value(node)) is not None:
+        return value
+    parsed = statements.parse_statement(f"({cst.Module([]).code_for_node(node)})")
+    return statements.argument(parsed.value) if isinstance(parsed, ast.Expr) else None
 
 
 def _catches(handler: cst.ExceptHandler | cst.ExceptStarHandler) -> bool:

@@ -1,12 +1,13 @@
 """The quick scanner: it lexes only as far as an import could be, and parses only what matters."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from buildgen._python import meaning, traits
 from buildgen._python.comments import apply_comments
 from buildgen._python.damage import find_damage, looks_whole
 from buildgen._python.horizon import Survey, survey
+from buildgen._python.importers import FUNCTIONS, MODULES
 from buildgen._python.lexer import mask, mask_with_fields, match_end
 from buildgen._python.plain import read_plain_imports
 from buildgen._python.source import Import, Problem, Source
@@ -47,24 +48,40 @@ def scan(data: bytes, *, is_package: bool = False, loaders: tuple[str, ...] = ()
 
 
 def _skim(
-    text: str, may_cut: bool, is_package: bool, loaders: Sequence[str]
+    text: str,
+    may_cut: bool,
+    is_package: bool,
+    loaders: Sequence[str],
+    names: Set[str] = frozenset(),
 ) -> tuple[Source, Problem | None]:
-    """What the text shows, and the first statement that the skim could not read."""
-    seen = survey(text, (meaning.PLUGINS, *loaders), may_cut)
+    """What the text shows, and the first statement that the skim could not read.
+
+    A file that may call an importer is read again, with the `names` that may stand for one.
+    """
+    seen = survey(text, (meaning.PLUGINS, *loaders, *names), may_cut)
     head = seen.head
     imports: list[Import] = []
-    position = read_plain_imports(head, 0, 0, imports)
-    if seen.has_main_guard is not None and _needs_no_lexing(seen, imports, head[position:]):
-        return Source(tuple(imports), seen.has_main_guard, has_code=True), None
+    position = 0 if names else read_plain_imports(head, 0, 0, imports)
+    is_plain = seen.has_main_guard is not None and _needs_no_lexing(seen, imports, head[position:])
+    if is_plain and not _may_call_importer(text, imports):
+        return Source(tuple(imports), bool(seen.has_main_guard), has_code=True), None
     masked = mask_with_fields(head) if is_package or seen.has_markers else mask(head)
     if seen.is_cut and masked.unterminated is not None:
-        return _skim(text, False, is_package, loaders)
+        return _skim(text, False, is_package, loaders, names)
     walk = Walk(head, masked.code, imports, loaders, is_package)
-    walk.run(position, [*seen.words, "__getattr__"] if is_package else seen.words)
+    words = [*seen.words, "__getattr__"] if is_package else seen.words
+    aliases = walk.run(position, words, sees_aliases=bool(names))
+    if not aliases.names <= names and _may_call_importer(text, imports, walk.has_other_statements):
+        return _skim(text, may_cut, is_package, loaders, aliases.names | names)
     source = _source(seen, masked.code, walk, is_package)
     if not seen.is_cut:
         source = source._replace(problem=find_damage(head, masked))
     return source, walk.unsure
+
+
+def _may_call_importer(text: str, imports: list[Import], has_cue: bool = False) -> bool:
+    has_cue = has_cue or not MODULES.isdisjoint([item.module for item in imports])
+    return has_cue and any(name in text for name in FUNCTIONS)
 
 
 def _needs_no_lexing(seen: Survey, imports: list[Import], rest: str) -> bool:

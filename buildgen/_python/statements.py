@@ -1,15 +1,19 @@
 """Reads the few statements and headers that the skim picks out, with `ast`."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from buildgen._python import meaning
+from buildgen._python.importers import Binding, import_binding
 from buildgen._python.meaning import Call, Value, Variable
 from buildgen._python.source import Import, Problem
 from buildgen._python.syntax import parse
 
 Found = tuple[Import, int]
 """An import and the line where it ends."""
+
+_PARENT_NAME = ("__name__.rpartition('.')[0]", "__name__.rsplit('.', 1)[0]")
+_DEEPEST_VALUE = 20
 
 
 def parse_statement(text: str) -> ast.stmt | None:
@@ -50,16 +54,63 @@ def plugin_imports(node: ast.AST, above: int, kind: int) -> list[Found]:
     return [(item, above + (node.end_lineno or 1)) for item in found]
 
 
-def called_imports(
-    tree: ast.AST, above: int, kind: int, loaders: Sequence[str], is_package: bool
-) -> Iterator[Found]:
-    calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
-    for node in sorted(calls, key=lambda node: (node.lineno, node.col_offset)):
-        args = [_value(arg) for arg in node.args]
-        keywords = {item.arg: _value(item.value) for item in node.keywords if item.arg}
-        call = Call(_dotted(node.func), args, keywords, above + node.lineno)
-        if item := meaning.called_import(call, kind, loaders, is_package):
-            yield item, above + (node.end_lineno or 1)
+def calls(tree: ast.AST, above: int) -> Iterator[tuple[Call, int]]:
+    """Each with the line where it ends."""
+    nodes = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
+    for node in sorted(nodes, key=lambda node: (node.lineno, node.col_offset)):
+        args = [argument(arg) for arg in node.args]
+        keywords = {item.arg: argument(item.value) for item in node.keywords if item.arg}
+        call = Call(dotted(node.func), args, keywords, above + node.lineno)
+        yield call, above + (node.end_lineno or 1)
+
+
+def bindings(node: ast.AST, kind: int, at_module_level: bool) -> list[Binding]:
+    match node:
+        case ast.Import():
+            return [import_binding("", x.name, x.asname, kind) for x in node.names]
+        case ast.ImportFrom():
+            module = "." * node.level + (node.module or "")
+            return [import_binding(module, x.name, x.asname, kind) for x in node.names]
+        case (
+            ast.Assign(targets=[ast.Name(id=name)], value=value)
+            | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value)
+        ):
+            return [Binding(name, dotted(value), kind)]
+        case ast.FunctionDef(args=args) | ast.AsyncFunctionDef(args=args):
+            names = [x.arg for x in (*args.posonlyargs, *args.args, *args.kwonlyargs)]
+            return [Binding(name, "", kind) for name in names + [node.name] * at_module_level]
+    return []
+
+
+def argument(node: ast.expr, depth: int = 0) -> Value:
+    """Follows the usual ways to build a module's name."""
+
+    def inner(part: ast.expr) -> Value:
+        return argument(part, depth + 1) if depth < _DEEPEST_VALUE else None
+
+    match node:
+        case ast.List(elts=items) | ast.Tuple(elts=items):
+            return [text for text in map(_value, items) if isinstance(text, str)]
+        case ast.JoinedStr(values=parts):
+            return meaning.joined([inner(part) for part in parts])
+        case ast.FormattedValue(value=part, conversion=-1, format_spec=None):
+            return inner(part)
+        case ast.BinOp(left, ast.Add(), right):
+            return meaning.joined([inner(left), inner(right)])
+        case ast.BinOp(ast.Constant(str(text)), ast.Mod(), part) if text.startswith("%s"):
+            return meaning.joined([inner(part), text[2:]])
+        case ast.Call(ast.Attribute(ast.Constant(str(text)), "format"), [part], []):
+            return meaning.joined([inner(part), text[2:]]) if text.startswith("{}") else None
+        case ast.Attribute(ast.Name("__spec__"), "parent"):
+            return Variable("__package__")
+        case ast.Subscript(ast.Call(ast.Attribute(ast.Name("__name__")))) if _is_parent_name(node):
+            return Variable(meaning.PARENT_NAME)
+    return _value(node)
+
+
+def _is_parent_name(node: ast.expr) -> bool:
+    is_short = len(list(ast.walk(node))) < _DEEPEST_VALUE  # `unparse` recurses
+    return is_short and ast.unparse(node) in _PARENT_NAME
 
 
 def type_checking_branch(header: ast.AST | None) -> bool | None:
@@ -98,10 +149,10 @@ def _names_import_error(node: ast.expr) -> bool:
 
 
 def _last_name(node: ast.expr) -> str:
-    return _dotted(node).rpartition(".")[2]
+    return dotted(node).rpartition(".")[2]
 
 
-def _dotted(node: ast.expr) -> str:
+def dotted(node: ast.expr) -> str:
     parts = []
     while isinstance(node, ast.Attribute):
         parts.append(node.attr)

@@ -6,6 +6,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from buildgen._python import meaning, outline, statements
+from buildgen._python.importers import Aliases, Binding
+from buildgen._python.meaning import Call
 from buildgen._python.outline import Line, Span
 from buildgen._python.plain import read_plain_imports
 from buildgen._python.source import OPTIONAL, TYPE_ONLY, Import, Problem
@@ -33,6 +35,11 @@ class Walk:
         self.has_getattr = False
         self.unsure: Problem | None = None
         """A statement that matters but did not parse: it is broken, or of another version."""
+        self._calls: list[tuple[int, Call, int, int]] = []
+        """Each with its place among the imports, its last line and its kind."""
+        self.has_other_statements = False
+        """Whether a statement that is no import has mattered."""
+        self._bindings: list[Binding] = []
         self._text = text
         self._code = code
         self._loaders = loaders
@@ -40,7 +47,7 @@ class Walk:
         self._cues: list[int] = []
         self._offset = self._above = 0
 
-    def run(self, position: int, words: Sequence[str]) -> None:
+    def run(self, position: int, words: Sequence[str], sees_aliases: bool) -> Aliases:
         """Reads on from a statement's start. `words` make a statement matter, as `import` does."""
         code = self._code
         self._cues = _cues(code, position, words)
@@ -50,9 +57,19 @@ class Walk:
                 starts = (code.rfind(word, position, cue) + 1 for word in ("\ndef ", "\nclass "))
                 lines = outline.blocks(code, max(position, *starts), cue)
                 self._block(lines, 0)
-                end = lines[-1].block_end
-                position = read_plain_imports(self._text, end, self._lines_above(end), self.imports)
+                position = lines[-1].block_end
+                if not sees_aliases:
+                    above = self._lines_above(position)
+                    position = read_plain_imports(self._text, position, above, self.imports)
+        aliases = Aliases(self._bindings if sees_aliases else ())
+        # From the last, so that each call's imports go where the call stood among the others.
+        for place, call, last_line, kind in reversed(self._calls):
+            importer = aliases.full_name(call.callee)
+            found = meaning.called_imports(call, importer, kind, self._loaders, self._is_package)
+            self.imports[place:place] = found
+            self._note_lines([(item, last_line) for item in found])
         self.imports.sort(key=lambda item: item.line)
+        return aliases
 
     def _block(self, lines: list[Line], context: int) -> None:
         clauses: list[Line] = []
@@ -121,10 +138,15 @@ class Walk:
         if not context & _IN_SCOPE:
             found += statements.plugin_imports(node, above, kind)
             self.has_getattr |= bool(re.search(r"\b__getattr__\b", self._code[slice(*span)]))
+        self.imports += [item for item, _ in found]
+        self._note_lines(found)
+        self._bindings += statements.bindings(node, kind, not context & _IN_SCOPE)
         if not _IMPORT_START.match(self._code, span[0]):
-            found += statements.called_imports(node, above, kind, self._loaders, self._is_package)
+            self.has_other_statements = True
+            self._calls += [(len(self.imports), *x, kind) for x in statements.calls(node, above)]
+
+    def _note_lines(self, found: list[statements.Found]) -> None:
         for item, last_line in found:
-            self.imports.append(item)
             self.last_lines[item.line] = max(last_line, self.last_lines.get(item.line, 0))
 
     def _header(self, line: Line) -> ast.AST | None:

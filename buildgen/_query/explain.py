@@ -127,6 +127,8 @@ def _outcome(verdict: Verdict) -> tuple[Status, str]:
     reason, has_imports = verdict.reason, bool(verdict.imports)
     text = f"{reason.code}: {reason.text}" if reason.code else reason.text
     if verdict.action == "keep":
+        if reason.code == "unsure-dep":
+            text = f"it is unsure: {reason.text}"
         text += ": see {}:{}".format(*reason.place) if reason.place else ""
         return ("needed", text) if has_imports else ("kept", f"nothing imports it, but {text}")
     if verdict.action == "remove":
@@ -138,8 +140,8 @@ def _outcome(verdict: Verdict) -> tuple[Status, str]:
 
 def _cause(index: Index, item: ResolvedImport) -> Cause:
     folder, module = parent(item.path), item.resolution.module
-    if item.is_implied:
-        words, policy = [], policy_line(index, folder, _POLICY_KEYS[item.origin])
+    if key := item.policy_key or _POLICY_KEYS.get(item.origin):
+        words, policy = [], policy_line(index, folder, key)
     else:
         words, policy = traits(item.kind), behind_resolution(index, folder, item.resolution)
     return Cause(item.path, item.line, item.origin, module, words, item.describe(), policy)

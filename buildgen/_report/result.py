@@ -24,6 +24,7 @@ SUMMARIES = {
     "testonly-import": "Code that is not for tests imports testonly code.",
     "forbidden-import": "An import breaks an architecture rule.",
     "stale-exception": "An exception to an architecture rule is no longer needed.",
+    "unsure-dep": "No import needs a dep, but it may be used at run time.",
     "empty-target": "A target has lost its sources but cannot be removed.",
     "cannot-edit": "A needed edit is not safe to make by machine.",
     "bad-source": "A Python file cannot be read.",

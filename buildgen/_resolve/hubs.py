@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Mapping
+from functools import cache, partial
 
 from msgspec import Struct
 
@@ -19,6 +20,8 @@ _REMEDY = "Repair or regenerate it. Until then its wheels may not resolve, and n
 class Hub(Struct):
     locks: list[str]
     distributions: set[str] = set()
+    read_locks: list[str] = []
+    """Those and the files that they include, as far as they are sound."""
     is_broken: bool = False
     """A file that describes it is damaged, so that what it holds is not known for sure."""
 
@@ -28,6 +31,7 @@ class HubFiles:
         self._facts = facts
         self._policies = policies
         self.findings: list[Finding] = []
+        self.extras = cache(self._extras)
         locks = dict(declared)
         for policy in policies.distinct.values():
             locks |= policy.pip.hubs
@@ -46,6 +50,14 @@ class HubFiles:
         )
         return {normalize(name): name for name in modules.values()}
 
+    def _extras(self, path: str) -> dict[str, list[str]]:
+        from buildgen._pip.extras import locked_extras
+
+        found: dict[str, list[str]] = self._facts.parsed(
+            path, "extras", partial(locked_extras, path)
+        )
+        return found
+
     def _hub(self, locks: list[str]) -> Hub:
         hub = Hub(locks)
         pending = list(locks)
@@ -53,6 +65,7 @@ class HubFiles:
             distributions, includes, problems = self._lock(path)
             hub.distributions.update(distributions)
             hub.is_broken |= bool(problems)
+            hub.read_locks += [] if problems else [path]
             pending += [include for include in includes if include not in pending]
             for line, problem in problems:
                 self._report(path, line, problem)

@@ -93,7 +93,7 @@ class Matches:
     def _match_without_owner(
         self, match: TargetDeps, item: ResolvedImport, offered: dict[str, str]
     ) -> None:
-        target, listing = match.target, self._index.targets.owners[item.path]
+        target, listing = match.target, self._index.targets.owners.get(item.path, ())
         labels = listing if item.resolution.files or item.resolution.labels else offered
         for label in labels:
             if label in offered and self.stands_in(label, target, item):

@@ -8,20 +8,25 @@ from buildgen._bazel.label import absolute
 from buildgen._findings import Place
 from buildgen._python.source import OPTIONAL
 from buildgen._record import Record
+from buildgen._resolve.frameworks import Frameworks, Load
 from buildgen._resolve.imports import Resolution
+from buildgen._resolve.rule_clues import line_of
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import ancestors, join, parent
 
 if TYPE_CHECKING:
     from buildgen._resolve.index import Index
 
-Origin = Literal["import", "comment", "conftest", "parent"]
+Origin = Literal["import", "comment", "conftest", "parent", "main_module", "framework", "doctest"]
 
 _WORDS: dict[Origin, str] = {
     "import": "imports {}",
     "comment": "asks for {} in a comment",
     "conftest": "is a test below {}",
     "parent": "runs after {}",
+    "main_module": "has {} as its main_module",
+    "framework": "makes a framework load {}",
+    "doctest": "imports {} in a doctest",
 }
 
 
@@ -35,6 +40,8 @@ class ResolvedImport(Record, frozen=True):
     owners: tuple[str, ...]
     """Canonical labels, any of which will do."""
     origin: Origin = "import"
+    policy_key: str = ""
+    """The entry of `[[frameworks]]` that says so."""
 
     @property
     def place(self) -> Place:
@@ -42,8 +49,13 @@ class ResolvedImport(Record, frozen=True):
 
     @property
     def is_implied(self) -> bool:
-        """Python or pytest runs the file although no line names it."""
-        return self.origin in ("conftest", "parent")
+        """Python or a framework runs the file although no import statement names it."""
+        return self.origin in ("conftest", "parent") or self.is_by_convention
+
+    @property
+    def is_by_convention(self) -> bool:
+        """It gets a dep where it can, and gives no finding where it cannot."""
+        return self.origin in ("framework", "doctest")
 
     def describe(self) -> str:
         return f"{self.path}:{self.line} {_WORDS[self.origin].format(self.resolution.module)}"
@@ -56,6 +68,7 @@ class TargetImports:
         self._index = index
         self._has_conftests = any(path.endswith("conftest.py") for path in index.targets.owners)
         self._owners = cache(self._owners_of)
+        self.frameworks = Frameworks(index, self._owners)
 
     def of_file(self, path: str) -> list[ResolvedImport]:
         return [
@@ -79,7 +92,23 @@ class TargetImports:
                     found += self._implied(path, index.parent_inits(path), "parent")
                 if with_conftests:
                     found += self._implied(path, self._conftests(target, path), "conftest")
+        for module in target.rule.values("main_module"):
+            found += self._main_module(target, module)
+        for load in self.frameworks.loads(target):
+            found += [self._loaded(load)] if load.is_sure else []
         return found
+
+    def _main_module(self, target: Target, module: str) -> Iterator[ResolvedImport]:
+        if all(map(str.isidentifier, module.split("."))):
+            resolve, package = self._index.resolver.resolve, target.package
+            main = resolve(f"{module}.__main__", package)
+            if found := main if main and (main.files or main.labels) else resolve(module, package):
+                place = target.build_file, line_of(target, "main_module")
+                yield ResolvedImport(*place, 0, found, self._owners(found), "main_module")
+
+    def _loaded(self, load: Load) -> ResolvedImport:
+        origin: Origin = "framework" if load.policy_key else "doctest"
+        return ResolvedImport(*load.place, 0, load.resolution, load.owners, origin, load.policy_key)
 
     def _owners_of(self, resolution: Resolution) -> tuple[str, ...]:
         index = self._index

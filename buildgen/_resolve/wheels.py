@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding
-from buildgen._guess.wheels import candidates, likely, stubs_for, top_modules
+from buildgen._guess.wheels import candidates, hosts_by_name, likely, stubs_for, top_modules
 from buildgen._pip.manifest import Manifest
 from buildgen._policy.patterns import dotted_prefixes
 from buildgen._policy.policies import Policies
@@ -53,6 +53,7 @@ class Wheels:
         ]
         self.parse = cache(self._parse)
         self._metadata = cache(self._read_metadata)
+        self._installed_hosts = cache(self._read_hosts)
 
     def _parse(self, label: str) -> Wheel | None:
         """The wheel that a label in full form names."""
@@ -94,6 +95,19 @@ class Wheels:
             # A manifest lists stub wheels if, and only if, its users want them as deps.
             found = tuple(name for name in found if any(name in m.modules for m in manifests))
         return [Wheel(wheel.hub, name).label for name in found]
+
+    def hosts(self, wheel: Wheel, folder: str) -> dict[str, str]:
+        """The wheels that may load this one, each with what it is to them."""
+        hub = self.hubs[wheel.hub]
+        found = dict.fromkeys(hosts_by_name(wheel.name), "is named as a plugin of")
+        tables: list[_Table] = [*map(self._files.extras, hub.read_locks)]
+        tables += map(self._installed_hosts, self._policies.at(folder).pip.metadata)
+        for table in tables:
+            found |= dict.fromkeys(table.get(wheel.name, ()), "is an extra or a plugin of")
+        return {name: text for name, text in found.items() if name in self._available}
+
+    def labels(self, name: str) -> tuple[str, ...]:
+        return tuple(Wheel(x, name).label for x in self.hubs if name in self.hubs[x].distributions)
 
     def modules(self, wheel: Wheel, folder: str) -> set[str]:
         """Every module prefix that the wheel is known or presumed to have, in lower case."""
@@ -155,6 +169,14 @@ class Wheels:
         self._facts.folder_stamps[folder] = stamp = metadata_stamp(path)
         key = ("metadata", str(path), stamp)
         return cast(_Table, self._facts.remember(key, lambda: installed_modules(path)))
+
+    def _read_hosts(self, folder: str) -> _Table:
+        from buildgen._pip.metadata import installed_hosts
+
+        self._metadata(folder)  # which stamps the folder
+        path = Path(self._facts.files.root, folder)
+        key = ("hosts", str(path), self._facts.folder_stamps[folder])
+        return cast(_Table, self._facts.remember(key, lambda: installed_hosts(path)))
 
 
 def _as_regex(template: str, hub: str) -> re.Pattern[str]:

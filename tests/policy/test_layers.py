@@ -18,6 +18,9 @@ def importing(workspace, *folders, source="import fancy"):
 @pytest.mark.parametrize("name", preset_texts())
 def test_presets_are_valid_and_short(name):
     text = preset_texts()[name]
+    if name == "preset:frameworks":  # a table, which grows with each framework
+        assert validated(name, text.encode())["frameworks"]
+        return
     assert validated(name, text.encode())["macros"]
     assert len(text.splitlines()) <= 200
 

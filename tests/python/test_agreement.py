@@ -15,6 +15,15 @@ STATEMENTS = [
     "from __future__ import annotations",
     "importlib.import_module('n.o')",
     "x = [\n__import__('p'), Lazy('q', 'r.q')]",
+    "from importlib import import_module as load",
+    "import importlib as il, runpy",
+    "import pytest",
+    "again = load",
+    "load = il.import_module",
+    "load = None",
+    "load(f'{__package__}.v'), again('.w', __spec__.parent)",
+    "runpy.run_module('x'), pytest.importorskip('y')",
+    "__import__('z', fromlist=['a'])",
     "pytest_plugins = ['s', 't']",
     "__getattr__ = None",
     "pass",
@@ -44,6 +53,7 @@ COMPOUNDS = [
     ["for x in y", "else"],
     ["def f(a: int = 1,\nb=__import__('u')) -> int"],
     ["async def g()"],
+    ["def load(il)"],
     ["class C(Base)"],
 ]
 

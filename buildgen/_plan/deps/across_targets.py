@@ -12,10 +12,23 @@ from buildgen._plan.deps.keep_reasons import kept_after_parsing
 from buildgen._plan.deps.transitive_use import kept_for_transitive_use
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Verdict, Verdicts
+from buildgen._resolve.matching import TargetDeps
 
 
 def is_provisional(verdict: Verdict) -> bool:
     return verdict.action in ("add", "remove") or gives_way(verdict)
+
+
+def _may_give_way(match: TargetDeps) -> bool:
+    """What is loaded by convention comes last among the imports."""
+    return match.target.is_managed or (bool(match.imports) and match.imports[-1].is_by_convention)
+
+
+def _weakness(verdict: Verdict) -> tuple[int, bool]:
+    """A dep that is there for a framework gives way only to an import that is sure to run."""
+    if verdict.is_present and verdict.imports[0].is_by_convention:
+        return 0, True
+    return laziness(verdict.imports[0]), False
 
 
 def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) -> None:
@@ -25,18 +38,19 @@ def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) 
     index, every = draft.index, list(chain(*verdicts.values()))
     removals = [x for x in every if x.action == "remove"]
     unused = {x.edge: x for x in removals}
-    managed = [x for x in every if x.target.is_managed]
-    type_only = [x for x in managed if gives_way(x) and draft.may_edit(x.target)]
+    users = (x.target for x in map(index.matches.of, verdicts) if _may_give_way(x))
+    weak = (x for target in users for x in verdicts[target.label])
+    giving_way = [x for x in weak if gives_way(x) and draft.may_edit(x.target)]
     lacking = [label for label in verdicts if index.matches.of(label).unmet]
     kept: dict[Edge, Verdict] = {}
     cycles = last_refused = None
     while True:
         wanted = [x for label in lacking for x in verdicts[label] if not x.is_present]
-        tried = type_only + [x for x in wanted if x.action == "add"]
-        tried.sort(key=lambda verdict: laziness(verdict.imports[0]))
+        tried = giving_way + [x for x in wanted if x.action == "add"]
+        tried.sort(key=_weakness)
         if cycles is None:  # with nothing removed, so that they include all that could form
             cycles = cycles_through([x.edge for x in tried], index.graph.edges)
-        leaving = unused.keys() - kept.keys() | {x.edge for x in type_only}
+        leaving = unused.keys() - kept.keys() | {x.edge for x in giving_way}
         refused = closing_cycles([x.edge for x in tried], index.graph.changed(leaving), cycles)
         closing = [x for x in tried if x.edge in refused]
         if additions.choose_again(verdicts, closing):
@@ -49,11 +63,18 @@ def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) 
         unserved = [x for x in wanted if x.action == "refuse" or x.edge in refused]
         kept |= kept_for_transitive_use(index, unused, in_question, unserved, accepted)
         kept |= kept_after_parsing(draft, [x for edge, x in unused.items() if edge not in kept])
+        if remaining := [x for x in removals if x.edge not in kept]:
+            from buildgen._plan.deps.run_time_use import kept_for_run_time
+
+            gone = refused.union(x.edge for x in remaining)
+            kept |= kept_for_run_time(
+                index, remaining, index.graph.changed(gone, (x.edge for x in accepted))
+            )
         if not any(user in cycles and dep in cycles for user, dep in kept.keys() & in_question):
             break
         last_refused = refused
 
-    leaving = unused.keys() - kept.keys() | refused.intersection(x.edge for x in type_only)
+    leaving = unused.keys() - kept.keys() | refused.intersection(x.edge for x in giving_way)
     added = {x.edge: x for x in accepted if x.action == "add"}
     routes = Routes(cycles, index.graph.changed(leaving, added))
     overruled = {x: cycle_verdict(index, x, added, routes) for x in closing}

@@ -94,7 +94,8 @@ class Additions:
         if not (wheels.hubs and self._takes_pyi_deps(target) and self._takes_stubs(target)):
             return
         seen = {verdict.dep.label for verdict in verdicts}
-        for verdict in (x for x in verdicts if x.action in ("keep", "add") and x.imports):
+        in_use = (x for x in verdicts if x.action in ("keep", "add") and x.imports)
+        for verdict in (x for x in in_use if not x.imports[0].is_by_convention):
             wheel = wheels.parse(verdict.dep.label) if verdict.dep.label[0] == "@" else None
             for stub in wheels.stubs(wheel, target.package) if wheel else ():
                 if stub not in seen and not self._access.objection(target, stub, stub):

@@ -19,10 +19,15 @@ _LONGEST_CHAIN_SHOWN = 20
 
 
 def gives_way(verdict: Verdict) -> bool:
-    """In a managed file, a dep for type-only imports goes if a run-time one needs its place."""
+    """Whether a dep goes if an import needs its place in a cycle.
+
+    That holds for what a framework loads and, in a managed file, for type-only imports.
+    """
     target, imports = verdict.target, verdict.imports
-    is_for_types = verdict.action == "keep" and imports and all(x.kind & TYPE_ONLY for x in imports)
-    return target.is_managed and bool(is_for_types) and is_removable(target, verdict.dep)
+    for item in imports:
+        if not (item.is_by_convention or (target.is_managed and item.kind & TYPE_ONLY)):
+            return False
+    return verdict.action == "keep" and bool(imports) and is_removable(target, verdict.dep)
 
 
 def cycles_through(proposed: Iterable[Edge], settled: Edges) -> dict[str, int]:

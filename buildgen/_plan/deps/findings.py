@@ -1,5 +1,6 @@
 """The findings that a verdict gives."""
 
+from buildgen._bazel.label import short
 from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Verdict
@@ -30,8 +31,21 @@ def report_problems_of(draft: Draft, verdict: Verdict) -> None:
     if code is None or code in ("missing-dep", "unused-dep"):
         return
     about = reason.text, verdict.target.label, reason.subject or verdict.dep.written
+    if code == "unsure-dep":
+        label, dep = verdict.target.label, verdict.dep
+        message = (
+            f"{label} depends on {short(dep.written)}, which nothing imports, but {reason.text}"
+        )
+        remedy = "If it is needed at run time, mark it `# keep`. If not, delete it."
+        draft.report(
+            Finding(
+                code, verdict.target.build_file, dep.line, message, label, dep.label, remedy=remedy
+            )
+        )
     is_for_each_line = is_refused and code not in (*CYCLE_CODES, "cannot-edit")
     for item in verdict.imports if is_for_each_line else verdict.imports[:1]:
+        if item.is_by_convention and verdict.action != "keep":
+            continue
         if not (is_refused and item.is_implied and code in _NOT_FOR_IMPLIED):
             details = (item.describe(), *reason.details) if item.owners or verdict.dep.label else ()
             draft.report(Finding(code, *item.place, *about, details, reason.remedy))

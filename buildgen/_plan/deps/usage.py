@@ -122,6 +122,7 @@ class Usage:
             item
             for verdict in self._wanted
             for item in (verdict.imports if verdict.action == "refuse" else ())
+            if not item.is_by_convention
             if verdict.reason.code == "ambiguous-import"
             or (not item.owners and (item.resolution.files or not item.kind & OPTIONAL))
         ]

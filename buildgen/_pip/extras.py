@@ -1,0 +1,52 @@
+"""Reads which distributions are optional parts of others, from lock files and wheel metadata."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+
+from buildgen._graph.search import Edge, by_tail
+from buildgen._wheel_name import NAME_PATTERN, normalize
+
+# These serve a project's own developers, and nothing loads them at run time.
+_FOR_DEVELOPERS = re.compile(r"(?:^|[-_.])(?:dev|test|doc|lint|typ|check|bench|build|ci\b|cov)")
+_REQUIREMENT = re.compile(rf"^({NAME_PATTERN}) *(?:\[([\w ,.-]*)\])?.*((?:\n[ \t].*)*)", re.M)
+_VIA = re.compile(rf"# (?:via |  )({NAME_PATTERN})\s*$", re.M)
+_BY_EXTRA = re.compile(rf"""^Requires-Dist: *({NAME_PATTERN}).*extra *== *["']([\w.-]+)""", re.M)
+
+
+def locked_extras(path: str, data: bytes) -> dict[str, list[str]]:
+    """For each distribution in a sound lock file, those whose extras may have asked for it."""
+    text = data.decode("utf-8-sig", "replace")
+    pairs = _of_uv(text) if path.endswith(("uv.lock", ".toml")) else _of_requirements(text)
+    return by_tail(sorted({(normalize(extra), normalize(host)) for extra, host in pairs}))
+
+
+def _of_requirements(text: str) -> Iterator[Edge]:
+    """The file does not say which of a wheel's requirements come from its extras."""
+    entries = _REQUIREMENT.findall(text)
+    with_extras = {normalize(name) for name, extras, _ in entries if extras}
+    for name, extras, notes in entries:
+        for extra in re.findall(NAME_PATTERN, extras):
+            yield from ((extra, name), (f"{name}-{extra}", name))
+        yield from ((name, host) for host in _VIA.findall(notes) if normalize(host) in with_extras)
+
+
+def _of_uv(text: str) -> Iterator[Edge]:
+    packages = tomllib.loads(text).get("package")
+    for package in packages if isinstance(packages, list) else ():
+        match package:
+            case {"name": str(host), "optional-dependencies": dict(extras)}:
+                listed = (x for each in extras.values() if isinstance(each, list) for x in each)
+                yield from ((str(x.get("name")), host) for x in listed if isinstance(x, dict))
+
+
+def required_by_extras(metadata: str) -> set[str]:
+    found = _BY_EXTRA.findall(metadata)
+    return {normalize(name) for name, extra in found if not _FOR_DEVELOPERS.search(extra)}
+
+
+def entry_point_hosts(entry_points: str) -> set[str]:
+    """A group starts with the name of what reads it, as `flake8.extension` does."""
+    groups = [normalize(group) for group in re.findall(r"^\[([\w.-]+)\]", entry_points, re.M)]
+    names = {group[: end.start()] for group in groups for end in re.finditer(r"_|\d+$|$", group)}
+    return names - {"console", "gui"}  # of scripts, which nothing loads
