@@ -127,6 +127,7 @@ class MacroCalls:
             implicit_deps=tuple(dict.fromkeys(dep for dep in deps if dep not in known)),
             names=tuple(dict.fromkeys(names)) if {*names} != {rule.name} else (),
             added_attrs=tuple(attr for attr in attrs if attr not in rule.attrs),
+            has_library=any(map(_is_library, group)),
             is_testonly=all(map(self._is_testonly, group)),
         )
         return replace(rule, attrs=attrs, expansion=expansion, compiled=False)

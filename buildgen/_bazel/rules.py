@@ -52,6 +52,7 @@ class Expansion(Record, frozen=True):
     """Their other deps, in full form."""
     names: tuple[str, ...] = ()
     """What they are called, with the one to depend on first; empty if just by the rule's name."""
+    has_library: bool = False
     is_testonly: bool = False
     parameters: tuple[str, ...] = ()
     """The arguments that the macro takes; empty if it takes any."""

@@ -48,6 +48,11 @@ class ResolvedImport(Record, frozen=True):
         return Place(self.path, self.line)
 
     @property
+    def is_guarded(self) -> bool:
+        """The code goes on without the module, as in `try: import x` and `except ImportError`."""
+        return bool(self.kind & OPTIONAL) and self.origin == "import"
+
+    @property
     def is_implied(self) -> bool:
         """Python or a framework runs the file although no import statement names it."""
         return self.origin in ("conftest", "parent") or self.is_by_convention

@@ -51,6 +51,13 @@ class Target(Record, frozen=True):
         return self.macro.deps_attr, "pyi_deps"
 
     @property
+    def has_library(self) -> bool:
+        """Whether it is a library, or its macro declares one beside the binary or test."""
+        return self.role == "library" or bool(
+            self.rule.expansion and self.rule.expansion.has_library
+        )
+
+    @property
     def is_umbrella(self) -> bool:
         """It only gathers other targets, and so stands for them."""
         return self.is_complete and not (self.sources or self.generated or self.absent)

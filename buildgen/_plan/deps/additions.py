@@ -20,6 +20,7 @@ from buildgen._resolve.targets import Target
 _MISSING = Reason("", code="missing-dep")
 _LEFT_ALONE = Reason("policy or a keep mark stops sync from adding it")
 _INDIRECT = Reason("deps are not strict here, so an indirect one is enough", None, "strict_deps")
+_GUARDED = Reason("it is guarded, and policy gives such imports no dep", None, "guarded_imports")
 _EMPTY_INIT = Reason("no target provides it, but Bazel makes an empty __init__.py by itself")
 
 
@@ -122,6 +123,8 @@ class Additions:
                 text = f"{target.label} uses {item.owners[0]}, but {first.text}"
                 return replace(first, text=text, subject=item.owners[0])
             return _INDIRECT
+        if item.is_guarded and not self._draft.policy(target.package).guarded_imports:
+            return _GUARDED
         is_ours = self._draft.concerns(target) and not self._index.policies.is_excluded(item.path)
         return None if is_ours else _LEFT_ALONE
 

@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from buildgen._bazel.label import is_external, package_of
+from buildgen._graph.search import reachable
 from buildgen._plan.access.objections import Access
 from buildgen._plan.deps.spelling import Spelling
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Reason
 from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._resolve.targets import AVOID_TAG, Target
-from buildgen._workspace.paths import parent
+from buildgen._workspace.paths import basename, is_within, parent
 
 
 class Option(NamedTuple):
@@ -38,11 +39,45 @@ class Choice:
             option = self._chosen(user, resolution.chosen)
             # What policy names may gather the importer itself; the module's own target does not.
             if not (resolution.files and labels and (option.objection or option.label in cyclic)):
-                return [option]
+                return self._or_facade(user, item, [option], cyclic)
         if umbrella := self._preferred_umbrella(user, labels, cyclic):
             return [umbrella]
         options = [self._option(user, label) for label in labels]
-        return options if len(options) == 1 else self._narrowed(user, item, options)
+        if len(options) > 1:
+            options = self._narrowed(user, item, options)
+        return self._or_facade(user, item, options, cyclic)
+
+    def _or_facade(
+        self, user: Target, item: ResolvedImport, options: list[Option], cyclic: Container[str]
+    ) -> list[Option]:
+        """An owner that is not visible is meant to be had through a target that is."""
+        if not all(x.objection and x.objection.code == "not-visible" for x in options):
+            return options
+        index, owners = self._index, [option.label for option in options]
+        for label in reachable(owners, self._libraries_above)[len(owners) :]:
+            if label == user.label or label in cyclic or not self._is_facade(label, item):
+                continue
+            members = index.umbrellas.members(label, user.package)
+            is_enough = not user.is_strict or any(owner in members for owner in owners)
+            if is_enough and not (option := self._option(user, label)).objection:
+                return [option]
+        return options
+
+    def _libraries_above(self, label: str) -> list[str]:
+        graph, targets = self._index.graph, self._index.targets.by_label
+        users = (x for x in sorted(graph.dependents.get(label, ())) if x in targets)
+        return [x for x in users if targets[x].role == "library" and label in graph.runtime_deps(x)]
+
+    def _is_facade(self, label: str, item: ResolvedImport) -> bool:
+        """It has no code but an `__init__.py`, and lies in or above the module's folder."""
+        target = self._index.targets.by_label[label]
+        has_code = any(basename(path) != "__init__.py" for path in target.sources)
+        is_above = any(is_within(package_of(owner), target.package) for owner in item.owners)
+        return is_above and target.is_complete and not has_code and not self._is_shunned(label)
+
+    def _is_shunned(self, label: str) -> bool:
+        rule = self._index.packages.rule(label)
+        return bool(rule and (AVOID_TAG in rule.values("tags") or "deprecation" in rule.attrs))
 
     def _preferred_umbrella(
         self, user: Target, labels: list[str], cyclic: Container[str]
@@ -103,11 +138,7 @@ class Choice:
         root = index.roots.above(user.package)[0]
 
         def is_library(option: Option) -> bool:
-            return option.label not in targets or targets[option.label].role == "library"
-
-        def is_welcome(option: Option) -> bool:
-            rule = index.packages.rule(option.label)
-            return not (rule and (AVOID_TAG in rule.values("tags") or "deprecation" in rule.attrs))
+            return option.label not in targets or targets[option.label].has_library
 
         def shares_root(option: Option) -> bool:
             sources = targets[option.label].sources if option.label in targets else ()
@@ -116,7 +147,7 @@ class Choice:
         return [
             is_library,
             lambda option: not option.objection,
-            is_welcome,
+            lambda option: not self._is_shunned(option.label),
             shares_root,
             partial(self._hub_standing, user.package),
         ]

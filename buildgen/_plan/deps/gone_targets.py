@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from buildgen._bazel.label import name_of, package_of, short
+from buildgen._guess.labels import bears_name, library_name
 from buildgen._plan.dangling import Dangling
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Reason, Verdict, Verdicts
 from buildgen._resolve.dep_graph import Dep, is_marked_keep
 from buildgen._resolve.targets import Target
+from buildgen._workspace.paths import is_within
 
 _GOES = Reason("is itself removed", code="unused-dep")
 _DOES_NOT_EXIST = Reason("does not exist", code="unused-dep")
@@ -36,12 +38,26 @@ def _on_missing(draft: Draft, target: Target, dep: Dep) -> Iterator[Verdict]:
     """A branch of a `select` harms only the builds that take it, so it is left in peace."""
     if not draft.is_on("unused-dep", target.package):
         return
-    if dep.line and target.rule.call and draft.policy(target.package).remove_deps:
+    may_go = dep.line and target.rule.call and draft.policy(target.package).remove_deps
+    if may_go and not _is_irreplaceable(draft, target, dep):
         yield Verdict(target, dep, "remove", _DOES_NOT_EXIST)
     elif dep.element not in target.rule.attrs[dep.attr].conditional:
         message = f"{target.label} depends on {short(dep.written)}, which does not exist"
-        remedy = "Correct the label or take it out by hand, as sync may not."
+        remedy = "Correct the label or take it out by hand, or mark it `# keep`."
         draft.leave("cannot-edit", target.label, message, remedy, dep.written)
+
+
+def _is_irreplaceable(draft: Draft, target: Target, dep: Dep) -> bool:
+    """Whether it stands for an imported outside library, for which no other label is known."""
+    for path in target.sources:
+        for _, found in draft.index.resolver.imports_of(path):
+            is_its_package = is_within(found.module.replace(".", "/"), package_of(dep.label))
+            has_label = found.files or found.labels or (found.wheels and not found.chosen)
+            if not (has_label or is_its_package) and bears_name(
+                dep.label, library_name(found.module)
+            ):
+                return True
+    return False
 
 
 def _successors(draft: Draft, umbrella: Target) -> Iterator[Verdict]:

@@ -48,7 +48,7 @@ def keep_verdict(usage: Usage, dep: Dep, *, is_parsed: bool = False) -> Verdict 
     """For the first reason that holds."""
     index, target = usage.index, usage.target
     named = index.targets.by_label.get(dep.label)
-    library = named if named and named.role == "library" else None
+    library = named if named and named.has_library else None
     files = library.sources if library else ()
     case = Case(index, target, usage, dep, index.wheels.parse(dep.label), library, files)
     for find, certainty, needs_parse in KEEP_REASONS:
@@ -78,7 +78,7 @@ def _how_it_is_written(case: Case) -> Iterator[Reason]:
         yield Reason("a comment marks it as kept")
     if not case.dep.line:
         yield Reason("it does not stand in a plain list")
-    if not case.target.rule.editable:
+    if not case.target.rule.call:
         yield Reason("the target is not declared by a plain call")
 
 
