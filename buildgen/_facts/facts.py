@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import convert
 
-from buildgen._bazel.rules import Package, Unexpanded
+from buildgen._bazel.rules import Package, Rule, Unexpanded
 from buildgen._facts.tasks import Task, Worker, become_worker, run_as_worker
 from buildgen._python.source import Audit, Source
 from buildgen._workspace.cache import Table
@@ -94,6 +94,10 @@ class Facts:
     def evaluated(self, key: object, evaluate: Callable[["Reader"], object]) -> Any:
         """Like `remember`, for what also depends on `.bzl` files."""
         return self.remember((key, self._bzl_state), lambda: evaluate(self._worker.reader))
+
+    def declarations(self, path: str) -> tuple[Rule, ...]:
+        """The calls of a MODULE.bazel or WORKSPACE file."""
+        return self._worker.reader.declarations(path, self.files.read(path))
 
     def trial(self, package: str, text: str, files: Sequence[str]) -> Package:
         """What a BUILD file with this text would declare."""

@@ -39,16 +39,20 @@ class Table:
         line = f"{name} = {toml_value(value)}"
         if any(earlier.startswith(f"{name} = ") for earlier in self.lines):
             return  # two kinds of evidence may speak of one key, and the first stands
+        self.lines = [x for x in self.lines if not x.startswith(f"# {name} = ")]
         if isinstance(value, list) and len(line) > _LONGEST_LINE:
             self.list(key, [(item, "") for item in value], evidence)
         else:
             self.lines.append(_commented(line, evidence))
 
     def list(self, key: str, items: list[tuple[object, str]], evidence: str = "") -> None:
-        """A list whose items each have evidence of their own."""
-        if items:
-            rows = [_commented(f"    {toml_value(item)},", why) for item, why in items]
-            self.lines += [_commented(f"{_key(key)} = [", evidence), *rows, "]"]
+        """A list whose items each have evidence of their own. A second call adds to it."""
+        head = _commented(f"{_key(key)} = [", evidence)
+        if items and head not in self.lines:
+            self.lines += [head, "]"]
+        for item, why in items:
+            end = self.lines.index("]", self.lines.index(head))
+            self.lines.insert(end, _commented(f"    {toml_value(item)},", why))
 
     def suggest(self, key: str, value: object, evidence: str) -> None:
         """A guess that is too weak to act on."""

@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeVar
 
 from buildgen._bazel.label import absolute
+from buildgen._graph.search import reachable
 from buildgen._resolve.dep_graph import is_removable
 from buildgen._resolve.imports import HELPER_PREFIX
 from buildgen._resolve.index import Index
 from buildgen._resolve.matching import TargetDeps
 from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._resolve.targets import Target
-from buildgen._workspace.paths import ancestors, parent
+from buildgen._workspace.paths import ancestors, join, parent
 
 Habit = TypeVar("Habit")
 
@@ -33,6 +34,8 @@ class Evidence:
         self.matches = [index.matches.of(target.label) for target in self.targets]
         self.witnesses = [match for match in self.matches if _shows_habits(match)]
         """The targets whose deps someone has filled in. The others say nothing about deps."""
+        self.reached = cache(lambda label: frozenset(reachable([label], index.graph.runtime_deps)))
+        """All that a target depends on, however indirectly."""
 
     def unexplained(self, match: TargetDeps) -> list[str]:
         """The deps that no import explains yet."""
@@ -43,6 +46,24 @@ class Evidence:
         """One need for each module that a target imports."""
         imports = (item for item in match.imports if item.origin == "import")
         return list({item.resolution.module: item for item in imports}.values())
+
+    def home(self, item: ResolvedImport) -> str | None:
+        """The import root that has the first part of a module's name, if any has."""
+        top, roots = item.resolution.module.partition(".")[0], self.index.roots
+        candidates = (*roots.above(parent(item.path)), *roots.offering(top))
+        folders = self.index.tree.python_folders
+        return next((root for root in candidates if join(root, top) in folders), None)
+
+    def is_outside(self, item: ResolvedImport) -> bool:
+        found = item.resolution
+        is_own = found.files or found.labels or found.module.startswith(".")
+        return bool(found.wheels) or not (is_own or self.home(item) is not None)
+
+    def is_testonly(self, label: str) -> bool:
+        if target := self.index.targets.by_label.get(label):
+            return target.is_testonly
+        rule = self.index.packages.rule(label)
+        return bool(rule and rule.text("testonly") == "True")
 
     def as_written(self, label: str) -> str:
         """The alias or spelling by which the workspace usually names a target."""

@@ -67,7 +67,7 @@ def _templates(rule: Rule, package: str, module: str) -> Iterator[tuple[str, str
     parts = [("{base}", "{name}", rule.name)]
     head, _, tail = rule.name.rpartition("_")
     parts.append((f"{{base}}_{tail}", "{base}", head))
-    for attr in ("out", "outs", "srcs", "src", "module_name"):
+    for attr in filter(rule.arguments.__contains__, ("out", "outs", "srcs", "src", "module_name")):
         paths = (path_of(absolute(value, package)) for value in rule.values(attr))
         stems = (
             relative(path, package).rsplit(".", 1)[0] for path in paths if is_within(path, package)

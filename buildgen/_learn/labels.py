@@ -3,9 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import starmap
 from typing import NamedTuple
 
 from buildgen._bazel.label import is_external, name_of, package_of, short
+from buildgen._graph.search import reachable
 from buildgen._guess.labels import (
     base_name,
     bears_name,
@@ -15,10 +18,12 @@ from buildgen._guess.labels import (
 )
 from buildgen._learn.document import Document, Table, share
 from buildgen._learn.evidence import Evidence
+from buildgen._learn.strictness import is_strict
+from buildgen._policy.patterns import dotted_prefixes
 from buildgen._python.source import OPTIONAL
 from buildgen._resolve.imports import Resolution
 from buildgen._resolve.matching import TargetDeps
-from buildgen._workspace.paths import is_within
+from buildgen._workspace.paths import is_within, join, parent
 
 # The share of importers that must have a label: less if its name already speaks for it.
 _SHARE_IF_NAMED = 0.25
@@ -35,22 +40,29 @@ class _Importers:
     wider: "_Importers | None"
     resolution: Resolution
     is_outside: bool
+    root: str
     all: set[str] = field(default_factory=set)
     required: set[str] = field(default_factory=set)
     direct: set[str] = field(default_factory=set)
     """Those that depend on what the import resolves to today."""
     label: str = ""
 
+    @property
+    def path(self) -> str:
+        return join(self.root, self.key.replace(".", "/"))
+
 
 class _Guess(NamedTuple):
     label: str
     holders: int
+    is_indirect: bool = False
 
 
 class Labels:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
         self._index = evidence.index
+        self._is_strict = is_strict(evidence.witnesses)
         self._spare: dict[str, set[str]] = {}
         self._groups: dict[str, _Importers] = {}
         self._submodules: dict[str, set[str]] = {}
@@ -93,7 +105,8 @@ class Labels:
             holders = sum(entries[key].holders for key in keys)
             importers = sum(len(self._groups[key].all) for key in keys)
             # One example will do if otherwise a wheel that no one here uses would be written.
-            is_sure = holders > 1 or self._groups[keys[0]].resolution.wheels
+            first = self._groups[keys[0]]
+            is_sure = holders > 1 or first.resolution.wheels or entries[first.key].is_indirect
             write = table.set if is_sure else table.suggest
             write(pattern, label, share(holders, importers, "importers"))
 
@@ -108,14 +121,11 @@ class Labels:
             has_owner = any(path in self._index.targets.owners for path in found.files)
             if found.chosen or has_owner or found.module.startswith("."):
                 continue
-            is_outside = bool(found.wheels) or (
-                found.module.partition(".")[0] not in self._index.tree.python_folders
-                and not found.files
-                and not found.labels
-            )
+            is_outside, root = self._evidence.is_outside(item), self._evidence.home(item) or ""
             group = None
-            for key in self._outside_keys(found) if is_outside else self._own_keys(found):
-                group = self._groups.setdefault(key, _Importers(key, group, found, is_outside))
+            for key in self._outside_keys(found) if is_outside else self._own_keys(found, root):
+                group = _Importers(key, group, found, is_outside, root)
+                group = self._groups.setdefault(key, group)
                 group.all.add(user)
                 if not item.kind & OPTIONAL:
                     group.required.add(user)
@@ -131,16 +141,18 @@ class Labels:
         )
         return [".".join(parts[: n + 1]) for n in range(first, min(len(parts), first + 4))]
 
-    def _own_keys(self, found: Resolution) -> Iterator[str]:
-        parts = found.module.split(".")
+    def _own_keys(self, found: Resolution, root: str) -> Iterator[str]:
+        parts, folders = found.module.split("."), self._index.tree.folders
         depth = 0
-        while depth < len(parts) - 1 and "/".join(parts[: depth + 1]) in self._index.tree.folders:
+        while depth < len(parts) - 1 and join(root, "/".join(parts[: depth + 1])) in folders:
             depth += 1
         folder, name = ".".join(parts[:depth]), parts[depth]
         if found.labels or found.files:
             folder, _, name = found.module.rpartition(".")
-        elif depth == 1 and not is_protoc_module(name):
-            yield folder  # a public API that a rule assembles
+        elif depth and not is_protoc_module(name):
+            has_init = "__init__.py" in folders[join(root, "/".join(parts[:depth]))]
+            if depth == 1 or not has_init:
+                yield folder  # a public API that a rule assembles, or an extension makes
         if is_protoc_module(name):
             yield f"{folder}.*_pb2".lstrip(".")
         yield f"{folder}.{name}".lstrip(".")
@@ -151,11 +163,13 @@ class Labels:
             return _Guess(group.resolution.labels[0], len(group.direct))
         guesses = [
             guess
-            for guess in map(_Guess._make, sorted(counts.items()))
+            for guess in starmap(_Guess, sorted(counts.items()))
             if guess.label != inherited and guess.holders > len(group.direct)
             if self._is_plausible(group, guess)
         ]
         best = max(guesses, key=lambda guess: self._merit(group, guess), default=None)
+        if not (best or inherited):
+            return self._indirect_guess(group)
         to_beat = self._merit(group, _Guess(inherited, counts[inherited]))
         return (
             best if best and (not inherited or self._merit(group, best)[:2] > to_beat[:2]) else None
@@ -166,9 +180,11 @@ class Labels:
         return likeness * group.is_outside, guess.holders, -self._holders[guess.label]
 
     def _is_plausible(self, group: _Importers, guess: _Guess) -> bool:
-        label, holders = guess
+        label, holders, _ = guess
         importers = len(group.required) or len(group.all)
         if group.is_outside and self._is_for_other_submodule(group.key, label):
+            return False
+        if not self._suits_importers(group, label):
             return False
         if self._is_named_alike(group, label):
             return holders >= _SHARE_IF_NAMED * importers
@@ -181,6 +197,49 @@ class Labels:
             and 3 * holders >= self._holders[label]
         )
 
+    def _suits_importers(self, group: _Importers, label: str) -> bool:
+        """A testonly label would be refused to all but tests."""
+        return not self._evidence.is_testonly(label) or group.key not in self._imported_beyond_tests
+
+    @cached_property
+    def _imported_beyond_tests(self) -> set[str]:
+        others = (match for match in self._evidence.matches if not match.target.is_testonly)
+        modules = {item.resolution.module for match in others for item in match.imports}
+        prefixes = {prefix for module in modules for prefix in dotted_prefixes(module)}
+        return prefixes | {f"{x.rpartition('.')[0]}.*_pb2" for x in prefixes if is_protoc_module(x)}
+
+    def _indirect_guess(self, group: _Importers) -> _Guess | None:
+        """Where deps are not strict, importers may reach a label that few of them list."""
+        if self._is_strict or not group.resolution.is_unresolved or len(group.all) < _FEWEST_IF_NOT:
+            return None
+        reaching = Counter(label for user in group.all for label in self._reached(user))
+        labels = [
+            label
+            for label, count in reaching.items()
+            if self._may_hide(group, _Guess(label, count)) and self._suits_importers(group, label)
+        ]
+        # One that depends on another may only pass the module on.
+        innermost = [x for x in labels if {*self._reached(x)}.intersection(labels) == {x}]
+        return _Guess(innermost[0], reaching[innermost[0]], True) if len(innermost) == 1 else None
+
+    def _reached(self, label: str) -> list[str]:
+        return reachable([label], self._index.matches.needs)
+
+    def _may_hide(self, group: _Importers, guess: _Guess) -> bool:
+        """A namesake with unseen sources below a root of its own, or an extension nearby, may."""
+        label, is_for_all = guess.label, guess.holders == len(group.all)
+        if not group.is_outside:
+            is_near = is_within(package_of(label), parent(group.path))
+            return is_for_all and is_near and label in self._extensions
+        target = self._index.targets.by_label.get(label)
+        has_root = bool(target and target.roots and not target.is_complete)
+        return (is_for_all or has_root) and not group.wider and self._is_named_alike(group, label)
+
+    @cached_property
+    def _extensions(self) -> set[str]:
+        known = self._index.generated.known.items()
+        return {x for stem, labels in known if not is_protoc_module(stem) for x in labels}
+
     def _is_for_other_submodule(self, key: str, label: str) -> bool:
         """`@lib//lib/flags` serves `lib.flags`, however many importers of `lib` have it."""
         others = self._submodules[library_name(key)] - set(map(base_name, key.split(".")))
@@ -192,7 +251,7 @@ class Labels:
             name = library_name(group.key)
             is_code = bool(target and target.sources) and name_of(label) != name
             return bears_name(label, name) and not is_code
-        is_near = is_external(label) or is_within(group.key.replace(".", "/"), package_of(label))
+        is_near = is_external(label) or is_within(group.path, package_of(label))
         if not is_near or (target and target.sources):
             return False
         name = group.key.rpartition(".")[2]

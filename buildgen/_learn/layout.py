@@ -1,19 +1,25 @@
 """Learns where imports start from, and which folders are left out of the build."""
 
+import tomllib
 from collections import Counter
 from collections.abc import Iterator
 
+from buildgen._graph.search import reachable
 from buildgen._learn.document import Document, share
-from buildgen._learn.evidence import Evidence, usual
+from buildgen._learn.evidence import Evidence
+from buildgen._learn.project_roots import project_roots
 from buildgen._plan.draft import Draft
 from buildgen._plan.scope import Scope
 from buildgen._plan.targets.unowned import Unowned
 from buildgen._policy.patterns import dotted_prefixes, escaped
 from buildgen._report.result import counted
+from buildgen._resolve.index import Index
 from buildgen._resolve.matching import TargetDeps
-from buildgen._workspace.paths import ancestors, basename, is_within, join, parent
+from buildgen._workspace.paths import ancestors, basename, is_within, join, parent, relative
 
 _MOSTLY_BUILT = 0.25
+_FEWEST_TO_TRUST = 10
+"""With this many targets, a file that has none was more likely left out than forgotten."""
 
 
 def learn_roots(evidence: Evidence, document: Document) -> None:
@@ -40,9 +46,33 @@ def learn_roots(evidence: Evidence, document: Document) -> None:
     roots |= {
         root: f"{counted(n, 'import')} start here" for root, n in sorted(found.items()) if n > 1
     }
+    roots = dict(_roots_of_projects(evidence, document)) | roots
     document.table().list("roots", list(roots.items()))
     if (siblings := len(set(_sibling_imports(evidence)))) > 1:
         document.table().set("sibling_imports", True, f"{siblings} imports name a file beside them")
+
+
+def _roots_of_projects(evidence: Evidence, document: Document) -> Iterator[tuple[object, str]]:
+    """Packaging may use a root that Bazel does not, so imports that spell its path refute it."""
+    index = evidence.index
+    imported = Counter(
+        prefix.replace(".", "/")
+        for source in index.sources.values()
+        for item in source.imports
+        for prefix in ([] if item.level else dotted_prefixes(item.module))
+    )
+    for path in sorted(index.tree.ending_in("pyproject.toml")):
+        try:
+            is_project = basename(path) == "pyproject.toml"
+            roots = project_roots(path, index.facts.files.text(path)) if is_project else set()
+        except tomllib.TOMLDecodeError as error:
+            document.table().note(f"No roots were taken from {path}, which is broken: {error}")
+            continue
+        for root in sorted(roots.intersection(index.tree.python_folders) - index.roots.all):
+            inside = (relative(x, root) for x in index.sources if is_within(x, root))
+            tops = {x.partition("/")[0].removesuffix(".py") for x in inside}
+            if sum(imported[top] for top in tops) >= imported[root]:
+                yield root, f"{path} names it"
 
 
 def _sibling_imports(evidence: Evidence) -> Iterator[tuple[str, str]]:
@@ -70,35 +100,8 @@ def _roots_shown(
                 yield stem.removesuffix(f"/{tail}"), tail.partition("/")[0]
 
 
-def learn_implicit_imports(evidence: Evidence, document: Document) -> None:
-    index = evidence.index
-    parents, conftests = [], []
-    for match in evidence.witnesses:
-        target, labels = match.target, {dep.label for dep in match.deps}
-        imported = {
-            path
-            for item in match.imports
-            if item.origin == "import"
-            for path in item.resolution.files
-        }
-        init = next(index.parent_inits(target.sources[0]), "")
-        if init in index.targets.owners and init not in imported and init not in target.sources:
-            parents.append(not labels.isdisjoint(index.targets.owners[init]))
-        conftests += [
-            item not in match.unmet for item in match.imports if item.origin == "conftest"
-        ]
-    if (found := usual(parents)) and found[0]:
-        document.table().set(
-            "parent_inits", True, share(*found[1:], "targets depend on their parent's __init__.py")
-        )
-    if (found := usual(conftests)) and not found[0]:
-        document.table().set(
-            "conftests", "none", share(*found[1:], "tests have no dep on a conftest.py above them")
-        )
-
-
 def learn_exclusions(evidence: Evidence, document: Document) -> None:
-    """Folders in which no Python file has a target, nor is imported by one that has."""
+    """The folders and files that have no target, and that no file with a target imports."""
     index = evidence.index
     draft = Draft(index, Scope())
     unbuilt = [path for path in Unowned(draft).homes() if path.isprintable()]
@@ -107,21 +110,31 @@ def learn_exclusions(evidence: Evidence, document: Document) -> None:
         text = f"Only {share(len(built), total, 'Python files')} have a target; sync adds the rest."
         document.table().note(text)
         return
-    imports = (item for match in evidence.index.matches.all() for item in match.imports)
-    imported = (path for item in imports for path in item.resolution.files)
-    in_use = set(map(parent, built.union(imported)))
+    implied = (
+        x for match in evidence.matches for item in match.imports for x in item.resolution.files
+    )
+    needed = set(reachable([*built, *implied], index.resolver.files_imported_by))
+    in_use = set(map(parent, needed))
     in_use |= {target.package for target in index.targets.by_label.values()}
     in_use = {above for folder in in_use for above in ancestors(folder)}
     left_out: Counter[str] = Counter()
-    conftests: list[tuple[object, str]] = []
+    skipped: list[tuple[object, str]] = []
+    is_maintained = len(evidence.targets) >= _FEWEST_TO_TRUST
     for path in unbuilt:
         if unused := [folder for folder in ancestors(parent(path)) if folder not in in_use]:
             left_out[unused[-1]] += 1
         elif basename(path) == "conftest.py":
-            conftests.append((f"/{escaped(path)}", "the tests below it do without it"))
+            skipped.append((f"/{escaped(path)}", "the tests below it do without it"))
+        elif is_maintained and path not in needed and not _is_in_managed_package(index, path):
+            skipped.append((f"/{escaped(path)}", "no target lists or imports it"))
     folders: list[tuple[object, str]] = [
         (f"/{escaped(folder)}/", f"{counted(count, 'Python file')}, none in a target")
         for folder, count in sorted(left_out.items())
     ]
     document.table().list("exclude", folders)
-    document.table("generate").list("skip", conftests)
+    document.table("generate").list("skip", skipped)
+
+
+def _is_in_managed_package(index: Index, path: str) -> bool:
+    package = index.packages.python.get(index.tree.package_of[parent(path)] or "")
+    return bool(package and package.managed)

@@ -29,7 +29,8 @@ def learn_owners(evidence: Evidence, document: Document) -> None:
     for (module, path), taken in sorted(_taken(evidence, umbrellas).items()):
         # A line for an inner package would also serve what is missing below it.
         hides_a_gap = "." in module and module in above_unresolved
-        if (choice := _usual_choice(evidence, path, taken)) and not hides_a_gap:
+        choice = None if hides_a_gap else _usual_choice(evidence, path, taken)
+        if choice and not (evidence.is_testonly(choice.label) and _has_other_users(evidence, path)):
             key = (module.rpartition(".")[0], parent(path), choice.label)
             by_folder.setdefault(key, {})[module] = choice
     for (package, folder, label), choices in by_folder.items():
@@ -41,6 +42,11 @@ def learn_owners(evidence: Evidence, document: Document) -> None:
             if holders > 1:
                 text = share(holders, importers, "importers")
                 document.table("resolve").set(pattern, short(evidence.as_written(label)), text)
+
+
+def _has_other_users(evidence: Evidence, path: str) -> bool:
+    """Whether code that is not testonly has the file, and so may import it."""
+    return not all(target.is_testonly for target in evidence.index.targets.owning(path))
 
 
 def _taken(evidence: Evidence, umbrellas: list[str]) -> dict[tuple[str, str], list[str]]:

@@ -1,7 +1,6 @@
 """Learns a policy in rounds: each looks at what the policy so far leaves unexplained."""
 
 import gc
-from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,20 +8,22 @@ from buildgen import __version__
 from buildgen._errors import BuildgenError
 from buildgen._facts.survey import Settings, Survey
 from buildgen._findings import Finding
-from buildgen._learn.document import Document, share
+from buildgen._learn.document import Document
 from buildgen._learn.evidence import Evidence
 from buildgen._learn.generated import learn_generated
+from buildgen._learn.habits import learn_habits
 from buildgen._learn.helpers import learn_helpers
 from buildgen._learn.labels import Labels
-from buildgen._learn.layout import learn_exclusions, learn_implicit_imports, learn_roots
+from buildgen._learn.layout import learn_exclusions, learn_roots
 from buildgen._learn.macros import learn_macros
 from buildgen._learn.new_targets import learn_new_targets
+from buildgen._learn.offers import learn_named_modules, learn_offers
 from buildgen._learn.owners import learn_owners
+from buildgen._learn.trial import learn_caution, report
+from buildgen._learn.undeclared import learn_undeclared
 from buildgen._plan.plan import make_plan
 from buildgen._plan.scope import Scope
 from buildgen._policy.layers import POLICY_FILE
-from buildgen._report.result import counted
-from buildgen._resolve.imports import HELPER_PREFIX
 from buildgen._resolve.index import build_index
 from buildgen._workspace.writing import write_settings
 
@@ -57,62 +58,40 @@ def initialise(root: Path, settings: Settings, *, write: bool, force: bool) -> L
             settings.stage("learn")
             return Evidence(index)
 
+        def try_policy() -> tuple[Evidence, list[Finding]]:
+            evidence = look()
+            settings.stage("plan")
+            return evidence, make_plan(evidence.index, Scope()).findings
+
         evidence = look()
         if not any(policy.enabled for policy in evidence.index.policies.distinct.values()):
             document.table().set("enabled", True, "Gazelle's directive turns Python off everywhere")
             evidence = look()
         learn_roots(evidence, document)
         if evidence.targets:
+            learn_named_modules(evidence, document)
+            evidence = look()
             learn_generated(evidence, document)
             learn_helpers(evidence, document)
             evidence = look()
             Labels(evidence).learn(document)
             learn_owners(evidence, document)
             evidence = look()
+            learn_offers(evidence, document)
             learn_macros(evidence, document)
             evidence = look()
-            learn_implicit_imports(evidence, document)
+            learn_undeclared(evidence, document)
+            learn_habits(evidence, document)
             learn_new_targets(evidence, document)
             learn_exclusions(evidence, document)
         else:
+            learn_offers(evidence, document)
             for line in _STARTING_POINTS:
                 document.table().note(line)
-        evidence = look()
-        lines = [f"Wrote {POLICY_FILE}."] * write + _explained(evidence)
-        settings.stage("plan")
-        lines += _first_sync(make_plan(evidence.index, Scope()).findings)
+        evidence, findings = try_policy()
+        if learn_caution(evidence, findings, document):
+            evidence, findings = try_policy()
+        lines = [f"Wrote {POLICY_FILE}."] * write + report(evidence, findings)
     if write:
         write_settings(root, POLICY_FILE, document.text())
     return Learned(document.text(), "\n".join(lines))
-
-
-def _explained(evidence: Evidence) -> list[str]:
-    serving = [
-        dep.label in match.served
-        for match in evidence.matches
-        for dep in match.deps
-        if dep.attr and not dep.label.startswith(HELPER_PREFIX)
-    ]
-    if not serving:
-        return []
-    explained = share(sum(serving), len(serving), "deps")
-    return [f"The policy explains {sum(serving) / len(serving):.1%} of today's deps ({explained})."]
-
-
-def _first_sync(findings: list[Finding]) -> list[str]:
-    def by_code(selected: list[Finding]) -> str:
-        counts = Counter(finding.code for finding in selected).most_common()
-        return ", ".join(f"{count:,} {code}" for code, count in counts)
-
-    drift = [finding for finding in findings if finding.is_drift]
-    others = [finding for finding in findings if not finding.is_drift]
-    lines = []
-    if others:
-        lines.append(
-            f"For a person to settle: {by_code(others)}. `buildgen baseline` accepts them for now."
-        )
-    if not drift:
-        return [*lines, "The first `buildgen sync` would change nothing."]
-    files = counted(len({finding.build_file for finding in drift}), "BUILD file")
-    lines.append(f"The first `buildgen sync` would change {files}: {by_code(drift)}.")
-    return [*lines, "See the edits with `buildgen sync --diff`."]

@@ -203,8 +203,6 @@ class Policy(Table):
     """Decides the standard library. Without this, the workspace's toolchains do."""
     strict_deps: bool | None = None
     """False: a transitive dep is enough, and none is removed. True also marks the targets."""
-    minimal_deps: list[Role] = field(default_factory=list)
-    """Roles whose non-strict targets get no dep that another of their deps brings."""
     mark_strict: bool = True
     """False: `strict_deps = true` adds no attribute to the targets that exist."""
     remove_deps: bool = True
@@ -215,8 +213,8 @@ class Policy(Table):
     """A `keep` comment on a rule or attribute stops additions too, as it does for Gazelle."""
     guarded_imports: bool = True
     """False: an import that is guarded against ImportError gets no new dep."""
-    parent_inits: bool = False
-    """Depend on parent `__init__.py` files outside managed BUILD files too."""
+    parent_inits: bool | Literal["nearest"] = False
+    """Depend on parent `__init__.py` files outside managed BUILD files too, or on the nearest."""
     conftests: Literal["all", "sibling", "none"] = "all"
     """Which `conftest.py` files a test depends on."""
     sibling_imports: bool = False

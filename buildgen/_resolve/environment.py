@@ -1,13 +1,11 @@
 """The Python that a workspace declares: its version, standard library and rules."""
 
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from buildgen._facts.facts import Facts
 from buildgen._pip.declarations import Declared, declared
-
-if TYPE_CHECKING:
-    from buildgen._bazel.reader import Reader
+from buildgen._workspace.tree import Tree
 
 _DECLARING_FILES = ("MODULE.bazel", "WORKSPACE.bazel", "WORKSPACE.bzlmod", "WORKSPACE")
 _OLDEST_ASSUMED = (3, 9)
@@ -19,12 +17,16 @@ class StandardLibrary(NamedTuple):
     """In some version that may run the code, and so chosen only if nothing else has the name."""
 
 
+def declaring_files(tree: Tree) -> list[str]:
+    return list(filter(tree.has_file, _DECLARING_FILES))
+
+
 def read_declarations(facts: Facts) -> Declared:
-    paths = [path for path in _DECLARING_FILES if facts.tree.has_file(path)]
+    paths = declaring_files(facts.tree)
     texts = [facts.files.text(path) for path in paths]
 
-    def evaluate(reader: "Reader") -> Declared:
-        calls = [c for path in paths for c in reader.declarations(path, facts.files.read(path))]
+    def evaluate(_: object) -> Declared:
+        calls = [call for path in paths for call in facts.declarations(path)]
         return declared(calls, "\n".join(texts))
 
     return Declared(*facts.evaluated(("declarations", paths, texts), evaluate))

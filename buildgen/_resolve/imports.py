@@ -83,6 +83,10 @@ class Resolver:
         self._holders: dict[str, list[str]] = {}
         self.imports_of = cache(self._imports_of)
 
+    def files_imported_by(self, path: str) -> list[str]:
+        found = self.imports_of(path) if path in self._sources else ()
+        return [file for _, resolution in found for file in resolution.files]
+
     def importers(self, file: str) -> Iterator[tuple[str, Resolution]]:
         """The sources that import the module in a file, each with what its import means."""
         for resolution, paths in self._importers.get(file, ()):

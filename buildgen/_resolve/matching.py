@@ -37,9 +37,19 @@ class Matches:
         self._index = index
         self.imports = TargetImports(index)
         self.of = cache(self._match)
+        self.needs = cache(self._needs)
+        """The deps that a target has at run time, or that its top-level imports will bring."""
 
     def all(self) -> list[TargetDeps]:
         return list(map(self.of, self._index.targets.by_label))
+
+    def _needs(self, label: str) -> list[str]:
+        if (target := self._index.targets.by_label.get(label)) is None:
+            return []
+        kinds = (0, OPTIONAL) if self._index.policies.at(target.package).guarded_imports else (0,)
+        unmet = (x for x in self.of(label).unmet if x.kind in kinds and x.origin == "import")
+        plain = (x.owners[0] for x in unmet if len(x.owners) == 1 and not target.borrows(x.path))
+        return [*self._index.graph.runtime_deps(label), *plain]
 
     @cached_property
     def lacking(self) -> Mapping[str, Sequence[str]]:
@@ -132,8 +142,9 @@ class Matches:
 
 
 def _holds_as_data(target: Target, item: ResolvedImport) -> bool:
-    """An extension needs no more than to be among the runfiles."""
-    if item.resolution.files or not item.resolution.labels:
+    """What starts from the workspace root needs no more than to be among the runfiles."""
+    found = item.resolution
+    if (target.is_strict or found.root) if found.files else not found.labels:
         return False
     held = (absolute(text, target.package) for text in target.rule.values("data"))
     return any(label.removesuffix(".so") in item.owners for label in held)

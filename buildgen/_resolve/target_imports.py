@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import takewhile
 from typing import TYPE_CHECKING, Literal
 
 from buildgen._bazel.label import absolute
@@ -89,7 +90,10 @@ class TargetImports:
                 label = absolute(text, target.package)
                 resolution, owners = Resolution(label, chosen=(label,)), (index.canonical(label),)
                 found.append(ResolvedImport(path, line, 0, resolution, owners, "comment"))
-        with_parents = target.is_managed or index.policies.at(target.package).parent_inits
+        parent_inits = index.policies.at(target.package).parent_inits
+        with_parents = target.is_managed or parent_inits is True
+        if parent_inits and not with_parents and (package := self.nearest_package(target)):
+            found.append(package)
         with_conftests = target.role == "test" and self._has_conftests
         if with_parents or with_conftests:
             for path in {parent(path): path for path in target.sources}.values():
@@ -102,6 +106,20 @@ class TargetImports:
         for load in self.frameworks.loads(target):
             found += [self._loaded(load)] if load.is_sure else []
         return found
+
+    def nearest_package(self, target: Target) -> ResolvedImport | None:
+        """For a library, the nearest `__init__` of another target, be it empty or compiled."""
+        if target.role != "library" or not target.sources:
+            return None
+        index, path = self._index, target.sources[0]
+        root = index.roots.above(parent(path))[0]
+        for folder in takewhile(root.__ne__, ancestors(parent(path))):
+            init = join(folder, "__init__.py")
+            owners = index.targets.owners.get(init) or index.generated.labels(init[:-3])
+            if owners and target.label not in owners:
+                resolution = Resolution(init, (init,) if init in index.targets.owners else ())
+                return ResolvedImport(path, 1, OPTIONAL, resolution, owners, "parent")
+        return None
 
     def _main_module(self, target: Target, module: str) -> Iterator[ResolvedImport]:
         if all(map(str.isidentifier, module.split("."))):

@@ -13,7 +13,7 @@ from buildgen._policy.policies import Policies
 from buildgen._policy.schema import Macro, Policy, Role
 from buildgen._record import Record
 from buildgen._resolve.macros import Macros
-from buildgen._workspace.paths import join
+from buildgen._workspace.paths import is_within, join
 from buildgen._workspace.tree import Tree
 
 AVOID_TAG = "avoid_dep"
@@ -56,6 +56,10 @@ class Target(Record, frozen=True):
         return self.role == "library" or bool(
             self.rule.expansion and self.rule.expansion.has_library
         )
+
+    def borrows(self, path: str) -> bool:
+        """Whether its macro gives it this source from elsewhere, as with a shared test runner."""
+        return bool(self.rule.expansion) and not is_within(path, self.package)
 
     @property
     def is_umbrella(self) -> bool:

@@ -13,6 +13,7 @@ from buildgen._plan.deps.transitive_use import kept_for_transitive_use
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Verdict, Verdicts
 from buildgen._resolve.matching import TargetDeps
+from buildgen._workspace.paths import basename, is_within, parent
 
 
 def is_provisional(verdict: Verdict) -> bool:
@@ -25,10 +26,15 @@ def _may_give_way(match: TargetDeps) -> bool:
 
 
 def _weakness(verdict: Verdict) -> tuple[int, bool]:
-    """A dep that is there for a framework gives way only to an import that is sure to run."""
-    if verdict.is_present and verdict.imports[0].is_by_convention:
+    """A dep that is there for a framework gives way only to an import that is sure to run.
+
+    A module's dep on its own package gives way to the reverse, as that `__init__.py` runs first.
+    """
+    item = verdict.imports[0]
+    if verdict.is_present and item.is_by_convention:
         return 0, True
-    return laziness(verdict.imports[0]), False
+    inits = (x for x in item.resolution.files if basename(x) == "__init__.py")
+    return laziness(item), any(is_within(item.path, parent(init)) for init in inits)
 
 
 def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) -> None:

@@ -1,10 +1,12 @@
 """The verdicts on the deps that one target lacks."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from msgspec.structs import replace
 
+from buildgen._bazel.label import package_of
 from buildgen._graph.reach import Demand
+from buildgen._graph.search import reachable
 from buildgen._plan.access.objections import Access
 from buildgen._plan.deps.choice import Choice, Option
 from buildgen._plan.deps.unresolved import unresolved_reason
@@ -21,6 +23,7 @@ _MISSING = Reason("", code="missing-dep")
 _LEFT_ALONE = Reason("policy or a keep mark stops sync from adding it")
 _INDIRECT = Reason("deps are not strict here, so an indirect one is enough", None, "strict_deps")
 _GUARDED = Reason("it is guarded, and policy gives such imports no dep", None, "guarded_imports")
+_SHARED = Reason("it is guarded, in a file that serves the targets of other packages too")
 _EMPTY_INIT = Reason("no target provides it, but Bazel makes an empty __init__.py by itself")
 
 
@@ -40,6 +43,8 @@ class Additions:
         self._access = access
         self._choice = Choice(draft, access)
         self._cyclic: dict[str, set[str]] = {}
+        self._leaning: set[str] = set()
+        """The targets that count on one new dep to do without another."""
         self.met_indirectly: set[Demand] = set()
         """Non-strict targets, each with the owners of an import that it reaches transitively."""
 
@@ -69,8 +74,24 @@ class Additions:
                 for label in will_do + self._index.umbrellas.members(option.label, target.package):
                     served.setdefault(label, imports)
         additions = [self._addition(target, *pair) for pair in chosen]
+        if not target.is_strict:
+            additions = self._without_detours(additions, cyclic)
         found += (self._unresolved(match, x, additions) for x in match.unmet if not x.owners)
         return additions + _merged(found)
+
+    def _without_detours(self, additions: list[Verdict], cyclic: Container[str]) -> list[Verdict]:
+        """A dep that only leads to a module is needless if another new dep leads there too."""
+        detours = list(filter(_is_detour, additions))
+        sure = (x for x in additions if x.action == "add" and x.dep.attr != "pyi_deps")
+        others = [x.dep.label for x in sure if x not in detours and x.dep.label not in cyclic]
+        reached = set(reachable(others, self._index.matches.needs) if detours else ())
+        for x in detours:
+            if not any(reached.isdisjoint(item.owners) for item in x.imports):
+                self._leaning.add(x.target.label)
+                additions[additions.index(x)] = Verdict(
+                    x.target, NO_DEP, "skip", _INDIRECT, x.imports
+                )
+        return additions
 
     def choose_again(self, verdicts: Verdicts, closing: list[Verdict]) -> bool:
         """Where the target that policy names closes a cycle, the module's own target may not.
@@ -80,8 +101,10 @@ class Additions:
         users = set()
         for verdict in closing:
             (user, label), cause = verdict.edge, verdict.imports[0]
-            is_by_policy = cause.resolution.chosen or label not in cause.owners
-            if verdict.action == "add" and is_by_policy and label not in self._cyclic.get(user, ()):
+            has_choice = (
+                cause.resolution.chosen or label not in cause.owners or user in self._leaning
+            )
+            if verdict.action == "add" and has_choice and label not in self._cyclic.get(user, ()):
                 self._cyclic.setdefault(user, set()).add(label)
                 users.add(user)
         for user in users:
@@ -125,6 +148,8 @@ class Additions:
             return _INDIRECT
         if item.is_guarded and not self._draft.policy(target.package).guarded_imports:
             return _GUARDED
+        if item.is_guarded and target.borrows(item.path):
+            return _SHARED
         is_ours = self._draft.concerns(target) and not self._index.policies.is_excluded(item.path)
         return None if is_ours else _LEFT_ALONE
 
@@ -158,6 +183,12 @@ class Additions:
             return Verdict(target, NO_DEP, "skip", _EMPTY_INIT, [item])
         reason = unresolved_reason(self._draft, match, item)
         return Verdict(target, NO_DEP, "refuse", reason, [item])
+
+
+def _is_detour(verdict: Verdict) -> bool:
+    """It is a facade, or the `__init__.py` of a package further up."""
+    label, is_far = verdict.dep.label, package_of(verdict.dep.label) != verdict.target.package
+    return is_far and all(x.origin == "parent" or label not in x.owners for x in verdict.imports)
 
 
 def _refusal(target: Target, item: ResolvedImport, options: list[Option]) -> Verdict:

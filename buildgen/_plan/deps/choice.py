@@ -25,12 +25,15 @@ class Option(NamedTuple):
 
 class Choice:
     def __init__(self, draft: Draft, access: Access) -> None:
+        self._draft = draft
         self._index = draft.index
         self._spelling = Spelling(draft)
         self._access = access
 
     def best(self, user: Target, item: ResolvedImport, cyclic: Container[str]) -> list[Option]:
         """More than one means that the import is ambiguous."""
+        if twin := self._twin(user, item, cyclic):
+            return [twin]
         resolution = item.resolution
         chosen = [self._index.canonical(label) for label in resolution.chosen]
         labels = [label for label in item.owners if label not in chosen]
@@ -46,6 +49,18 @@ class Choice:
         if len(options) > 1:
             options = self._narrowed(user, item, options)
         return self._or_facade(user, item, options, cyclic)
+
+    def _twin(self, user: Target, item: ResolvedImport, cyclic: Container[str]) -> Option | None:
+        """A library that lists the importing file too has, or gets, the deps for its imports."""
+        if user.is_strict or user.is_managed or user.role == "library" or item.origin != "import":
+            return None
+        if not (item.resolution.files or item.resolution.labels):
+            return None
+        twins = [x for x in self._index.targets.owning(item.path) if x.role == "library"]
+        if len(twins) != 1 or twins[0].package != user.package or twins[0].label in cyclic:
+            return None
+        option = self._option(user, twins[0].label)
+        return None if option.objection else option
 
     def _or_facade(
         self, user: Target, item: ResolvedImport, options: list[Option], cyclic: Container[str]
@@ -64,9 +79,16 @@ class Choice:
         return options
 
     def _libraries_above(self, label: str) -> list[str]:
+        """Those that depend on it, or are about to: else a second sync would find more."""
         graph, targets = self._index.graph, self._index.targets.by_label
-        users = (x for x in sorted(graph.dependents.get(label, ())) if x in targets)
-        return [x for x in users if targets[x].role == "library" and label in graph.runtime_deps(x)]
+        users = {x for x in graph.dependents.get(label, ()) if label in graph.runtime_deps(x)}
+        lacking = map(targets.__getitem__, self._index.matches.lacking.get(label, ()))
+        users.update(user.label for user in lacking if self._will_get(user, label))
+        return sorted(x for x in users if targets[x].role == "library")
+
+    def _will_get(self, user: Target, label: str) -> bool:
+        is_sure = label in self._index.matches.needs(user.label)
+        return is_sure and self._draft.may_edit(user) and not self._option(user, label).objection
 
     def _is_facade(self, label: str, item: ResolvedImport) -> bool:
         """It has no code but an `__init__.py`, and lies in or above the module's folder."""

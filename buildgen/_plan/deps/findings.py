@@ -8,6 +8,8 @@ from buildgen._plan.verdict import Verdict
 CYCLE_CODES = ("cycle", "lazy-cycle")
 # No line shows the dep on a parent `__init__.py` or a conftest.py, so there is none to correct.
 _NOT_FOR_IMPLIED = ("lazy-cycle", "testonly-import")
+# The code runs without the module, so the build works without the dep.
+_NOT_FOR_GUARDED = ("ambiguous-import", "not-visible", "testonly-import")
 
 
 def report_drift_of(draft: Draft, verdict: Verdict, shown: str) -> None:
@@ -45,6 +47,8 @@ def report_problems_of(draft: Draft, verdict: Verdict) -> None:
     is_for_each_line = is_refused and code not in (*CYCLE_CODES, "cannot-edit")
     for item in verdict.imports if is_for_each_line else verdict.imports[:1]:
         if item.is_by_convention and verdict.action != "keep":
+            continue
+        if is_refused and item.is_guarded and code in _NOT_FOR_GUARDED:
             continue
         if not (is_refused and item.is_implied and code in _NOT_FOR_IMPLIED):
             details = (item.describe(), *reason.details) if item.owners or verdict.dep.label else ()

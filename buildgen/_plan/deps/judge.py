@@ -10,7 +10,6 @@ from buildgen._plan.access.objections import Access
 from buildgen._plan.deps.across_targets import decide_until_stable, is_provisional
 from buildgen._plan.deps.additions import Additions
 from buildgen._plan.deps.keep_reasons import keep_verdict
-from buildgen._plan.deps.minimal import skip_indirect_additions
 from buildgen._plan.deps.region import region_of
 from buildgen._plan.deps.usage import Usage
 from buildgen._plan.draft import Draft
@@ -43,7 +42,6 @@ class Judge:
         # The order decides which dep of a cycle is refused, so it is that of the workspace.
         found = {label: found[label] for label in targets if label in found}
         decide_until_stable(self._draft, found, self._additions)
-        skip_indirect_additions(self._index, found)
         return {label: self._with_pyi_deps(label, found[label]) for label in labels}
 
     def _each_alone(self, labels: Collection[str]) -> Verdicts:

@@ -25,6 +25,7 @@ def kept_for_transitive_use(
     imports = [(verdict.target.label, item) for verdict in unserved for item in verdict.imports]
     if not (in_question and (imports := [*imports, *_unseen_imports(index, losers)])):
         return {}
+    imports += _behind_refusals(index, [x for x in unserved if x.target.label in losers])
     before = _runtime_graph(index, accepted)
 
     def after(node: str) -> Iterable[str]:
@@ -67,6 +68,18 @@ def _runtime_graph(index: Index, accepted: list[Verdict]) -> Edges:
         return index.graph.runtime_deps(label) + added.get(label, [])
 
     return edges
+
+
+def _behind_refusals(index: Index, refused: list[Verdict]) -> Iterator[tuple[str, ResolvedImport]]:
+    """A target that cannot have a file's owner may have taken that file's own deps instead."""
+    imported = index.resolver.files_imported_by
+    # An addition among them is one that would close a cycle.
+    for verdict in (x for x in refused if x.action == "add" or x.reason.code == "not-visible"):
+        files = [
+            file for item in verdict.imports if not item.kind for file in item.resolution.files
+        ]
+        for path in filter(index.sources.__contains__, reachable(files, imported)):
+            yield from product([verdict.target.label], index.matches.imports.of_file(path))
 
 
 def _unseen_imports(index: Index, losers: set[str]) -> Iterator[tuple[str, ResolvedImport]]:
