@@ -7,7 +7,8 @@ from buildgen._bazel import label
 from buildgen._bazel.attributes import AttributeReader
 from buildgen._bazel.bzl import Sources
 from buildgen._bazel.calls import frozen, read_rule, take_declared
-from buildgen._bazel.evaluation import Evaluation, Outcome, StatementCall, as_existing
+from buildgen._bazel.evaluation import Evaluation, Outcome, StatementCall
+from buildgen._bazel.existing_rules import rule_as_existing
 from buildgen._bazel.macro_calls import MacroCalls, unexpanded
 from buildgen._bazel.rules import Attribute, Expansion, Export, Load, Package, Rule, Unexpanded
 from buildgen._guess.rules import (
@@ -77,7 +78,7 @@ class BuildFile:
             default_testonly=self._macro_calls.default_testonly,
             managed=reader.comments.managed,
             exports=tuple(self._exports),
-            globs=tuple(evaluation.globs),
+            globs=tuple(evaluation.globs.patterns),
             directives=tuple(reader.comments.directives),
             variables=tuple(evaluation.module.names),
             hidden_rules=tuple(rule for rule in self._hidden if rule.name),
@@ -159,7 +160,7 @@ class BuildFile:
         self._evaluation.budget.spend(sum(len(rule.attrs) for rule in rules))
         sources = (text for rule in rules for text in rule.values("srcs"))
         self._macro_calls.listed = {label.absolute(text, self._name) for text in sources}
-        return {name: _as_existing(rule, name) for rule in rules for name in _real_names(rule)}
+        return {name: rule_as_existing(rule, name) for rule in rules for name in _real_names(rule)}
 
     def _export(self, args: list[Value], kwargs: Keywords, call: StatementCall | None) -> None:
         budget = self._evaluation.budget
@@ -202,17 +203,6 @@ def _real_names(rule: Rule) -> tuple[str, ...]:
     if found and found.is_whole and not found.symbol:
         return ()
     return (found and found.names) or (rule.name,)
-
-
-def _as_existing(rule: Rule, name: str) -> Keywords:
-    attrs: Keywords = {"name": name}
-    for attr, held in rule.attrs.items():
-        is_list = any(held.lines) or attr.endswith(("s", "data", "visibility"))
-        text = rule.text(attr)
-        attrs[attr] = (
-            list(held.values) if is_list else {"True": True, "False": False}.get(text, text)
-        )
-    return as_existing((rule.expansion and rule.expansion.symbol) or rule.symbol, attrs)
 
 
 def _literal_exports(call: ast.Call) -> set[object]:

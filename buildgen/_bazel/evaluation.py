@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from buildgen._bazel import label
@@ -15,8 +14,8 @@ from buildgen._bazel.definitions import (
     define_rule,
     implementation_arguments,
 )
-from buildgen._bazel.glob import candidates, glob_sorted
-from buildgen._bazel.rules import Glob
+from buildgen._bazel.existing_rules import as_existing
+from buildgen._bazel.glob_calls import GlobCalls
 from buildgen._guess.rules import is_compiled_kind
 from buildgen._starlark.functions import Failure
 from buildgen._starlark.interpreter import Flow, Interpreter
@@ -24,7 +23,6 @@ from buildgen._starlark.limits import StarlarkError, check_nesting
 from buildgen._starlark.parse import dotted_name
 from buildgen._starlark.values import (
     UNKNOWN,
-    Contents,
     Function,
     Keywords,
     Label,
@@ -35,7 +33,6 @@ from buildgen._starlark.values import (
     Value,
     one_of,
 )
-from buildgen._workspace.paths import ancestors
 
 
 class StatementCall(NamedTuple):
@@ -78,7 +75,7 @@ class Evaluation(Interpreter):
         self.module = Module(file, self.loader)
         self.line = 1
         """Where the top-level statement in progress starts."""
-        self.globs: dict[Glob, None] = {}
+        self.globs = GlobCalls(files)
         self.declared: list[Declared] = []
         self.exported: list[tuple[list[Value], Keywords]] = []
         self.lost_calls = 0
@@ -88,8 +85,6 @@ class Evaluation(Interpreter):
         self.existing_rules: Callable[[], Keywords] | None = None
         """What `native.existing_rules()` gives before the call in progress."""
         self._reads_other_rules = False
-        self._files = files
-        self._matches: dict[tuple[Glob, bool], list[str]] = {}
 
     def statement_calls(self, tree: ast.Module) -> Iterator[StatementCall]:
         """Run a file, but leave to the caller each call that may declare something."""
@@ -233,7 +228,9 @@ class Evaluation(Interpreter):
                 return (one_of(self.budget, branches.values(), complete=True),)
             case "glob", _:
                 names = ("include", "exclude", "exclude_directories")
-                return (self._glob(dict(zip(names, args, strict=False)) | kwargs),)
+                return (
+                    self.globs.call(self.budget, dict(zip(names, args, strict=False)) | kwargs),
+                )
             case "Label" | "package_relative_label", [str() as text]:
                 package = label.package_of(file) if name == "Label" else self.package
                 self.budget.make_text(len(package) + 2 * len(text))
@@ -274,56 +271,12 @@ class Evaluation(Interpreter):
                 return Opaque(symbol=Symbol(label.absolute(str(file), ""), str(name)))
         return UNKNOWN
 
-    def _glob(self, arguments: Keywords) -> list[Value]:
-        include = Contents(self.budget, arguments.get("include"))
-        exclude = Contents(self.budget, arguments.get("exclude"))
-        patterns = Glob((*include.strings, *include.possible), tuple(exclude.strings))
-        self.globs[patterns] = None
-        found = self._match(patterns, with_folders=not arguments.get("exclude_directories", True))
-        self.budget.make_list(len(found))
-        if not exclude.complete or exclude.possible or include.possible or UNKNOWN in arguments:
-            return [one_of(self.budget, found)]
-        return [*found] if include.complete else [*found, UNKNOWN]
-
-    def _match(self, patterns: Glob, *, with_folders: bool) -> list[str]:
-        key = patterns, with_folders
-        if key not in self._matches:
-            paths = self._files_and_folders if with_folders else self._sorted_files
-            for pattern in patterns.include + patterns.exclude:
-                self.budget.spend(len(pattern) // 8)
-                self.budget.spend(len(candidates(paths, pattern)) * (1 + pattern.count("*")) // 4)
-            self._matches[key] = glob_sorted(paths, *patterns)
-        return self._matches[key]
-
-    @cached_property
-    def _sorted_files(self) -> list[str]:
-        return sorted(self._files)
-
-    @cached_property
-    def _files_and_folders(self) -> list[str]:
-        return sorted({path for file in self._files for path in ancestors(file) if path})
-
 
 def callee_symbol(callee: Value) -> Symbol | None:
     """Where a function or rule is defined, and its name there."""
     if isinstance(callee, Function) and isinstance(callee.node, ast.FunctionDef):
         return Symbol(callee.scope.file, callee.node.name)
     return callee.symbol if isinstance(callee, Opaque) else None
-
-
-def as_existing(kind: str, attrs: Keywords) -> Keywords:
-    """A rule as `native.existing_rules()` shows it: lists are tuples, and labels have a colon."""
-    found = {
-        key: tuple(x) if isinstance(x, list) else x for key, x in attrs.items() if x is not None
-    }
-    for key in found.keys() & {"srcs", "deps", "data"}:
-        if isinstance(found[key], tuple):
-            found[key] = tuple(f":{x}" if _is_bare(x) else x for x in found[key])
-    return {"kind": kind, "tags": (), "testonly": False} | found
-
-
-def _is_bare(value: Value) -> bool:
-    return isinstance(value, str) and not value.startswith((":", "//", "@"))
 
 
 def _copy(value: Value) -> Value:

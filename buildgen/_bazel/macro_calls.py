@@ -1,7 +1,6 @@
 """Reads a call of a macro of the workspace as the rules that it declares.
 
-The Python rules that get their deps from one argument count as one target, since one edit changes
-them all. The call itself stands for the main such group. All else becomes hidden rules.
+The call itself stands for the main group of its Python rules. All else becomes hidden rules.
 """
 
 from collections.abc import Callable, Container, Iterable
@@ -16,6 +15,7 @@ from buildgen._bazel.calls import hidden_rule
 from buildgen._bazel.definitions import Definition, parameters_of
 from buildgen._bazel.evaluation import Declared, Evaluation, Outcome
 from buildgen._bazel.expansion import Expanded, Expander, PythonRule, has_marker
+from buildgen._bazel.groups import Group, grouped, main_group
 from buildgen._bazel.rules import Attribute, Expansion, Rule
 from buildgen._guess.rules import is_library, may_hold_deps, role_by_name
 from buildgen._starlark.values import UNKNOWN, Contents, Function, Keywords, Opaque, Value
@@ -23,10 +23,6 @@ from buildgen._wheel_name import normalize
 
 # What else a plan reads of a Python rule.
 _CARRIED_OVER = ("main", "main_module", "args", "data", "imports", "pyi_srcs", "tags")
-
-_Group = list[PythonRule]
-_Key = tuple[str, str]
-"""The argument that gives a group its deps; or else "" and the name of its one rule."""
 
 
 class MacroCall(NamedTuple):
@@ -61,8 +57,8 @@ class MacroCalls:
             return MacroCall(unexpanded(call, base), [], None)
         if found.outcome.reads_other_rules:
             found = self._without_listed_files(found)
-        groups = _grouped(found.python, call.name)
-        main = None if found.outcome.reads_other_rules else _main_group(groups, call)
+        groups = grouped(found.python, call.name)
+        main = None if found.outcome.reads_other_rules else main_group(groups, call)
         members = {id(rule.declared) for rule in found.python}
         hidden = [self._other(x) for x in found.outcome.declared if id(x) not in members]
         rule = unexpanded(call, base)
@@ -91,7 +87,7 @@ class MacroCalls:
                 del other.kwargs[key]
         return found._replace(python=python)
 
-    def _as_hidden(self, call: Rule, group: _Group, deps_attr: str, base: Expansion) -> Rule:
+    def _as_hidden(self, call: Rule, group: Group, deps_attr: str, base: Expansion) -> Rule:
         symbol, attrs = (
             group[0].declared.symbol,
             {x: call.attrs[x] for x in {deps_attr} & {*call.attrs}},
@@ -101,7 +97,7 @@ class MacroCalls:
         return self._as_one(rule, group, deps_attr, base, group)
 
     def _as_one(
-        self, rule: Rule, group: _Group, deps_attr: str, base: Expansion, python: _Group
+        self, rule: Rule, group: Group, deps_attr: str, base: Expansion, python: Group
     ) -> Rule:
         """`rule`, with the attributes that the rules of a group end up with."""
         main = next((x for x in group if x.name == rule.name), group[0])
@@ -132,7 +128,7 @@ class MacroCalls:
         )
         return replace(rule, attrs=attrs, expansion=expansion, compiled=False)
 
-    def _srcs(self, rule: Rule, group: _Group, python: _Group) -> Attribute | None:
+    def _srcs(self, rule: Rule, group: Group, python: Group) -> Attribute | None:
         written = rule.attrs.get("srcs")
         sure = [text for member in group for text in member.sources.strings]
         possible = [text for member in group for text in member.sources.possible]
@@ -193,39 +189,6 @@ class MacroCalls:
         return label.absolute(self._sources.local(text), self._evaluation.package)
 
 
-def _grouped(rules: _Group, call_name: str) -> dict[_Key, _Group]:
-    takers = {x: [rule for rule in rules if x in rule.fed_by] for r in rules for x in r.fed_by}
-    chosen = {
-        id(rule): min(rule.fed_by, key=lambda x: (len(takers[x]), x != "deps"), default="")
-        for rule in rules
-    }
-    groups: dict[_Key, _Group] = {}
-    for rule in rules:
-        attr = chosen[id(rule)]
-        # To edit an argument that reaches another group too could give that a dep twice, or none.
-        is_own = attr and all(chosen[id(other)] == attr for other in takers[attr])
-        groups.setdefault((attr, "") if is_own else ("", rule.name), []).append(rule)
-    # A runner that has the call's name belongs with the library that it runs.
-    if runners := groups.get(("", call_name)):
-        wanted = {label.name_of(dep) for dep in runners[0].deps}
-        for key, group in groups.items():
-            if key[0] and any(rule.name in wanted for rule in group):
-                group += groups.pop(("", call_name))
-                break
-    return groups
-
-
-def _main_group(groups: dict[_Key, _Group], call: Rule) -> _Key | None:
-    """The one with the call's name, else with its sources, else with an argument for deps."""
-    written = set(call.values("srcs"))
-
-    def merit(key: _Key) -> tuple[bool, bool, bool]:
-        has_sources = any(written.intersection(rule.sources.strings) for rule in groups[key])
-        return any(rule.name == call.name for rule in groups[key]), has_sources, bool(key[0])
-
-    return max((key for key in groups if call.name and any(merit(key))), key=merit, default=None)
-
-
 def unexpanded(call: Rule, base: Expansion) -> Rule:
     """A call with no Python rule in sight. Unless it has deps, only a lost one may take them."""
     written = [attr for attr in call.attrs if may_hold_deps(attr) and attr != "pyi_deps"]
@@ -258,7 +221,7 @@ def _unmarked(held: Attribute) -> Attribute:
     return fixed(replace(held, values=values))
 
 
-def _wheels_called(held: Attribute, group: _Group) -> Iterable[str]:
+def _wheels_called(held: Attribute, group: Group) -> Iterable[str]:
     """The deps that come from `requirement` calls in the argument itself."""
     names = {normalize(argument) for call in held.calls for argument in call.arguments}
     deps = (dep for rule in group for dep in rule.deps if label.is_external(dep))
