@@ -2,6 +2,8 @@ import pytest
 from msgspec.structs import astuple
 from support.reading import read_attribute, read_package, reader_of
 
+from buildgen._bazel.rules import Unexpanded
+
 DEFS = "//tools:defs.bzl"
 RULES = "@rules_python//python:defs.bzl"
 WORKSPACE = {
@@ -85,12 +87,14 @@ def test_only_bzl_files_inside_the_workspace_are_opened(label):
     assert opened == []
 
 
-def test_a_file_is_opened_once_and_only_for_a_value():
+def test_a_file_is_opened_once_and_only_for_a_value_or_an_expansion():
     opened = []
     reader = reader_of(WORKSPACE, opened)
     load = f"load('{DEFS}', 'checked_test', 'wheels')\n"
-    reader.package("a", "a/BUILD", f"{load}checked_test(name = 'a')".encode(), [])
+    call = f"{load}checked_test(name = 'a')".encode()
+    reader.package("a", "a/BUILD", call, [], Unexpanded(always=("checked_test",)))
     assert opened == []
+    reader.package("a", "a/BUILD", call, [])
     for name in "bc":
         reader.package(name, f"{name}/BUILD", f"{load}x = wheels(['np'])".encode(), [])
     assert opened == ["tools/defs.bzl"]
@@ -114,17 +118,18 @@ def test_a_load_cycle_is_a_problem():
     assert problem == (2, "load cycle: //pkg:b.bzl loads //pkg:a.bzl, which leads back to it")
 
 
-def test_macros_are_expanded_only_for_a_file_that_nothing_names():
-    call = "checked_test(name = 'a')"
-    assert package_with(f"{call}\nf(name = 'b', data = [':a.py'])", ["a.py"]).hidden_rules == ()
-    (rule,) = package_with(call, ["a.py"]).hidden_rules
-    assert (rule.name, rule.symbol, rule.values("srcs")) == ("a", "py_test", ("a.py",))
-    assert not rule.editable
+@pytest.mark.parametrize("other", ["", "f(name = 'b', data = [':a.py'])"])
+def test_a_call_has_the_sources_that_its_macro_gives(other):
+    package = package_with(f"checked_test(name = 'a')\n{other}", ["a.py"])
+    rule = package.rules[0]
+    assert (rule.name, rule.expansion.symbol, rule.values("srcs")) == ("a", "py_test", ("a.py",))
+    assert (rule.editable, rule.attrs["srcs"].extendable) == (True, False)
+    assert (rule.arguments, package.hidden_rules) == (set(), ())
 
 
 def test_a_macro_gets_its_arguments_as_they_were_at_the_call():
     package = package_with("N = 'a'\nchecked_test(name = N)\nN = 'b'", ["a.py"])
-    assert [rule.name for rule in package.hidden_rules] == ["a"]
+    assert [(rule.name, rule.values("srcs")) for rule in package.rules] == [("a", ("a.py",))]
 
 
 def test_a_nameless_macro_may_glob():
@@ -151,20 +156,38 @@ def test_unknown_sources(call, unknown):
     assert package_with(call, ["a.py"]).has_unknown_sources == unknown
 
 
-def test_expand():
-    reader = reader_of(WORKSPACE)
-    arguments = {"name": "t", "deps": (":a",), "strict": True}
-    (rule,) = reader.expand("pkg", DEFS, "checked_test", arguments)
-    assert (rule.load, rule.symbol, rule.values("deps")) == ("", "py_test", (":a", "//testing"))
-    assert "strict" not in rule.attrs
-    assert [
-        (r.name, r.load, r.symbol) for r in reader.expand("", DEFS, "generated", {"name": "g"})
-    ] == [
-        ("g_gen", "//tools:base.bzl", "generator"),
-        ("g", RULES, "py_library"),
+def package_calling(symbol, arguments="", load=DEFS):
+    text = f"load('{load}', '{symbol.partition('.')[0]}')\n{symbol}(name = 't', {arguments})"
+    return read_package(text, workspace=WORKSPACE)
+
+
+def test_an_expansion_tells_the_deps_of_the_call_from_those_of_the_macro():
+    (rule,) = package_calling("checked_test", "deps = [':a'], strict = True").rules
+    found = rule.expansion
+    assert (found.load, found.symbol, found.deps_attr) == ("", "py_test", "deps")
+    assert (rule.values("deps"), found.implicit_deps) == ((":a",), ("//testing:testing",))
+
+
+def test_the_other_rules_of_a_macro_are_hidden():
+    package = package_calling("generated")
+    assert [(r.name, r.expansion.load, r.expansion.symbol) for r in package.rules] == [
+        ("t", RULES, "py_library")
     ]
-    for load, symbol in [(DEFS, "lost"), (DEFS, "nothing"), (DEFS, "COMMON"), (RULES, "py_test")]:
-        assert reader.expand("pkg", load, symbol, {"name": "t"}) == ()
+    assert [(r.name, r.load, r.symbol, r.editable) for r in package.hidden_rules] == [
+        ("t_gen", "//tools:base.bzl", "generator", False)
+    ]
+
+
+@pytest.mark.parametrize("symbol", ["lost", "nothing", "COMMON"])
+def test_a_macro_that_cannot_be_followed_may_declare_anything(symbol):
+    package = package_calling(symbol)
+    found = package.rules[0].expansion
+    assert (found.symbol, found.is_whole) == ("", False)
+    assert (package.hidden_rules, package.has_unknown_names) == ((), True)
+
+
+def test_a_macro_of_another_repository_is_not_expanded():
+    assert package_calling("py_test", load=RULES).rules[0].expansion is None
 
 
 def test_call():
@@ -176,17 +199,18 @@ def test_call():
 
 
 @pytest.mark.parametrize(
-    ("symbol", "origin"),
+    ("symbol", "origin", "is_reexport"),
     [
-        ("library", (RULES, "py_library")),
-        ("py.library", (RULES, "py_library")),
-        ("test", ("", "py_test")),
-        ("alias_of_checked", (DEFS, "checked_test")),
-        ("nothing", (DEFS, "nothing")),
+        ("library", (RULES, "py_library"), True),
+        ("py.library", (RULES, "py_library"), True),
+        ("test", ("", "py_test"), True),
+        ("alias_of_checked", ("", "py_test"), False),
+        ("nothing", ("", ""), False),
     ],
 )
-def test_origin(symbol, origin):
-    assert reader_of(WORKSPACE).origin(DEFS, symbol) == origin
+def test_the_rule_behind_another_name(symbol, origin, is_reexport):
+    found = package_calling(symbol).rules[0].expansion
+    assert ((found.load, found.symbol), found.is_reexport) == (origin, is_reexport)
 
 
 def test_declarations_of_a_module():
