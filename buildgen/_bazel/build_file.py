@@ -7,8 +7,9 @@ from buildgen._bazel import label
 from buildgen._bazel.attributes import AttributeReader
 from buildgen._bazel.bzl import Sources
 from buildgen._bazel.calls import frozen, read_rule, take_declared
-from buildgen._bazel.evaluation import Evaluation, Outcome, StatementCall
-from buildgen._bazel.existing_rules import rule_as_existing
+from buildgen._bazel.evaluation import Declared, Evaluation, Outcome, StatementCall
+from buildgen._bazel.existing_rules import attributes_of, by_name
+from buildgen._bazel.expansion import unmarked
 from buildgen._bazel.macro_calls import MacroCalls, unexpanded
 from buildgen._bazel.rules import Attribute, Expansion, Export, Load, Package, Rule, Unexpanded
 from buildgen._guess.rules import (
@@ -20,7 +21,7 @@ from buildgen._guess.rules import (
 from buildgen._starlark.limits import Budget, StarlarkError
 from buildgen._starlark.parse import decode
 from buildgen._starlark.plain import PlainKeyword, parse_build_file
-from buildgen._starlark.values import Contents, Keywords, Value
+from buildgen._starlark.values import UNKNOWN, Contents, Keywords, Value
 
 _NO_RULES = frozenset(["exports_files", "fail", "licenses", "package", "print"])
 
@@ -40,6 +41,8 @@ class BuildFile:
         self._rules: list[Rule] = []
         self._unnamed: list[Rule] = []
         self._hidden: list[Rule] = []
+        self._declared: list[Declared] = []
+        """All that the macros have declared, as Bazel has it."""
         self._exports: list[Export] = []
         self._defaults: dict[str, Attribute] = {}
         self._first_by_name: dict[str, Rule] = {}
@@ -93,6 +96,9 @@ class BuildFile:
             self._export(*self._evaluation.arguments(call.node, call.scope), call)
         elif call.kind == "package":
             self._defaults = read_rule(self._evaluation, reader, call).attrs
+            if held := self._defaults.get("default_visibility"):
+                rest = [] if held.complete else [UNKNOWN]
+                self._evaluation.default_visibility = [*held.values, *rest]
             testonly = self._defaults.get("default_testonly")
             self._macro_calls.default_testonly = bool(testonly and testonly.values == ("True",))
 
@@ -130,6 +136,7 @@ class BuildFile:
             macro = evaluation.evaluate(call.node.func, call.scope)
             rule, hidden, outcome = self._macro_calls.read(rule, macro, *self._arguments(call))
             self._hidden += hidden
+            self._declared += outcome.declared if outcome else ()
             if outcome and _is_only_compiled(outcome):
                 self._compiled_shapes.add(_shape(rule))
         except (StarlarkError, RecursionError):
@@ -160,7 +167,10 @@ class BuildFile:
         self._evaluation.budget.spend(sum(len(rule.attrs) for rule in rules))
         sources = (text for rule in rules for text in rule.values("srcs"))
         self._macro_calls.listed = {label.absolute(text, self._name) for text in sources}
-        return {name: rule_as_existing(rule, name) for rule in rules for name in _real_names(rule)}
+        # A call that was followed to its end has the rules of its macro to speak for it.
+        calls = (x for x in self._rules if not (x.expansion and x.expansion.is_whole))
+        written = by_name((rule.symbol, attributes_of(rule)) for rule in calls)
+        return written | by_name((x.symbol.name, unmarked(x.kwargs)) for x in self._declared)
 
     def _export(self, args: list[Value], kwargs: Keywords, call: StatementCall | None) -> None:
         budget = self._evaluation.budget
@@ -195,14 +205,6 @@ def _shape(call: Rule) -> object:
 def _is_only_compiled(outcome: Outcome) -> bool:
     kinds = [declared.symbol.name for declared in outcome.declared]
     return outcome.is_whole and bool(kinds) and all(map(is_compiled_kind, kinds))
-
-
-def _real_names(rule: Rule) -> tuple[str, ...]:
-    """A call that was expanded to no Python rule has its hidden rules to speak for it."""
-    found = rule.expansion
-    if found and found.is_whole and not found.symbol:
-        return ()
-    return (found and found.names) or (rule.name,)
 
 
 def _literal_exports(call: ast.Call) -> set[object]:

@@ -38,7 +38,7 @@ def define_rule(kwargs: Keywords) -> Definition:
     )
 
 
-def define_macro(args: list[Value], kwargs: Keywords) -> Definition:
+def define_macro(kwargs: Keywords) -> Definition:
     attrs = kwargs.get("attrs") or {}
     attrs = attrs if isinstance(attrs, dict) else {UNKNOWN: UNKNOWN}
     own = {name for name, schema in attrs.items() if schema is not None}
@@ -49,7 +49,7 @@ def define_macro(args: list[Value], kwargs: Keywords) -> Definition:
     return Definition(
         attrs=attrs,
         parameters=parameters if is_closed else None,
-        implementation=kwargs.get("implementation", args[0] if args else UNKNOWN),
+        implementation=kwargs.get("implementation", UNKNOWN),
     )
 
 
@@ -84,7 +84,7 @@ def check_arguments(definition: Definition, kwargs: Keywords) -> None:
 
 def implementation_arguments(macro: Definition, kwargs: Keywords, package: str) -> Keywords:
     """What Bazel hands to the implementation of a symbolic macro that is called in `package`."""
-    found: Keywords = dict.fromkeys(["visibility", *named_parameters(macro.implementation)])
+    found: Keywords = dict.fromkeys(named_parameters(macro.implementation))
     found |= kwargs
     for name, schema in (macro.attrs or {}).items():
         if schema is None and name in kwargs:

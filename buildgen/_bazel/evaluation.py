@@ -14,7 +14,7 @@ from buildgen._bazel.definitions import (
     define_rule,
     implementation_arguments,
 )
-from buildgen._bazel.existing_rules import as_existing
+from buildgen._bazel.existing_rules import by_name
 from buildgen._bazel.glob_calls import GlobCalls
 from buildgen._guess.rules import is_compiled_kind
 from buildgen._starlark.functions import Failure
@@ -63,6 +63,8 @@ class Outcome(NamedTuple):
     is_whole: bool
     """False if some call in it went to something that has not even a name."""
     reads_other_rules: bool
+    callees: list[Value]
+    """The functions and symbolic macros that were given keyword arguments."""
 
 
 class Evaluation(Interpreter):
@@ -80,11 +82,13 @@ class Evaluation(Interpreter):
         self.exported: list[tuple[list[Value], Keywords]] = []
         self.lost_calls = 0
         """How many calls failed, or went to something that has not even a name."""
+        self.default_visibility: list[Value] = []
         self.follows_compiled = True
         """False leaves compiled rules inside a macro at their names, which is quicker."""
         self.existing_rules: Callable[[], Keywords] | None = None
         """What `native.existing_rules()` gives before the call in progress."""
         self._reads_other_rules = False
+        self._callees: dict[Value, None] = {}
 
     def statement_calls(self, tree: ast.Module) -> Iterator[StatementCall]:
         """Run a file, but leave to the caller each call that may declare something."""
@@ -158,20 +162,29 @@ class Evaluation(Interpreter):
         """Call a macro, which gets copies of its lists and dicts. None if Bazel would stop."""
         outer = self.declared, self.exported, self.lost_calls
         self.declared, self.exported, self.lost_calls = [], [], 0
-        self._reads_other_rules = False
+        self._reads_other_rules, self._callees = False, {}
         self.running.append(ast.Pass())  # so that a failure is raised, and not taken for opaque
         try:
             self.call(
                 macro, [*map(_copy, args)], {k: _copy(v) for k, v in kwargs.items()}, self.module
             )
             return Outcome(
-                self.declared, self.exported, not self.lost_calls, self._reads_other_rules
+                self.declared,
+                self.exported,
+                not self.lost_calls,
+                self._reads_other_rules,
+                [*self._callees],
             )
         except Failure:
             return None
         finally:
             self.running.pop()
             self.declared, self.exported, self.lost_calls = outer
+
+    def call(self, callee: Value, args: list[Value], kwargs: Keywords, scope: Scope) -> Value:
+        if kwargs and type(callee) in (Function, Definition):
+            self._callees[callee] = None
+        return super().call(callee, args, kwargs, scope)
 
     def perform(self, node: ast.expr, scope: Scope) -> None:
         if self.follows_compiled or not isinstance(node, ast.Call):
@@ -205,11 +218,19 @@ class Evaluation(Interpreter):
         return Opaque(tuple(filter(_names_target_or_source, found.strings)), uses=found.uses)
 
     def _call_symbolic(self, macro: Definition, kwargs: Keywords) -> None:
-        """Its targets are private unless it hands them its own `visibility`."""
+        """Only the macro's own package sees a target to which it hands no `visibility`."""
         arguments, start = implementation_arguments(macro, kwargs, self.package), len(self.declared)
+        default = None
+        if kwargs.get("visibility") is None:
+            default = [*self.default_visibility, f"//{self.package}:__pkg__"]
+            arguments["visibility"] = default.copy()
         self.call(macro.implementation, [], arguments, self.module)
-        for declared in self.declared[start:]:
-            declared.kwargs.setdefault("visibility", [label.PRIVATE])
+        home = label.package_of(macro.symbol.file) if macro.symbol else self.package
+        for _, attrs, _ in self.declared[start:]:
+            if attrs.get("visibility") is None and UNKNOWN not in attrs:
+                attrs["visibility"] = [f"//{home}:__pkg__"]
+            elif default and attrs.get("visibility") == default:
+                attrs["visibility"] = None
 
     def _declare(self, symbol: Symbol, kwargs: Keywords) -> None:
         """Record the arguments as they are now: a macro may go on to change its lists."""
@@ -242,7 +263,7 @@ class Evaluation(Interpreter):
             case "rule" | "repository_rule", _:
                 return (define_rule(kwargs) if name == "rule" else Definition(),)
             case "macro", _:
-                return (define_macro(args, kwargs),)
+                return (define_macro(kwargs),)
             case _ if name.startswith("attr."):
                 return (attr_schema(name.removeprefix("attr."), kwargs, file),)
             case "existing_rules", [] if self.existing_rules:
@@ -261,8 +282,7 @@ class Evaluation(Interpreter):
     def _rules_so_far(self, before: Keywords) -> Keywords:
         self.effects += 1
         self.budget.spend(len(before) + len(self.declared))
-        named = (x for x in self.declared if isinstance(x.kwargs.get("name"), str))
-        return before | {x.kwargs["name"]: as_existing(x.symbol.name, x.kwargs) for x in named}
+        return before | by_name((x.symbol.name, x.kwargs) for x in self.declared)
 
     def _extension(self, args: list[Value], kwargs: Keywords) -> Opaque:
         names = ("extension_bzl_file", "extension_name")

@@ -1,22 +1,32 @@
 """Rules in the form in which `native.existing_rules()` shows them to a macro."""
 
-from buildgen._bazel.rules import Rule
-from buildgen._starlark.values import Keywords, Value
+from collections.abc import Iterable
+
+from buildgen._bazel.rules import Attribute, Rule
+from buildgen._starlark.values import Keywords, Opaque, Value
 
 
-def rule_as_existing(rule: Rule, name: str) -> Keywords:
-    attrs: Keywords = {"name": name}
-    for attr, held in rule.attrs.items():
-        is_list = any(held.lines) or attr.endswith(("s", "data", "visibility"))
-        text = rule.text(attr)
-        attrs[attr] = (
-            list(held.values) if is_list else {"True": True, "False": False}.get(text, text)
-        )
-    return as_existing((rule.expansion and rule.expansion.symbol) or rule.symbol, attrs)
+def by_name(rules: Iterable[tuple[str, Keywords]]) -> Keywords:
+    """From the kind and the attributes of each."""
+    named = ((kind, attrs) for kind, attrs in rules if isinstance(attrs.get("name"), str))
+    return {attrs["name"]: _as_existing(kind, attrs) for kind, attrs in named}
 
 
-def as_existing(kind: str, attrs: Keywords) -> Keywords:
-    """A rule as `native.existing_rules()` shows it: lists are tuples, and labels have a colon."""
+def attributes_of(rule: Rule) -> Keywords:
+    return {attr: _value(attr, held) for attr, held in rule.attrs.items()} | {"name": rule.name}
+
+
+def _value(attr: str, held: Attribute) -> Value:
+    if held.conditional and held.complete:
+        return Opaque(held.values, complete=True)
+    if any(held.lines) or attr.endswith(("s", "data", "visibility")):
+        return list(held.values)
+    text = held.values[0] if len(held.values) == 1 else ""
+    return {"True": True, "False": False}.get(text, text)
+
+
+def _as_existing(kind: str, attrs: Keywords) -> Keywords:
+    """Lists are tuples, and labels have a colon."""
     found = {
         key: tuple(x) if isinstance(x, list) else x for key, x in attrs.items() if x is not None
     }

@@ -55,9 +55,8 @@ class Expander:
             found, written = self._run([]), []  # the macro may check what it is given
         if found is None or found.outcome.reads_other_rules:
             return found
-        name = self._kwargs.get("name")
-        unfed = {x.name: x for x in found.python if not x.fed_by and (x.name == name or _has_py(x))}
-        for parameter in self._other_parameters(written):
+        unfed = self._unfed(found.python)
+        for parameter in self._other_parameters(written, found.outcome) if unfed else ():
             if not unfed:
                 break
             trial = self._run([parameter])
@@ -68,10 +67,21 @@ class Expander:
                     unfed.pop(rule.name).fed_by.append(parameter)
         return found
 
-    def _other_parameters(self, tried: list[str]) -> Iterator[str]:
+    def _unfed(self, python: list[PythonRule]) -> dict[str, PythonRule]:
+        """The rules that may need deps, or hold them for one that does, and that get none yet."""
+        name, package = self._kwargs.get("name"), self._evaluation.package
+        needy = {x.name: x for x in python if not x.fed_by and (x.name == name or _has_py(x))}
+        wanted = {dep for rule in needy.values() for dep in rule.deps}
+        holders = (x for x in python if not x.fed_by and "srcs" not in x.declared.kwargs)
+        return needy | {x.name: x for x in holders if absolute(x.name, package) in wanted}
+
+    def _other_parameters(self, tried: list[str], outcome: Outcome) -> Iterator[str]:
         taken = parameters_of(self._macro)
         named = named_parameters(self._macro)
-        names = dict.fromkeys(["deps"] * (taken is None) + named + list(self._kwargs))
+        # What it takes without naming it, it hands on to something that does.
+        inner = (x for callee in outcome.callees for x in named_parameters(callee) if _is_deps(x))
+        handed_on = [x for x in ("deps", *inner) if taken is None or x in taken]
+        names = dict.fromkeys([*named, *self._kwargs, *handed_on])
         by_position = named[: len(self._args)]
         for name in sorted(names, key=lambda name: (name != "deps", not _is_deps(name))):
             value = self._kwargs.get(name)
@@ -91,7 +101,9 @@ class Expander:
     def _python(self, declared: Declared, marked: list[str]) -> PythonRule | None:
         symbol, kwargs = declared.symbol.name, declared.kwargs
         name, absent = kwargs.get("name"), UNKNOWN if UNKNOWN in kwargs else None
-        if not isinstance(name, str) or (bundles_files(symbol) and not is_about_python(symbol)):
+        if not isinstance(name, str) or has_marker(name):
+            return None
+        if bundles_files(symbol) and not is_about_python(symbol):
             return None
         sources = Contents(self._evaluation.budget, kwargs.get("srcs", absent))
         rule = PythonRule(name, declared, sources, [], [])
@@ -114,6 +126,17 @@ def labels_in(found: Contents, package: str) -> list[str]:
 
 def has_marker(text: str) -> bool:
     return "buildgen_marker" in text
+
+
+def unmarked(kwargs: Keywords) -> Keywords:
+    """The arguments of a rule without the markers in their lists; none for a marker's own rule."""
+    if isinstance(name := kwargs.get("name"), str) and has_marker(name):
+        return {}
+    lists = {key: value for key, value in kwargs.items() if isinstance(value, list)}
+    return kwargs | {
+        key: [x for x in value if not (isinstance(x, str) and has_marker(x))]
+        for key, value in lists.items()
+    }
 
 
 def _is_deps(name: Value) -> bool:

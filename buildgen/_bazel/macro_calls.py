@@ -22,7 +22,8 @@ from buildgen._starlark.values import UNKNOWN, Contents, Function, Keywords, Opa
 from buildgen._wheel_name import normalize
 
 # What else a plan reads of a Python rule.
-_CARRIED_OVER = ("main", "main_module", "args", "data", "imports", "pyi_srcs", "tags")
+_OF_MAIN_RULE = ("main", "main_module", "args", "tags")
+_OF_ANY_RULE = ("data", "imports", "pyi_srcs")
 
 
 class MacroCall(NamedTuple):
@@ -47,11 +48,12 @@ class MacroCalls:
     def read(self, call: Rule, macro: Value, args: list[Value], kwargs: Keywords) -> MacroCall:
         found = Expander(self._evaluation, macro, args, kwargs).expand()
         is_code = isinstance(macro, Function) or getattr(macro, "implementation", None)
+        is_whole = bool(found and found.outcome.is_whole)
         base = Expansion(
             parameters=tuple(sorted(parameters_of(macro) or ())),
-            is_whole=bool(found and found.outcome.is_whole),
+            is_whole=is_whole,
             fails=found is None,
-            is_reexport=not is_code and not isinstance(macro, Definition) and bool(found),
+            is_reexport=is_whole and not is_code and not isinstance(macro, Definition),
         )
         if found is None:
             return MacroCall(unexpanded(call, base), [], None)
@@ -68,12 +70,23 @@ class MacroCalls:
                 self._take_visibility(rule.attrs, declared)
         for key, group in groups.items():
             if key == main:
-                rule = self._as_one(call, group, key[0], base, found.python)
+                alias = self._alias_of(group, call.name, found.outcome)
+                rule = self._as_one(call, group, key[0], base, found.python, alias)
             else:
                 hidden.append(self._as_hidden(call, group, key[0], base))
             name = call.name if key == main else group[0].name
             hidden += [self._by_name(x) for x in group if x.name != name and _is_library(x)]
         return MacroCall(rule, [x for x in hidden if not has_marker(x.name)], found.outcome)
+
+    def _alias_of(self, group: Group, name: str, outcome: Outcome) -> Declared | None:
+        """An alias with the call's name for a library of the group. It is the one to depend on."""
+        libraries = {self._label(rule.name) for rule in group if _is_library(rule)}
+        for declared in outcome.declared:
+            if declared.symbol.name == "alias" and declared.kwargs.get("name") == name:
+                actual = declared.kwargs.get("actual")
+                if isinstance(actual, str) and self._label(actual) in libraries:
+                    return declared
+        return None
 
     def _without_listed_files(self, found: Expanded) -> Expanded:
         """A macro that walks `existing_rules()` checks their files, and owns only the others."""
@@ -97,20 +110,23 @@ class MacroCalls:
         return self._as_one(rule, group, deps_attr, base, group)
 
     def _as_one(
-        self, rule: Rule, group: Group, deps_attr: str, base: Expansion, python: Group
+        self,
+        rule: Rule,
+        group: Group,
+        deps_attr: str,
+        base: Expansion,
+        python: Group,
+        alias: Declared | None = None,
     ) -> Rule:
         """`rule`, with the attributes that the rules of a group end up with."""
         main = next((x for x in group if x.name == rule.name), group[0])
         attrs = dict(rule.attrs)
         if srcs := self._srcs(rule, group, python):
             attrs["srcs"] = srcs
-        for attr in _CARRIED_OVER:
-            if (value := main.declared.kwargs.get(attr)) and attr != deps_attr:
-                attrs[attr] = _merged(
-                    attrs.get(attr), self._attribute(value, rule.line), self._label
-                )
-        self._take_visibility(attrs, main.declared)
+        self._carry_over(attrs, main, group, base.is_whole)
+        self._take_visibility(attrs, alias or main.declared)
         names = [x.name for x in sorted(group, key=lambda x: (not _is_library(x), x is not main))]
+        names = [rule.name, *names] if alias else names
         known = {*map(self._label, (*names, *rule.values(deps_attr)))}
         if (held := rule.attrs.get(deps_attr)) and held.calls:
             known.update(_wheels_called(held, group))
@@ -127,6 +143,26 @@ class MacroCalls:
             is_testonly=all(map(self._is_testonly, group)),
         )
         return replace(rule, attrs=attrs, expansion=expansion, compiled=False)
+
+    def _carry_over(
+        self, attrs: dict[str, Attribute], main: PythonRule, group: Group, is_whole: bool
+    ) -> None:
+        line, given = main.declared.line, [x.declared.kwargs for x in group]
+        for attr in _OF_MAIN_RULE + _OF_ANY_RULE:
+            holders = given if attr in _OF_ANY_RULE else [main.declared.kwargs]
+            if values := [kwargs[attr] for kwargs in holders if kwargs.get(attr)]:
+                real = self._attribute(values if values[1:] else values[0], line)
+                real = _distinct(real) if values[1:] else real
+                attrs[attr] = _merged(attrs.get(attr), real, self._label)
+        if not is_whole or any(UNKNOWN in kwargs for kwargs in given):
+            return
+        # A macro may take an argument, and then drop or overrule it.
+        if "imports" in attrs and all(kwargs.get("imports") is None for kwargs in given):
+            del attrs["imports"]
+        if "testonly" in attrs and not isinstance(main.declared.kwargs.get("testonly"), Opaque):
+            real = self._attribute(any(map(self._is_testonly, group)), line)
+            if real.values != attrs["testonly"].values:
+                attrs["testonly"] = real
 
     def _srcs(self, rule: Rule, group: Group, python: Group) -> Attribute | None:
         written = rule.attrs.get("srcs")
@@ -214,6 +250,10 @@ def _merged(
         complete=written.complete and real.complete,
         conditional=written.conditional + tuple(x for x in real.conditional if x in more),
     )
+
+
+def _distinct(held: Attribute) -> Attribute:
+    return fixed(replace(held, values=tuple(dict.fromkeys(held.values))))
 
 
 def _unmarked(held: Attribute) -> Attribute:

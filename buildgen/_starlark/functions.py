@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from buildgen._starlark.formatting import to_repr, to_str
 from buildgen._starlark.limits import MAX_INTEGER_BITS, Budget, check_integer, check_length
-from buildgen._starlark.methods import extend, update
+from buildgen._starlark.methods import extend, has_method, update
 from buildgen._starlark.operators import MISUSE, member
 from buildgen._starlark.values import (
     UNKNOWN,
@@ -134,7 +134,8 @@ def _getattr(budget: Budget, value: Value, name: Value, default: Value = UNKNOWN
 def _hasattr(budget: Budget, value: Value, name: Value) -> Value:
     if isinstance(value, Struct) and isinstance(name, str) and UNKNOWN not in value.fields:
         return name in value.fields
-    return UNKNOWN
+    found = has_method(value, name) if isinstance(name, str) else None
+    return UNKNOWN if found is None else found
 
 
 def _when_known(function: Callable[..., Value]) -> Callable[..., Value]:

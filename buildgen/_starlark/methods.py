@@ -1,5 +1,7 @@
 """The methods of strings, lists and dicts. Only the names listed here reach Python."""
 
+from collections.abc import Container
+
 from buildgen._starlark.formatting import format_fields, join
 from buildgen._starlark.limits import Budget, check_length
 from buildgen._starlark.operators import MISUSE
@@ -7,6 +9,7 @@ from buildgen._starlark.values import (
     UNKNOWN,
     Depset,
     Keywords,
+    Label,
     Opaque,
     Value,
     elements,
@@ -22,12 +25,21 @@ _SEARCHES = {"count", "endswith", "find", "index", "rfind", "rindex", "startswit
 _TRIMS = {"lstrip", "removeprefix", "removesuffix", "replace", "rstrip", "strip"}
 _SPLITS = {"partition", "rpartition", "rsplit", "split", "splitlines"}
 _SAME_AS_PYTHON = _TESTS | _CASES | _SEARCHES | _TRIMS | _SPLITS
+_METHODS: dict[type, Container[str]] = {
+    str: _SAME_AS_PYTHON | {"elems", "format", "join"},
+    list: {"append", "clear", "extend", "index", "insert", "pop", "remove"},
+    dict: {"clear", "get", "items", "keys", "pop", "popitem", "setdefault", "update", "values"},
+    Depset: {"to_list"},
+    **dict.fromkeys((tuple, int, bool, type(None)), ()),
+}
 
 
 def call_method(
     budget: Budget, owner: Value, name: str, args: list[Value], kwargs: Keywords
 ) -> Value:
     try:
+        if type(owner) is Label and name in ("relative", "same_package_label"):
+            return _label_beside(budget, owner, args[0])
         if isinstance(owner, str):
             return _string_method(budget, owner, name, args, kwargs)
         if isinstance(owner, list):
@@ -37,6 +49,12 @@ def call_method(
     except MISUSE:
         pass
     return UNKNOWN
+
+
+def has_method(owner: Value, name: str) -> bool | None:
+    """None for a value whose methods are not all known."""
+    methods = _METHODS.get(type(owner))
+    return None if methods is None else name in methods
 
 
 def extend(budget: Budget, owner: list[Value], more: Value) -> None:
@@ -53,6 +71,13 @@ def update(budget: Budget, owner: Keywords, source: Value) -> None:
             store(budget, owner, *pair)
         else:
             store(budget, owner, UNKNOWN, one_of(budget, [pair]))
+
+
+def _label_beside(budget: Budget, label: Label, name: Value) -> Value:
+    if not isinstance(name, str) or name.startswith(("//", "@")):
+        return UNKNOWN
+    budget.make_text(len(label) + len(name))
+    return Label(f"{label.partition(':')[0]}:{name.removeprefix(':')}")
 
 
 def _string_method(
