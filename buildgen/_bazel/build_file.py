@@ -7,12 +7,13 @@ from buildgen._bazel import label
 from buildgen._bazel.attributes import AttributeReader
 from buildgen._bazel.bzl import Sources
 from buildgen._bazel.calls import frozen, read_rule, take_declared
-from buildgen._bazel.evaluation import Declared, Evaluation, Outcome, StatementCall
+from buildgen._bazel.evaluation import Declared, Evaluation, Outcome, StatementCall, named
 from buildgen._bazel.existing_rules import attributes_of, by_name
 from buildgen._bazel.expansion import unmarked
 from buildgen._bazel.macro_calls import MacroCalls, unexpanded
 from buildgen._bazel.rules import Attribute, Expansion, Export, Load, Package, Rule, Unexpanded
 from buildgen._guess.rules import (
+    builds_extension,
     is_compiled_kind,
     may_be_about_python,
     may_be_test,
@@ -137,7 +138,7 @@ class BuildFile:
             rule, hidden, outcome = self._macro_calls.read(rule, macro, *self._arguments(call))
             self._hidden += hidden
             self._declared += outcome.declared if outcome else ()
-            if outcome and _is_only_compiled(outcome):
+            if outcome and _is_only_compiled(outcome, hidden):
                 self._compiled_shapes.add(_shape(rule))
         except (StarlarkError, RecursionError):
             rule = unexpanded(rule, Expansion(is_whole=False))
@@ -162,15 +163,18 @@ class BuildFile:
         del evaluation.declared[declared:]  # reading the attributes has declared those already
         return args, kwargs | {keyword.arg: keyword.evaluated() for keyword in plain}
 
-    def _existing_rules(self) -> Keywords:
+    def _existing_rules(self, name: str | None) -> Keywords:
         rules = [rule for rule in self._rules + self._hidden if rule.name]
         self._evaluation.budget.spend(sum(len(rule.attrs) for rule in rules))
-        sources = (text for rule in rules for text in rule.values("srcs"))
-        self._macro_calls.listed = {label.absolute(text, self._name) for text in sources}
+        if name is None:
+            sources = (text for rule in rules for text in rule.values("srcs"))
+            self._macro_calls.listed = {label.absolute(text, self._name) for text in sources}
+        calls = (rule for rule in self._rules if name in (None, rule.name))
         # A call that was followed to its end has the rules of its macro to speak for it.
-        calls = (x for x in self._rules if not (x.expansion and x.expansion.is_whole))
+        calls = (rule for rule in calls if not (rule.expansion and rule.expansion.is_whole))
         written = by_name((rule.symbol, attributes_of(rule)) for rule in calls)
-        return written | by_name((x.symbol.name, unmarked(x.kwargs)) for x in self._declared)
+        declared = named(self._declared, name)
+        return written | by_name((x.symbol.name, unmarked(x.kwargs)) for x in declared)
 
     def _export(self, args: list[Value], kwargs: Keywords, call: StatementCall | None) -> None:
         budget = self._evaluation.budget
@@ -202,9 +206,17 @@ def _shape(call: Rule) -> object:
     return call.kind, frozenset(call.attrs.keys() - {"visibility"}), *values
 
 
-def _is_only_compiled(outcome: Outcome) -> bool:
+def _is_only_compiled(outcome: Outcome, hidden: list[Rule]) -> bool:
+    """Whether it builds C++ or the like, and nothing that a Python target could depend on."""
     kinds = [declared.symbol.name for declared in outcome.declared]
-    return outcome.is_whole and bool(kinds) and all(map(is_compiled_kind, kinds))
+    return (
+        outcome.is_whole
+        and not outcome.exported
+        and any(map(is_compiled_kind, kinds))
+        and not any(kind == "alias" or may_be_about_python(kind) for kind in kinds)
+        and not any(builds_extension(kind) for kind in kinds)
+        and not any(_has_python(held) for rule in hidden for held in rule.attrs.values())
+    )
 
 
 def _literal_exports(call: ast.Call) -> set[object]:

@@ -85,8 +85,8 @@ class Evaluation(Interpreter):
         self.default_visibility: list[Value] = []
         self.follows_compiled = True
         """False leaves compiled rules inside a macro at their names, which is quicker."""
-        self.existing_rules: Callable[[], Keywords] | None = None
-        """What `native.existing_rules()` gives before the call in progress."""
+        self.existing_rules: Callable[[str | None], Keywords] | None = None
+        """What `native.existing_rules()` gives before the call in progress, for one name or all."""
         self._reads_other_rules = False
         self._callees: dict[Value, None] = {}
 
@@ -268,9 +268,9 @@ class Evaluation(Interpreter):
                 return (attr_schema(name.removeprefix("attr."), kwargs, file),)
             case "existing_rules", [] if self.existing_rules:
                 self._reads_other_rules = True
-                return (self._rules_so_far(self.existing_rules()),)
+                return (self._rules_so_far(self.existing_rules(None), None),)
             case "existing_rule", [str() as text] if self.existing_rules:
-                return (self._rules_so_far(self.existing_rules()).get(text),)
+                return (self._rules_so_far(self.existing_rules(text), text).get(text),)
             case "use_extension" | "use_repo_rule", _:
                 return (self._extension(args, kwargs),)
             case "exports_files", _:
@@ -279,10 +279,10 @@ class Evaluation(Interpreter):
                 return (None,)
         return None
 
-    def _rules_so_far(self, before: Keywords) -> Keywords:
+    def _rules_so_far(self, before: Keywords, name: str | None) -> Keywords:
         self.effects += 1
         self.budget.spend(len(before) + len(self.declared))
-        return before | by_name((x.symbol.name, x.kwargs) for x in self.declared)
+        return before | by_name((x.symbol.name, x.kwargs) for x in named(self.declared, name))
 
     def _extension(self, args: list[Value], kwargs: Keywords) -> Opaque:
         names = ("extension_bzl_file", "extension_name")
@@ -290,6 +290,10 @@ class Evaluation(Interpreter):
             case [str() as file, str() as name]:
                 return Opaque(symbol=Symbol(label.absolute(str(file), ""), str(name)))
         return UNKNOWN
+
+
+def named(declared: list[Declared], name: str | None) -> list[Declared]:
+    return declared if name is None else [x for x in declared if x.kwargs.get("name") == name]
 
 
 def callee_symbol(callee: Value) -> Symbol | None:

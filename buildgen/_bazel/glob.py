@@ -15,8 +15,9 @@ def glob_sorted(files: Sequence[str], include: Iterable[str], exclude: Iterable[
     for pattern in include:
         # Only a folder can match what stands before a last `**`; `exclude` is less exact.
         found.update(_matching(files, f"{pattern}/*" if pattern.endswith("/**") else pattern))
+    included = sorted(found)
     for pattern in exclude:
-        found.difference_update(_excluded(files, pattern))
+        found.difference_update(_excluded(included, pattern))
     return sorted(found)
 
 

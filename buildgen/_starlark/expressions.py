@@ -13,7 +13,7 @@ from buildgen._starlark.limits import (
     check_integer,
     check_nesting,
 )
-from buildgen._starlark.methods import call_method, update
+from buildgen._starlark.methods import call_method, call_opaque_method, is_method_of_opaque, update
 from buildgen._starlark.parse import summands
 from buildgen._starlark.values import (
     UNKNOWN,
@@ -229,6 +229,8 @@ class Evaluator(ABC):
         args, kwargs = self.arguments(node, scope)
         if isinstance(owner, (str, list, dict)):
             return call_method(self.budget, owner, node.func.attr, args, kwargs)
+        if is_method_of_opaque(owner, node.func.attr, kwargs):
+            return call_opaque_method(self.budget, owner, node.func.attr, args)
         return self.call(operators.member(self.budget, owner, node.func.attr), args, kwargs, scope)
 
     def _lambda(self, node: ast.Lambda, scope: Scope) -> Value:

@@ -51,6 +51,19 @@ def call_method(
     return UNKNOWN
 
 
+def is_method_of_opaque(owner: Value, name: str, kwargs: Keywords) -> bool:
+    """Whether a call is surely of a string or a container, and so declares no rule."""
+    is_value = type(owner) is Opaque and not (owner.symbol or owner.callees)
+    is_method = is_value and any(name in methods for methods in _METHODS.values())
+    return is_method and "name" not in kwargs and UNKNOWN not in kwargs
+
+
+def call_opaque_method(budget: Budget, owner: Opaque, name: str, args: list[Value]) -> Value:
+    if name in ("get", "items", "keys", "pop", "setdefault", "to_list", "values"):
+        return one_of(budget, [owner, args[1:]])
+    return UNKNOWN
+
+
 def has_method(owner: Value, name: str) -> bool | None:
     """None for a value whose methods are not all known."""
     methods = _METHODS.get(type(owner))

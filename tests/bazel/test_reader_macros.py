@@ -190,6 +190,45 @@ def test_a_macro_of_another_repository_is_not_expanded():
     assert package_calling("py_test", load=RULES).rules[0].expansion is None
 
 
+def test_a_method_of_an_opaque_value_declares_nothing():
+    macro = """
+        load("@other//:x.bzl", "MORE")
+        def sorted_test(name, deps):
+            outer = [dep for dep in deps + MORE if dep.startswith("@")]
+            native.py_test(name = name, srcs = ["a.py"], deps = (depset(outer) or MORE).to_list())
+    """
+    text = "load(':m.bzl', 'sorted_test')\nsorted_test(name = 'a', deps = ['@x//:y'])"
+    package = read_package(text, ["a.py"], {"pkg/m.bzl": macro})
+    assert (package.rules[0].expansion.is_whole, package.has_unknown_names) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("beside", "is_skipped"),
+    [
+        ("native.filegroup(name = name + '_headers', srcs = [name + '.h'])", True),
+        ("native.genrule(name = name + '_gen', outs = [name + '.py'])", False),
+        ("native.py_library(name = name + '_py')", False),
+        ("nanobind_extension(name = name + '_ext')", False),
+        ("native.alias(name = name + '_too', actual = name)", False),
+        ("native.exports_files([name + '.txt'])", False),
+        ("absent(name = name)", False),
+    ],
+)
+def test_a_quick_reading_expands_a_macro_for_compiled_code_only_once(beside, is_skipped):
+    macro = f"""
+        load("@other//:x.bzl", "nanobind_extension")
+        load(":absent.bzl", "absent")
+        def kernel(name):
+            native.cc_library(name = name + "_impl")
+            {beside}
+    """
+    text = b"load(':m.bzl', 'kernel')\nkernel(name = 'a')\nkernel(name = 'b')"
+    reader = reader_of({"pkg/m.bzl": macro})
+    quick, full = (reader.package("pkg", "pkg/BUILD", text, [], x) for x in (Unexpanded(), None))
+    assert [rule.expansion is None for rule in quick.rules] == [False, is_skipped]
+    assert "b_impl" in [rule.name for rule in full.hidden_rules]
+
+
 def test_call():
     reader = reader_of(WORKSPACE)
     assert reader.call(DEFS, "wheels", ["np"]) == ("@pypi//numpy",)
