@@ -7,11 +7,12 @@ from buildgen._bazel import label
 from buildgen._bazel.attributes import AttributeReader
 from buildgen._bazel.bzl import Sources
 from buildgen._bazel.calls import frozen, read_rule, take_declared
-from buildgen._bazel.evaluation import Declared, Evaluation, Outcome, StatementCall, named
+from buildgen._bazel.evaluation import Declared, Evaluation, Outcome, named
 from buildgen._bazel.existing_rules import attributes_of, by_name
 from buildgen._bazel.expansion import unmarked
 from buildgen._bazel.macro_calls import MacroCalls, unexpanded
 from buildgen._bazel.rules import Attribute, Expansion, Export, Load, Package, Rule, Unexpanded
+from buildgen._bazel.statements import StatementCall, statement_calls
 from buildgen._guess.rules import (
     builds_extension,
     is_compiled_kind,
@@ -67,7 +68,7 @@ class BuildFile:
     def _read(self, text: str) -> Package:
         evaluation = self._evaluation
         reader = AttributeReader(evaluation, text)
-        for call in evaluation.statement_calls(parse_build_file(text)):
+        for call in statement_calls(evaluation, parse_build_file(text)):
             self._declare(reader, call)
         self._hidden += take_declared(evaluation)
         for args, kwargs in evaluation.exported:

@@ -5,8 +5,9 @@ import ast
 from msgspec.structs import replace
 
 from buildgen._bazel.attributes import AttributeReader, attribute_of, fixed
-from buildgen._bazel.evaluation import Declared, Evaluation, StatementCall
+from buildgen._bazel.evaluation import Declared, Evaluation
 from buildgen._bazel.rules import Attribute, Rule
+from buildgen._bazel.statements import StatementCall, symbol_of
 from buildgen._guess.rules import is_compiled_kind
 from buildgen._starlark.limits import StarlarkError
 from buildgen._starlark.plain import PlainKeyword
@@ -27,7 +28,7 @@ def read_rule(evaluation: Evaluation, reader: AttributeReader, call: StatementCa
     node = call.node
     keywords = {keyword.arg: keyword for keyword in node.keywords if keyword.arg}
     unpacked = _unpacked(evaluation, call) if len(keywords) < len(node.keywords) else None
-    symbol = evaluation.symbol_of(call)
+    symbol = symbol_of(evaluation, call)
     attrs, compiled = _read_attributes(reader, keywords, call, symbol)
     evaluation.budget.spend(_STEPS_PER_RULE + _STEPS_PER_ATTRIBUTE * len(keywords))
     keep = ""

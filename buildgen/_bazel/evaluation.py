@@ -1,11 +1,11 @@
 """The Starlark interpreter with what Bazel adds to it: glob, select, labels and rules."""
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from buildgen._bazel import label
-from buildgen._bazel.bzl import Loader, Module, Sources, loads_of
+from buildgen._bazel.bzl import Loader, Module, Sources
 from buildgen._bazel.definitions import (
     Definition,
     attr_schema,
@@ -18,8 +18,7 @@ from buildgen._bazel.existing_rules import by_name
 from buildgen._bazel.glob_calls import GlobCalls
 from buildgen._guess.rules import is_compiled_kind
 from buildgen._starlark.functions import Failure
-from buildgen._starlark.interpreter import Flow, Interpreter
-from buildgen._starlark.limits import StarlarkError, check_nesting
+from buildgen._starlark.interpreter import Interpreter
 from buildgen._starlark.parse import dotted_name
 from buildgen._starlark.values import (
     UNKNOWN,
@@ -33,18 +32,6 @@ from buildgen._starlark.values import (
     Value,
     one_of,
 )
-
-
-class StatementCall(NamedTuple):
-    """A call that is made for its effect."""
-
-    node: ast.Call
-    scope: Scope
-    kind: str
-    """The callee as it is written."""
-    is_top_level: bool
-    is_sure: bool
-    """False under a condition that could not be evaluated."""
 
 
 class Declared(NamedTuple):
@@ -89,74 +76,6 @@ class Evaluation(Interpreter):
         """What `native.existing_rules()` gives before the call in progress, for one name or all."""
         self._reads_other_rules = False
         self._callees: dict[Value, None] = {}
-
-    def statement_calls(self, tree: ast.Module) -> Iterator[StatementCall]:
-        """Run a file, but leave to the caller each call that may declare something."""
-        for statement in tree.body:
-            self.line = statement.lineno
-            if isinstance(statement, ast.Expr):
-                node = statement.value
-                if type(node) is not ast.Call or type(node.func) is not ast.Name:
-                    yield from self._calls_in(node, self.module, 0, is_sure=True)
-                elif node.func.id == "load":
-                    self.module.add_loads(loads_of(statement, self.module.file) or {})
-                else:
-                    yield StatementCall(node, self.module, node.func.id, True, True)
-            elif not isinstance(statement, ast.Assign | ast.AugAssign | ast.Pass) or (
-                self.run([statement], self.module, []) is not Flow.NEXT
-            ):
-                raise StarlarkError("syntax error: Bazel does not allow this statement here")
-
-    def _calls_in(
-        self, node: ast.expr, scope: Scope, depth: int, *, is_sure: bool
-    ) -> Iterator[StatementCall]:
-        check_nesting(depth)
-        self.budget.spend(1 + depth)
-        if isinstance(node, ast.Call) and (kind := self._kind(node, scope)):
-            yield StatementCall(node, scope, kind, not depth, is_sure)
-        elif isinstance(node, ast.ListComp):
-            inner = Scope(scope.file, scope)
-            for occurs in self.rounds(node.generators, inner):
-                yield from self._calls_in(node.elt, inner, depth + 1, is_sure=is_sure and occurs)
-        elif isinstance(node, ast.List | ast.Tuple):
-            for element in node.elts:
-                yield from self._calls_in(element, scope, depth + 1, is_sure=is_sure)
-        elif isinstance(node, ast.IfExp):
-            holds = self.holds(node.test, scope)
-            is_sure = is_sure and holds is not None
-            for branch, is_skipped in ((node.body, holds is False), (node.orelse, holds)):
-                if not is_skipped:
-                    yield from self._calls_in(branch, scope, depth + 1, is_sure=is_sure)
-        else:
-            self.evaluate(node, scope)
-
-    def _kind(self, node: ast.Call, scope: Scope) -> str:
-        """The callee's name, unless it is a method that changes a variable."""
-        kind = dotted_name(node.func)
-        if isinstance(node.func, ast.Attribute) and kind:
-            if kind.partition(".")[0] in self.module.loads:
-                return kind
-            if isinstance(self.evaluate(node.func.value, scope), list | dict):
-                return ""
-        return kind
-
-    def symbol_of(self, call: StatementCall) -> Symbol:
-        """Where a callee comes from, as far as this file shows."""
-        head, dot, rest = call.kind.partition(".")
-        if call.scope.binds(head):
-            callee = self.evaluate(call.node.func, call.scope)
-            return callee_symbol(callee) or Symbol("", call.kind)
-        if head in self.module.loads:
-            file, name = self.module.loads[head]
-            return Symbol(file, name + dot + rest)
-        return Symbol("", call.kind.removeprefix("native."))
-
-    def is_function(self, call: StatementCall) -> bool:
-        return isinstance(self.evaluate(call.node.func, call.scope), Function)
-
-    def expand(self, call: StatementCall) -> None:
-        """Make the call, so that what it declares is added to `declared`."""
-        self.evaluate(call.node, call.scope)
 
     def outcome(self, macro: Value, args: list[Value], kwargs: Keywords) -> Outcome | None:
         """Call a macro, which gets copies of its lists and dicts. None if Bazel would stop."""

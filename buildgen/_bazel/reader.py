@@ -10,10 +10,11 @@ from buildgen._bazel.bzl import Sources
 from buildgen._bazel.calls import read_rule, take_declared
 from buildgen._bazel.evaluation import Evaluation
 from buildgen._bazel.rules import Package, Rule, Unexpanded
+from buildgen._bazel.statements import statement_calls
 from buildgen._starlark.limits import StarlarkError
 from buildgen._starlark.operators import member
 from buildgen._starlark.parse import decode, parse
-from buildgen._starlark.values import UNKNOWN, Contents, Symbol, Value
+from buildgen._starlark.values import UNKNOWN, Contents, Function, Symbol, Value
 from buildgen._workspace.paths import basename, parent
 
 _REFUSALS = (StarlarkError, RecursionError, MemoryError)
@@ -63,15 +64,17 @@ class Reader:
     def _declarations(self, evaluation: Evaluation, data: bytes, seen: set[str]) -> Iterator[Rule]:
         text = decode(data)
         reader = AttributeReader(evaluation, text)
-        for call in evaluation.statement_calls(parse(text)):
+        for call in statement_calls(evaluation, parse(text)):
             rule = read_rule(evaluation, reader, call)
             yield rule
             if rule.kind == "include":
                 arguments = evaluation.arguments(call.node, call.scope)[0]
                 for file in Contents(evaluation.budget, arguments).strings:
                     yield from self._include(evaluation, label.absolute(file, ""), seen)
-            elif rule.load.startswith("//") and evaluation.is_function(call):
-                evaluation.expand(call)
+            elif rule.load.startswith("//") and isinstance(
+                evaluation.evaluate(call.node.func, call.scope), Function
+            ):
+                evaluation.evaluate(call.node, call.scope)
                 yield from take_declared(evaluation)
 
     def _include(self, outer: Evaluation, file: str, seen: set[str]) -> Iterator[Rule]:
