@@ -39,6 +39,7 @@ class _Importers:
     key: str
     wider: "_Importers | None"
     resolution: Resolution
+    owners: tuple[str, ...]
     is_outside: bool
     root: str
     all: set[str] = field(default_factory=set)
@@ -118,13 +119,14 @@ class Labels:
         self._spare[user] = {dep.label for dep in match.deps if dep.line} - owners
         for item in self._evidence.imports(match):
             found = item.resolution
-            has_owner = any(path in self._index.targets.owners for path in found.files)
+            on_disk = filter(self._index.sources.__contains__, found.files)
+            has_owner = any(path in self._index.targets.owners for path in on_disk)
             if found.chosen or has_owner or found.module.startswith("."):
                 continue
             is_outside, root = self._evidence.is_outside(item), self._evidence.home(item) or ""
             group = None
             for key in self._outside_keys(found) if is_outside else self._own_keys(found, root):
-                group = _Importers(key, group, found, is_outside, root)
+                group = _Importers(key, group, found, item.owners, is_outside, root)
                 group = self._groups.setdefault(key, group)
                 group.all.add(user)
                 if not item.kind & OPTIONAL:
@@ -159,8 +161,9 @@ class Labels:
 
     def _guess(self, group: _Importers, inherited: str) -> _Guess | None:
         counts = Counter(label for user in group.all - group.direct for label in self._spare[user])
-        if inherited and group.resolution.labels and len(group.direct) > counts[inherited]:
-            return _Guess(group.resolution.labels[0], len(group.direct))
+        is_generated = group.owners and not group.is_outside
+        if inherited and is_generated and len(group.direct) > counts[inherited]:
+            return _Guess(group.owners[0], len(group.direct))
         guesses = [
             guess
             for guess in starmap(_Guess, sorted(counts.items()))
@@ -233,7 +236,9 @@ class Labels:
             return is_for_all and is_near and label in self._extensions
         target = self._index.targets.by_label.get(label)
         has_root = bool(target and target.roots and not target.is_complete)
-        return (is_for_all or has_root) and not group.wider and self._is_named_alike(group, label)
+        is_namesake = not group.wider and self._is_named_alike(group, label)
+        # Most targets reach some label of a well-known repository, whether they need it or not.
+        return is_namesake and (has_root or (is_for_all and not is_external(label)))
 
     @cached_property
     def _extensions(self) -> set[str]:

@@ -3,12 +3,12 @@
 from collections import Counter
 from typing import NamedTuple
 
-from buildgen._bazel.label import name_of, short
+from buildgen._bazel.label import short
 from buildgen._graph.search import by_tail
 from buildgen._learn.document import Document, share
 from buildgen._learn.evidence import Evidence, by_subtree, usual
 from buildgen._policy.patterns import dotted_prefixes
-from buildgen._workspace.paths import basename, join, parent
+from buildgen._workspace.paths import join, parent
 
 _FEWEST_USERS = 5
 
@@ -81,8 +81,7 @@ def _usual_choice(evidence: Evidence, path: str, taken: list[str]) -> _Choice | 
         return None
     # A file's own library is chosen without being told.
     holds_just_it = [x for x in libraries if len(evidence.index.targets.by_label[x].sources) == 1]
-    is_plain = holds_just_it == [found[0]] and name_of(found[0]) == basename(path)[:-3]
-    return None if is_plain else _Choice(*found)
+    return None if holds_just_it == [found[0]] else _Choice(*found)
 
 
 def _holds_folder(evidence: Evidence, label: str, folder: str) -> bool:

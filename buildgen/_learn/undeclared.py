@@ -24,7 +24,8 @@ def learn_undeclared(evidence: Evidence, document: Document) -> None:
             found = item.resolution
             if evidence.is_outside(item) and not item.is_guarded:
                 name = library_name(found.module)
-                key = next(x for x in dotted_prefixes(found.module) if x.lower().endswith(name))
+                prefixes = reversed(dotted_prefixes(found.module))
+                key = next(x for x in prefixes if x.lower().endswith(name))
                 libraries[key] = found.is_unresolved
                 if match.target.label in witnesses:
                     spare = evidence.unexplained(match)

@@ -1,7 +1,6 @@
 """Reads which distributions are optional parts of others, from lock files and wheel metadata."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 
 from buildgen._graph.search import Edge, by_tail
@@ -32,6 +31,8 @@ def _of_requirements(text: str) -> Iterator[Edge]:
 
 
 def _of_uv(text: str) -> Iterator[Edge]:
+    import tomllib
+
     packages = tomllib.loads(text).get("package")
     for package in packages if isinstance(packages, list) else ():
         match package:

@@ -60,6 +60,8 @@ class Dangling:
     def _lacks(self, package: Package, name: str) -> bool:
         if package.problem or package.has_unknown_names:
             return False
+        if f"//{package.name}:{name}" in self._index.generated.providers(package.name):
+            return False
         return not any(
             self._may_declare(package, x, name) for x in package.rules + package.hidden_rules
         )

@@ -25,6 +25,8 @@ _EXTENDING_LISTS = {
 
 
 class Layer(NamedTuple):
+    """What one policy file, preset or subtree table sets, for a folder and all below it."""
+
     folder: str
     settings: Settings
     """With every path made relative to the workspace root."""

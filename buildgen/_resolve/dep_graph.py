@@ -54,6 +54,15 @@ class DepGraph:
     def _runtime_deps(self, label: str) -> list[str]:
         return [dep.label for dep in self.deps(label) if dep.attr != "pyi_deps"]
 
+    def sure_deps(self, label: str) -> list[str]:
+        """Those at run time in any configuration. An umbrella's branches stand for each other."""
+        target = self._index.targets.by_label.get(label)
+        held = target and target.sources and target.rule.attrs.get(target.macro.deps_attr)
+        if not (held and held.conditional):
+            return self.runtime_deps(label)
+        deps = (dep for dep in self.deps(label) if dep.element not in held.conditional)
+        return [dep.label for dep in deps if dep.attr != "pyi_deps"]
+
     def changed(self, without: Container[Edge], plus: Iterable[Edge] = ()) -> Edges:
         """As `edges`, but with some deps gone and others added."""
         added = by_tail(plus)

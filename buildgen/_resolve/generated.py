@@ -10,7 +10,13 @@ from buildgen._bazel.label import absolute, is_external, package_of, path_of
 from buildgen._bazel.packages import Packages
 from buildgen._bazel.rules import Rule
 from buildgen._graph.search import reachable
-from buildgen._guess.rules import builds_extension, bundles_files, is_about_python
+from buildgen._guess.rules import (
+    builds_extension,
+    bundles_files,
+    is_about_python,
+    is_library,
+    is_python_target,
+)
 from buildgen._policy.patterns import filled
 from buildgen._policy.policies import Policies
 from buildgen._policy.schema import Macro
@@ -48,6 +54,10 @@ class GeneratedModules:
             found = self._in_package(package).get(stem)
         return tuple(dict.fromkeys(found or ()))
 
+    def providers(self, package: str) -> set[str]:
+        """The labels that provide a module there, among them those that only policy knows of."""
+        return {label for labels in self._in_package(package).values() for label in labels}
+
     def on_demand_package(self, folder: str) -> str | None:
         """The package of a folder, if `known` leaves out what it provides."""
         package = self._tree.enclosing_package(folder)
@@ -69,6 +79,9 @@ class GeneratedModules:
                     for stem, owner in self._by_policy(rule, package, macro):
                         found.setdefault(stem, []).append(owner)
                     continue
+                if not target and (library := _library_name(rule)):
+                    for stem in self._listed_outputs(rule, package):
+                        found.setdefault(stem, []).append(f"//{package}:{library}")
                 if target and target.role == "library" and _may_carry(target):
                     for stem in self._carried(rule, package):
                         wrapped.setdefault(stem, []).append(label)
@@ -77,6 +90,13 @@ class GeneratedModules:
                     for stem in _by_convention(rule, package):
                         (bare if is_bare else found).setdefault(stem, []).append(label)
         return bare | wrapped | found
+
+    def _listed_outputs(self, rule: Rule, package: str) -> Iterator[str]:
+        """A library that a macro makes of generated files alone, as for protos, is no `Target`."""
+        for label in (absolute(value, package) for value in rule.values("srcs")):
+            is_here = label.endswith(".py") and package_of(label) == package
+            if is_here and path_of(label) not in self._tree.python_files:
+                yield path_of(label).removesuffix(".py")
 
     def _carried(self, rule: Rule, package: str) -> Iterator[str]:
         """Extensions and bare stubs that a library holds."""
@@ -154,6 +174,12 @@ def _by_convention(rule: Rule, package: str) -> Iterator[str]:
         for name in rule.values("out") + rule.values("outs"):
             if name.endswith(".py"):
                 yield join(package, name.removesuffix(".py"))
+
+
+def _library_name(rule: Rule) -> str:
+    if rule.expansion:
+        return (rule.expansion.names or (rule.name,))[0] if rule.expansion.has_library else ""
+    return rule.name if is_python_target(rule.symbol) and is_library(rule.symbol) else ""
 
 
 def _may_carry(target: Target) -> bool:

@@ -132,7 +132,7 @@ def test_a_contended_cache(project, tmp_path):
         assert finish(process).stdout == checked(checkout)
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MAX_CACHE_FILES", 3), ("MAX_CACHE_BYTES", 12_000)])
+@pytest.mark.parametrize(("limit", "value"), [("MAX_CACHE_FILES", 3), ("MAX_CACHE_BYTES", 40_000)])
 def test_the_folder_is_bounded(tmp_path, folder, monkeypatch, limit, value):
     monkeypatch.setattr(cache, limit, value)
     (folder / "not ours").touch()

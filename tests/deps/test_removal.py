@@ -53,7 +53,7 @@ def test_policy_keeps_it(workspace, policy):
         rule("tax", kind="py_binary"),
         rule("tax", srcs=[]) + rule("real", srcs=["tax.py"]),
         'cc_library(name = "tax")\n' + rule("real", srcs=["tax.py"]),
-        rule("real", srcs=["tax.py"]),
+        'load("@kit//:kit.bzl", "kit")\nkit(name = "other")\n' + rule("real", srcs=["tax.py"]),
     ],
 )
 def test_only_a_known_library_goes(workspace, owner):

@@ -217,6 +217,7 @@ def test_a_sibling_by_bare_name_needs_policy(workspace):
 @pytest.mark.parametrize("dep", ["@numpy_archive//:lib", "//:expect_numpy_installed"])
 def test_a_dep_named_after_an_outside_import_serves_it(workspace, dep):
     files = {"app/BUILD": build_file(rule("main", dep))}
+    files["BUILD"] = build_file(rule("expect_numpy_installed", srcs=[]))
     assert deps_for(workspace, "import numpy.linalg", files) == [dep]
 
 

@@ -90,7 +90,7 @@ def test_protos_that_are_depended_on_as_one_become_one_pattern(workspace):
     assert learned(workspace)["resolve"] == {"wire.*_pb2": "//wire:all_protos"}
 
 
-def test_a_macro_is_described_from_its_definition(workspace):
+def test_a_macro_gets_its_role_and_nothing_that_expansion_shows(workspace):
     macro = """
         def team_test(name, srcs, extra_deps = []):
             native.py_test(name = name, srcs = srcs, deps = extra_deps + ["//lib:b"])
@@ -99,15 +99,7 @@ def test_a_macro_is_described_from_its_definition(workspace):
     load = 'load("//lib:m.bzl", "team_test")'
     importers(workspace, 3, "import lib.a", before=load, kind="team_test", extra_deps=["//lib:a"])
     policy = learned(workspace)
-    assert policy["macros"] == [
-        {
-            "name": "team_test",
-            "load": "//lib:m.bzl",
-            "role": "test",
-            "deps_attr": "extra_deps",
-            "implicit_deps": ["//lib:b"],
-        }
-    ]
+    assert policy["macros"] == [{"name": "team_test", "load": "//lib:m.bzl", "role": "test"}]
     assert policy["generate"]["rules"] == [{"macro": "team_test"}]
 
 

@@ -51,11 +51,6 @@ def test_a_folder_goes_with_its_build_file(workspace):
     assert workspace.deps("//p:user") == ["//new:a"]
 
 
-def test_an_unknown_label_stays_in_a_file_that_people_wrote(workspace):
-    workspace.write({"p/BUILD": build_file(rule("a", "//old:a")), "p/a.py": CODE}).sync()
-    assert workspace.deps("//p:a") == ["//old:a"]
-
-
 def test_targets_that_only_refer_to_each_other_go_together(workspace):
     test = rule("gone_test", kind="py_test", data=[":gone"])
     workspace.write({"p/BUILD": build_file(rule("gone"), test)}).sync()

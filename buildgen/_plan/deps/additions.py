@@ -81,7 +81,7 @@ class Additions:
 
     def _without_detours(self, additions: list[Verdict], cyclic: Container[str]) -> list[Verdict]:
         """A dep that only leads to a module is needless if another new dep leads there too."""
-        detours = list(filter(_is_detour, additions))
+        detours = list(filter(self._is_detour, additions))
         sure = (x for x in additions if x.action == "add" and x.dep.attr != "pyi_deps")
         others = [x.dep.label for x in sure if x not in detours and x.dep.label not in cyclic]
         reached = set(reachable(others, self._index.matches.needs) if detours else ())
@@ -92,6 +92,14 @@ class Additions:
                     x.target, NO_DEP, "skip", _INDIRECT, x.imports
                 )
         return additions
+
+    def _is_detour(self, verdict: Verdict) -> bool:
+        """It is a facade that policy does not ask for, or an `__init__.py` further up."""
+        label, package = verdict.dep.label, verdict.target.package
+        is_asked_for = self._index.umbrellas.uses(package).get(label) == "prefer"
+        if is_asked_for or package_of(label) == package:
+            return False
+        return all(x.origin == "parent" or label not in x.owners for x in verdict.imports)
 
     def choose_again(self, verdicts: Verdicts, closing: list[Verdict]) -> bool:
         """Where the target that policy names closes a cycle, the module's own target may not.
@@ -183,12 +191,6 @@ class Additions:
             return Verdict(target, NO_DEP, "skip", _EMPTY_INIT, [item])
         reason = unresolved_reason(self._draft, match, item)
         return Verdict(target, NO_DEP, "refuse", reason, [item])
-
-
-def _is_detour(verdict: Verdict) -> bool:
-    """It is a facade, or the `__init__.py` of a package further up."""
-    label, is_far = verdict.dep.label, package_of(verdict.dep.label) != verdict.target.package
-    return is_far and all(x.origin == "parent" or label not in x.owners for x in verdict.imports)
 
 
 def _refusal(target: Target, item: ResolvedImport, options: list[Option]) -> Verdict:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from buildgen._bazel.label import is_external, package_of
 from buildgen._graph.search import reachable
+from buildgen._guess.rules import imitates
 from buildgen._plan.access.objections import Access
 from buildgen._plan.deps.spelling import Spelling
 from buildgen._plan.draft import Draft
@@ -13,6 +14,12 @@ from buildgen._plan.verdict import Reason
 from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._resolve.targets import AVOID_TAG, Target
 from buildgen._workspace.paths import basename, is_within, parent
+
+_FAKE = Reason(
+    "it only imitates that library for some tests",
+    code="unresolved-import",
+    remedy="Add it by hand if it is meant. Else name the real one under [resolve].",
+)
 
 
 class Option(NamedTuple):
@@ -32,11 +39,12 @@ class Choice:
 
     def best(self, user: Target, item: ResolvedImport, cyclic: Container[str]) -> list[Option]:
         """More than one means that the import is ambiguous."""
-        if twin := self._twin(user, item, cyclic):
-            return [twin]
         resolution = item.resolution
         chosen = [self._index.canonical(label) for label in resolution.chosen]
         labels = [label for label in item.owners if label not in chosen]
+        labels = [label for label in labels if not self._is_fake(label, user, item)]
+        if not (labels or chosen):
+            return [Option(item.owners[0], item.owners[0], _FAKE)]
         labels = [label for label in labels if label not in resolution.wheels] or labels
         if chosen:
             option = self._chosen(user, resolution.chosen)
@@ -47,20 +55,16 @@ class Choice:
             return [umbrella]
         options = [self._option(user, label) for label in labels]
         if len(options) > 1:
-            options = self._narrowed(user, item, options)
+            options = self._narrowed(user, options)
         return self._or_facade(user, item, options, cyclic)
 
-    def _twin(self, user: Target, item: ResolvedImport, cyclic: Container[str]) -> Option | None:
-        """A library that lists the importing file too has, or gets, the deps for its imports."""
-        if user.is_strict or user.is_managed or user.role == "library" or item.origin != "import":
-            return None
-        if not (item.resolution.files or item.resolution.labels):
-            return None
-        twins = [x for x in self._index.targets.owning(item.path) if x.role == "library"]
-        if len(twins) != 1 or twins[0].package != user.package or twins[0].label in cyclic:
-            return None
-        option = self._option(user, twins[0].label)
-        return None if option.objection else option
+    def _is_fake(self, label: str, user: Target, item: ResolvedImport) -> bool:
+        """Tests may put a file on the path in the place of a library. Only they know when to."""
+        target, found = self._index.targets.by_label.get(label), item.resolution
+        if not (target and target.is_testonly and found.root in target.roots):
+            return False
+        is_far = found.root not in self._index.roots.above(user.package)
+        return is_far and bool(found.wheels or imitates(basename(found.root)))
 
     def _or_facade(
         self, user: Target, item: ResolvedImport, options: list[Option], cyclic: Container[str]
@@ -112,23 +116,16 @@ class Choice:
                     return option
         return None
 
-    def _narrowed(self, user: Target, item: ResolvedImport, options: list[Option]) -> list[Option]:
+    def _narrowed(self, user: Target, options: list[Option]) -> list[Option]:
         for merit in self._merits(user):
             top = max(map(merit, options))
             options = [option for option in options if merit(option) == top]
-        dedicated = [option for option in options if self._is_dedicated(option.label, item)]
-        is_clear = dedicated and self._all_hold_more(set(options) - set(dedicated))
-        return dedicated if is_clear else options
-
-    def _is_dedicated(self, label: str, item: ResolvedImport) -> bool:
-        """Whether a target holds just the imported file, and is named after it."""
-        target = self._index.targets.by_label.get(label)
-        name = item.resolution.module.rpartition(".")[2]
-        return target is not None and target.rule.name == name and len(target.sources) == 1
-
-    def _all_hold_more(self, options: set[Option]) -> bool:
-        targets = map(self._index.targets.by_label.get, (option.label for option in options))
-        return all(target and len(target.sources) > 1 for target in targets)
+        targets = self._index.targets.by_label
+        if not all(option.label in targets for option in options):
+            return options
+        # A target that holds just the imported file was made for those who need no more.
+        dedicated = [option for option in options if len(targets[option.label].sources) <= 1]
+        return dedicated if len(dedicated) == 1 else options
 
     def _chosen(self, user: Target, labels: tuple[str, ...]) -> Option:
         """The best of the labels that policy names."""

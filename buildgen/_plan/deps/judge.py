@@ -54,7 +54,7 @@ class Judge:
             for item in match.unmet
         }
         # Only Python deps prove that a module is there: other rules may not pass it on.
-        self._additions.met_indirectly |= met_demands(demands, self._index.graph.runtime_deps)
+        self._additions.met_indirectly |= met_demands(demands, self._index.graph.sure_deps)
         found = {}
         for match in matches:
             wanted = self._additions.verdicts(match) if match.unmet else []
