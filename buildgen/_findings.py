@@ -25,6 +25,8 @@ Code = Literal[
     "forbidden-import",
     "stale-exception",
     "unsure-dep",
+    "guessed-dep",
+    "unseen-source",
     "empty-target",
     "cannot-edit",
     "bad-source",

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from buildgen._learn.document import Document, share
 from buildgen._learn.evidence import Evidence, usual
 from buildgen._resolve.matching import TargetDeps
+from buildgen._workspace.paths import ancestors
 
 _FEWEST_LIBRARIES = 5
+_FEW = 0.1
 
 
 def learn_habits(evidence: Evidence, document: Document) -> None:
@@ -16,8 +18,38 @@ def learn_habits(evidence: Evidence, document: Document) -> None:
     if (found := usual(conftests)) and not found[0]:
         text = "tests have no dep on a conftest.py above them"
         table.set("conftests", "none", share(*found[1:], text))
-    if (found := usual(x for m in witnesses for x in _guarded(evidence, m))) and not found[0]:
-        table.set("guarded_imports", False, share(*found[1:], "guarded imports have no dep"))
+    _learn_guarded_imports(evidence, document)
+
+
+def _learn_guarded_imports(evidence: Evidence, document: Document) -> None:
+    """To leave out such a dep is a choice, so one example is enough for its own package."""
+    found = usual(x for match in evidence.witnesses for x in _guarded(evidence, match))
+    if found and not found[0]:
+        why = share(*found[1:], "guarded imports have no dep")
+        document.table().set("guarded_imports", False, why)
+        return
+    # Where many targets lack deps that they surely need, a bare one says nothing.
+    lacking = sum(_lacks_a_dep(evidence, match) for match in evidence.matches)
+    is_kept_up = lacking <= _FEW * len(evidence.matches)
+    examples: dict[str, str] = {}
+    for match in evidence.matches if is_kept_up else evidence.witnesses:
+        target, have_deps = match.target, list(_guarded(evidence, match))
+        if not all(have_deps):
+            examples[target.package] = target.label
+        elif have_deps:
+            examples.setdefault(target.package, "")
+    in_force: dict[str, bool] = {}
+    for package, example in sorted(examples.items()):
+        inherited = next((in_force[x] for x in ancestors(package) if x in in_force), True)
+        in_force[package] = not example
+        if in_force[package] != inherited:
+            why = f"{example} has no dep for one" if example else "as elsewhere in the workspace"
+            document.table(folder=package).set("guarded_imports", not example, why)
+
+
+def _lacks_a_dep(evidence: Evidence, match: TargetDeps) -> bool:
+    needed = (x for x in match.unmet if x.owners and not x.kind)
+    return any(evidence.reached(match.target.label).isdisjoint(x.owners) for x in needed)
 
 
 def _learn_parent_inits(evidence: Evidence, document: Document) -> None:

@@ -29,7 +29,10 @@ def learn_undeclared(evidence: Evidence, document: Document) -> None:
                 libraries[key] = found.is_unresolved
                 if match.target.label in witnesses:
                     spare = evidence.unexplained(match)
-                    is_met = item not in match.unmet or any(bears_name(x, name) for x in spare)
+                    is_met = (
+                        item not in match.unmet if item.owners else item in match.served_by_guess
+                    )
+                    is_met = is_met or any(bears_name(x, name) for x in spare)
                     has_dep[key] = has_dep.get(key, False) or is_met
         importers.update(key for key, is_unresolved in libraries.items() if is_unresolved)
     without = sum(not x for x in has_dep.values())

@@ -12,6 +12,8 @@ _MOST_WILDCARDS = 4  # with many more, a match may never end
 
 
 class GitPaths:
+    """What git's own files say of a path: that it is ignored, or lies in a submodule."""
+
     def __init__(self, index: Index) -> None:
         self._index = index
         self._patterns_in = cache(self._read_patterns)

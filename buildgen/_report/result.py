@@ -25,6 +25,8 @@ SUMMARIES = {
     "forbidden-import": "An import breaks an architecture rule.",
     "stale-exception": "An exception to an architecture rule is no longer needed.",
     "unsure-dep": "No import needs a dep, but it may be used at run time.",
+    "guessed-dep": "Only the name of a dep suggests that it serves an import.",
+    "unseen-source": "It cannot be seen which target has a Python file.",
     "empty-target": "A target has lost its sources but cannot be removed.",
     "cannot-edit": "A needed edit is not safe to make by machine.",
     "bad-source": "A Python file cannot be read.",

@@ -1,7 +1,7 @@
 """Findings for a person at a terminal."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import click
 
@@ -10,12 +10,16 @@ from buildgen._report.result import Result, counted, place, printable, shown_pat
 
 _PLACES_SHOWN = 5
 _CHANGES_SHOWN = 200
+_DRIFT_SHOWN = 50
+_BY_MODULE = ("unresolved-import", "unowned-import", "ambiguous-import")
 _COLOURS = {"error": "red", "warning": "yellow"}
 
 
 def render(result: Result) -> str:
     """What `check` prints."""
-    return "\n".join([*map(_headline, result.drift), *for_a_person(result), last_line(result)])
+    is_few = len(result.drift) <= _DRIFT_SHOWN
+    drift = map(_headline, result.drift) if is_few else _by_cause(result.drift)
+    return "\n".join([*drift, *for_a_person(result), last_line(result)])
 
 
 def render_synced(result: Result) -> str:
@@ -36,26 +40,40 @@ def last_line(result: Result) -> str:
 
 
 def for_a_person(result: Result) -> Iterator[str]:
-    """The findings that `sync` cannot fix, with the repeats of each under its first."""
+    """The findings that `sync` cannot fix."""
+    return _by_cause(finding for finding in result.findings if not finding.is_drift)
+
+
+def _by_cause(findings: Iterable[Finding]) -> Iterator[str]:
+    """The first finding of each cause, with how often and where it repeats."""
     groups: dict[tuple[str, ...], list[Finding]] = {}
-    for finding in result.findings:
-        if not finding.is_drift:
-            key = (finding.code, finding.severity, finding.remedy, _topic(finding))
-            groups.setdefault(key, []).append(finding)
-    for first, *repeats in groups.values():
-        yield _headline(first)
+    for finding in findings:
+        key = (finding.code, finding.severity, finding.remedy, _cause(finding))
+        groups.setdefault(key, []).append(finding)
+    for group in groups.values():
+        first, places = group[0], list(dict.fromkeys(map(place, group)))
+        yield _headline(first) + f" ({len(places):,} places)" * (len(places) > 1)
         yield from (f"    {printable(detail)}" for detail in first.details)
-        if places := [x for x in dict.fromkeys(map(place, repeats)) if x != place(first)]:
-            hidden = len(places) - _PLACES_SHOWN
-            more = f" and {hidden:,} more" if hidden > 0 else ""
-            yield f"    also at {', '.join(places[:_PLACES_SHOWN])}{more}"
-        yield f"  {printable(first.remedy)}"
+        subjects = list(dict.fromkeys(printable(finding.subject) for finding in group))
+        if subjects[1:] and first.code in _BY_MODULE:
+            yield f"    likewise {_some(subjects[1:])}"
+        if places[1:]:
+            yield f"    also at {_some(places[1:])}"
+        if first.remedy:
+            yield f"  {printable(first.remedy)}"
 
 
-def _topic(finding: Finding) -> str:
-    """What repeats of a finding share. Each cycle has a chain of its own to show."""
-    if finding.code == "stale-baseline":
+def _some(texts: list[str]) -> str:
+    hidden = len(texts) - _PLACES_SHOWN
+    return ", ".join(texts[:_PLACES_SHOWN]) + f" and {hidden:,} more" * (hidden > 0)
+
+
+def _cause(finding: Finding) -> str:
+    """What repeats of a finding share, besides a remedy. Each cycle has its own chain to show."""
+    if finding.code in ("stale-baseline", "missing-target"):
         return ""
+    if finding.code in _BY_MODULE and finding.subject[:1].isidentifier():
+        return finding.subject.partition(".")[0]
     if finding.subject and "cycle" not in finding.code:
         return finding.subject
     return f"{place(finding)} {finding.message}"

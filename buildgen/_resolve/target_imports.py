@@ -117,6 +117,8 @@ class TargetImports:
             init = join(folder, "__init__.py")
             owners = index.targets.owners.get(init) or index.generated.labels(init[:-3])
             if owners and target.label not in owners:
+                if any(label in owners for label in index.targets.owners[path]):
+                    return None  # carved out of the package's library, to be had without it
                 resolution = Resolution(init, (init,) if init in index.targets.owners else ())
                 return ResolvedImport(path, 1, OPTIONAL, resolution, owners, "parent")
         return None

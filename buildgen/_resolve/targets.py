@@ -8,7 +8,7 @@ from itertools import filterfalse
 from buildgen._bazel.label import absolute, is_external, package_of, path_of
 from buildgen._bazel.packages import Packages
 from buildgen._bazel.rules import Attribute, Package, Rule
-from buildgen._guess.rules import is_about_python, is_python_target
+from buildgen._guess.rules import is_about_python, is_python_target, names_outputs
 from buildgen._policy.policies import Policies
 from buildgen._policy.schema import Macro, Policy, Role
 from buildgen._record import Record
@@ -236,7 +236,7 @@ def _is_strict(rule: Rule, macro: Macro, policy: Policy) -> bool:
 
 
 def _outputs(rule: Rule) -> tuple[str, ...]:
-    return tuple(v for attr in ("out", "outs", "output", "outputs") for v in rule.values(attr))
+    return tuple(v for attr in filter(names_outputs, rule.attrs) for v in rule.values(attr))
 
 
 def _is_python_rule(rule: Rule, declared: Macro | None) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding
-from buildgen._guess.wheels import candidates, hosts_by_name, likely, stubs_for, top_modules
+from buildgen._guess.wheels import candidates, hosts_by_name, stubs_for, top_modules
 from buildgen._pip.manifest import Manifest
 from buildgen._policy.patterns import dotted_prefixes
 from buildgen._policy.policies import Policies
@@ -124,11 +124,11 @@ class Wheels:
         tables = map(self._files.published_names, self._manifest_folders(folder))
         return next((table[wheel.name] for table in tables if wheel.name in table), wheel.name)
 
-    def likely(self, module: str, folder: str) -> str:
-        """The distribution to suggest for an import, whether or not a hub has it."""
+    def known_distribution(self, module: str, folder: str) -> str:
+        """The one that policy or a manifest names for an import, whether or not a hub has it."""
         tables = (self._policies.at(folder).pip.modules, *self._generated_tables(folder))
         known = (name for table in tables for name in _look_up(module, table))
-        return next(known, "").replace("_", "-") or likely(module)
+        return next(known, "").replace("_", "-")
 
     def _readings(self, label: str) -> Iterator[Wheel]:
         head, _, name = label.partition(":")

@@ -57,6 +57,8 @@ class Depset(list[Value]):
 
 @dataclass(slots=True)
 class Struct:
+    """What `struct()` makes."""
+
     fields: Keywords
 
 

@@ -61,10 +61,11 @@ class Choice:
     def _is_fake(self, label: str, user: Target, item: ResolvedImport) -> bool:
         """Tests may put a file on the path in the place of a library. Only they know when to."""
         target, found = self._index.targets.by_label.get(label), item.resolution
-        if not (target and target.is_testonly and found.root in target.roots):
+        if not (target and target.is_testonly and found.root):
             return False
-        is_far = found.root not in self._index.roots.above(user.package)
-        return is_far and bool(found.wheels or imitates(basename(found.root)))
+        near = self._index.roots.above(user.package)
+        far = [x for x in target.roots if x not in near and found.root not in near]
+        return any(found.wheels or imitates(basename(root)) for root in far)
 
     def _or_facade(
         self, user: Target, item: ResolvedImport, options: list[Option], cyclic: Container[str]

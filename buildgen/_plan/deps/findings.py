@@ -32,18 +32,10 @@ def report_problems_of(draft: Draft, verdict: Verdict) -> None:
     reason, code, is_refused = verdict.reason, verdict.reason.code, verdict.action == "refuse"
     if code is None or code in ("missing-dep", "unused-dep"):
         return
+    if code in ("unsure-dep", "guessed-dep"):
+        draft.report(_unsure(verdict) if code == "unsure-dep" else _guessed(verdict))
+        return
     about = reason.text, verdict.target.label, reason.subject or verdict.dep.written
-    if code == "unsure-dep":
-        label, dep = verdict.target.label, verdict.dep
-        message = (
-            f"{label} depends on {short(dep.written)}, which nothing imports, but {reason.text}"
-        )
-        remedy = "If it is needed at run time, mark it `# keep`. If not, delete it."
-        draft.report(
-            Finding(
-                code, verdict.target.build_file, dep.line, message, label, dep.label, remedy=remedy
-            )
-        )
     is_for_each_line = is_refused and code not in (*CYCLE_CODES, "cannot-edit")
     for item in verdict.imports if is_for_each_line else verdict.imports[:1]:
         if item.is_by_convention and verdict.action != "keep":
@@ -53,3 +45,20 @@ def report_problems_of(draft: Draft, verdict: Verdict) -> None:
         if not (is_refused and item.is_implied and code in _NOT_FOR_IMPLIED):
             details = (item.describe(), *reason.details) if item.owners or verdict.dep.label else ()
             draft.report(Finding(code, *item.place, *about, details, reason.remedy))
+
+
+def _unsure(verdict: Verdict) -> Finding:
+    target, dep, why = verdict.target, verdict.dep, verdict.reason.text
+    message = f"{target.label} depends on {short(dep.written)}, which nothing imports, but {why}"
+    remedy = "If it is needed at run time, mark it `# keep`. If not, delete it."
+    place = target.build_file, dep.line
+    return Finding("unsure-dep", *place, message, target.label, dep.label, remedy=remedy)
+
+
+def _guessed(verdict: Verdict) -> Finding:
+    item, label = verdict.imports[0], short(verdict.dep.written)
+    module = item.resolution.module
+    message = f"only its name suggests that {label} provides {module}"
+    remedy = "If it does, say so under [resolve] in buildgen.toml. If not, add the dep that does."
+    about = verdict.target.label, verdict.dep.label
+    return Finding("guessed-dep", *item.place, message, *about, remedy=remedy)

@@ -18,7 +18,9 @@ from buildgen._resolve.dep_graph import is_removable
 from buildgen._resolve.matching import TargetDeps
 
 _IMPORTED = Reason("")
-_NAMESAKE = Reason("it stands in for the import, as it is named after that library")
+_NAMESAKE = Reason(
+    "it stands in for the import, as it is named after that library", code="guessed-dep"
+)
 _UNUSED = Reason("none of its sources imports", code="unused-dep")
 _NEEDED_AT_RUN_TIME = Reason("stands in pyi_deps but is needed at run time")
 

@@ -3,6 +3,7 @@
 import re
 
 from buildgen._bazel.label import package_of
+from buildgen._guess.wheels import likely
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Reason
 from buildgen._python.source import OPTIONAL
@@ -63,8 +64,11 @@ def _remedy(draft: Draft, match: TargetDeps, item: ResolvedImport) -> str:
             f"Only Python {versions} has {top} in its standard library. Use a backport, set "
             "`python_version` in buildgen.toml, or guard the import against ImportError."
         )
-    distribution = index.wheels.likely(module, folder)
-    return f"Add the distribution {distribution} to {_locks(index.wheels, match)}; or {_BY_POLICY}"
+    known = index.wheels.known_distribution(module, folder)
+    wheel = (
+        f"the distribution {known}" if known else f"its distribution (a guess: {likely(module)})"
+    )
+    return f"Add {wheel} to {_locks(index.wheels, match)}; or {_BY_POLICY}"
 
 
 def _locks(wheels: Wheels, match: TargetDeps) -> str:

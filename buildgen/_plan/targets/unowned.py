@@ -62,14 +62,15 @@ class Unowned:
             return False
         if path_matches(generate.skip, path):
             return False
-        if (package := index.tree.package_of[folder]) is not None:
-            if not self._draft.is_open(package) or self._draft.package(package).has_unknown_sources:
-                return False
-            if self._is_default_source(path, package):
-                return False
+        package = index.tree.package_of[folder]
+        if package is not None and not self._draft.is_open(package):
+            return False
         if self._is_set_aside(path) and path not in self._wanted:
             return False
         if index.generated.labels(path[:-3]) or self._git.is_ignored(path):
+            return False
+        if package is not None and self._may_have_unseen_owner(path, package):
+            self._report_unseen(path, package)
             return False
         if problem := index.sources[path].problem:
             report_source(self._draft, path, problem)
@@ -83,8 +84,21 @@ class Unowned:
             return False
         return True
 
-    def _is_default_source(self, path: str, package: str) -> bool:
-        """Test macros that are given no `srcs`, and cannot be expanded, mostly take NAME.py."""
+    def _report_unseen(self, path: str, package: str) -> None:
+        if self._index.sources[path].has_code:
+            build_file = self._draft.package(package).build_file
+            message = (
+                f"{path} is not checked: a part of {build_file} that cannot be evaluated "
+                "may or may not list it"
+            )
+            remedy = "List it in a plain `srcs`, or add it to `generate.skip`."
+            finding = Finding("unseen-source", path, 1, message, subject=build_file, remedy=remedy)
+            self._draft.report(finding)
+
+    def _may_have_unseen_owner(self, path: str, package: str) -> bool:
+        if self._draft.package(package).has_unknown_sources:
+            return True
+        # Test macros that are given no `srcs`, and cannot be expanded, mostly take NAME.py.
         rule = self._index.packages.rules(package).get(relative(path, package)[:-3])
         if not (rule and rule.load) or (rule.expansion and rule.expansion.is_whole):
             return False
