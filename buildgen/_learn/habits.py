@@ -1,6 +1,7 @@
 """Learns which imports get a dep, where people may go either way."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from buildgen._learn.document import Document, share
 from buildgen._learn.evidence import Evidence, usual
@@ -8,43 +9,59 @@ from buildgen._resolve.matching import TargetDeps
 from buildgen._workspace.paths import ancestors
 
 _FEWEST_LIBRARIES = 5
-_FEW = 0.1
+_FEW_LACKING = 0.1
 
 
 def learn_habits(evidence: Evidence, document: Document) -> None:
-    _learn_parent_inits(evidence, document)
     table, witnesses = document.table(), evidence.witnesses
+    _learn_parent_inits(evidence, document)
     conftests = (x not in m.unmet for m in witnesses for x in m.imports if x.origin == "conftest")
     if (found := usual(conftests)) and not found[0]:
         text = "tests have no dep on a conftest.py above them"
         table.set("conftests", "none", share(*found[1:], text))
-    _learn_guarded_imports(evidence, document)
+    guarded = partial(_has_guarded, evidence)
+    if (found := usual(x for match in witnesses for x in guarded(match))) and not found[0]:
+        table.set("guarded_imports", False, share(*found[1:], "guarded imports have no dep"))
+    else:
+        _except_where_broken(evidence, document, guarded, "guarded_imports", True)
 
 
-def _learn_guarded_imports(evidence: Evidence, document: Document) -> None:
-    """To leave out such a dep is a choice, so one example is enough for its own package."""
-    found = usual(x for match in evidence.witnesses for x in _guarded(evidence, match))
-    if found and not found[0]:
-        why = share(*found[1:], "guarded imports have no dep")
-        document.table().set("guarded_imports", False, why)
+def _learn_parent_inits(evidence: Evidence, document: Document) -> None:
+    witnesses, nearest = evidence.witnesses, partial(_has_nearest_init, evidence)
+    with_code = usual(x for match in witnesses for x in _has_parent_init(evidence, match))
+    if with_code and with_code[0]:
+        text = "targets depend on their parent's __init__.py"
+        document.table().set("parent_inits", True, share(*with_code[1:], text))
         return
+    found = usual((x for match in witnesses for x in nearest(match)), _FEWEST_LIBRARIES)
+    if found and found[0]:
+        text = "libraries depend on the nearest __init__.py"
+        _except_where_broken(evidence, document, nearest, "parent_inits", "nearest")
+        document.table().set("parent_inits", "nearest", share(*found[1:], text))
+
+
+def _except_where_broken(
+    evidence: Evidence,
+    document: Document,
+    follows: Callable[[TargetDeps], Iterable[bool]],
+    key: str,
+    value: str | bool,
+) -> None:
+    """The build works without such a dep, so to leave one out is its package's own choice."""
     # Where many targets lack deps that they surely need, a bare one says nothing.
     lacking = sum(_lacks_a_dep(evidence, match) for match in evidence.matches)
-    is_kept_up = lacking <= _FEW * len(evidence.matches)
-    examples: dict[str, str] = {}
+    is_kept_up = lacking <= _FEW_LACKING * len(evidence.matches)
+    exceptions = {x.target.package: "" for x in evidence.matches if list(follows(x))}
     for match in evidence.matches if is_kept_up else evidence.witnesses:
-        target, have_deps = match.target, list(_guarded(evidence, match))
-        if not all(have_deps):
-            examples[target.package] = target.label
-        elif have_deps:
-            examples.setdefault(target.package, "")
-    in_force: dict[str, bool] = {}
-    for package, example in sorted(examples.items()):
-        inherited = next((in_force[x] for x in ancestors(package) if x in in_force), True)
-        in_force[package] = not example
-        if in_force[package] != inherited:
-            why = f"{example} has no dep for one" if example else "as elsewhere in the workspace"
-            document.table(folder=package).set("guarded_imports", not example, why)
+        if not all(follows(match)):
+            exceptions[match.target.package] = match.target.label
+    is_on: dict[str, bool] = {}
+    for package, label in sorted(exceptions.items()):
+        inherited = next((is_on[x] for x in ancestors(package) if x in is_on), True)
+        is_on[package] = not label
+        if is_on[package] != inherited:
+            why = f"{label} does without such a dep" if label else "as is usual in the workspace"
+            document.table(folder=package).set(key, False if label else value, why)
 
 
 def _lacks_a_dep(evidence: Evidence, match: TargetDeps) -> bool:
@@ -52,27 +69,25 @@ def _lacks_a_dep(evidence: Evidence, match: TargetDeps) -> bool:
     return any(evidence.reached(match.target.label).isdisjoint(x.owners) for x in needed)
 
 
-def _learn_parent_inits(evidence: Evidence, document: Document) -> None:
-    index, with_code, nearest = evidence.index, [], []
-    for match in evidence.witnesses:
-        target, labels = match.target, {dep.label for dep in match.deps}
-        imports = (item for item in match.imports if item.origin == "import")
-        imported = {target.label, *(label for item in imports for label in item.owners)}
-        init = next(index.parent_inits(target.sources[0]), "")
-        if (owners := index.targets.owners.get(init)) and imported.isdisjoint(owners):
-            with_code.append(not labels.isdisjoint(owners))
-        item = index.matches.imports.nearest_package(target)
-        if item and imported.isdisjoint(item.owners):
-            nearest.append(not labels.isdisjoint(item.owners))
-    if (found := usual(with_code)) and found[0]:
-        text = "targets depend on their parent's __init__.py"
-        document.table().set("parent_inits", True, share(*found[1:], text))
-    elif (found := usual(nearest, _FEWEST_LIBRARIES)) and found[0]:
-        text = "libraries depend on the nearest __init__.py"
-        document.table().set("parent_inits", "nearest", share(*found[1:], text))
+def _has_parent_init(evidence: Evidence, match: TargetDeps) -> Iterator[bool]:
+    init = next(evidence.index.parent_inits(match.target.sources[0]), "")
+    return _has_unimported(match, evidence.index.targets.owners.get(init, ()))
 
 
-def _guarded(evidence: Evidence, match: TargetDeps) -> Iterator[bool]:
+def _has_nearest_init(evidence: Evidence, match: TargetDeps) -> Iterator[bool]:
+    item = evidence.index.matches.imports.nearest_package(match.target)
+    return _has_unimported(match, item.owners if item else ())
+
+
+def _has_unimported(match: TargetDeps, owners: tuple[str, ...]) -> Iterator[bool]:
+    """Whether it depends on one of these. It tells nothing if an import explains that."""
+    imports = (item for item in match.imports if item.origin == "import")
+    imported = {match.target.label, *(label for item in imports for label in item.owners)}
+    if owners and imported.isdisjoint(owners):
+        yield any(dep.label in owners for dep in match.deps)
+
+
+def _has_guarded(evidence: Evidence, match: TargetDeps) -> Iterator[bool]:
     """For each owner that only guarded imports need, whether the target has it."""
     sure = {item.owners for item in match.imports if not item.is_guarded}
     own = (item for item in match.imports if not match.target.borrows(item.path))

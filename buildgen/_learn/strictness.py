@@ -20,7 +20,8 @@ def learn_strictness(evidence: Evidence, document: Document) -> bool:
     elif witnesses:
         document.table().note(f"Deps are strict: {strictness_evidence(witnesses)}.")
     observed = [(x.target.package, is_strict([x], _SHARE_AMONG[default])) for x in witnesses]
-    subtrees = by_subtree(observed, default, _STRICT_SHARE)
+    # Strict targets lose deps, so amid lax ones a single counter-example is too many.
+    subtrees = by_subtree(observed, default, _STRICT_SHARE if default else 1.0)
     subtrees.pop("", None)
     has_marks = any("strict_deps" in target.rule.attrs for target in evidence.targets)
     for folder, (strict, count, total) in subtrees.items():

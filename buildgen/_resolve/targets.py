@@ -18,6 +18,8 @@ from buildgen._workspace.tree import Tree
 
 AVOID_TAG = "avoid_dep"
 
+_OUTPUT_ATTRS = ("out", "outs", "output", "outputs")
+
 _Paths = tuple[str, ...]
 
 
@@ -203,7 +205,7 @@ class TargetReader:
             return [], label.endswith(".pyi")
         if rule.symbol == "filegroup":
             return self._python_files(rule, package_of(label), depth + 1)
-        outputs = [name for name in _outputs(rule) if name.endswith(".py")]
+        outputs = [x for attr in _OUTPUT_ATTRS for x in rule.values(attr) if x.endswith(".py")]
         return [path_of(absolute(name, package_of(label))) for name in outputs], False
 
     def _glob_has_gap(self, srcs: Attribute, package: str) -> bool:
@@ -218,7 +220,8 @@ class TargetReader:
     def _find_outputs(self, package: str) -> set[str]:
         found = self._packages.get(package)
         rules = found.rules + found.hidden_rules if found else ()
-        return {path_of(absolute(name, package)) for rule in rules for name in _outputs(rule)}
+        held = (rule.attrs[attr] for rule in rules for attr in filter(names_outputs, rule.attrs))
+        return {path_of(absolute(name, package)) for attribute in held for name in attribute.values}
 
 
 def _is_testonly(rule: Rule, macro: Macro, package: Package) -> bool:
@@ -233,10 +236,6 @@ def _is_strict(rule: Rule, macro: Macro, policy: Policy) -> bool:
     if written := rule.text("strict_deps"):
         return written == "True"
     return policy.strict_deps is not False if macro.strict_deps is None else macro.strict_deps
-
-
-def _outputs(rule: Rule) -> tuple[str, ...]:
-    return tuple(v for attr in filter(names_outputs, rule.attrs) for v in rule.values(attr))
 
 
 def _is_python_rule(rule: Rule, declared: Macro | None) -> bool:
