@@ -5,15 +5,15 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from buildgen._bazel.label import is_external, package_of
-from buildgen._graph.search import reachable
 from buildgen._guess.rules import imitates
 from buildgen._plan.access.objections import Access
+from buildgen._plan.deps.facades import Facades
 from buildgen._plan.deps.spelling import Spelling
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Reason
 from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._resolve.targets import AVOID_TAG, Target
-from buildgen._workspace.paths import basename, is_within, parent
+from buildgen._workspace.paths import basename, parent
 
 _FAKE = Reason(
     "it only imitates that library for some tests",
@@ -36,6 +36,7 @@ class Choice:
         self._index = draft.index
         self._spelling = Spelling(draft)
         self._access = access
+        self._facades = Facades(draft.index, self._may_add)
 
     def best(self, user: Target, item: ResolvedImport, cyclic: Container[str]) -> list[Option]:
         """More than one means that the import is ambiguous."""
@@ -50,13 +51,13 @@ class Choice:
             option = self._chosen(user, resolution.chosen)
             # What policy names may gather the importer itself; the module's own target does not.
             if not (resolution.files and labels and (option.objection or option.label in cyclic)):
-                return self._or_facade(user, item, [option], cyclic)
+                return self._or_facade(user, [option], cyclic)
         if umbrella := self._preferred_umbrella(user, labels, cyclic):
             return [umbrella]
         options = [self._option(user, label) for label in labels]
         if len(options) > 1:
             options = self._narrowed(user, options)
-        return self._or_facade(user, item, options, cyclic)
+        return self._or_facade(user, options, cyclic)
 
     def _is_fake(self, label: str, user: Target, item: ResolvedImport) -> bool:
         """Tests may put a file on the path in the place of a library. Only they know when to."""
@@ -68,39 +69,18 @@ class Choice:
         return any(found.wheels or imitates(basename(root)) for root in far)
 
     def _or_facade(
-        self, user: Target, item: ResolvedImport, options: list[Option], cyclic: Container[str]
+        self, user: Target, options: list[Option], cyclic: Container[str]
     ) -> list[Option]:
         """An owner that is not visible is meant to be had through a target that is."""
-        if not all(x.objection and x.objection.code == "not-visible" for x in options):
-            return options
-        index, owners = self._index, [option.label for option in options]
-        for label in reachable(owners, self._libraries_above)[len(owners) :]:
-            if label == user.label or label in cyclic or not self._is_facade(label, item):
-                continue
-            members = index.umbrellas.members(label, user.package)
-            is_enough = not user.is_strict or any(owner in members for owner in owners)
-            if is_enough and not (option := self._option(user, label)).objection:
-                return [option]
+        if all(x.objection and x.objection.code == "not-visible" for x in options):
+            for label in self._facades.of([option.label for option in options], user):
+                is_fit = label != user.label and label not in cyclic and not self._is_shunned(label)
+                if is_fit and not (option := self._option(user, label)).objection:
+                    return [option]
         return options
 
-    def _libraries_above(self, label: str) -> list[str]:
-        """Those that depend on it, or are about to: else a second sync would find more."""
-        graph, targets = self._index.graph, self._index.targets.by_label
-        users = {x for x in graph.dependents.get(label, ()) if label in graph.runtime_deps(x)}
-        lacking = map(targets.__getitem__, self._index.matches.lacking.get(label, ()))
-        users.update(user.label for user in lacking if self._will_get(user, label))
-        return sorted(x for x in users if targets[x].role == "library")
-
-    def _will_get(self, user: Target, label: str) -> bool:
-        is_sure = label in self._index.matches.needs(user.label)
-        return is_sure and self._draft.may_edit(user) and not self._option(user, label).objection
-
-    def _is_facade(self, label: str, item: ResolvedImport) -> bool:
-        """It has no code but an `__init__.py`, and lies in or above the module's folder."""
-        target = self._index.targets.by_label[label]
-        has_code = any(basename(path) != "__init__.py" for path in target.sources)
-        is_above = any(is_within(package_of(owner), target.package) for owner in item.owners)
-        return is_above and target.is_complete and not has_code and not self._is_shunned(label)
+    def _may_add(self, user: Target, label: str) -> bool:
+        return self._draft.may_edit(user) and not self._option(user, label).objection
 
     def _is_shunned(self, label: str) -> bool:
         rule = self._index.packages.rule(label)
