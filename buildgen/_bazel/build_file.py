@@ -52,6 +52,7 @@ class BuildFile:
         self._compiled_shapes: set[object] = set()
         """Of the calls that came down to C++ or the like. Others of the same shape will too."""
         self._is_unsure = self._has_unknown_names = False
+        self._closing_lines: list[int] = []
 
     def read(self, data: bytes) -> Package:
         try:
@@ -88,8 +89,13 @@ class BuildFile:
             variables=tuple(evaluation.module.names),
             hidden_rules=tuple(rule for rule in self._hidden if rule.name),
             has_unknown_sources=self._has_unknown_sources(unnamed),
+            closing_line=self._closing_line(),
             has_unknown_names=self._has_unknown_names or bool(unnamed or evaluation.lost_calls),
         )
+
+    def _closing_line(self) -> int:
+        last = max((x.line for x in self._rules if x.line not in self._closing_lines), default=0)
+        return next((line for line in self._closing_lines if line > last), 0)
 
     def _declare(self, reader: AttributeReader, call: StatementCall) -> None:
         if call.kind not in _NO_RULES or call.kind in self._evaluation.module.loads:
@@ -148,6 +154,8 @@ class BuildFile:
             evaluation.budget, evaluation.follows_compiled = budget, True
         for args, kwargs in outcome.exported if outcome else ():
             self._export(args, kwargs, None)
+        if outcome and outcome.reads_other_rules and call.is_top_level:
+            self._closing_lines.append(rule.line)
         is_whole = bool(outcome and outcome.is_whole)
         self._is_unsure |= not (is_whole or has_srcs) and may_be_about_python(call.kind)
         self._has_unknown_names |= not is_whole

@@ -48,11 +48,12 @@ class ChangeKind(NamedTuple):
 
 
 class AddRule(NamedTuple):
-    """Append a rule to the file."""
+    """Add a rule at the end of the file, or before the statement on a line."""
 
     rule: str
     kind: str
     attrs: tuple[tuple[str, Value], ...]
+    before_line: int = 0
 
 
 class RemoveRule(NamedTuple):

@@ -177,6 +177,8 @@ class Package(NamedTuple):
     """True if something that could not be evaluated may own Python files here."""
     has_unknown_names: bool = False
     """True if something that could not be evaluated may declare targets here."""
+    closing_line: int = 0
+    """Where the calls start that end the file and look at `existing_rules()`; else 0."""
     loaded: tuple[str, ...] = ()
     """The paths of the `.bzl` files that reading it took."""
     problem: tuple[int, str] | None = None

@@ -182,6 +182,13 @@ class Document:
                 return index
         return len(self.blocks)
 
+    def insert(self, block: Block, before_line: int) -> None:
+        """At the end, if that line is 0."""
+        position = len(self.blocks)
+        while before_line and position and self.blocks[position - 1].lines.stop >= before_line:
+            position -= 1
+        self.blocks.insert(position, block)
+
     def splices(self) -> list[Splice]:
         """What turns the text that was read into the blocks as they are now."""
         found = []

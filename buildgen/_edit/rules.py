@@ -31,7 +31,7 @@ def edit_rules(document: Document, edits: Sequence[Edit]) -> None:
             if blocks.get(edit.rule):
                 raise EditError(f"there is already a rule named {edit.rule!r}")
             block = _new_rule(edit, changes.pop(edit.rule, []), document.style)
-            document.blocks.append(block)
+            document.insert(block, edit.before_line)
             blocks[edit.rule] = [block]
     for name, its_changes in changes.items():
         if blocks.get(name) != []:

@@ -6,8 +6,10 @@ is made here, from old lines that are copied and new ones that are parsed and co
 
 import ast
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 
 from msgspec import Struct
 
@@ -94,8 +96,10 @@ def _check_rules(difference: _Difference, before: list[ast.stmt], edits: Sequenc
     old = [(name, node) for node in before if (name := named[node]) is not None]
     new = [(name, node) for node in difference.after if (name := named[node]) is not None]
     removed = {edit.rule for edit in edits if isinstance(edit, RemoveRule)}
-    names = [name for name, _ in old if name not in removed]
-    names += [edit.rule for edit in edits if isinstance(edit, AddRule)]
+    places = [(node.lineno, name) for name, node in old if name not in removed]
+    added = (edit for edit in edits if isinstance(edit, AddRule))
+    places += [((x.before_line or sys.maxsize) - 1, x.rule) for x in added]
+    names = [name for _, name in sorted(places, key=itemgetter(0))]
     _require([name for name, _ in new] == names, "other rules than planned")
     old_nodes, new_nodes = dict(old), dict(new)
     for name in removed & old_nodes.keys():

@@ -66,7 +66,7 @@ def _role(evidence: Evidence, targets: list[Target]) -> tuple[Role | None, str]:
         path_matches(index.policies.at(target.package).generate.tests, target.sources[0])
         for target in targets
     )
-    is_used = any(target.label in index.graph.dependents for target in targets)
+    is_used = any(index.graph.dependents.get(target.label) for target in targets)
     if targets[0].role == "library" and not (is_used or is_library(targets[0].rule.symbol)):
         is_test = 2 * tests > len(targets)
         return ("test", share(tests, len(targets), "have a test file")) if is_test else (None, "")

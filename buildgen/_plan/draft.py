@@ -200,7 +200,8 @@ class Draft:
             first = attrs.get(attr, ())
             attrs[attr] = _without([*(first if isinstance(first, tuple) else ()), *add], gone)
         filled = tuple((attr, value) for attr, value in attrs.items() if value != ())
-        return [edits.AddRule(name, self._rule(label).kind, filled), *others]
+        before_line = self.package(package_of(label)).closing_line
+        return [edits.AddRule(name, self._rule(label).kind, filled, before_line), *others]
 
     def _rule(self, label: str) -> Rule:
         if target := self.index.targets.by_label.get(label):

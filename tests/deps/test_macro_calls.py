@@ -59,18 +59,20 @@ def test_an_importer_takes_the_twin_library_and_not_the_binary(workspace):
     assert workspace.deps("//user:b") == ["//app:a_lib"]
 
 
-def test_a_lint_macro_hides_no_new_file(workspace):
+@pytest.mark.parametrize("last", ["house()", '# Keep this last.\nhouse(name = "lint")'])
+def test_a_lint_macro_hides_no_new_file_and_stays_last(workspace, last):
     macro = """
-        def house():
+        def house(name = ""):
             for rule in native.existing_rules().values():
                 native.py_test(name = rule["name"] + "_lint", srcs = rule["srcs"])
     """
-    calls = 'py_library(name = "a", srcs = ["a.py"])', "house()"
-    calling(workspace, macro, *calls, a="X = 1", b="import lib.tax")
+    calls = 'py_library(name = "a", srcs = ["a.py"])', last
+    calling(workspace, macro, *calls, a="X = 1", b="import lib.tax", c="X = 1")
     assert "missing-target" in workspace.codes()
     workspace.sync()
     assert workspace.deps("//app:b") == ["//lib:tax"]
-    assert workspace.read("app/BUILD").endswith("house()\n")
+    assert list(workspace.rules("app"))[:3] == ["a", "b", "c"]
+    assert workspace.read("app/BUILD").endswith(f")\n\n{last}\n")
 
 
 def test_a_module_that_a_macro_generates_for_its_own_test(workspace):

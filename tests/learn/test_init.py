@@ -1,6 +1,5 @@
 """What `buildgen init` learns."""
 
-
 from support.learning import importers, learned, library
 from support.workspace import build_file, rule
 

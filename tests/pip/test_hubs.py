@@ -85,7 +85,7 @@ def test_each_subtree_takes_its_own_hub(workspace):
     assert [workspace.deps(f"//{x}:x") for x in "abc"] == [["@ha//one"], *[["@hb//one"]] * 2]
     findings = workspace.findings()
     for finding, lock in zip(findings, ("a/lock.txt", "b/lock.txt", "b/lock.txt"), strict=True):
-        assert f"Add the distribution beautifulsoup4 to {lock};" in finding["remedy"]
+        assert f"(a guess: beautifulsoup4) to {lock};" in finding["remedy"]
 
 
 def test_a_finding_names_one_of_several_lock_files(workspace):

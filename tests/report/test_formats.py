@@ -55,7 +55,7 @@ def test_the_printed_command_fixes_what_was_reported_and_no_more(shop, arguments
 
 def test_repeats_of_a_finding_are_grouped(shop):
     lines = lines_of(shop.write({"bank/tax.py": "#\n" * 6 + "import nowhere\n" * 8}))
-    assert lines[0] == "bank/tax.py:7: unresolved-import: nothing provides nowhere"
+    assert lines[0] == "bank/tax.py:7: unresolved-import: nothing provides nowhere (8 places)"
     places = ", ".join(f"bank/tax.py:{line}" for line in range(8, 13))
     assert lines[1] == f"    also at {places} and 2 more"
     assert lines[3:] == ["No drift; 8 errors to settle."]

@@ -67,8 +67,18 @@ class NewRules:
                 tried = self._draft.index.macros.tried(
                     package, *symbol, {"name": name} | given, names
                 )
+                if tried and role == "library" and self._would_be_hidden(tried, package, files):
+                    continue
                 if tried is None or _builds(tried, own, is_blind_ok=given is attrs):
                     yield tried or Rule(name, "", *symbol, 1, {}), given
+
+    def _would_be_hidden(self, call: Rule, package: str, files: list[str]) -> bool:
+        """Whether another package imports it, and its macro has no way to let that one in."""
+        index, default = self._draft.index, self._draft.package(package).default_visibility
+        if default or call.takes("visibility") or "visibility" in call.attrs:
+            return False
+        importers = (user for path in files for user, _ in index.resolver.importers(path))
+        return any(index.tree.package_of[parent(user)] != package for user in importers)
 
     def is_customised(self, target: Target) -> bool:
         """Whether it has an attribute or a visibility that buildgen would not give it."""
