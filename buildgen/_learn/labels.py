@@ -265,9 +265,8 @@ class Labels:
         return bears_name(name_of(label), base_name(name))
 
     def _is_left_undeclared(self, group: _Importers) -> bool:
-        name = library_name(group.key)
         declaring = group.direct | {
-            u for u in group.all if any(bears_name(x, name) for x in self._spare[u])
+            u for u in group.all if any(self._is_named_alike(group, x) for x in self._spare[u])
         }
         fewest = _FEWEST_TO_IGNORE * (2 if group.resolution.wheels else 1)
         is_rare = 10 * len(declaring) <= len(group.required) >= fewest

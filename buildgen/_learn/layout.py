@@ -92,7 +92,9 @@ def _roots_shown(
 ) -> Iterator[tuple[str, str]]:
     """Each root under which an unresolved import would be a dep's file, with its first name."""
     stems = {prefix.replace(".", "/") for m in modules for prefix in dotted_prefixes(m)[:2]}
-    owners = (evidence.index.targets.by_label.get(dep.label) for dep in match.deps if stems)
+    explained = {label for item in match.imports for label in item.owners}
+    chosen = (dep.label for dep in match.deps if stems and dep.attr and dep.label not in explained)
+    owners = map(evidence.index.targets.by_label.get, chosen)
     for path in (path for owner in owners if owner for path in owner.sources):
         stem = path.removesuffix(".py").removesuffix("/__init__")
         for tail in stems:

@@ -125,3 +125,26 @@ def test_a_stray_script_in_a_maintained_workspace_gets_no_target(workspace):
     importers(library(workspace), 10, "import lib.a", "//lib:a").write({"app/stray.py": "X = 1"})
     assert learned(workspace)["generate"]["skip"] == ["/app/stray.py"]
     assert workspace.write({"app/new.py": "X = 1"}).codes() == ["missing-target"]
+
+
+@pytest.mark.parametrize("by_macro", [True, False])
+def test_a_dep_that_is_there_for_another_reason_shows_no_root(workspace, by_macro):
+    macro = """
+        def house(deps = [], **kwargs):
+            native.py_library(deps = deps + ["//shims/fancy"], **kwargs)
+    """
+    shim = build_file(rule("fancy", srcs=["__init__.py"]))
+    library(workspace).write({"shims/fancy/BUILD": shim, "shims/fancy/__init__.py": "X = 1"})
+    if by_macro:
+        load = 'load("//lib:m.bzl", "house")'
+        workspace.write({"lib/m.bzl": macro})
+        importers(workspace, 3, "import fancy, lib.a", "//lib:a", before=load, kind="house")
+    else:
+        importers(workspace, 3, "import fancy, shims.fancy", "//shims/fancy")
+    assert "roots" not in learned(workspace)
+
+
+def test_a_package_named_like_a_library_does_not_declare_it(workspace):
+    workspace.write({"fancy_tools/BUILD": build_file(rule("a")), "fancy_tools/a.py": ""})
+    importers(workspace, 5, "import fancy", "//fancy_tools:a")
+    assert learned(workspace)["ignore_imports"] == ["fancy"]
