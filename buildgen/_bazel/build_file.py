@@ -210,8 +210,9 @@ class BuildFile:
 
 def _shape(call: Rule) -> object:
     """Its macro and the names of its arguments, with those that may switch Python on."""
-    switches = {"True", "False"}
-    values = (x for held in call.attrs.values() for x in held.values if x in switches or "py" in x)
+    words = (call.text(attr) for attr in call.attrs if attr != "tags")
+    hints = (x for held in call.attrs.values() for x in held.values if "py" in x)
+    values = (*filter(str.isidentifier, words), *hints)
     return call.kind, frozenset(call.attrs.keys() - {"visibility"}), *values
 
 

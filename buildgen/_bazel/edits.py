@@ -21,6 +21,7 @@ class ChangeList(NamedTuple):
     attr: str
     add: tuple[Element, ...] = ()
     remove: tuple[Element, ...] = ()
+    stays_if_empty: bool = False
 
 
 class ExtendHelper(NamedTuple):

@@ -52,6 +52,8 @@ class Outcome(NamedTuple):
     reads_other_rules: bool
     callees: list[Value]
     """The functions and symbolic macros that were given keyword arguments."""
+    selects: list[Keywords]
+    """The branches of each `select` that it made."""
 
 
 class Evaluation(Interpreter):
@@ -76,12 +78,13 @@ class Evaluation(Interpreter):
         """What `native.existing_rules()` gives before the call in progress, for one name or all."""
         self._reads_other_rules = False
         self._callees: dict[Value, None] = {}
+        self._selects: list[Keywords] = []
 
     def outcome(self, macro: Value, args: list[Value], kwargs: Keywords) -> Outcome | None:
         """Call a macro, which gets copies of its lists and dicts. None if Bazel would stop."""
         outer = self.declared, self.exported, self.lost_calls
         self.declared, self.exported, self.lost_calls = [], [], 0
-        self._reads_other_rules, self._callees = False, {}
+        self._reads_other_rules, self._callees, self._selects = False, {}, []
         self.running.append(ast.Pass())  # so that a failure is raised, and not taken for opaque
         try:
             self.call(
@@ -93,6 +96,7 @@ class Evaluation(Interpreter):
                 not self.lost_calls,
                 self._reads_other_rules,
                 [*self._callees],
+                self._selects.copy(),
             )
         except Failure:
             return None
@@ -165,6 +169,7 @@ class Evaluation(Interpreter):
         """The result, in a tuple, if Bazel's function of this name is understood."""
         match name, args:
             case "select", [dict() as branches, *_]:
+                self._selects.append(branches)
                 return (one_of(self.budget, branches.values(), complete=True),)
             case "glob", _:
                 names = ("include", "exclude", "exclude_directories")

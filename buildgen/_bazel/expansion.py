@@ -16,6 +16,7 @@ from buildgen._wheel_name import normalize
 
 MARKER = "//buildgen_marker:"
 
+_DEFAULT = "//conditions:default"
 # These have a meaning of their own in every Python rule.
 _NEVER_DEPS = frozenset(["name", "srcs", "main", "data", "tags", "visibility", "pyi_deps"])
 
@@ -30,6 +31,10 @@ class PythonRule(NamedTuple):
     """In full form, without markers."""
     fed_by: list[str]
     """The arguments of the call whose labels it gets as deps."""
+    has_all_deps: bool
+    """False if it may have others than `deps`."""
+    sure_deps: list[str]
+    """Those of them, as given, that stand under no condition."""
 
 
 class Expanded(NamedTuple):
@@ -70,7 +75,9 @@ class Expander:
     def _unfed(self, python: list[PythonRule]) -> dict[str, PythonRule]:
         """The rules that may need deps, or hold them for one that does, and that get none yet."""
         name, package = self._kwargs.get("name"), self._evaluation.package
-        needy = {x.name: x for x in python if not x.fed_by and (x.name == name or _has_py(x))}
+        needy = {
+            x.name: x for x in python if not x.fed_by and (x.name == name or _has_py(x.sources))
+        }
         wanted = {dep for rule in needy.values() for dep in rule.deps}
         holders = (x for x in python if not x.fed_by and "srcs" not in x.declared.kwargs)
         return needy | {x.name: x for x in holders if absolute(x.name, package) in wanted}
@@ -95,10 +102,10 @@ class Expander:
         outcome = self._evaluation.outcome(self._macro, self._args, kwargs | more)
         if outcome is None:
             return None
-        python = (self._python(declared, marked) for declared in outcome.declared)
+        python = (self._python(declared, marked, outcome) for declared in outcome.declared)
         return Expanded(outcome, list(filter(None, python)))
 
-    def _python(self, declared: Declared, marked: list[str]) -> PythonRule | None:
+    def _python(self, declared: Declared, marked: list[str], outcome: Outcome) -> PythonRule | None:
         symbol, kwargs = declared.symbol.name, declared.kwargs
         name, absent = kwargs.get("name"), UNKNOWN if UNKNOWN in kwargs else None
         if not isinstance(name, str) or has_marker(name):
@@ -106,13 +113,35 @@ class Expander:
         if bundles_files(symbol) and not is_about_python(symbol):
             return None
         sources = Contents(self._evaluation.budget, kwargs.get("srcs", absent))
-        rule = PythonRule(name, declared, sources, [], [])
-        if not (_has_py(rule) or is_python_target(symbol)):
+        if not (_has_py(sources) or is_python_target(symbol)):
             return None
-        deps = Contents(self._evaluation.budget, kwargs.get("deps"))
-        rule.fed_by.extend(x for x in marked if MARKER + x in deps.strings + deps.possible)
-        rule.deps.extend(labels_in(deps, self._evaluation.package))
-        return rule
+        given = kwargs.get("deps")
+        deps = Contents(self._evaluation.budget, given)
+        # A list in a list shows an argument that takes a single label.
+        is_flat = not (isinstance(given, list) and list in map(type, given))
+        fed_by = [x for x in marked if is_flat and self._arrives(x, deps, outcome)]
+        labels = labels_in(deps, self._evaluation.package)
+        return PythonRule(name, declared, sources, labels, fed_by, deps.complete, deps.strings)
+
+    def _arrives(self, parameter: str, deps: Contents, outcome: Outcome) -> bool:
+        """In the default build. Only `deps` is trusted with what cannot be seen through."""
+        marker = MARKER + parameter
+        if marker in deps.strings or marker not in deps.possible:
+            return marker in deps.strings
+        chosen = []
+        for branches in outcome.selects:
+            held = {key: Contents(self._evaluation.budget, x) for key, x in branches.items()}
+            has = {key: marker in x.strings + x.possible for key, x in held.items()}
+            chosen += [has.get(_DEFAULT, all(has.values()))] * any(has.values())
+        return parameter == "deps" or (all(chosen) if chosen else deps.complete)
+
+    def does_without(self, parameter: str, found: Expanded) -> bool:
+        """Whether the call may leave out an argument, and gains no default deps by that."""
+        rest = {key: value for key, value in self._kwargs.items() if key != parameter}
+        bare = Expander(self._evaluation, self._macro, self._args, rest)._run([])
+        before = {dep for rule in found.python for dep in rule.deps}
+        # What Bazel would refuse, such as None + [], evaluates to an unknown value.
+        return bool(bare and all(x.has_all_deps and before.issuperset(x.deps) for x in bare.python))
 
 
 def labels_in(found: Contents, package: str) -> list[str]:
@@ -122,6 +151,12 @@ def labels_in(found: Contents, package: str) -> list[str]:
         if function == "requirement" and arguments and file.endswith("//:requirements.bzl"):
             texts.append(file.removesuffix(":requirements.bzl") + normalize(arguments[0]))
     return [absolute(text, package) for text in texts if not has_marker(text)]
+
+
+def is_used_as_files(parameter: str, outcome: Outcome) -> bool:
+    """Whether some rule takes the labels of an argument as its inputs or data."""
+    given = (x.kwargs.get(attr) for x in outcome.declared for attr in ("srcs", "data", "tools"))
+    return any(isinstance(value, list) and MARKER + parameter in value for value in given)
 
 
 def has_marker(text: str) -> bool:
@@ -147,5 +182,5 @@ def _has_labels(value: Value) -> bool:
     return bool(value) and isinstance(value, list | Opaque)
 
 
-def _has_py(rule: PythonRule) -> bool:
-    return any(text.endswith(".py") for text in rule.sources.strings + rule.sources.possible)
+def _has_py(sources: Contents) -> bool:
+    return any(text.endswith(".py") for text in sources.strings + sources.possible)

@@ -14,15 +14,16 @@ from buildgen._bazel.bzl import Sources
 from buildgen._bazel.calls import hidden_rule
 from buildgen._bazel.definitions import Definition, parameters_of
 from buildgen._bazel.evaluation import Declared, Evaluation, Outcome
-from buildgen._bazel.expansion import Expanded, Expander, PythonRule, has_marker
-from buildgen._bazel.groups import Group, grouped, main_group
+from buildgen._bazel.expansion import Expanded, Expander, PythonRule, has_marker, is_used_as_files
+from buildgen._bazel.groups import Group, grouped, main_group, separate_sources
 from buildgen._bazel.rules import Attribute, Expansion, Rule
 from buildgen._guess.rules import is_library, may_hold_deps, role_by_name
 from buildgen._starlark.values import UNKNOWN, Contents, Function, Keywords, Opaque, Value
 from buildgen._wheel_name import normalize
 
 # What else a plan reads of a Python rule.
-_OF_MAIN_RULE = ("main", "main_module", "args", "tags")
+_OF_MAIN_RULE = ("main", "tags")
+_OF_FIRST_RULE = ("main_module", "args", "env")
 _OF_ANY_RULE = ("data", "imports", "pyi_srcs")
 
 
@@ -46,7 +47,8 @@ class MacroCalls:
         self._files = files
 
     def read(self, call: Rule, macro: Value, args: list[Value], kwargs: Keywords) -> MacroCall:
-        found = Expander(self._evaluation, macro, args, kwargs).expand()
+        expander = Expander(self._evaluation, macro, args, kwargs)
+        found = expander.expand()
         is_code = isinstance(macro, Function) or getattr(macro, "implementation", None)
         is_whole = bool(found and found.outcome.is_whole)
         base = Expansion(
@@ -68,14 +70,23 @@ class MacroCalls:
             if declared.kwargs.get("name") == call.name:
                 rule = replace(rule, attrs=dict(rule.attrs))
                 self._take_visibility(rule.attrs, declared)
+        names = {key: call.name if key == main else groups[key][0].name for key in groups}
         for key, group in groups.items():
+            attr, own = key[0], replace(base, deps_attr=key[0])
+            if attr:
+                is_asked = self._evaluation.follows_compiled and attr in kwargs
+                own = replace(
+                    own,
+                    sharers=tuple(names[x] for x in groups if x != key and x[0] == attr),
+                    has_deps_as_files=is_used_as_files(attr, found.outcome),
+                    may_drop_deps=is_asked and expander.does_without(attr, found),
+                )
             if key == main:
                 alias = self._alias_of(group, call.name, found.outcome)
-                rule = self._as_one(call, group, key[0], base, found.python, alias)
+                rule = self._as_one(call, group, own, found.python, alias)
             else:
-                hidden.append(self._as_hidden(call, group, key[0], base))
-            name = call.name if key == main else group[0].name
-            hidden += [self._by_name(x) for x in group if x.name != name and _is_library(x)]
+                hidden.append(self._as_hidden(call, group, own))
+            hidden += [self._by_name(x) for x in group if x.name != names[key] and _is_library(x)]
         return MacroCall(rule, [x for x in hidden if not has_marker(x.name)], found.outcome)
 
     def _alias_of(self, group: Group, name: str, outcome: Outcome) -> Declared | None:
@@ -100,20 +111,17 @@ class MacroCalls:
                 del other.kwargs[key]
         return found._replace(python=python)
 
-    def _as_hidden(self, call: Rule, group: Group, deps_attr: str, base: Expansion) -> Rule:
-        symbol, attrs = (
-            group[0].declared.symbol,
-            {x: call.attrs[x] for x in {deps_attr} & {*call.attrs}},
-        )
+    def _as_hidden(self, call: Rule, group: Group, base: Expansion) -> Rule:
+        symbol, deps_attr = group[0].declared.symbol, base.deps_attr
+        attrs = {x: call.attrs[x] for x in {deps_attr} & {*call.attrs}}
         rule = Rule(group[0].name, call.kind, *symbol, call.line, attrs, False, call.keep)
         base = replace(base, call=call.name if call.editable and deps_attr else "")
-        return self._as_one(rule, group, deps_attr, base, group)
+        return self._as_one(rule, group, base, group)
 
     def _as_one(
         self,
         rule: Rule,
         group: Group,
-        deps_attr: str,
         base: Expansion,
         python: Group,
         alias: Declared | None = None,
@@ -127,16 +135,21 @@ class MacroCalls:
         self._take_visibility(attrs, alias or main.declared)
         names = [x.name for x in sorted(group, key=lambda x: (not _is_library(x), x is not main))]
         names = [rule.name, *names] if alias else names
-        known = {*map(self._label, (*names, *rule.values(deps_attr)))}
-        if (held := rule.attrs.get(deps_attr)) and held.calls:
-            known.update(_wheels_called(held, group))
-        deps = (self._sources.local(dep) for member in group for dep in member.deps)
+        deps = [self._sources.local(dep) for member in group for dep in member.deps]
+        known = set(map(self._label, names))
+        if held := rule.attrs.get(base.deps_attr):
+            if all(member.has_all_deps for member in group):
+                held = attrs[base.deps_attr] = self._as_handed_on(held, set(deps))
+            known.update(map(self._label, held.values), _wheels_called(held, group))
+        implicit = tuple(dict.fromkeys(dep for dep in deps if dep not in known))
+        sure = {self._label(text) for member in group for text in member.sure_deps}
         expansion = replace(
             base,
             load=main.declared.symbol.file,
             symbol=main.declared.symbol.name,
-            deps_attr=deps_attr,
-            implicit_deps=tuple(dict.fromkeys(dep for dep in deps if dep not in known)),
+            implicit_deps=implicit,
+            conditional_deps=tuple(dep for dep in implicit if dep not in sure),
+            separate_sources=separate_sources(group),
             names=tuple(dict.fromkeys(names)) if {*names} != {rule.name} else (),
             added_attrs=tuple(attr for attr in attrs if attr not in rule.attrs),
             has_library=any(map(_is_library, group)),
@@ -144,13 +157,23 @@ class MacroCalls:
         )
         return replace(rule, attrs=attrs, expansion=expansion, compiled=False)
 
+    def _as_handed_on(self, held: Attribute, deps: set[str]) -> Attribute:
+        """An entry that the macro drops or rewrites is not what it looks like, and is left be."""
+        changed = tuple(text for text in held.values if self._label(text) not in deps)
+        if not changed:
+            return held
+        lines = (0 if x in changed else n for x, n in zip(held.values, held.lines, strict=True))
+        return replace(held, lines=tuple(lines), conditional=held.conditional + changed)
+
     def _carry_over(
         self, attrs: dict[str, Attribute], main: PythonRule, group: Group, is_whole: bool
     ) -> None:
         line, given = main.declared.line, [x.declared.kwargs for x in group]
-        for attr in _OF_MAIN_RULE + _OF_ANY_RULE:
-            holders = given if attr in _OF_ANY_RULE else [main.declared.kwargs]
-            if values := [kwargs[attr] for kwargs in holders if kwargs.get(attr)]:
+        for attr in _OF_MAIN_RULE + _OF_FIRST_RULE + _OF_ANY_RULE:
+            holders = [main.declared.kwargs] + ([] if attr in _OF_MAIN_RULE else given)
+            values = [kwargs[attr] for kwargs in holders if kwargs.get(attr)]
+            values = [x[attr] for x in given if x.get(attr)] if attr in _OF_ANY_RULE else values[:1]
+            if values:
                 real = self._attribute(values if values[1:] else values[0], line)
                 real = _distinct(real) if values[1:] else real
                 attrs[attr] = _merged(attrs.get(attr), real, self._label)
@@ -264,7 +287,7 @@ def _unmarked(held: Attribute) -> Attribute:
 def _wheels_called(held: Attribute, group: Group) -> Iterable[str]:
     """The deps that come from `requirement` calls in the argument itself."""
     names = {normalize(argument) for call in held.calls for argument in call.arguments}
-    deps = (dep for rule in group for dep in rule.deps if label.is_external(dep))
+    deps = (dep for rule in group for dep in rule.deps if names and label.is_external(dep))
     return (dep for dep in deps if label.name_of(dep) in names)
 
 

@@ -50,6 +50,10 @@ class Expansion(Record, frozen=True):
     """The argument that leads to their `deps`; empty if none does."""
     implicit_deps: tuple[str, ...] = ()
     """Their other deps, in full form."""
+    conditional_deps: tuple[str, ...] = ()
+    """Those of the implicit ones that they may also not have."""
+    separate_sources: tuple[str, ...] = ()
+    """Where each file gets a test of its own, those files. They cannot import each other."""
     names: tuple[str, ...] = ()
     """What they are called, with the one to depend on first; empty if just by the rule's name."""
     has_library: bool = False
@@ -66,6 +70,12 @@ class Expansion(Record, frozen=True):
     """True if the macro is just that rule, under another name."""
     call: str = ""
     """For a hidden rule, the name of the call that has `deps_attr`, if that can be edited."""
+    sharers: tuple[str, ...] = ()
+    """The call's other targets that get the same argument as their deps."""
+    has_deps_as_files: bool = False
+    """True if the macro also hands that argument to some rule as inputs or data."""
+    may_drop_deps: bool = False
+    """True if the argument may be left out once it is empty. Only a reading in full tells."""
 
 
 class Rule(Record, frozen=True):

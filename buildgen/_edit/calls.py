@@ -37,7 +37,9 @@ def edit_attribute(call: Brackets, edits: Sequence[AttributeEdit], style: Style)
         if isinstance(change, ExtendHelper) and change.arguments:
             helpers[identifier(change.function)] += change.arguments
     if add or remove or helpers:
-        _change_lists(call, attr, add, remove.difference(add), helpers, style)
+        emptied = _change_lists(call, attr, add, remove.difference(add), helpers, style)
+        if emptied and not any(isinstance(x, ChangeList) and x.stays_if_empty for x in changes):
+            remove_items(call, {emptied}, style.newline)
 
 
 def set_attribute(call: Brackets, attr: str, value: Value | None, style: Style) -> None:
@@ -92,7 +94,8 @@ def _change_lists(
     remove: set[Element],
     helpers: dict[str, list[str]],
     style: Style,
-) -> None:
+) -> Item | None:
+    """Returns the argument if this leaves nothing in it."""
     item = call.argument(attr) or _new_attribute(call, attr, style)
     place = Place(style).of(item, call)
     is_unset = isinstance(item.value, Atom) and item.value.code == "None"
@@ -104,8 +107,7 @@ def _change_lists(
     value.alignment.restore()
     item.value = value.total
     left = [operand for operand, _ in operands(value.total, place)]
-    if len(left) == 1 and left[0] in emptied and _is_bare(item):
-        remove_items(call, {item}, style.newline)
+    return item if len(left) == 1 and left[0] in emptied and _is_bare(item) else None
 
 
 def _is_bare(item: Item) -> bool:

@@ -100,6 +100,8 @@ def _learn_macro_choice(evidence: Evidence, document: Document) -> None:
     rules: list[tuple[object, str]] = []
     for role in ("library", "binary", "test"):
         targets = [t for t in evidence.targets if t.role == role and t.rule.editable]
+        # A macro that makes its targets testonly would not do for the rest.
+        targets = [t for t in targets if role == "test" or not t.macro.testonly]
         if not targets:
             continue
         uses = Counter((target.rule.load, target.rule.symbol) for target in targets)

@@ -33,7 +33,11 @@ class Dangling:
         )
 
     def _find_missing(self, label: str) -> bool:
-        index, label = self._index, self._index.as_declared(label)
+        index = self._index
+        if (call := index.targets.by_label.get(label)) and call.real_labels:
+            is_real = label in call.real_labels
+            return not is_real and self._lacks(self._draft.package(call.package), name_of(label))
+        label = index.as_declared(label)
         if is_external(label) or label in index.targets.by_label or label in self._draft.removed:
             return False
         name, home = name_of(label), package_of(label)
@@ -68,7 +72,8 @@ class Dangling:
 
     def _may_declare(self, package: Package, rule: Rule, name: str) -> bool:
         outputs = (x for attr, held in rule.attrs.items() if "out" in attr for x in held.values)
-        if name in (rule.name, *outputs, *(rule.expansion.names if rule.expansion else ())):
+        names = rule.expansion.names if rule.expansion else ()
+        if name in (*outputs, *(names or [rule.name])):
             return True
         load, symbol = rule.load, rule.symbol
         if rule.expansion and rule.expansion.symbol:

@@ -190,7 +190,11 @@ class Draft:
         if label not in self.new_rules:
             changes = [
                 edits.ChangeList(
-                    self._rule(label).call, attr, _without(add, gone), _without(gone, add)
+                    self._rule(label).call,
+                    attr,
+                    _without(add, gone),
+                    _without(gone, add),
+                    stays_if_empty=bool(gone) and self._needs_empty_argument(label, attr),
                 )
                 for attr, (add, gone) in lists
             ]
@@ -202,6 +206,18 @@ class Draft:
         filled = tuple((attr, value) for attr, value in attrs.items() if value != ())
         before_line = self.package(package_of(label)).closing_line
         return [edits.AddRule(name, self._rule(label).kind, filled, before_line), *others]
+
+    def _needs_empty_argument(self, label: str, attr: str) -> bool:
+        """A macro may require its deps, or put defaults in their place."""
+        rule = self._rule(label)
+        found = rule.expansion
+        if not found or found.is_reexport or attr != found.deps_attr or rule.values(attr):
+            return False
+        package = self.index.packages.in_full(package_of(label))
+        rules = package.rules + package.hidden_rules if package else ()
+        return not any(
+            x.name == rule.name and x.expansion and x.expansion.may_drop_deps for x in rules
+        )
 
     def _rule(self, label: str) -> Rule:
         if target := self.index.targets.by_label.get(label):

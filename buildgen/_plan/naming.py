@@ -35,11 +35,11 @@ class Names:
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
-        self._taken = cache(self._in_use)
+        self.taken = cache(self._in_use)
 
     def claim(self, package: str, name: str, role: Role, *, yielding: bool = False) -> str:
         """`name`, or if that is taken or wanted elsewhere `name_lib`, `name_lib_2` and so on."""
-        taken = self._taken(package)
+        taken = self.taken(package)
         if yielding or name in taken:
             second = name + _SUFFIXES[role]
             numbered = (f"{second}_{n}" if n > 1 else second for n in count(1))

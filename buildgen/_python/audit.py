@@ -23,6 +23,10 @@ _ESCAPED = {"\n": "", "n": "\n", "r": "\n", "t": "\t"}
 _BEFORE_DOCSTRING = re.compile(r"[ \t\f]*+(?:.*;|(?:async|def|class)\b.*:)?[ \t]*+[rRuU]?")
 _STATEMENT_END = re.compile(r"[ \t]*+[\n;#]")
 _LINE_END = re.compile(r"(?<!\\)\n")
+_COMPUTED_IMPORT = re.compile(
+    r"""(?:import_module|__import__)\((?!\s*+(?:name=)?["'][\w.]*+["']\s*+[,)])"""
+)
+_OWN_PACKAGE = re.compile(r"__package__|__spec__|__name__(?! *==)")
 _LONGEST_LINE = 500
 _BETWEEN_PARTS = re.compile(r"[\s\\#]*+[rRbBuUfFtT]{0,2}")
 
@@ -35,7 +39,17 @@ def audit(data: bytes) -> Audit:
     if len(text) > MAX_PARSED_CHARS:
         return Audit(problem, {})
     lines = dict(reversed([*_string_values(text)]))  # so that the first of each stands
-    return Audit(problem, {name: n for value, n in lines.items() for name in _mentions(value)})
+    mentions = {name: n for value, n in lines.items() for name in _mentions(value)}
+    return Audit(problem, dict(_packages_of_computed_names(text, mentions)) | mentions)
+
+
+def _packages_of_computed_names(text: str, mentions: dict[str, int]) -> Iterator[tuple[str, int]]:
+    """A name that is put together at run time may start with any string, or the own package."""
+    calls = list(_COMPUTED_IMPORT.finditer(text))
+    if calls:
+        yield from ((f"{name}.", n) for name, n in mentions.items() if not name.endswith("."))
+    if own := next((x for x in calls if _OWN_PACKAGE.search(text, x.end(), x.end() + 200)), None):
+        yield ".", text.count("\n", 0, own.start()) + 1
 
 
 def _string_values(text: str) -> Iterator[tuple[str, int]]:

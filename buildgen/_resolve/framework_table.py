@@ -42,7 +42,7 @@ class Sign(NamedTuple):
         if any(fits(value, x) for value in clue.values for x in vetoes):
             return None
         if not wanted:
-            return list(clue.values)
+            return [value.rpartition("=")[2] for value in clue.values]
         found = [value for value in clue.values if any(fits(value, x) for x in wanted)]
         return [value.rpartition("=")[2] for value in found] or None
 

@@ -50,7 +50,7 @@ class Macros:
         def tries(_: object) -> bool:
             sources = {"srcs": ("a.py",)} if "srcs" in rule.attrs else {}
             tried = self.tried("", rule.load, rule.symbol, {"name": "a", **sources}, [])
-            return bool(tried and "visibility" in tried.attrs)
+            return bool(tried and "visibility" in tried[0].attrs)
 
         return bool(self._facts.evaluated((rule.load, rule.symbol, "srcs" in rule.attrs), tries))
 
@@ -60,13 +60,14 @@ class Macros:
 
     def tried(
         self, package: str, load: str, symbol: str, attrs: Mapping[str, Value], files: list[str]
-    ) -> Rule | None:
-        """How a call that is yet to be written would expand; None for a macro out of sight."""
+    ) -> tuple[Rule, ...]:
+        """A call that is yet to be written, and then its hidden rules. Empty if out of sight."""
         if not self.is_own(load):
-            return None
+            return ()
         arguments = ", ".join(f"{attr} = {_literal(value)}" for attr, value in attrs.items())
         text = f"load({_literal(load)}, {_literal(symbol)})\n{symbol}({arguments})\n"
-        return next(iter(self._facts.trial(package, text, files).rules), None)
+        found = self._facts.trial(package, text, files)
+        return found.rules and found.rules + found.hidden_rules
 
     def _inferred(self, rule: Rule, policy: Policy) -> Macro:
         found = rule.expansion

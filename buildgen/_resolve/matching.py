@@ -12,7 +12,7 @@ from buildgen._record import Record
 from buildgen._resolve.dep_graph import Dep
 from buildgen._resolve.target_imports import ResolvedImport, TargetImports
 from buildgen._resolve.targets import Target
-from buildgen._workspace.paths import join, parent
+from buildgen._workspace.paths import join, parent, relative
 
 if TYPE_CHECKING:
     from buildgen._resolve.index import Index
@@ -81,7 +81,7 @@ class Matches:
                 if owner in offered:
                     served.setdefault(offered[owner], []).append(item)
                     is_met = True
-            if not (is_met or label in item.owners):
+            if not (is_met or (label in item.owners and not _is_in_another_test(target, item))):
                 self._match_without_owner(match, item, offered)
         return match
 
@@ -139,6 +139,14 @@ class Matches:
         if self._index.graph.deps(label):
             return name_of(label).lower() == name
         return not item.resolution.wheels
+
+
+def _is_in_another_test(target: Target, item: ResolvedImport) -> bool:
+    apart = target.rule.expansion.separate_sources if target.rule.expansion else ()
+    files = item.resolution.files
+    if not (apart and files) or item.path in files:
+        return False
+    return all(relative(path, target.package) in apart for path in (item.path, *files))
 
 
 def _holds_as_data(target: Target, item: ResolvedImport) -> bool:

@@ -59,6 +59,12 @@ class Target(Record, frozen=True):
             self.rule.expansion and self.rule.expansion.has_library
         )
 
+    @property
+    def sharers(self) -> list[str]:
+        """The other targets of its call that an edit to its deps changes too."""
+        names = self.rule.expansion.sharers if self.rule.expansion else ()
+        return [f"//{self.package}:{name}" for name in names]
+
     def borrows(self, path: str) -> bool:
         """Whether its macro gives it this source from elsewhere, as with a shared test runner."""
         return bool(self.rule.expansion) and not is_within(path, self.package)
@@ -129,7 +135,10 @@ class TargetReader:
             for rule in self._packages.hidden_rules(package.name).values():
                 is_new = f"//{package.name}:{rule.name}" not in table.by_label
                 target = self.target(rule, package) if is_new and "srcs" in rule.attrs else None
-                if target and (target.sources or (rule.expansion and target.role == "library")):
+                is_wanted = (
+                    target and rule.expansion and (target.role == "library" or target.absent)
+                )
+                if target and (target.sources or is_wanted):
                     table.add(target)
         return table
 

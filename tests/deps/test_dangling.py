@@ -87,3 +87,24 @@ def test_a_library_that_only_looks_like_a_module_serves_nothing(workspace):
     files = {"util/BUILD": build_file(rule("yaml_tools")), "util/yaml_tools.py": ""}
     workspace.write(app("//util:yaml_tools", "import yaml") | files)
     assert workspace.codes() == ["unresolved-import"]
+
+
+@pytest.mark.parametrize(("source", "attrs"), [("import kit.a", {}), ("", {"srcs": []})])
+def test_the_name_of_a_call_is_no_label_unless_its_macro_uses_it(workspace, source, attrs):
+    macro = """
+        def named(name, **kwargs):
+            native.py_library(name = name + "_py", visibility = ["//visibility:public"], **kwargs)
+    """
+    call = 'load(":m.bzl", "named")\nnamed(name = "a", srcs = ["a.py"])'
+    workspace.write({"kit/m.bzl": macro, "kit/BUILD": call, "kit/a.py": ""})
+    workspace.write(app("//kit:a", source, **attrs)).sync()
+    assert workspace.deps("//app:main") == ["//kit:a_py"]
+
+
+@pytest.mark.parametrize(
+    ("deps", "codes"), [('["//gone"]', ["cannot-edit"]), ('select({":x": ["//gone"]})', [])]
+)
+def test_a_macro_that_always_adds_it_is_an_error(workspace, deps, codes):
+    macro = f'def house(name):\n    native.py_library(name = name, srcs = ["a.py"], deps = {deps})'
+    call = 'load(":m.bzl", "house")\nhouse(name = "a")'
+    assert workspace.write({"m.bzl": macro, "BUILD": call, "a.py": ""}).codes() == codes

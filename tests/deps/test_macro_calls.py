@@ -102,17 +102,6 @@ def test_generated_modules_of_a_package_with_no_python_need_no_policy(workspace,
     assert workspace.deps("//user:b") == ["//app:wire" + "_py" * ("_py" in name)]
 
 
-def test_a_new_target_gets_no_argument_that_its_macro_lacks(workspace):
-    macro = """
-        def house(name, srcs, deps = []):
-            native.py_library(name = name, srcs = srcs, deps = deps)
-    """
-    calling(workspace, macro, 'house(name = "a", srcs = ["a.py"])', a="X = 1", b="X = 1")
-    workspace.write({"user/BUILD": build_file(rule("c")), "user/c.py": "import app.b"}).sync()
-    made = workspace.rules("app")["b"]
-    assert (made["kind"], made["visibility"]) == ("py_library", ["//user:__pkg__"])
-
-
 def test_a_file_that_an_unseen_rule_may_list_is_not_called_in_step(workspace):
     text = 'load("@kit//:kit.bzl", "FILES")\npy_library(name = "a", srcs = FILES)\n'
     workspace.write({"app/BUILD": text, "app/a.py": "import os", "app/__init__.py": ""})
@@ -139,3 +128,171 @@ def test_an_edit_to_a_bzl_file_rereads_only_the_packages_that_load_it(workspace,
     assert workspace.codes() == ["missing-dep"]
     assert read == ["app/BUILD"]
     checked(workspace)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "deps", "left"),
+    [
+        ("deps = []", "deps", None),
+        ("deps = None", "deps or []", None),
+        ("deps", "deps", []),
+        ("deps = None", 'deps + ["//lib:net"]', []),
+        ("**kwargs", 'kwargs.pop("deps")', []),
+        ('deps = ["//lib:net"]', "deps", []),
+    ],
+)
+def test_an_emptied_argument_stays_if_the_macro_needs_it(workspace, parameters, deps, left):
+    macro = f"""
+        def house(name, {parameters}):
+            native.py_library(name = name, srcs = ["a.py"], deps = {deps})
+    """
+    calling(workspace, macro, 'house(name = "a", deps = ["//lib:tax"])', a="X = 1").sync()
+    assert workspace.rules("app")["a"].get("deps") == left
+
+
+@pytest.mark.parametrize(
+    ("parameter", "deps", "is_written"),
+    [
+        ("more = None", "[more] if more else []", False),
+        ("more = []", 'select({":gpu": more, "//conditions:default": []})', False),
+        ("more = []", 'select({":bare": [], "//conditions:default": more})', True),
+        ("more = []", 'select({":gpu": more, ":cpu": more})', True),
+    ],
+)
+def test_only_a_list_that_reaches_the_usual_build_takes_deps(
+    workspace, parameter, deps, is_written
+):
+    macro = f"""
+        def house(name, {parameter}):
+            native.py_library(name = name, srcs = ["a.py"], deps = {deps})
+    """
+    calling(workspace, macro, 'house(name = "a")', a="import lib.tax").sync(status=1 - is_written)
+    assert workspace.attr("//app:a", "more") == ["//lib:tax"] * is_written
+
+
+@pytest.mark.parametrize(
+    ("entry", "rules"),
+    [
+        ("tax", 'library(name, [x if ":" in x else "//lib:" + x for x in deps])'),
+        ("//lib:tax", 'library(name, deps); native.genrule(name = "zip", srcs = deps)'),
+        ("//lib:tax", 'library(name, deps); native.py_test(name = "t", deps = deps, **RUN)'),
+    ],
+)
+def test_a_dep_stays_that_the_macro_has_another_use_for(workspace, entry, rules):
+    macro = f"""
+        RUN = dict(srcs = ["a.py"], env = dict(PLUGINS = "other,lib.tax"))
+
+        def library(name, deps):
+            native.py_library(name = name, srcs = ["a.py"], deps = deps)
+
+        def house(name, deps = []):
+            {rules}
+    """
+    calling(workspace, macro, f'house(name = "a", deps = ["{entry}"])', a="X = 1").sync()
+    assert workspace.deps("//app:a") == [entry]
+
+
+WITH_TEST = """
+def house(name, deps = []):
+    public = ["//visibility:public"]
+    native.py_library(name = name, srcs = [name + ".py"], deps = deps, visibility = public)
+    native.py_test(name = name + "_test", srcs = [name + "_test.py"], deps = deps + MORE + [name])
+
+MORE = []
+"""
+
+
+def test_an_argument_that_two_targets_share_holds_what_either_needs(workspace):
+    calling(workspace, WITH_TEST, 'house(name = "a")', a="import lib.net", a_test="import lib.tax")
+    workspace.sync()
+    assert workspace.deps("//app:a") == ["//lib:net", "//lib:tax"]
+    workspace.write({"app/a.py": "X = 1"}).sync()
+    assert workspace.deps("//app:a") == ["//lib:tax"]
+    assert "//app:a_test keeps it" in workspace.run("explain", "//app:a").stdout
+
+
+@pytest.mark.parametrize(
+    ("more", "sources"),
+    [
+        ('["//lib:tax"]', {"a": "import lib.tax", "a_test": ""}),
+        ("[]", {"a": "", "a_test": "import kit.fake"}),
+        ("[]", {"a": "", "a_test": "import kit.user"}),
+    ],
+    ids=["twice", "testonly", "cycle"],
+)
+def test_a_shared_argument_gets_nothing_that_breaks_the_other_target(workspace, more, sources):
+    kit = build_file(rule("fake", testonly=True), rule("user", "//app:a"))
+    workspace.write({"kit/BUILD": kit, "kit/fake.py": "", "kit/user.py": "import app.a"})
+    macro = WITH_TEST.replace("MORE = []", f"MORE = {more}")
+    before = calling(workspace, macro, 'house(name = "a")', **sources).contents()
+    workspace.sync(status=1)
+    assert (workspace.codes(), workspace.contents()) == (["cannot-edit"], before)
+
+
+def test_an_importer_takes_the_library_that_has_its_file(workspace):
+    macro = """
+        def house(name, srcs, deps = []):
+            for src in srcs:
+                public = ["//visibility:public"]
+                native.py_library(name = src[:-3], srcs = [src], deps = deps, visibility = public)
+    """
+    calling(workspace, macro, 'house(name = "each", srcs = ["a.py", "b.py"])', a="", b="")
+    user = {"user/BUILD": build_file(rule("c", "//app:a")), "user/c.py": "import app.b"}
+    workspace.write(user).sync()
+    assert workspace.deps("//user:c") == ["//app:b"]
+
+
+def test_the_tests_of_one_call_cannot_import_each_other(workspace):
+    macro = """
+        def house(name, srcs, deps = []):
+            for src in srcs:
+                native.py_test(name = src[:-3], srcs = [src], deps = deps)
+    """
+    calls = (
+        'py_library(name = "base", srcs = ["a.py"])',
+        'house(name = "t", srcs = ["a.py", "b.py"])',
+    )
+    calling(workspace, macro, *calls, a="X = 1", b="import app.a").sync()
+    assert workspace.deps("//app:t") == [":base"]
+
+
+@pytest.mark.parametrize(("gone", "code"), [("a_test", "cannot-edit"), ("a", "empty-target")])
+def test_a_call_that_has_lost_one_of_its_files_is_an_error(workspace, gone, code):
+    macro = WITH_TEST.replace("(name, ", "(name, srcs, ").replace('[name + ".py"]', "srcs")
+    calling(workspace, macro, 'house(name = "a", srcs = ["a.py"])', a="", a_test="")
+    workspace.write({f"app/{gone}.py": None}).sync(status=1)
+    assert workspace.codes() == [code]
+
+
+def test_twins_go_with_their_source(workspace):
+    macro = """
+        load("@rules_python//python:defs.bzl", "py_binary", "py_library")
+
+        def house(name, srcs, deps = []):
+            py_library(name = name + "_lib", srcs = srcs, deps = deps)
+            py_binary(name = name, srcs = srcs, deps = [name + "_lib"])
+    """
+    calling(workspace, macro, 'house(name = "a", srcs = ["a.py"])').sync()
+    assert workspace.rules("app") == {}
+
+
+def test_a_call_of_one_kind_says_nothing_of_the_next(workspace):
+    macro = """
+        def house(name, kind, deps = []):
+            if kind == "native":
+                native.cc_library(name = name, srcs = [name + ".cc"])
+            else:
+                native.py_library(name = name, srcs = [name + ".py"], deps = deps)
+    """
+    calls = 'house(name = "a", kind = "native")', 'house(name = "b", kind = "script")'
+    calling(workspace, macro, *calls, b="import lib.tax").sync()
+    assert (list(workspace.rules("app")), workspace.deps("//app:b")) == (["a", "b"], ["//lib:tax"])
+
+
+def test_a_glob_in_data_hides_no_new_file(workspace):
+    macro = """
+        def house(name):
+            native.sh_test(name = name, srcs = ["lint.sh"], data = native.glob(["*.py"]))
+    """
+    calls = 'py_library(name = "a", srcs = ["a.py"])', 'house(name = "lint")'
+    assert calling(workspace, macro, *calls, a="X = 1", b="X = 1").codes() == ["missing-target"]

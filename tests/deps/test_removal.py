@@ -148,3 +148,31 @@ def test_no_import_relies_on_an_unused_dep_for_types(workspace):
         }
     ).sync(status=1)
     assert "//lib:tax" not in workspace.read("mid/BUILD")
+
+
+@pytest.mark.parametrize(
+    ("call", "is_kept"),
+    [
+        ('import_module("." + name, "lib")', True),
+        ('import_module(".".join(["lib", name]))', True),
+        ('import_module(f"{PACKAGE}.{name}")\nPACKAGE = "lib"', True),
+        ('import_module("os")\nWORD = "lib"', False),
+        ('import_module(f"{__package__}.{name}")', False),
+    ],
+)
+def test_a_computed_import_keeps_the_packages_that_strings_name(workspace, call, is_kept):
+    assert stays(workspace, f"from importlib import import_module\n{call}") is is_kept
+
+
+def test_a_computed_import_of_its_own_package_keeps_the_siblings(workspace):
+    source = 'import importlib\nimportlib.import_module(f"{__package__}.{name}")'
+    files = {"lib/BUILD": build_file(rule("main", ":tax"), rule("tax")), "lib/main.py": source}
+    workspace.write(LIBRARY | files).sync()
+    assert workspace.deps("//lib:main") == [":tax"]
+
+
+@pytest.mark.parametrize(
+    "attrs", [{"args": ["--pyargs", "lib.tax"]}, {"env": {"PYTEST_ADDOPTS": "-x -p lib.tax"}}]
+)
+def test_an_argument_or_the_environment_may_name_it(workspace, attrs):
+    assert stays(workspace, kind="py_test", **attrs)

@@ -148,3 +148,10 @@ def test_a_package_named_like_a_library_does_not_declare_it(workspace):
     workspace.write({"fancy_tools/BUILD": build_file(rule("a")), "fancy_tools/a.py": ""})
     importers(workspace, 5, "import fancy", "//fancy_tools:a")
     assert learned(workspace)["ignore_imports"] == ["fancy"]
+
+
+def test_a_macro_for_test_code_is_not_the_rule_for_all_libraries(workspace):
+    macro = "def helper(**kwargs):\n    native.py_library(testonly = True, **kwargs)"
+    load = 'load("//lib:m.bzl", "helper")'
+    importers(library(workspace).write({"lib/m.bzl": macro}), 6, "", before=load, kind="helper")
+    assert "rules" not in learned(workspace).get("generate", {})

@@ -229,4 +229,4 @@ def test_the_argument_that_leads_to_deps(reading):
             deps = reading.real[name]("deps") | reading.real[name]("actual")
             near = {name_of(dep) for dep in deps if package_of(dep) == reading.package.name}
             assert fed & {name, *near}
-        assert fed <= set(names) or not rule.call
+        assert fed <= {*names, *rule.expansion.sharers} or not rule.call

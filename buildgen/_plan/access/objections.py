@@ -49,7 +49,7 @@ class Access:
                 f'Add "//{user.package}:__pkg__" to its visibility, or set '
                 '`visibility.on_violation = "widen"`.'
             )
-            if self._wants_widening(written):
+            if self._wants_widening(written) and not self._draft.scope.is_everything:
                 build_file = self._draft.index.place(written).path
                 remedy = f"Sync {build_file} too, or widen its visibility by hand."
             text = f"it is not visible from //{user.package}"

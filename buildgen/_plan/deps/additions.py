@@ -170,7 +170,7 @@ class Additions:
         is_marked = target.rule.keep or (held and held.keep)
         if is_marked and self._draft.policy(target.package).keep_freezes:
             return Verdict(target, dep, "refuse", _LEFT_ALONE, imports)
-        if obstacle := _obstacle(target, attr):
+        if obstacle := _obstacle(target, attr) or self._harm_to_sharers(target, option):
             text = f"{target.label} needs {dep.written}, but {obstacle}"
             remedy = "Add it by hand at {}:{}.".format(*self._index.place(target.label))
             reason = Reason(text, code="cannot-edit", remedy=remedy)
@@ -178,6 +178,15 @@ class Additions:
         if not self._draft.is_on("missing-dep", target.package):
             return Verdict(target, dep, "refuse", _LEFT_ALONE, imports)
         return Verdict(target, dep, "add", _MISSING, imports)
+
+    def _harm_to_sharers(self, target: Target, option: Option) -> str:
+        index = self._index
+        for other in filter(None, map(index.targets.by_label.get, target.sharers)):
+            has_it = any(x.label == option.label for x in index.graph.deps(other.label))
+            is_cycle = other.label in reachable([option.label], index.matches.needs)
+            if has_it or is_cycle or self._access.objection(other, option.label, option.written):
+                return f"{other.label} gets the same argument, and cannot take that"
+        return ""
 
     def _unresolved(
         self, match: TargetDeps, item: ResolvedImport, additions: list[Verdict]
@@ -223,5 +232,5 @@ def _obstacle(target: Target, attr: str) -> str:
     if not (target.rule.call or (target.rule.expansion and not attr)):
         return "it is not declared by a plain call"
     if not attr:
-        return f"{target.rule.kind} takes no deps for it"
+        return f"no argument of {target.rule.kind} simply adds to its deps"
     return f"its `{attr}` has no plain list" if held and not held.extendable else ""

@@ -24,14 +24,29 @@ def follow_targets(draft: Draft) -> Verdicts:
 def _of(draft: Draft, dangling: Dangling, target: Target) -> Iterator[Verdict]:
     known = draft.index.targets.by_label
     for dep in draft.index.graph.deps(target.label):
-        if dep.label in known or not dep.attr or is_marked_keep(target, dep):
+        named = known.get(dep.label)
+        if (named and not named.real_labels) or is_marked_keep(target, dep):
             continue
-        if dep.label in draft.removed and dep.line and target.rule.call:
+        if not dep.attr:
+            _check_implicit(draft, dangling, target, dep)
+        elif dep.label in draft.removed and dep.line and target.rule.call:
             yield Verdict(target, dep, "remove", _GOES)
         elif dangling.has(target, dep.written):
             yield from _on_missing(draft, target, dep)
     if target.is_umbrella and target.rule.editable:
         yield from _successors(draft, target)
+
+
+def _check_implicit(draft: Draft, dangling: Dangling, target: Target, dep: Dep) -> None:
+    found = target.rule.expansion
+    if not (found and found.is_whole) or dep.written in found.conditional_deps:
+        return
+    if draft.is_on("unused-dep", target.package) and dangling.has(target, dep.written):
+        kind, label = target.rule.kind, short(dep.written)
+        message = f"{kind} gives {target.label} the dep {label}, which does not exist"
+        draft.leave(
+            "cannot-edit", target.label, message, "Correct the macro or its call.", dep.written
+        )
 
 
 def _on_missing(draft: Draft, target: Target, dep: Dep) -> Iterator[Verdict]:
@@ -41,6 +56,8 @@ def _on_missing(draft: Draft, target: Target, dep: Dep) -> Iterator[Verdict]:
     may_go = dep.line and target.rule.call and draft.policy(target.package).remove_deps
     if may_go and not _is_irreplaceable(draft, target, dep):
         yield Verdict(target, dep, "remove", _DOES_NOT_EXIST)
+        if (real := draft.index.targets.real_label(dep.label)) != dep.label and not target.sources:
+            yield _addition(target, real, f"the files of {dep.label}")
     elif dep.element not in target.rule.attrs[dep.attr].conditional:
         message = f"{target.label} depends on {short(dep.written)}, which does not exist"
         remedy = "Correct the label or take it out by hand, or mark it `# keep`."
@@ -66,6 +83,10 @@ def _successors(draft: Draft, umbrella: Target) -> Iterator[Verdict]:
     held = {dep.written for dep in deps if dep.attr != "pyi_deps"}
     moves = {new: dep.label for dep in deps for new in draft.successors.get(dep.label, ())}
     for new in sorted(moves.keys() - held):
-        text = f":{name_of(new)}" if package_of(new) == umbrella.package else short(new)
-        reason = Reason(f"files that leave {moves[new]}", code="missing-dep", subject=text)
-        yield Verdict(umbrella, Dep(new, text, umbrella.macro.deps_attr, 0, new), "add", reason)
+        yield _addition(umbrella, new, f"files that leave {moves[new]}")
+
+
+def _addition(umbrella: Target, label: str, why: str) -> Verdict:
+    text = f":{name_of(label)}" if package_of(label) == umbrella.package else short(label)
+    reason = Reason(why, code="missing-dep", subject=text)
+    return Verdict(umbrella, Dep(label, text, umbrella.macro.deps_attr, 0, label), "add", reason)

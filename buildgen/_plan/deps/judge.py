@@ -39,6 +39,8 @@ class Judge:
         targets = self._index.targets.by_label
         found = self._each_alone(labels)
         if len(found) < len(targets):
+            sharers = {x for label in labels for x in targets[label].sharers if x in targets}
+            found |= self._each_alone(sharers.difference(found))
             region = region_of(self._index, list(filter(is_provisional, chain(*found.values()))))
             found |= self._each_alone(region.difference(found))
         # The order decides which dep of a cycle is refused, so it is that of the workspace.

@@ -147,6 +147,12 @@ def _unknown_sources(case: Case) -> Iterator[Reason]:
         yield Reason(f"{place.path} cannot be read", place)
 
 
+def _used_by_macro(case: Case) -> Iterator[Reason]:
+    rule = case.target.rule
+    if rule.expansion and rule.expansion.has_deps_as_files:
+        yield Reason(f"{rule.kind} also uses its deps as files")
+
+
 def _gathered(case: Case) -> Iterator[Reason]:
     if case.usage.gathers_its_deps:
         yield Reason("the target is there to gather its deps")
@@ -212,6 +218,7 @@ KEEP_REASONS = (
     KeepReason(_imported_despite_policy, "proven"),
     KeepReason(_unknown_dep, "guessed"),
     KeepReason(_unknown_sources, "guessed"),
+    KeepReason(_used_by_macro, "guessed"),
     KeepReason(_gathered, "guessed"),
     KeepReason(_may_serve_unclear_import, "guessed"),
     KeepReason(_may_hold_imported_module, "guessed"),

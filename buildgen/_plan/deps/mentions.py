@@ -1,11 +1,13 @@
 """Tells whether the strings in a target's sources could reach a dep, as lazy loaders do."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from buildgen._findings import Place
 from buildgen._policy.patterns import dotted_prefixes
 from buildgen._python.source import Audit
 from buildgen._resolve.index import Index
+from buildgen._resolve.rule_clues import line_of
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import is_within, parent
 
@@ -16,6 +18,11 @@ class Mentions:
         self._target = target
         lines = ((path, *item) for path in target.sources for item in audits[path].mentions.items())
         found = [(name, Place(path, line)) for path, name, line in lines]
+        for attr in ("args", "env"):
+            words = re.findall(r"[\w.:]+", " ".join(target.rule.values(attr)))
+            found += [
+                (x, Place(target.build_file, line_of(target, attr))) for x in words if "." in x
+            ]
         self._nearby = {(name, parent(at.path)): at for name, at in found}
         self._texts = {name.replace(":", "."): at for name, at in found}
         self._names = {x: at for text, at in self._texts.items() for x in dotted_prefixes(text)}

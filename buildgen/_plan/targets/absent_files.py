@@ -7,7 +7,12 @@ from buildgen._bazel.label import absolute, is_external, package_of, path_of
 from buildgen._bazel.rules import Attribute, Package, Rule
 from buildgen._graph.search import reachable
 from buildgen._guess.labels import is_protoc_output, may_name_output
-from buildgen._guess.rules import generates_files, generates_no_source, is_about_python
+from buildgen._guess.rules import (
+    generates_files,
+    generates_no_source,
+    is_about_python,
+    is_plain_rule,
+)
 from buildgen._plan.draft import Draft
 from buildgen._plan.git_paths import GitPaths
 from buildgen._workspace.paths import basename, is_within, parent
@@ -55,7 +60,10 @@ class Absence:
     def _is_writer(self, package: str, rule: Rule) -> bool:
         if _outputs(rule):
             return True
-        if not rule.load or generates_no_source(rule.symbol):
+        found = rule.expansion
+        if found and found.is_whole and is_plain_rule(found.symbol):
+            return False  # its hidden rules speak for the rest
+        if not rule.load or is_plain_rule(rule.symbol) or generates_no_source(rule.symbol):
             return False
         is_target = f"//{package}:{rule.name}" in self._index.targets.by_label
         is_plain = is_target and is_about_python(rule.symbol)

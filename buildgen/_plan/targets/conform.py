@@ -121,7 +121,7 @@ def _converted(draft: Draft, target: Target, symbol: Symbol) -> Rule:
     rule, srcs = target.rule, target.rule.values("srcs")
     arguments: dict[str, Value] = {"name": rule.name, "srcs": srcs}
     tried = draft.index.macros.tried(target.package, *symbol, arguments, list(srcs))
-    expansion = tried and tried.expansion and replace(tried.expansion, added_attrs=())
+    expansion = replace(x, added_attrs=()) if tried and (x := tried[0].expansion) else None
     attrs = {attr: held for attr, held in rule.attrs.items() if attr in rule.arguments}
     return replace(rule, load=symbol.load, symbol=symbol.name, attrs=attrs, expansion=expansion)
 

@@ -16,6 +16,9 @@ def drop_deleted_files(draft: Draft) -> None:
         if (gone := _deleted_files(draft, absence, target))
     }
     targets = draft.index.targets.by_label
+    for label in [label for label in losses if not targets[label].rule.editable]:
+        for path in losses.pop(label):
+            _report_unlisted(draft, targets[label], path)
     packages = {package_of(x) for x, gone in losses.items() if _is_emptied(targets[x], gone)}
     if packages := {package for package in packages if not draft.is_managed(package)}:
         refill(draft, packages)
@@ -38,7 +41,8 @@ def _is_emptied(target: Target, gone: list[str]) -> bool:
 
 def _deleted_files(draft: Draft, absence: Absence, target: Target) -> list[str]:
     candidates = [*target.absent, *files_in(target, "pyi_srcs")]
-    if not (candidates and draft.may_edit(target)):
+    is_of_call = bool(target.rule.expansion and target.rule.expansion.is_whole)
+    if not (candidates and draft.concerns(target) and (target.rule.editable or is_of_call)):
         return []
     if not draft.is_on("deleted-source", target.package):
         return []
@@ -67,6 +71,12 @@ def _obstacle(draft: Draft, target: Target) -> str:
         return obstacle
     if not listed_files(target).keys() >= set(target.absent):
         return "its `srcs` is not a plain list"
+    if target.rule.expansion:
+        hidden = draft.index.packages.hidden_rules(target.package).values()
+        labels = (f"//{target.package}:{x.name}" for x in hidden if x.line == target.rule.line)
+        for other in filter(None, map(draft.index.targets.by_label.get, labels)):
+            if own := [path for path in other.sources if not other.borrows(path)]:
+                return f"its macro also builds {own[0]}"
     own_stubs = {f"{path}i" for path in target.absent}
     others = [path for path in files_in(target, "pyi_srcs") if path not in own_stubs]
     others += [text for text in target.rule.values("data") if text.endswith((".so", ".pyd"))]
@@ -81,12 +91,17 @@ def _drop(draft: Draft, target: Target, paths: list[str], consequence: str = "")
             place = (draft.index.place(label).path, listed[path][1])
             message = f"{label} lists {path}, which does not exist{consequence}"
             draft.drift("deleted-source", label, message, path, place)
-        elif not _is_meant(target, path):
-            message = f"{label} lists {path}, which does not exist, but not in a plain list"
-            draft.leave("cannot-edit", label, message, "Take it out by hand.", path)
+        else:
+            _report_unlisted(draft, target, path)
     dropped = [path for path in paths if path in listed]
     remove_files(draft, label, dropped)
     draft.deleted.setdefault(label, []).extend(dropped)
+
+
+def _report_unlisted(draft: Draft, target: Target, path: str) -> None:
+    if not _is_meant(target, path):
+        message = f"{target.label} lists {path}, which does not exist, but not in a plain list"
+        draft.leave("cannot-edit", target.label, message, "Take it out by hand.", path)
 
 
 def _is_meant(target: Target, path: str) -> bool:

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Iterator
-from typing import cast
 
 from msgspec.structs import replace
 
@@ -12,6 +11,7 @@ from buildgen._bazel.rules import Rule
 from buildgen._plan.draft import Draft
 from buildgen._plan.naming import Names, preferred_name
 from buildgen._plan.targets.macro_choice import GENERATED_ATTRS, MacroChoice
+from buildgen._plan.targets.macro_fit import MacroFit, declared_names
 from buildgen._plan.targets.sources import add_stubs, spell_files
 from buildgen._policy.schema import Role
 from buildgen._resolve.targets import Target
@@ -61,24 +61,16 @@ class NewRules:
     ) -> Iterator[tuple[Rule, dict[str, Value]]]:
         """The calls that would build these files, best first. A macro may choose its own `srcs`."""
         names = [relative(path, package) for path in files]
+        fit = MacroFit(self._draft, package, role, files, own, self._names.taken(package))
         for symbol, fixed in self._choice.for_new_target(package, files[0], role):
             attrs = own | fixed | {"srcs": own["srcs"]}
             for given in (attrs, {k: v for k, v in attrs.items() if k not in ("srcs", "main")}):
                 tried = self._draft.index.macros.tried(
                     package, *symbol, {"name": name} | given, names
                 )
-                if tried and role == "library" and self._would_be_hidden(tried, package, files):
-                    continue
-                if tried is None or _builds(tried, own, is_blind_ok=given is attrs):
-                    yield tried or Rule(name, "", *symbol, 1, {}), given
-
-    def _would_be_hidden(self, call: Rule, package: str, files: list[str]) -> bool:
-        """Whether another package imports it, and its macro has no way to let that one in."""
-        index, default = self._draft.index, self._draft.package(package).default_visibility
-        if default or call.takes("visibility") or "visibility" in call.attrs:
-            return False
-        importers = (user for path in files for user, _ in index.resolver.importers(path))
-        return any(index.tree.package_of[parent(user)] != package for user in importers)
+                if not tried or fit.accepts(tried, is_blind_ok=given is attrs):
+                    self._names.taken(package).update(declared_names(tried))
+                    yield tried[0] if tried else Rule(name, "", *symbol, 1, {}), given
 
     def is_customised(self, target: Target) -> bool:
         """Whether it has an attribute or a visibility that buildgen would not give it."""
@@ -116,15 +108,3 @@ class NewRules:
         default = self._draft.package(package).default_visibility
         is_wider = default is not None and default.values != (PRIVATE,)
         return (PRIVATE,) if wanted == "minimal" and role == "library" and is_wider else ()
-
-
-def _builds(call: Rule, own: dict[str, Value], *, is_blind_ok: bool) -> bool:
-    """Whether a macro takes the arguments, and hands the sources and some deps to a Python rule."""
-    found = call.expansion
-    if found is None or found.fails:
-        return False
-    if not found.symbol:
-        return is_blind_ok and bool(found.deps_attr) and all(map(call.takes, own))
-    return bool(found.deps_attr) and set(cast(tuple[str, ...], own["srcs"])) <= set(
-        call.values("srcs")
-    )

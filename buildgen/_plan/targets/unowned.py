@@ -129,7 +129,9 @@ class Unowned:
                 for attr, held in rule.attrs.items():
                     if attr not in own:
                         # A glob of a whole package says nothing of any one file in it.
-                        is_sweep = rule.symbol == "filegroup" and not any(held.lines)
+                        paths = (join(package.name, value) for value in held.values)
+                        has_built = any(map(self._index.targets.owners.__contains__, paths))
+                        is_sweep = (rule.symbol == "filegroup" or has_built) and not any(held.lines)
                         texts += [v for v in held.values if "/" in v] if is_sweep else held.values
             found |= {path_of(absolute(t, package.name)) for t in texts if t.endswith(".py")}
         return found

@@ -1,0 +1,106 @@
+"""Tells from its expansion whether a new call of a macro would give a build that works."""
+
+import re
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass
+from typing import cast
+
+from buildgen._bazel.edits import Value
+from buildgen._bazel.label import absolute, is_external, name_of, package_of, path_of
+from buildgen._bazel.rules import Expansion, Rule
+from buildgen._graph.search import reachable
+from buildgen._guess.rules import is_python_target
+from buildgen._plan.draft import Draft
+from buildgen._policy.schema import Role
+from buildgen._workspace.paths import is_within, parent
+
+_LOAD_VISIBILITY = re.compile(r"^visibility\(([^)]*)\)", re.MULTILINE)
+
+
+def declared_names(rules: Sequence[Rule]) -> set[str]:
+    twins = (name for rule in rules if rule.expansion for name in rule.expansion.names)
+    return {*(rule.name for rule in rules), *twins}
+
+
+@dataclass
+class MacroFit:
+    """What a new target asks of its macro."""
+
+    draft: Draft
+    package: str
+    role: Role
+    files: list[str]
+    attrs: Mapping[str, Value]
+    taken: Container[str]
+    """The names in use in the package, with the one that was claimed for this call."""
+
+    def accepts(self, rules: Sequence[Rule], *, is_blind_ok: bool) -> bool:
+        """`rules` are the call and its hidden rules."""
+        call, found = rules[0], rules[0].expansion
+        if found is None or found.fails or not found.deps_attr or not self._may_load(call.load):
+            return False
+        if not found.symbol:
+            return is_blind_ok and all(map(call.takes, self.attrs))
+        names = declared_names(rules)
+        return (
+            set(cast(tuple[str, ...], self.attrs["srcs"])) <= set(call.values("srcs"))
+            and not any(name in self.taken for name in names - {call.name})
+            and not self._wants_other_files(rules, names)
+            and (self.role == "test" or "testonly" in self.attrs or not found.is_testonly)
+            and not self._would_be_hidden(call)
+            and self._may_have_implicit_deps(found, names)
+        )
+
+    def _may_load(self, load: str) -> bool:
+        """By the `visibility()` of its file."""
+        index, load = self.draft.index, self.draft.index.as_declared(load)
+        stated = _LOAD_VISIBILITY.search(index.facts.files.text(path_of(load)))
+        if not stated or package_of(load) == self.package:
+            return True
+        entries = re.findall(r"""["'](.*?)["']""", stated[1])
+        trees = [x[2:].removesuffix("...").rstrip("/") for x in entries if x.endswith("/...")]
+        return (
+            not {"public", f"//{self.package}"}.isdisjoint(entries)
+            or any(is_within(self.package, tree) for tree in trees)
+            or any(x.label == load for x in self.draft.package(self.package).loads)
+        )
+
+    def _wants_other_files(self, rules: Sequence[Rule], names: set[str]) -> bool:
+        """Such as a test of the same name, which may be absent or get a target of its own."""
+        python = (x for x in rules if x.expansion or is_python_target(x.symbol))
+        made = {
+            text for x in rules for attr in x.attrs if attr != "srcs" for text in x.values(attr)
+        }
+        labels = {absolute(text, self.package) for rule in python for text in rule.values("srcs")}
+        return any(
+            label.endswith(".py") and path_of(label) not in self.files
+            for label in labels
+            if package_of(label) == self.package and name_of(label) not in made | names
+        )
+
+    def _importers(self) -> list[str]:
+        importers = self.draft.index.resolver.importers
+        return [user for path in self.files for user, _ in importers(path)]
+
+    def _would_be_hidden(self, call: Rule) -> bool:
+        """Whether another package imports it, and its macro has no way to let that one in."""
+        default = self.draft.package(self.package).default_visibility
+        if default or call.takes("visibility") or "visibility" in call.attrs:
+            return False
+        homes = (self.draft.index.tree.package_of[parent(user)] for user in self._importers())
+        return self.role == "library" and any(home != self.package for home in homes)
+
+    def _may_have_implicit_deps(self, found: Expansion, names: set[str]) -> bool:
+        """Each must be in sight, exist if it is of this package, and not lead to an importer."""
+        index = self.draft.index
+        labels = [label for label in found.implicit_deps if not is_external(label)]
+        for label in labels:
+            if package_of(label) != self.package:
+                if index.sight.is_hidden(label, self.package):
+                    return False
+            elif name_of(label) not in names and not index.packages.rule(label):
+                return False
+        if not labels:
+            return True
+        users = {x for path in self._importers() for x in index.targets.owners.get(path, ())}
+        return users.isdisjoint(reachable(map(index.canonical, labels), index.graph.runtime_deps))
