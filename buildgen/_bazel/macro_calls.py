@@ -114,6 +114,9 @@ class MacroCalls:
     def _as_hidden(self, call: Rule, group: Group, base: Expansion) -> Rule:
         symbol, deps_attr = group[0].declared.symbol, base.deps_attr
         attrs = {x: call.attrs[x] for x in {deps_attr} & {*call.attrs}}
+        own = {self._label(text) for rule in group for text in rule.sources.strings}
+        if base.sharers and (written := call.attrs.get("srcs")):
+            attrs["srcs"] = _part(written, {x for x in written.values if self._label(x) in own})
         rule = Rule(group[0].name, call.kind, *symbol, call.line, attrs, False, call.keep)
         base = replace(base, call=call.name if call.editable and deps_attr else "")
         return self._as_one(rule, group, base, group)
@@ -136,7 +139,8 @@ class MacroCalls:
         names = [x.name for x in sorted(group, key=lambda x: (not _is_library(x), x is not main))]
         names = [rule.name, *names] if alias else names
         deps = [self._sources.local(dep) for member in group for dep in member.deps]
-        known = set(map(self._label, names))
+        self_edges = {own for x in group if (own := self._label(x.name)) in x.deps}
+        known = set(map(self._label, names)) - self_edges
         if held := rule.attrs.get(base.deps_attr):
             if all(member.has_all_deps for member in group):
                 held = attrs[base.deps_attr] = self._as_handed_on(held, set(deps))
@@ -190,6 +194,10 @@ class MacroCalls:
     def _srcs(self, rule: Rule, group: Group, python: Group) -> Attribute | None:
         written = rule.attrs.get("srcs")
         sure = [text for member in group for text in member.sources.strings]
+        if written and len(python) > len(group):
+            of_any = {self._label(x) for member in python for x in member.sources.strings}
+            of_others = of_any.difference(map(self._label, sure))
+            written = _part(written, {x for x in written.values if self._label(x) not in of_others})
         possible = [text for member in group for text in member.sources.possible]
         is_complete = all(member.sources.complete for member in group)
         if written and is_complete and not possible and {*sure} == {*written.values}:
@@ -273,6 +281,15 @@ def _merged(
         complete=written.complete and real.complete,
         conditional=written.conditional + tuple(x for x in real.conditional if x in more),
     )
+
+
+def _part(held: Attribute, values: Container[str]) -> Attribute:
+    """Those entries can be taken out. It is not known where a new one would go."""
+    pairs = [pair for pair in zip(held.values, held.lines, strict=True) if pair[0] in values]
+    if len(pairs) == len(held.values):
+        return held
+    kept, lines = tuple(x for x, _ in pairs), tuple(x for _, x in pairs)
+    return replace(held, values=kept, lines=lines, extendable=False)
 
 
 def _distinct(held: Attribute) -> Attribute:

@@ -27,6 +27,7 @@ class Packages:
         """One whose packages and calls can be changed. What has been read is shared."""
         other = copy(self)
         other.python, other.rules = dict(self.python), cache(other._rules)
+        other.hidden_rules = cache(other._hidden_rules)
         return other
 
     def get(self, name: str) -> Package | None:

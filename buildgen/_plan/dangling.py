@@ -20,11 +20,11 @@ class Dangling:
         self._draft = draft
         self._index = draft.index
         self._git = GitPaths(draft.index)
-        self._is_missing = cache(self._find_missing)
+        self.is_missing = cache(self._find_missing)
 
     def has(self, user: Target, label: str) -> bool:
         """Whether a dep is missing, and not asked for by one who may know of other checkouts."""
-        if not self._is_missing(label) or label in self._draft.references.outside_starlark:
+        if not self.is_missing(label) or label in self._draft.references.outside_starlark:
             return False
         imports = (x for path in user.sources for _, x in self._index.resolver.imports_of(path))
         return not (

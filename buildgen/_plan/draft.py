@@ -80,8 +80,11 @@ class Draft:
         return self.is_open(target.package) and (
             self.scope.is_everything
             or target.label in self.new_rules
-            or self.scope.covers_target(target)
+            or any(map(self.scope.covers_target, self._with_sharers(target)))
         )
+
+    def _with_sharers(self, target: Target) -> list[Target]:
+        return [target, *filter(None, map(self.index.targets.by_label.get, target.sharers))]
 
     def may_edit(self, target: Target) -> bool:
         return target.rule.editable and self.concerns(target)
@@ -116,8 +119,11 @@ class Draft:
         names = Counter(map(basename, self.index.tree.build_files.values()))
         return max(BUILD_NAMES, key=names.__getitem__)
 
-    def add_rule(self, package: str, rule: Rule, attrs: Mapping[str, Value]) -> str:
+    def add_rule(
+        self, package: str, rule: Rule, attrs: Mapping[str, Value], hidden: Iterable[Rule] = ()
+    ) -> str:
         label = f"//{package}:{rule.name}"
+        self.overlay.add_hidden_rules(package, hidden)
         self.new_rules[label] = dict(attrs)
         written = {attr: _attribute(value, 1) for attr, value in attrs.items()}
         self.overlay.put_rule(label, replace(rule, attrs=rule.attrs | written))
@@ -128,6 +134,13 @@ class Draft:
         self.removed.add(label)
         self._lists.pop(label, None)
         self._rule_edits[label] = [edits.RemoveRule(name_of(label))]
+
+    def remove_hidden_target(self, target: Target, srcs: Iterable[str]) -> None:
+        """Its macro declares it for these entries of the call's `srcs`."""
+        edit = edits.ChangeList(target.rule.call, "srcs", remove=tuple(srcs))
+        self.edit_file(target.package, edit)
+        self.overlay.remove_target(target.label)
+        self.removed.add(target.label)
 
     def change_kind(self, label: str, changed: Rule) -> None:
         if changed.kind != self._rule(label).kind:

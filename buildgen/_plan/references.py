@@ -84,6 +84,8 @@ class References:
         if rule.keep or any(held.keep or held.kept for held in rule.attrs.values()):
             return "a comment marks it as kept"
         for use in self._uses(target.label):
+            if self._is_of_same_call(use.user, target):
+                continue
             user = self._index.targets.by_label.get(use.user)
             if user and not self._draft.concerns(user):
                 return f"{use.user} refers to it, and this run may not edit that"
@@ -182,9 +184,15 @@ class References:
         user = self._index.targets.by_label.get(use.user)
         return user is not None and use.attr in user.deps_attrs
 
+    def _is_of_same_call(self, label: str, target: Target) -> bool:
+        """Its macro makes such a reference, as from a `test_suite`, and will stop making it."""
+        is_near = target.rule.expansion and package_of(label) == target.package
+        rule = self._index.packages.rule(label) if is_near else None
+        return rule is not None and rule.line == target.rule.line
+
     def _can_drop(self, user: Target, use: _Use) -> bool:
         held = user.rule.attrs.get(use.attr)
-        if not (held and use.line and user.rule.editable and self._is_dep(use)):
+        if not (held and use.line and user.rule.call and self._is_dep(use)):
             return False
         return not (user.rule.keep or held.keep or use.text in held.kept)
 

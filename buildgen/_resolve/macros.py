@@ -15,6 +15,7 @@ from buildgen._policy.layers import Layer
 from buildgen._policy.schema import Macro, Policy, as_list
 
 _FIRST_WITH_PYI = [1, 1]
+_ANY_PACKAGE = "//any:__pkg__"
 
 
 class Macros:
@@ -53,6 +54,16 @@ class Macros:
             return bool(tried and "visibility" in tried[0].attrs)
 
         return bool(self._facts.evaluated((rule.load, rule.symbol, "srcs" in rule.attrs), tries))
+
+    def hands_on_visibility(self, package: str, call: Rule, name: str) -> bool:
+        """Whether the rule of this name that a call declares gets the call's `visibility`."""
+        srcs = call.values("srcs")
+        attrs: dict[str, Value] = {"name": call.name, "visibility": (_ANY_PACKAGE,)}
+        attrs |= {"srcs": srcs} if "srcs" in call.arguments else {}
+        tried = self.tried(package, call.load, call.symbol, attrs, list(srcs))
+        if not (tried and tried[0].expansion and tried[0].expansion.symbol):
+            return False
+        return any(x.name == name and _ANY_PACKAGE in x.values("visibility") for x in tried)
 
     def is_own(self, load: str) -> bool:
         """Whether a macro is defined in this workspace, so that its calls can be expanded."""

@@ -1,6 +1,7 @@
 """Changes laid over an index, which itself stays as it was read."""
 
 import dataclasses
+from collections.abc import Iterable
 from copy import copy
 from typing import cast
 
@@ -45,7 +46,14 @@ class Overlay:
 
     def remove_rule(self, label: str) -> None:
         del self._rules(package_of(label))[name_of(label)]
+        self.remove_target(label)
+
+    def remove_target(self, label: str) -> None:
         self._targets.remove(label)
+
+    def add_hidden_rules(self, package: str, rules: Iterable[Rule]) -> None:
+        hidden = cast(dict[str, Rule], self._packages.hidden_rules(package))
+        hidden.update((rule.name, rule) for rule in rules)
 
     def remove_stub(self, label: str, stub: str) -> None:
         """A library that loses a `.pyi` file no longer serves the module of that name."""

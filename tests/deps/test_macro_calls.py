@@ -2,18 +2,8 @@
 
 import pytest
 from support.caching import age_all_files, change, checked, record_work
+from support.macro_calls import calling
 from support.workspace import build_file, rule
-
-LIBRARY = {"lib/BUILD": build_file(rule("tax"), rule("net")), "lib/tax.py": "", "lib/net.py": ""}
-
-
-def calling(workspace, macro, *calls, **sources):
-    files = {
-        "tools/BUILD": "",
-        "tools/m.bzl": macro,
-        "app/BUILD": 'load("//tools:m.bzl", "house")\n\n' + "\n".join(calls) + "\n",
-    }
-    return workspace.write(LIBRARY | files | {f"app/{x}.py": text for x, text in sources.items()})
 
 
 def test_a_dep_goes_in_the_parameter_that_leads_to_deps(workspace):
@@ -190,78 +180,6 @@ def test_a_dep_stays_that_the_macro_has_another_use_for(workspace, entry, rules)
     """
     calling(workspace, macro, f'house(name = "a", deps = ["{entry}"])', a="X = 1").sync()
     assert workspace.deps("//app:a") == [entry]
-
-
-WITH_TEST = """
-def house(name, deps = []):
-    public = ["//visibility:public"]
-    native.py_library(name = name, srcs = [name + ".py"], deps = deps, visibility = public)
-    native.py_test(name = name + "_test", srcs = [name + "_test.py"], deps = deps + MORE + [name])
-
-MORE = []
-"""
-
-
-def test_an_argument_that_two_targets_share_holds_what_either_needs(workspace):
-    calling(workspace, WITH_TEST, 'house(name = "a")', a="import lib.net", a_test="import lib.tax")
-    workspace.sync()
-    assert workspace.deps("//app:a") == ["//lib:net", "//lib:tax"]
-    workspace.write({"app/a.py": "X = 1"}).sync()
-    assert workspace.deps("//app:a") == ["//lib:tax"]
-    assert "//app:a_test keeps it" in workspace.run("explain", "//app:a").stdout
-
-
-@pytest.mark.parametrize(
-    ("more", "sources"),
-    [
-        ('["//lib:tax"]', {"a": "import lib.tax", "a_test": ""}),
-        ("[]", {"a": "", "a_test": "import kit.fake"}),
-        ("[]", {"a": "", "a_test": "import kit.user"}),
-    ],
-    ids=["twice", "testonly", "cycle"],
-)
-def test_a_shared_argument_gets_nothing_that_breaks_the_other_target(workspace, more, sources):
-    kit = build_file(rule("fake", testonly=True), rule("user", "//app:a"))
-    workspace.write({"kit/BUILD": kit, "kit/fake.py": "", "kit/user.py": "import app.a"})
-    macro = WITH_TEST.replace("MORE = []", f"MORE = {more}")
-    before = calling(workspace, macro, 'house(name = "a")', **sources).contents()
-    workspace.sync(status=1)
-    assert (workspace.codes(), workspace.contents()) == (["cannot-edit"], before)
-
-
-def test_an_importer_takes_the_library_that_has_its_file(workspace):
-    macro = """
-        def house(name, srcs, deps = []):
-            for src in srcs:
-                public = ["//visibility:public"]
-                native.py_library(name = src[:-3], srcs = [src], deps = deps, visibility = public)
-    """
-    calling(workspace, macro, 'house(name = "each", srcs = ["a.py", "b.py"])', a="", b="")
-    user = {"user/BUILD": build_file(rule("c", "//app:a")), "user/c.py": "import app.b"}
-    workspace.write(user).sync()
-    assert workspace.deps("//user:c") == ["//app:b"]
-
-
-def test_the_tests_of_one_call_cannot_import_each_other(workspace):
-    macro = """
-        def house(name, srcs, deps = []):
-            for src in srcs:
-                native.py_test(name = src[:-3], srcs = [src], deps = deps)
-    """
-    calls = (
-        'py_library(name = "base", srcs = ["a.py"])',
-        'house(name = "t", srcs = ["a.py", "b.py"])',
-    )
-    calling(workspace, macro, *calls, a="X = 1", b="import app.a").sync()
-    assert workspace.deps("//app:t") == [":base"]
-
-
-@pytest.mark.parametrize(("gone", "code"), [("a_test", "cannot-edit"), ("a", "empty-target")])
-def test_a_call_that_has_lost_one_of_its_files_is_an_error(workspace, gone, code):
-    macro = WITH_TEST.replace("(name, ", "(name, srcs, ").replace('[name + ".py"]', "srcs")
-    calling(workspace, macro, 'house(name = "a", srcs = ["a.py"])', a="", a_test="")
-    workspace.write({f"app/{gone}.py": None}).sync(status=1)
-    assert workspace.codes() == [code]
 
 
 def test_twins_go_with_their_source(workspace):

@@ -63,3 +63,26 @@ def test_it_is_passed_over_for_the_sake_of_an_importer(workspace, changes):
     files = {"user/BUILD": build_file(rule("main")), "user/main.py": "import app.new"}
     assert kind_of_new_library(workspace, files, **changes) == "py_library"
     assert workspace.deps("//user:main") == ["//app:new"]
+
+
+@pytest.mark.parametrize(
+    ("name", "deps"),
+    [("name", '["//lib:a"]'), ("name", '["//gone"]'), ('name + "_lib"', "[]")],
+    ids=["itself", "dead", "renamed"],
+)
+def test_a_required_macro_that_would_break_the_build_is_a_finding(workspace, name, deps):
+    macro = f"""
+        def house(name, srcs, deps = []):
+            native.py_library(name = {name}, srcs = srcs, deps = deps + {deps})
+    """
+    policy = """
+        macros = [{ name = "house", load = "//lib:m.bzl", role = "library" }]
+        generate.rules = [{ files = ["a.py"], macro = "house", required = true }]
+    """
+    workspace.write({"lib/m.bzl": macro, "buildgen.toml": policy, "lib/a.py": ""})
+    workspace.write(
+        {"lib/BUILD": build_file(rule("a"), rule("b", ":a")), "lib/b.py": "import lib.a"}
+    )
+    before = workspace.contents()
+    workspace.sync(status=1)
+    assert (workspace.codes(), workspace.contents()) == (["cannot-edit"], before)

@@ -74,8 +74,18 @@ class Access:
         is_ours = label in self._draft.new_rules or self._draft.is_managed(package)
         return is_ours and self._draft.policy(package).visibility.new in ("auto", "minimal")
 
+    def visibility_holder(self, label: str) -> str:
+        """For a twin such as `NAME_lib`, its call, if the argument there decides who sees it."""
+        index = self._index
+        call = index.targets.by_label.get(index.targets.declared_by.get(label, ""))
+        twin = index.packages.rule(label)
+        if not (call and twin) or twin.values("visibility") != call.rule.values("visibility"):
+            return label
+        follows = index.macros.hands_on_visibility(call.package, call.rule, twin.name)
+        return call.label if follows else label
+
     def _may_widen(self, label: str) -> bool:
-        draft, package = self._draft, package_of(label)
+        draft, package, label = self._draft, package_of(label), self.visibility_holder(label)
         rule, target = self._index.packages.rule(label), self._index.targets.by_label.get(label)
         if not (rule and rule.editable and self._wants_widening(label) and draft.is_open(package)):
             return False

@@ -50,9 +50,9 @@ def _viewers(draft: Draft, verdicts: Verdicts, access: Access, followers: set[st
     for verdict in relevant:
         label, package = verdict.dep.written, verdict.target.package
         if verdict.action in ("keep", "add") and package_of(label) != package:
-            found.all.setdefault(label, set()).add(package)
+            found.all.setdefault(draft.index.as_declared(label), set()).add(package)
             if access.is_hidden(label, package):
-                causes = found.shut_out.setdefault(label, {})
+                causes = found.shut_out.setdefault(access.visibility_holder(label), {})
                 causes[package] = causes.get(package) or next(iter(verdict.imports), None)
     return found
 

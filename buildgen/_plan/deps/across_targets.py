@@ -9,9 +9,10 @@ from buildgen._graph.search import Edge
 from buildgen._plan.deps.additions import Additions, laziness
 from buildgen._plan.deps.cycles import closing_cycles, cycle_verdict, cycles_through, gives_way
 from buildgen._plan.deps.keep_reasons import kept_after_parsing
+from buildgen._plan.deps.shared_arguments import kept_for_sharers
 from buildgen._plan.deps.transitive_use import kept_for_transitive_use
 from buildgen._plan.draft import Draft
-from buildgen._plan.verdict import Reason, Verdict, Verdicts
+from buildgen._plan.verdict import Verdict, Verdicts
 from buildgen._resolve.matching import TargetDeps
 from buildgen._workspace.paths import basename, is_within, parent
 
@@ -35,17 +36,6 @@ def _weakness(verdict: Verdict) -> tuple[int, bool]:
         return 0, True
     inits = (x for x in item.resolution.files if basename(x) == "__init__.py")
     return laziness(item), any(is_within(item.path, parent(init)) for init in inits)
-
-
-def _kept_for_sharers(unused: dict[Edge, Verdict], leaving: set[Edge]) -> dict[Edge, Verdict]:
-    """An entry of an argument that feeds several targets goes only if all of them let it."""
-    kept = {}
-    for user, dep in leaving:
-        verdict = unused[user, dep]
-        if needy := [x for x in verdict.target.sharers if (x, dep) not in leaving]:
-            reason = Reason(f"{needy[0]} keeps it, and gets its deps from the same argument")
-            kept[user, dep] = replace(verdict, action="keep", reason=reason)
-    return kept
 
 
 def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) -> None:
@@ -87,7 +77,7 @@ def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) 
             kept |= kept_for_run_time(
                 index, remaining, index.graph.changed(gone, (x.edge for x in accepted))
             )
-        kept |= _kept_for_sharers(unused, unused.keys() - kept.keys())
+        kept |= kept_for_sharers(draft, unused, unused.keys() - kept.keys())
         if not any(user in cycles and dep in cycles for user, dep in kept.keys() & in_question):
             break
         last_refused = refused

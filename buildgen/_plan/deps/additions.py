@@ -9,6 +9,7 @@ from buildgen._graph.reach import Demand
 from buildgen._graph.search import reachable
 from buildgen._plan.access.objections import Access
 from buildgen._plan.deps.choice import Choice, Option
+from buildgen._plan.deps.shared_arguments import harmed_sharer
 from buildgen._plan.deps.unresolved import unresolved_reason
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import NO_DEP, Reason, Verdict, Verdicts
@@ -170,23 +171,22 @@ class Additions:
         is_marked = target.rule.keep or (held and held.keep)
         if is_marked and self._draft.policy(target.package).keep_freezes:
             return Verdict(target, dep, "refuse", _LEFT_ALONE, imports)
-        if obstacle := _obstacle(target, attr) or self._harm_to_sharers(target, option):
+        if obstacle := _obstacle(target, attr):
             text = f"{target.label} needs {dep.written}, but {obstacle}"
             remedy = "Add it by hand at {}:{}.".format(*self._index.place(target.label))
             reason = Reason(text, code="cannot-edit", remedy=remedy)
             return Verdict(target, dep, "refuse", reason, imports)
+        if other := harmed_sharer(self._index, self._access, target, dep.label, dep.written):
+            reason = Reason(
+                f"{target.label} needs {dep.written}, but {other} gets the same argument, "
+                "and cannot take that",
+                code=None if imports[0].is_implied else "cannot-edit",
+                remedy=f"Give each its own argument in {target.rule.kind}, or move the import.",
+            )
+            return Verdict(target, dep, "refuse", reason, imports)
         if not self._draft.is_on("missing-dep", target.package):
             return Verdict(target, dep, "refuse", _LEFT_ALONE, imports)
         return Verdict(target, dep, "add", _MISSING, imports)
-
-    def _harm_to_sharers(self, target: Target, option: Option) -> str:
-        index = self._index
-        for other in filter(None, map(index.targets.by_label.get, target.sharers)):
-            has_it = any(x.label == option.label for x in index.graph.deps(other.label))
-            is_cycle = other.label in reachable([option.label], index.matches.needs)
-            if has_it or is_cycle or self._access.objection(other, option.label, option.written):
-                return f"{other.label} gets the same argument, and cannot take that"
-        return ""
 
     def _unresolved(
         self, match: TargetDeps, item: ResolvedImport, additions: list[Verdict]

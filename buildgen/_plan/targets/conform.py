@@ -5,10 +5,11 @@ from collections import Counter
 from msgspec.structs import replace
 
 from buildgen._bazel.edits import Value
-from buildgen._bazel.label import absolute, package_of
+from buildgen._bazel.label import absolute, package_of, short
 from buildgen._bazel.rules import Attribute, Rule
 from buildgen._plan.draft import Draft
 from buildgen._plan.targets.macro_choice import MacroChoice, Symbol, as_values, loads_of
+from buildgen._plan.targets.macro_fit import unfit_dep
 from buildgen._plan.targets.new_rules import imports_entry
 from buildgen._plan.targets.sources import add_stubs, is_out_of_reach, listed_files, spell_files
 from buildgen._policy.schema import GenerateRule, Macro, Policy
@@ -107,6 +108,11 @@ def _obstacle(draft: Draft, target: Target, symbol: Symbol) -> str:
         return f"{target.rule.kind} chooses its sources"
     rule = _converted(draft, target, symbol)
     macro = draft.index.macros.of(rule, draft.policy(target.package))
+    if dep := unfit_dep(draft, target.package, [rule], {target.label}):
+        return f"that adds the dep {short(dep)}, which it cannot have"
+    names = rule.expansion.names if rule.expansion else ()
+    if names and rule.name not in names and draft.index.graph.dependents.get(target.label):
+        return f"that calls it {names[0]}, and others depend on it"
     for attr in sorted(rule.attrs.keys() - {*_misfits(target.macro, macro), "strict_deps"}):
         if not rule.takes(attr):
             return f"that takes no `{attr}`"

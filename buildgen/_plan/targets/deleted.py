@@ -16,9 +16,7 @@ def drop_deleted_files(draft: Draft) -> None:
         if (gone := _deleted_files(draft, absence, target))
     }
     targets = draft.index.targets.by_label
-    for label in [label for label in losses if not targets[label].rule.editable]:
-        for path in losses.pop(label):
-            _report_unlisted(draft, targets[label], path)
+    hidden = [(targets[x], losses.pop(x)) for x in list(losses) if not targets[x].rule.editable]
     packages = {package_of(x) for x, gone in losses.items() if _is_emptied(targets[x], gone)}
     if packages := {package for package in packages if not draft.is_managed(package)}:
         refill(draft, packages)
@@ -32,6 +30,27 @@ def drop_deleted_files(draft: Draft) -> None:
         else:
             _drop(draft, target, gone)
     _remove_emptied(draft, emptied)
+    calls_gone = {(x.package, x.rule.line) for x in emptied if x.label in draft.removed}
+    for target, gone in hidden:
+        if (target.package, target.rule.line) not in calls_gone:
+            _drop_from_call(draft, target, gone)
+
+
+def _drop_from_call(draft: Draft, target: Target, gone: list[str]) -> None:
+    """For a target that a macro declares beside the one that its call stands for."""
+    listed = listed_files(target) if target.rule.call else {}
+    call = draft.index.packages.rules(target.package).get(target.rule.call)
+    if not listed.keys() >= set(gone):
+        for path in gone:
+            _report_unlisted(draft, target, path)
+    elif not _is_emptied(target, gone):
+        _drop(draft, target, gone)
+    elif call and any(call.attrs["srcs"].lines) and not draft.references.obstacle(target):
+        for path in gone:
+            _report_deleted(draft, target, path, listed[path][1], ", so the target goes")
+        draft.remove_hidden_target(target, (listed[path][0] for path in gone))
+    else:
+        _report_stuck(draft, target, "all its sources", f"{target.rule.kind} declares it")
 
 
 def _is_emptied(target: Target, gone: list[str]) -> bool:
@@ -88,14 +107,17 @@ def _drop(draft: Draft, target: Target, paths: list[str], consequence: str = "")
     listed = listed_files(target) | listed_files(target, "pyi_srcs")
     for path in paths:
         if path in listed:
-            place = (draft.index.place(label).path, listed[path][1])
-            message = f"{label} lists {path}, which does not exist{consequence}"
-            draft.drift("deleted-source", label, message, path, place)
+            _report_deleted(draft, target, path, listed[path][1], consequence)
         else:
             _report_unlisted(draft, target, path)
     dropped = [path for path in paths if path in listed]
     remove_files(draft, label, dropped)
     draft.deleted.setdefault(label, []).extend(dropped)
+
+
+def _report_deleted(draft: Draft, target: Target, path: str, line: int, consequence: str) -> None:
+    message = f"{target.label} lists {path}, which does not exist{consequence}"
+    draft.drift("deleted-source", target.label, message, path, (target.build_file, line))
 
 
 def _report_unlisted(draft: Draft, target: Target, path: str) -> None:

@@ -1,8 +1,9 @@
 """Tells from its expansion whether a new call of a macro would give a build that works."""
 
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence, Set
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import cast
 
 from buildgen._bazel.edits import Value
@@ -10,6 +11,7 @@ from buildgen._bazel.label import absolute, is_external, name_of, package_of, pa
 from buildgen._bazel.rules import Expansion, Rule
 from buildgen._graph.search import reachable
 from buildgen._guess.rules import is_python_target
+from buildgen._plan.dangling import Dangling
 from buildgen._plan.draft import Draft
 from buildgen._policy.schema import Role
 from buildgen._workspace.paths import is_within, parent
@@ -47,8 +49,9 @@ class MacroFit:
             and not any(name in self.taken for name in names - {call.name})
             and not self._wants_other_files(rules, names)
             and (self.role == "test" or "testonly" in self.attrs or not found.is_testonly)
-            and not self._would_be_hidden(call)
-            and self._may_have_implicit_deps(found, names)
+            and not self._would_be_second_library(found)
+            and not self._would_be_hidden(rules, (found.names or [call.name])[0])
+            and not unfit_dep(self.draft, self.package, rules, self._users())
         )
 
     def _may_load(self, load: str) -> bool:
@@ -82,25 +85,35 @@ class MacroFit:
         importers = self.draft.index.resolver.importers
         return [user for path in self.files for user, _ in importers(path)]
 
-    def _would_be_hidden(self, call: Rule) -> bool:
-        """Whether another package imports it, and its macro has no way to let that one in."""
-        default = self.draft.package(self.package).default_visibility
-        if default or call.takes("visibility") or "visibility" in call.attrs:
-            return False
-        homes = (self.draft.index.tree.package_of[parent(user)] for user in self._importers())
-        return self.role == "library" and any(home != self.package for home in homes)
+    def _users(self) -> set[str]:
+        owners = self.draft.index.targets.owners
+        return {label for path in self._importers() for label in owners.get(path, ())}
 
-    def _may_have_implicit_deps(self, found: Expansion, names: set[str]) -> bool:
-        """Each must be in sight, exist if it is of this package, and not lead to an importer."""
-        index = self.draft.index
-        labels = [label for label in found.implicit_deps if not is_external(label)]
-        for label in labels:
-            if package_of(label) != self.package:
-                if index.sight.is_hidden(label, self.package):
-                    return False
-            elif name_of(label) not in names and not index.packages.rule(label):
-                return False
-        if not labels:
-            return True
-        users = {x for path in self._importers() for x in index.targets.owners.get(path, ())}
-        return users.isdisjoint(reachable(map(index.canonical, labels), index.graph.runtime_deps))
+    def _would_be_second_library(self, found: Expansion) -> bool:
+        owners = (x for path in self.files for x in self.draft.index.targets.owning(path))
+        return self.role != "library" and found.has_library and any(x.has_library for x in owners)
+
+    def _would_be_hidden(self, rules: Sequence[Rule], name: str) -> bool:
+        """Whether another package imports it, and its macro has no way to let that one in."""
+        index, default = self.draft.index, self.draft.package(self.package).default_visibility
+        if self.role != "library" or default:
+            return False
+        if any(rule.name == name and "visibility" in rule.attrs for rule in rules):
+            return False
+        homes = {index.tree.package_of[parent(user)] for user in self._importers()}
+        is_shared = bool(homes - {self.package})
+        return is_shared and not index.macros.hands_on_visibility(self.package, rules[0], name)
+
+
+def unfit_dep(draft: Draft, package: str, rules: Sequence[Rule], users: Set[str]) -> str:
+    """A dep of a new call's macro that is missing, out of sight, or leads to one of `users`."""
+    index, found, own = draft.index, rules[0].expansion, declared_names(rules)
+    sure = [x for x in found.implicit_deps if x not in found.conditional_deps] if found else []
+    for label in filterfalse(is_external, sure):
+        if package_of(label) == package and name_of(label) in own - {rules[0].name}:
+            continue
+        if Dangling(draft).is_missing(label) or index.sight.is_hidden(label, package):
+            return label
+        if not users.isdisjoint(reachable([index.canonical(label)], index.graph.runtime_deps)):
+            return label
+    return ""

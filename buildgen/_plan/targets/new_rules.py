@@ -47,9 +47,9 @@ class NewRules:
         name = self._names.claim(package, name, role, yielding=is_tests_name)
         own = self._own_attrs(package, role, files, name, testonly)
         own["srcs"] = spell_files(draft, package, files)
-        rule, attrs = next(self._calls(package, name, role, files, own))
+        (rule, *hidden), attrs = next(self._calls(package, name, role, files, own))
         rule = replace(rule, kind=draft.loads.name(package, rule.load, rule.symbol))
-        label = draft.add_rule(package, rule, attrs)
+        label = draft.add_rule(package, rule, attrs, hidden)
         add_stubs(draft, label, files)
         for path in files:
             draft.drift(
@@ -58,7 +58,7 @@ class NewRules:
 
     def _calls(
         self, package: str, name: str, role: Role, files: list[str], own: dict[str, Value]
-    ) -> Iterator[tuple[Rule, dict[str, Value]]]:
+    ) -> Iterator[tuple[tuple[Rule, ...], dict[str, Value]]]:
         """The calls that would build these files, best first. A macro may choose its own `srcs`."""
         names = [relative(path, package) for path in files]
         fit = MacroFit(self._draft, package, role, files, own, self._names.taken(package))
@@ -70,7 +70,7 @@ class NewRules:
                 )
                 if not tried or fit.accepts(tried, is_blind_ok=given is attrs):
                     self._names.taken(package).update(declared_names(tried))
-                    yield tried[0] if tried else Rule(name, "", *symbol, 1, {}), given
+                    yield tried or (Rule(name, "", *symbol, 1, {}),), given
 
     def is_customised(self, target: Target) -> bool:
         """Whether it has an attribute or a visibility that buildgen would not give it."""

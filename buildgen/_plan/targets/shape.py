@@ -35,11 +35,14 @@ def _lacking(draft: Draft, roles: Roles, files: list[str], role: Role) -> list[s
     """The files that need a target in this role. A script or test that is imported needs two."""
 
     def lacks(path: str) -> bool:
-        held = {owner.role for owner in draft.index.targets.owning(path)}
+        owners = draft.index.targets.owning(path)
+        held = {owner.role for owner in owners}
         if role != "library":
             return held <= {"library"} and roles.of(path) == role
         is_new = not held and roles.of(path) == role
-        return role not in held and (is_new or roles.is_imported(path))
+        return not any(owner.has_library for owner in owners) and (
+            is_new or roles.is_imported(path)
+        )
 
     return list(filter(lacks, files))
 
