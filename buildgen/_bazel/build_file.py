@@ -81,7 +81,7 @@ class BuildFile:
             rules=tuple(frozen(r) if r.name in self._shared_names else r for r in self._rules),
             loads=tuple(Load(name, *symbol) for name, symbol in evaluation.module.loads.items()),
             default_visibility=self._defaults.get("default_visibility"),
-            default_testonly=self._macro_calls.default_testonly,
+            default_testonly=self._macro_calls.groups.default_testonly,
             managed=reader.comments.managed,
             exports=tuple(self._exports),
             globs=tuple(evaluation.globs.patterns),
@@ -108,7 +108,9 @@ class BuildFile:
                 rest = [] if held.complete else [UNKNOWN]
                 self._evaluation.default_visibility = [*held.values, *rest]
             testonly = self._defaults.get("default_testonly")
-            self._macro_calls.default_testonly = bool(testonly and testonly.values == ("True",))
+            self._macro_calls.groups.default_testonly = bool(
+                testonly and testonly.values == ("True",)
+            )
 
     def _add(self, rule: Rule, call: StatementCall) -> None:
         is_macro = rule.load and not label.is_external(self._sources.local(rule.load))

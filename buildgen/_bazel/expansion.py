@@ -9,7 +9,13 @@ from typing import NamedTuple
 from buildgen._bazel.definitions import named_parameters, parameters_of
 from buildgen._bazel.evaluation import Declared, Evaluation, Outcome
 from buildgen._bazel.label import absolute
-from buildgen._guess.rules import bundles_files, is_about_python, is_python_target, may_hold_deps
+from buildgen._guess.rules import (
+    bundles_files,
+    is_about_python,
+    is_library,
+    is_python_target,
+    may_hold_deps,
+)
 from buildgen._starlark.operators import add
 from buildgen._starlark.values import UNKNOWN, Contents, Keywords, Opaque, Value
 from buildgen._wheel_name import normalize
@@ -35,6 +41,10 @@ class PythonRule(NamedTuple):
     """False if it may have others than `deps`."""
     sure_deps: list[str]
     """Those of them, as given, that stand under no condition."""
+
+    @property
+    def is_library(self) -> bool:
+        return is_library(self.declared.symbol.name)
 
 
 class Expanded(NamedTuple):

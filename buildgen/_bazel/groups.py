@@ -7,7 +7,6 @@ They part only where a library has other files than the rest.
 from buildgen._bazel import label
 from buildgen._bazel.expansion import PythonRule
 from buildgen._bazel.rules import Rule
-from buildgen._guess.rules import is_library
 
 Group = list[PythonRule]
 Key = tuple[str, str]
@@ -43,7 +42,7 @@ def grouped(rules: Group, call_name: str) -> dict[Key, Group]:
 def _by_sources(group: Group) -> list[Group]:
     """Others depend on a library for its own files, so rules with other files stand apart."""
     own = [_own_files(rule) for rule in group]
-    libraries = (n for n, rule in enumerate(group) if is_library(rule.declared.symbol.name))
+    libraries = (n for n, rule in enumerate(group) if rule.is_library)
     if not any(own[n] for n in libraries):
         return [group]
     parts: list[tuple[set[str], Group]] = []
@@ -59,7 +58,7 @@ def _by_sources(group: Group) -> list[Group]:
 def separate_sources(group: Group) -> tuple[str, ...]:
     """The files that only some of its tests or binaries have."""
     own = [held for rule in group if (held := _own_files(rule))] if group[1:] else []
-    if not own or any(is_library(rule.declared.symbol.name) for rule in group):
+    if not own or any(rule.is_library for rule in group):
         return ()
     return tuple(sorted(set.union(*own) - set.intersection(*own)))
 
