@@ -1,6 +1,6 @@
 """The modules that are loaded for a target by a framework or by its doctests."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -40,13 +40,25 @@ class Frameworks:
         self.uses = Uses(index)
         self.provider = cache(self._provider)
         self._signs_by_owner = cache(self._find_signs_by_owner)
+        self._weak_loads = cache(self._find_weak_loads)
 
-    def loads(self, target: Target, dep: str = "") -> list[Load]:
-        """With a `dep`, the sources are also searched for every weak sign that could lead to it."""
-        found, sought = [], None
-        if dep:
-            by_owner = self._signs_by_owner(target.package)
-            sought = Signs([*by_owner.get("", ()), *by_owner.get(dep, ())])
+    def loads_of_dep(self, target: Target, dep: str) -> Sequence[Load]:
+        """The sources are also searched for every weak sign that could lead to the dep."""
+        has_own_signs = dep in self._signs_by_owner(target.package)
+        return self._weak_loads(target.label, dep if has_own_signs else "").get(dep, ())
+
+    def _find_weak_loads(self, label: str, dep: str) -> dict[str, list[Load]]:
+        target = self._index.targets.by_label[label]
+        by_owner = self._signs_by_owner(target.package)
+        sought = Signs(sign for key in dict.fromkeys(["", dep]) for sign in by_owner.get(key, ()))
+        found: dict[str, list[Load]] = {}
+        for load in self.loads(target, sought):
+            for owner in load.owners:
+                found.setdefault(owner, []).append(load)
+        return found
+
+    def loads(self, target: Target, sought: Signs | None = None) -> list[Load]:
+        found = []
         for use in self.uses.of(target, sought):
             key = use.sign.pattern if use.sign.kind != "strings" else use.sign.entry.values[0]
             for template in use.sign.entry.loads:

@@ -1,5 +1,6 @@
 """Keeps the unused deps that may be loaded at run time: silently, or as unsure."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property, partial
 from typing import NamedTuple
@@ -61,10 +62,12 @@ class _Signs:
         self._targets = index.targets.by_label
         self._frameworks = index.matches.imports.frameworks
         self._users_of = cache(self._find_users)
+        self._in_doctests = cache(self._find_in_doctests)
+        self._runners = cache(lambda label: self._frameworks.uses.runners(self._targets[label]))
 
     def of(self, target: Target, label: str) -> list[_Sign]:
         """Those that need no warning come first."""
-        found = [*self._loaded(target, label), *self._in_doctest(target, label)]
+        found = [*self._loaded(target, label), *self._in_doctests(target.label).get(label, ())]
         if wheel := self._index.wheels.parse(label):
             found += self._plugin(target, wheel)
         for path in self._targets[label].sources if label in self._targets else ():
@@ -72,8 +75,8 @@ class _Signs:
         return sorted((x for x in found if x.goals), key=lambda x: bool(x.reason.code))
 
     def _loaded(self, target: Target, label: str) -> Iterator[_Sign]:
-        for load in self._frameworks.loads(target, label):
-            if label in load.owners and load.policy_key:
+        for load in self._frameworks.loads_of_dep(target, label):
+            if load.policy_key:
                 text = f"a framework may load {load.resolution.module}"
                 yield _Sign(Reason(text, load.place, load.policy_key), (target.label,))
         # People often hang what a framework loads on the binary or test that starts it.
@@ -86,7 +89,7 @@ class _Signs:
             for pattern in (x for x in entry.plugins if fits(wheel.name, normalize(x))):
                 for name in as_list(entry.name):
                     reason = _unsure(f"{name} may load it", policy_key=pattern)
-                    is_user = name in self._frameworks.uses.runners(target)
+                    is_user = name in self._runners(target.label)
                     yield _Sign(
                         reason, (target.label,) if is_user else self._users_of(name, target.package)
                     )
@@ -105,20 +108,24 @@ class _Signs:
             if scanned_from and (starts_it or is_within(target.package, scanned_from)):
                 yield _Sign(reason, self._users_of(name, target.package))
 
-    def _in_doctest(self, target: Target, label: str) -> Iterator[_Sign]:
-        """With nothing in the workspace to run them, examples are only prose."""
+    def _find_in_doctests(self, label: str) -> dict[str, list[_Sign]]:
+        """By dep. With nothing in the workspace to run them, examples are only prose."""
         frameworks, text = self._frameworks, "a doctest that may be run imports it"
-        is_runner = frameworks.may_run_doctests(target)
-        below = reachable([target.label], self._may_lead_to) if is_runner else []
-        for user in filter(self._targets.__contains__, below or [target.label]):
+        is_runner = frameworks.may_run_doctests(self._targets[label])
+        below = reachable([label], self._may_lead_to) if is_runner else [label]
+        found: dict[str, list[_Sign]] = defaultdict(list)
+        for user in filter(self._targets.__contains__, below):
             for path in self._targets[user].sources + self._texts(self._targets[user]):
-                if user == label and frameworks.has_examples(path):
-                    yield _Sign(Reason("it has doctests to run", Place(path, 1)), (target.label,))
-                for load in (x for x in frameworks.examples(path) if label in x.owners):
-                    if is_runner or user in self._below_doctest_runners:
-                        yield _Sign(Reason(text, load.place), (user,))
-                    elif self._below_doctest_runners:
-                        yield _Sign(_unsure(text, load.place), (user,))
+                if frameworks.has_examples(path):
+                    found[user].append(
+                        _Sign(Reason("it has doctests to run", Place(path, 1)), (label,))
+                    )
+                for load in frameworks.examples(path):
+                    is_run = is_runner or user in self._below_doctest_runners
+                    reason = Reason(text, load.place) if is_run else _unsure(text, load.place)
+                    for owner in load.owners if is_run or self._below_doctest_runners else ():
+                        found[owner].append(_Sign(reason, (user,)))
+        return found
 
     def _texts(self, target: Target) -> tuple[str, ...]:
         """The files in its `data` that may hold examples."""

@@ -127,12 +127,12 @@ class Unowned:
                 is_target = f"//{package.name}:{rule.name}" in self._index.targets.by_label
                 own = ("srcs", "deps") if is_target else ()
                 for attr, held in rule.attrs.items():
-                    if attr not in own:
+                    if attr not in own and (files := [x for x in held.values if x.endswith(".py")]):
                         # A glob of a whole package says nothing of any one file in it.
-                        paths = (join(package.name, value) for value in held.values)
+                        paths = (join(package.name, file) for file in files)
                         has_built = any(map(self._index.targets.owners.__contains__, paths))
                         is_sweep = (rule.symbol == "filegroup" or has_built) and not any(held.lines)
-                        texts += [v for v in held.values if "/" in v] if is_sweep else held.values
+                        texts += [file for file in files if "/" in file] if is_sweep else files
             found |= {path_of(absolute(t, package.name)) for t in texts if t.endswith(".py")}
         return found
 
