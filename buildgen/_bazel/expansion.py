@@ -136,14 +136,16 @@ class Expander:
     def _arrives(self, parameter: str, deps: Contents, outcome: Outcome) -> bool:
         """In the default build. Only `deps` is trusted with what cannot be seen through."""
         marker = MARKER + parameter
-        if marker in deps.strings or marker not in deps.possible:
-            return marker in deps.strings
+        if marker in deps.strings or (parameter == "deps" and marker in deps.possible):
+            return True
+        if marker not in deps.possible:
+            return False
         chosen = []
         for branches in outcome.selects:
             held = {key: Contents(self._evaluation.budget, x) for key, x in branches.items()}
             has = {key: marker in x.strings + x.possible for key, x in held.items()}
             chosen += [has.get(_DEFAULT, all(has.values()))] * any(has.values())
-        return parameter == "deps" or (all(chosen) if chosen else deps.complete)
+        return all(chosen) if chosen else deps.complete
 
     def does_without(self, parameter: str, found: Expanded) -> bool:
         """Whether the call may leave out an argument, and gains no default deps by that."""

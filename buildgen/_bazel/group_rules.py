@@ -12,7 +12,7 @@ from buildgen._bazel.groups import Group, separate_sources
 from buildgen._bazel.label import PRIVATE, absolute, is_external, name_of
 from buildgen._bazel.rules import Attribute, Expansion, Rule
 from buildgen._guess.rules import role_by_name
-from buildgen._starlark.values import UNKNOWN, Opaque, Value
+from buildgen._starlark.values import UNKNOWN, Keywords, Opaque, Value
 from buildgen._wheel_name import normalize
 
 # What else a plan reads of a Python rule.
@@ -93,10 +93,7 @@ class GroupReader:
     ) -> None:
         line, given = main.declared.line, [x.declared.kwargs for x in group]
         for attr in _OF_MAIN_RULE + _OF_FIRST_RULE + _OF_ANY_RULE:
-            holders = [main.declared.kwargs] + ([] if attr in _OF_MAIN_RULE else given)
-            values = [kwargs[attr] for kwargs in holders if kwargs.get(attr)]
-            values = [x[attr] for x in given if x.get(attr)] if attr in _OF_ANY_RULE else values[:1]
-            if values:
+            if values := _values_that_count(attr, main.declared.kwargs, given):
                 real = self._attribute(values if values[1:] else values[0], line)
                 real = _distinct(real) if values[1:] else real
                 attrs[attr] = _merged(attrs.get(attr), real, self.label)
@@ -160,6 +157,13 @@ class GroupReader:
 
     def label(self, text: str) -> str:
         return absolute(self._sources.local(text), self._evaluation.package)
+
+
+def _values_that_count(attr: str, main: Keywords, given: list[Keywords]) -> list[Value]:
+    if attr in _OF_ANY_RULE:
+        return [kwargs[attr] for kwargs in given if kwargs.get(attr)]
+    holders = [main] if attr in _OF_MAIN_RULE else [main, *given]
+    return [kwargs[attr] for kwargs in holders if kwargs.get(attr)][:1]
 
 
 def _merged(

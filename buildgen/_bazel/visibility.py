@@ -67,7 +67,7 @@ def grants(packages: Packages, entries: Iterable[str], home: str, viewer: str) -
         if group is None or group.kind != "package_group":
             verdict = None
             continue
-        if _lists_package(group.values("packages"), viewer):
+        if lists_package(group.values("packages"), viewer):
             return True
         if not all(attr.complete for attr in group.attrs.values()):
             verdict = None
@@ -81,7 +81,7 @@ def _entries_naming(package: str) -> frozenset[str]:
     return frozenset((PUBLIC, f"//{package}:__pkg__", *subtrees))
 
 
-def _lists_package(specifications: tuple[str, ...], viewer: str) -> bool:
+def lists_package(specifications: tuple[str, ...], viewer: str) -> bool:
     listed, ways = _as_set(specifications), _ways_to_specify(viewer)
     return not listed.isdisjoint(ways) and listed.isdisjoint(_ways_to_specify(viewer, "-"))
 

@@ -80,11 +80,10 @@ class Draft:
         return self.is_open(target.package) and (
             self.scope.is_everything
             or target.label in self.new_rules
-            or any(map(self.scope.covers_target, self._with_sharers(target)))
+            or any(
+                map(self.scope.covers_target, [target, *self.index.targets.sharing_with(target)])
+            )
         )
-
-    def _with_sharers(self, target: Target) -> list[Target]:
-        return [target, *filter(None, map(self.index.targets.by_label.get, target.sharers))]
 
     def may_edit(self, target: Target) -> bool:
         return target.rule.editable and self.concerns(target)

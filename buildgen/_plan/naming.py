@@ -1,9 +1,11 @@
 """Names for new targets."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from itertools import count
 
+from buildgen._bazel.rules import Rule
 from buildgen._plan.draft import Draft
 from buildgen._policy.patterns import filled
 from buildgen._policy.schema import Generate, Role
@@ -30,6 +32,11 @@ def is_named_after(generate: Generate, name: str, path: str) -> bool:
     return name in bases or re.sub(r"_lib(_\d+)?$", "", name) in bases
 
 
+def declared_names(rules: Sequence[Rule]) -> set[str]:
+    twins = (name for rule in rules if rule.expansion for name in rule.expansion.names)
+    return {*(rule.name for rule in rules), *twins}
+
+
 class Names:
     """Hands out target names that are free in their package."""
 
@@ -52,5 +59,4 @@ class Names:
         rules = package.rules + package.hidden_rules
         outputs = (value for rule in rules for value in rule.values("out") + rule.values("outs"))
         entries = (*tree.folders[name], *tree.subfolders.get(name, ()))
-        twins = (name for rule in rules if rule.expansion for name in rule.expansion.names)
-        return {*_RESERVED, *(rule.name for rule in rules), *twins, *outputs, *entries}
+        return {*_RESERVED, *declared_names(rules), *outputs, *entries}

@@ -89,6 +89,10 @@ class Targets:
         target = self.by_label.get(label)
         return target.real_labels[0] if target and target.real_labels else label
 
+    def sharing_with(self, target: Target) -> list[Target]:
+        """Those of its `sharers` that are targets."""
+        return [self.by_label[label] for label in target.sharers if label in self.by_label]
+
     def owning(self, path: str) -> list[Target]:
         return [self.by_label[label] for label in self.owners.get(path, ())]
 

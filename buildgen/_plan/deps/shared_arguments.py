@@ -15,21 +15,20 @@ from buildgen._resolve.targets import Target
 
 def harmed_sharer(index: Index, access: Access, target: Target, label: str, written: str) -> str:
     """A target for which the new dep would be a duplicate, a cycle or not allowed; else empty."""
-    for other in filter(None, map(index.targets.by_label.get, target.sharers)):
+    others = index.targets.sharing_with(target)
+    below = set(reachable([label], partial(_possible_deps, index)) if others else ())
+    for other in others:
         has_it = any(dep.label == label for dep in index.graph.deps(other.label))
-        is_cycle = other.label in reachable([label], partial(_possible_deps, index))
-        if has_it or is_cycle or access.objection(other, label, written):
+        if has_it or other.label in below or access.objection(other, label, written):
             return other.label
     return ""
 
 
 def _possible_deps(index: Index, label: str) -> list[str]:
-    targets = index.targets.by_label
-    users = filter(
-        targets.__contains__, [label, *targets[label].sharers] if label in targets else []
-    )
-    wanted = (x for user in users for item in index.matches.of(user).unmet for x in item.owners)
-    return [*index.graph.edges(label), *wanted]
+    target = index.targets.by_label.get(label)
+    users = [target, *index.targets.sharing_with(target)] if target else []
+    unmet = (item for user in users for item in index.matches.of(user.label).unmet)
+    return [*index.graph.edges(label), *(owner for item in unmet for owner in item.owners)]
 
 
 def kept_for_sharers(

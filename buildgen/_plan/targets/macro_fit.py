@@ -9,19 +9,16 @@ from typing import cast
 from buildgen._bazel.edits import Value
 from buildgen._bazel.label import absolute, is_external, name_of, package_of, path_of
 from buildgen._bazel.rules import Expansion, Rule
+from buildgen._bazel.visibility import lists_package
 from buildgen._graph.search import reachable
 from buildgen._guess.rules import is_python_target
 from buildgen._plan.dangling import Dangling
 from buildgen._plan.draft import Draft
+from buildgen._plan.naming import declared_names
 from buildgen._policy.schema import Role
-from buildgen._workspace.paths import is_within, parent
+from buildgen._workspace.paths import parent
 
 _LOAD_VISIBILITY = re.compile(r"^visibility\(([^)]*)\)", re.MULTILINE)
-
-
-def declared_names(rules: Sequence[Rule]) -> set[str]:
-    twins = (name for rule in rules if rule.expansion for name in rule.expansion.names)
-    return {*(rule.name for rule in rules), *twins}
 
 
 @dataclass
@@ -60,25 +57,21 @@ class MacroFit:
         stated = _LOAD_VISIBILITY.search(index.facts.files.text(path_of(load)))
         if not stated or package_of(load) == self.package:
             return True
-        entries = re.findall(r"""["'](.*?)["']""", stated[1])
-        trees = [x[2:].removesuffix("...").rstrip("/") for x in entries if x.endswith("/...")]
-        return (
-            not {"public", f"//{self.package}"}.isdisjoint(entries)
-            or any(is_within(self.package, tree) for tree in trees)
-            or any(x.label == load for x in self.draft.package(self.package).loads)
-        )
+        specifications = tuple(re.findall(r"""["'](.*?)["']""", stated[1]))
+        is_loaded_here = any(x.label == load for x in self.draft.package(self.package).loads)
+        return is_loaded_here or lists_package(specifications, self.package)
 
     def _wants_other_files(self, rules: Sequence[Rule], names: set[str]) -> bool:
         """Such as a test of the same name, which may be absent or get a target of its own."""
         python = (x for x in rules if x.expansion or is_python_target(x.symbol))
-        made = {
+        made = names | {
             text for x in rules for attr in x.attrs if attr != "srcs" for text in x.values(attr)
         }
         labels = {absolute(text, self.package) for rule in python for text in rule.values("srcs")}
         return any(
             label.endswith(".py") and path_of(label) not in self.files
             for label in labels
-            if package_of(label) == self.package and name_of(label) not in made | names
+            if package_of(label) == self.package and name_of(label) not in made
         )
 
     def _importers(self) -> list[str]:
@@ -107,13 +100,15 @@ class MacroFit:
 
 def unfit_dep(draft: Draft, package: str, rules: Sequence[Rule], users: Set[str]) -> str:
     """A dep of a new call's macro that is missing, out of sight, or leads to one of `users`."""
-    index, found, own = draft.index, rules[0].expansion, declared_names(rules)
+    index, found, dangling = draft.index, rules[0].expansion, Dangling(draft)
+    own = declared_names(rules) - {rules[0].name}
     sure = [x for x in found.implicit_deps if x not in found.conditional_deps] if found else []
     for label in filterfalse(is_external, sure):
-        if package_of(label) == package and name_of(label) in own - {rules[0].name}:
+        if package_of(label) == package and name_of(label) in own:
             continue
-        if Dangling(draft).is_missing(label) or index.sight.is_hidden(label, package):
+        if dangling.is_missing(label) or index.sight.is_hidden(label, package):
             return label
-        if not users.isdisjoint(reachable([index.canonical(label)], index.graph.runtime_deps)):
+        below = reachable([index.canonical(label)], index.graph.runtime_deps) if users else ()
+        if not users.isdisjoint(below):
             return label
     return ""

@@ -9,9 +9,9 @@ from buildgen._bazel.edits import Value
 from buildgen._bazel.label import PRIVATE
 from buildgen._bazel.rules import Rule
 from buildgen._plan.draft import Draft
-from buildgen._plan.naming import Names, preferred_name
+from buildgen._plan.naming import Names, declared_names, preferred_name
 from buildgen._plan.targets.macro_choice import GENERATED_ATTRS, MacroChoice
-from buildgen._plan.targets.macro_fit import MacroFit, declared_names
+from buildgen._plan.targets.macro_fit import MacroFit
 from buildgen._plan.targets.sources import add_stubs, spell_files
 from buildgen._policy.schema import Role
 from buildgen._resolve.targets import Target
