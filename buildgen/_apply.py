@@ -1,63 +1,41 @@
 """Turns the edits of a plan into new BUILD files, in memory or on disk."""
 
-import contextlib
 import errno
 import os
-import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from buildgen._edit.editor import Job, edit_files
+from buildgen._edit.workspace import TRY_AGAIN, edited_files, failure
 from buildgen._errors import BuildgenError
 from buildgen._facts.survey import Survey
 from buildgen._findings import Finding
 from buildgen._plan.plan import Plan
-from buildgen._workspace.root import ROOT_MARKERS
 from buildgen._workspace.transaction import Transaction
 from buildgen._workspace.writing import destination
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_TRY_AGAIN = "Remove the cause, and sync again."
 
 
 class Rewrite(NamedTuple):
-    """One BUILD file before and after. A new one has no `old`."""
+    """One BUILD file before and after. A new one has no `old`, and one that goes no `new`."""
 
     path: str
     old: bytes | None
-    new: bytes
+    new: bytes | None
 
 
 def render(survey: Survey, plan: Plan) -> tuple[list[Rewrite], list[Finding]]:
     """The files as they will be, and a finding for each that cannot be edited."""
-    jobs: dict[str, Job] = {}
-    rewrites, failures = [], []
-    model = b"" if all(map(survey.tree.has_file, plan.edits)) else _model(survey)
-    for path, edits in plan.edits.items():
-        try:
-            jobs[path] = Job(
-                survey.files.read(path) if survey.tree.has_file(path) else None, edits, model
-            )
-        except OSError as error:
-            failures.append(_failure(path, error.strerror, _TRY_AGAIN))
-    edited = edit_files(list(jobs.values()), survey.jobs)
-    for (path, job), new in zip(jobs.items(), edited, strict=True):
-        if isinstance(new, bytes):
-            rewrites.append(Rewrite(path, job.original, new))
-        else:
-            failures.append(_failure(path, new, "Make the change by hand; `check` lists it."))
+    facts = survey.facts.as_if(plan.prepared) if plan.prepared else survey.facts
+    contents, failures = edited_files(facts.tree, facts.files, plan.edits, survey.jobs)
+    rewrites = []
+    for path, new in ({**plan.prepared, **contents}).items():
+        old = survey.files.read(path) if survey.tree.has_file(path) else None
+        if new != old:
+            rewrites.append(Rewrite(path, old, new))
     return rewrites, failures
-
-
-def _model(survey: Survey) -> bytes:
-    """A line whose ending new BUILD files copy."""
-    for path in filter(survey.tree.has_file, (*survey.tree.build_files.values(), *ROOT_MARKERS)):
-        with contextlib.suppress(OSError):
-            if ending := re.search(rb"\r?\n", survey.files.read(path)):
-                return ending[0]
-    return b""
 
 
 def write(survey: Survey, rewrites: list[Rewrite]) -> list[Finding]:
@@ -83,15 +61,15 @@ def _stage(survey: Survey, rewrites: list[Rewrite], transaction: Transaction) ->
             real = destination(survey.root, path)
             if real in shared:
                 raise BuildgenError("several packages share it through a symlink")
-            real_path = real.relative_to(survey.root).as_posix()
+            real_path = path if new is None else real.relative_to(survey.root).as_posix()
             transaction.stage(real_path, new, old)
         except BuildgenError as error:
-            yield _failure(path, error, "Make the change by hand, or add the file to `exclude`.")
+            yield failure(path, error, "Make the change by hand, or add the file to `exclude`.")
         except OSError as error:
             if error.errno in _NO_ROOM:  # leaving this one file out would not help
                 message = f"cannot write {path}: {error.strerror}; nothing was written"
                 raise BuildgenError(message) from error
-            yield _failure(path, error.strerror, _TRY_AGAIN)
+            yield failure(path, error.strerror, TRY_AGAIN)
 
 
 def _shared_build_files(survey: Survey) -> set[Path]:
@@ -102,7 +80,3 @@ def _shared_build_files(survey: Survey) -> set[Path]:
             file = f"{survey.root}/{path}"
             users[os.path.realpath(file) if os.path.islink(file) else os.path.normpath(file)] += 1
     return {Path(file) for file, count in users.items() if count > 1}
-
-
-def _failure(path: str, reason: object, remedy: str) -> Finding:
-    return Finding("write-failed", path, 1, f"this file was not changed: {reason}", remedy=remedy)

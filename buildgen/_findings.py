@@ -10,6 +10,7 @@ Code = Literal[
     "unused-dep",
     "missing-target",
     "deleted-source",
+    "moved-source",
     "regrouped-source",
     "wrong-macro",
     "wrong-attribute",
@@ -62,6 +63,8 @@ class Finding(NamedTuple):
     build_file: str = ""
     """The file in which `sync` fixes this; empty if it cannot."""
     severity: Severity = "error"
+    done: str = ""
+    """For drift, what `sync` says once it has fixed it."""
 
     @property
     def is_drift(self) -> bool:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from buildgen._facts.survey import Settings, Survey
 from buildgen._findings import Finding
+from buildgen._plan.request import Request
 
 if TYPE_CHECKING:
     from buildgen._apply import Rewrite
@@ -35,8 +36,9 @@ def check_workspace(
             return findings
         from buildgen._plan.planner import Planner
 
-        findings = Planner(survey.facts, settings.stage, paths, since).plan().findings
-        if since is None:  # else the answer depends on git too
+        planner = Planner(survey.facts, settings.stage, survey.head, Request(paths, since))
+        findings = planner.plan().findings
+        if planner.is_repeatable:
             survey.memorise(paths, findings)
         return findings
 
@@ -48,7 +50,9 @@ def sync_workspace(
     settings: Settings = _DEFAULTS,
     *,
     dry_run: bool = False,
+    commits: int = 0,
 ) -> Synced:
+    """That many `commits` before HEAD count as part of the change."""
     from buildgen._workspace.transaction import finish_interrupted, remove_leftovers
     from buildgen._workspace.writing import sole_writer
 
@@ -59,24 +63,26 @@ def sync_workspace(
         with Survey(root, settings) as survey:
             if not dry_run:
                 remove_leftovers(root, survey.tree)
-            findings = survey.recall(paths) if since is None else None
+            findings = survey.recall(paths) if since is None and not commits else None
             if findings is not None and not any(finding.is_drift for finding in findings):
                 return Synced((), tuple(findings))
-            return _plan_and_apply(survey, settings, paths, since, dry_run=dry_run)
+            return _plan_and_apply(
+                survey, settings, Request(paths, since, commits), dry_run=dry_run
+            )
 
 
 def _plan_and_apply(
-    survey: Survey, settings: Settings, paths: Sequence[str], since: str | None, *, dry_run: bool
+    survey: Survey, settings: Settings, request: Request, *, dry_run: bool
 ) -> Synced:
     from buildgen._apply import render, write
     from buildgen._plan.planner import Planner
 
-    planner = Planner(survey.facts, settings.stage, paths, since)
+    planner = Planner(survey.facts, settings.stage, survey.head, request)
     failed: list[Finding] = []
     while True:
         plan = planner.plan()
-        if since is None and not failed and (dry_run or not plan.edits):
-            survey.memorise(paths, plan.findings)
+        if planner.is_repeatable and not failed and (dry_run or not plan.edits):
+            survey.memorise(request.paths, plan.findings)
         settings.stage("edit")
         survey.facts.close()  # editing forks its own workers, which is unsafe beside a live pool
         rewrites, failures = render(survey, plan)

@@ -1,5 +1,6 @@
 """The edits that a plan can make to one BUILD file. Rules are named as in that file."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 
@@ -10,8 +11,15 @@ class Call(NamedTuple):
     argument: str
 
 
+@dataclass(frozen=True)
+class Code:
+    """An expression as some other rule has it."""
+
+    text: str
+
+
 Element = str | Call
-Value = str | bool | int | tuple[Element, ...]
+Value = str | bool | int | Code | tuple[Element, ...]
 
 
 class ChangeList(NamedTuple):
@@ -84,7 +92,49 @@ class RemoveExport(NamedTuple):
     file: str
 
 
-Edit = (
+class Replacement(NamedTuple):
+    """Other text for a part of a file, which starts at an offset of its `Outline`."""
+
+    start: int
+    old: str
+    new: str
+
+
+class Respell(NamedTuple):
+    """Replace strings, and keep the lists that hold them sorted and free of repeats."""
+
+    replacements: tuple[Replacement, ...]
+
+
+class CopyStatements(NamedTuple):
+    """Add statements of another BUILD file, by their numbers, with the comments about them."""
+
+    source: bytes
+    numbers: tuple[int, ...]
+    replacements: tuple[Replacement, ...]
+    before_line: int = 0
+
+
+class MarkKept(NamedTuple):
+    """Put a comment after an element of a rule's list, once all other edits are made."""
+
+    rule: str
+    attr: str
+    element: str
+    comment: str
+
+
+class StartFile(NamedTuple):
+    """What a new file holds before its other edits."""
+
+    data: bytes
+
+
+class RemoveFile(NamedTuple):
+    """Delete the file, whatever its other edits are."""
+
+
+StatementEdit = (
     ChangeList
     | ExtendHelper
     | SetAttribute
@@ -95,3 +145,4 @@ Edit = (
     | AddExport
     | RemoveExport
 )
+Edit = StatementEdit | Respell | CopyStatements | MarkKept | StartFile | RemoveFile

@@ -1,6 +1,7 @@
 """The bot's own shallow clone. Nothing here writes to the caller's repository."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -61,18 +62,28 @@ class Clone:
         first = self._ask("ls-remote", "--symref", "--", self._remote.url, "HEAD").split("\t")[0]
         return first.removeprefix("ref: refs/heads/") if first.startswith("ref:") else ""
 
-    def fetch(self, branch: str) -> Commit | None:
+    def fetch(self, branch: str, depth: int = 1) -> Commit | None:
         """The tip of the remote's `branch`, if there is such a branch."""
         source = f"+refs/heads/{branch}:refs/fetched/{branch}"
         try:
-            self._ask("fetch", "--quiet", "--depth=1", "--no-tags", "--", self._remote.url, source)
+            options = "--quiet", f"--depth={depth}", "--no-tags"
+            self._ask("fetch", *options, "--", self._remote.url, source)
         except GitError as error:
             if "couldn't find remote ref" in str(error):
                 return None
             raise
         return self._read(git_line(self.folder, "rev-parse", f"refs/fetched/{branch}"))
 
+    def commits_since(self, title: str, tip: Commit) -> int:
+        """Those after the last merged commit of this title; with none, all that there are."""
+        pattern = "^" + re.sub(r"[][.*^$\\]", r"\\\g<0>", title) + r"\( (.*)\)\{0,1\}$"
+        search = "--max-count=1", "--no-merges", "--basic-regexp", f"--grep={pattern}"
+        last = git_line(self.folder, "rev-list", *search, tip.id)
+        seen = [f"^{last}"] if last else []
+        return int(git_line(self.folder, "rev-list", "--count", "--first-parent", tip.id, *seen))
+
     def check_out(self, commit: Commit) -> None:
+        git(self.folder, "update-ref", "--no-deref", "HEAD", commit.id)
         git(self.folder, "read-tree", "--reset", "-u", commit.id)
         for entry in git(self.folder, "ls-files", "--stage", "-z").split(b"\0"):
             if entry.startswith(b"160000 "):

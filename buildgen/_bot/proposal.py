@@ -1,8 +1,8 @@
 """Syncs the base branch in the bot's clone, and commits the result."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from buildgen._bot import wording
 from buildgen._bot.clone import Clone, Commit
@@ -11,7 +11,11 @@ from buildgen._findings import Finding
 from buildgen._pipeline import Synced
 from buildgen._workspace.git import read_at
 
-Sync = Callable[[Path, Sequence[str]], Synced]
+
+class Sync(Protocol):
+    """Syncs a workspace, and takes its last `commits` for the change."""
+
+    def __call__(self, root: Path, paths: Sequence[str], *, commits: int) -> Synced: ...
 
 
 class Job(NamedTuple):
@@ -39,7 +43,7 @@ def propose(clone: Clone, base: Commit, job: Job) -> Proposal | None:
     root = clone.folder / job.workspace
     if not root.is_dir() or root.resolve() != root:
         raise BuildgenError(f"the base branch has no folder {job.workspace}")
-    synced = job.sync(root, job.paths)
+    synced = job.sync(root, job.paths, commits=clone.commits_since(wording.title(job.paths), base))
     _refuse_guesses(synced.findings, root, clone.empty_submodules)
     files = [root / path for path in synced.written]
     commit = clone.commit(base, files, wording.commit_message(job.paths))

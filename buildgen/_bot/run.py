@@ -16,6 +16,7 @@ from buildgen._bot.proposal import Job, Proposal, Sync, propose
 from buildgen._bot.remote import Remote, find_remote
 from buildgen._bot.token import Token, read_token
 from buildgen._errors import BuildgenError
+from buildgen._history.reading import MOST_COMMITS
 from buildgen._workspace.git import GitError, git, git_line
 
 _ROUNDS = 3
@@ -91,7 +92,7 @@ def _round(clone: Clone, options: Options, job: Job, forge: Forge | None) -> Out
     base_name = _base_name(clone, options)
     # The branch is read first: then our base is no older than the one that it was built on.
     tip = clone.fetch(options.branch)
-    base = clone.fetch(base_name)
+    base = clone.fetch(base_name, depth=MOST_COMMITS + 1)
     if base is None:
         raise BuildgenError(f"the remote has no branch {base_name}. Pass --base BRANCH")
     proposal = propose(clone, base, job)

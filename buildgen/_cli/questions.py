@@ -58,7 +58,7 @@ def explain(run: Run, target: str, dep: str | None, form: str) -> None:
     from buildgen._query.explain import Chain, explain_chain, explain_target
     from buildgen._query.naming import Naming
 
-    with _indexed(run) as index:
+    with _indexed(run, with_change=True) as index:
         naming = Naming(index, Path.cwd())
         label = naming.target(target)
         other = naming.target(dep) if dep else None
@@ -170,11 +170,16 @@ def cycles(run: Run, paths: tuple[str, ...], form: str) -> None:
 
 
 @contextmanager
-def _indexed(run: Run) -> Iterator["Index"]:
+def _indexed(run: Run, *, with_change: bool = False) -> Iterator["Index"]:
+    from dataclasses import replace
+
+    from buildgen._history.reading import read_change
     from buildgen._resolve.index import build_index
 
     with run.working() as settings, Survey(run.root, settings) as survey:
         index = build_index(survey.facts, settings.stage)
+        if with_change:
+            index = replace(index, change=read_change(survey.tree, survey.files, survey.head))
         settings.stage("answer")
         yield index
 

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TypeVar
 
-from buildgen._bazel.edits import ChangeList, Element, ExtendHelper, SetAttribute, Value
+from buildgen._bazel.edits import ChangeList, Code, Element, ExtendHelper, SetAttribute, Value
 from buildgen._edit.error import EditError
 from buildgen._edit.layout import Place, insert_items, lift_comments, remove_items
 from buildgen._edit.lists import change_elements, elements_in, in_order, new_list
 from buildgen._edit.order import attribute_key, is_sorted_attribute
 from buildgen._edit.style import Style
 from buildgen._edit.sums import Alignment, add_operand, as_sum, drop_operands, operands
-from buildgen._edit.text import identifier
+from buildgen._edit.text import from_text, identifier
 from buildgen._edit.tree import Atom, Brackets, Expression, Item, Sum, code_of, is_list
 
 AttributeEdit = ChangeList | ExtendHelper | SetAttribute
@@ -59,6 +59,8 @@ def set_attribute(call: Brackets, attr: str, value: Value | None, style: Style) 
         item.equals, item.comma = style.equals, ","
     if isinstance(value, tuple):
         item.value = new_list(value, place)
+    elif isinstance(value, Code):
+        item.value = Atom(from_text(value.text))
     else:
         item.value = Atom(style.string(value) if isinstance(value, str) else str(value))
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from buildgen._bazel.edits import AddExport, Edit, RemoveExport
+from buildgen._bazel.edits import AddExport, RemoveExport, StatementEdit
 from buildgen._edit.calls import set_attribute
 from buildgen._edit.document import Block, Document, OpenCall, new_block
 from buildgen._edit.error import EditError
@@ -25,7 +25,7 @@ class _Exports(NamedTuple):
     """None if it is left out, or is not a list of literals."""
 
 
-def edit_exports(document: Document, edits: Sequence[Edit]) -> None:
+def edit_exports(document: Document, edits: Sequence[StatementEdit]) -> None:
     remove = {edit.file for edit in edits if isinstance(edit, RemoveExport)}
     wanted: dict[str, frozenset[str]] = {}
     for edit in edits:

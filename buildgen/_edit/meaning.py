@@ -3,8 +3,9 @@
 import ast
 from typing import NamedTuple
 
-from buildgen._bazel.edits import AddLoad, Call, Element, Value
+from buildgen._bazel.edits import AddLoad, Call, Code, Element, Value
 from buildgen._edit.error import EditError
+from buildgen._edit.text import from_text, statements
 from buildgen._starlark.parse import summands
 
 
@@ -87,7 +88,16 @@ def terms_of(value: ast.expr | None) -> list[tuple[Term, int]]:
 def terms_for(value: Value | None) -> list[Term]:
     if isinstance(value, tuple):
         return [Term("element", element) for element in value]
+    if isinstance(value, Code):
+        return [term for term, _ in terms_of(expression(value.text))]
     return [] if value is None else [Term("constant", repr(value))]
+
+
+def expression(code: str) -> ast.expr:
+    match statements(from_text(f"({code}\n)")):
+        case [ast.Expr(value)]:
+            return value
+    raise EditError(f"{code} is not an expression")
 
 
 def argument_term(function: str, argument: Element) -> Term:

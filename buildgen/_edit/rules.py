@@ -4,7 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Sequence
 
-from buildgen._bazel.edits import AddRule, ChangeKind, Edit, RemoveRule
+from buildgen._bazel.edits import AddRule, ChangeKind, RemoveRule, StatementEdit
 from buildgen._edit.calls import AttributeEdit, edit_attribute, set_attribute
 from buildgen._edit.document import Block, Document, OpenCall, lasting_comments, new_block
 from buildgen._edit.error import EditError
@@ -15,7 +15,7 @@ from buildgen._edit.tree import Brackets
 _Change = AttributeEdit | ChangeKind
 
 
-def edit_rules(document: Document, edits: Sequence[Edit]) -> None:
+def edit_rules(document: Document, edits: Sequence[StatementEdit]) -> None:
     """Removals come first, then additions. Changes apply to the rules that are then there."""
     changes: dict[str, list[_Change]] = defaultdict(list)
     for edit in edits:

@@ -44,10 +44,10 @@ def string_value(literal: str) -> str:
 def quoted(value: str, quote: str) -> str:
     # Other scripts are written as they are, since Bazel's versions disagree on `\u` escapes.
     escaped = value.translate(_ESCAPES).replace(quote, "\\" + quote)
-    return quote + _spelled(escaped) + quote
+    return quote + from_text(escaped) + quote
 
 
-def _spelled(value: str) -> str:
+def from_text(value: str) -> str:
     return from_bytes(value.encode("utf-8", "surrogateescape"))
 
 
@@ -72,4 +72,4 @@ def is_blank(text: str) -> bool:
 
 def comments_in(code: str) -> list[tuple[str, bool]]:
     """Each comment, and whether it has its line to itself."""
-    return [(_spelled(comment), is_alone) for _, is_alone, comment in comments(code)]
+    return [(from_text(comment), is_alone) for _, is_alone, comment in comments(code)]

@@ -13,7 +13,14 @@ from operator import itemgetter
 
 from msgspec import Struct
 
-from buildgen._bazel.edits import AddExport, AddLoad, AddRule, Edit, RemoveExport, RemoveRule
+from buildgen._bazel.edits import (
+    AddExport,
+    AddLoad,
+    AddRule,
+    RemoveExport,
+    RemoveRule,
+    StatementEdit,
+)
 from buildgen._edit.document import Splice
 from buildgen._edit.error import EditError
 from buildgen._edit.meaning import (
@@ -47,7 +54,10 @@ class _Difference(Struct):
 
 
 def verified_text(
-    lines: Sequence[str], nodes: list[ast.stmt], splices: Sequence[Splice], edits: Sequence[Edit]
+    lines: Sequence[str],
+    nodes: list[ast.stmt],
+    splices: Sequence[Splice],
+    edits: Sequence[StatementEdit],
 ) -> str:
     difference = _Difference(lines)
     text = "".join(_splice(difference, nodes, splices))
@@ -84,8 +94,10 @@ def _require(condition: object, fault: str) -> None:
         raise EditError(f"the edited text failed its check: {fault}")
 
 
-def _check_rules(difference: _Difference, before: list[ast.stmt], edits: Sequence[Edit]) -> None:
-    planned: dict[str, list[Edit]] = defaultdict(list)
+def _check_rules(
+    difference: _Difference, before: list[ast.stmt], edits: Sequence[StatementEdit]
+) -> None:
+    planned: dict[str, list[StatementEdit]] = defaultdict(list)
     for edit in edits:
         if not isinstance(edit, AddLoad | AddExport | RemoveExport):
             planned[edit.rule].append(edit)
@@ -124,7 +136,7 @@ def _lines_with_comments(node: ast.stmt, lines: Sequence[str]) -> Iterator[int]:
         yield number
 
 
-def _check_loads(difference: _Difference, edits: Sequence[Edit]) -> None:
+def _check_loads(difference: _Difference, edits: Sequence[StatementEdit]) -> None:
     wanted = {edit for edit in edits if isinstance(edit, AddLoad)}
     gone = [found for node in difference.gone for found in loads_of(node)]
     come = {load for node in difference.come for load, _ in loads_of(node)}
@@ -153,7 +165,7 @@ def _names_used(nodes: Iterable[ast.stmt]) -> set[str]:
     return {node.id for root in nodes for node in ast.walk(root) if isinstance(node, ast.Name)}
 
 
-def _check_exports(difference: _Difference, edits: Sequence[Edit]) -> None:
+def _check_exports(difference: _Difference, edits: Sequence[StatementEdit]) -> None:
     removed = {Term("element", edit.file) for edit in edits if isinstance(edit, RemoveExport)}
     wanted = {
         (Term("element", edit.file), frozenset(terms_for(edit.visibility)))

@@ -11,9 +11,9 @@ from buildgen._bazel.edits import (
     Call,
     ChangeKind,
     ChangeList,
-    Edit,
     ExtendHelper,
     SetAttribute,
+    StatementEdit,
     Value,
 )
 from buildgen._edit.error import EditError
@@ -47,7 +47,7 @@ class _Expected(Struct):
         return self.any_order or may_join_runs or [t for t in found if t not in new] == kept
 
 
-def check_rule(old: ast.stmt | None, new: ast.stmt, edits: Sequence[Edit]) -> set[int]:
+def check_rule(old: ast.stmt | None, new: ast.stmt, edits: Sequence[StatementEdit]) -> set[int]:
     """Return the old lines whose trailing comments were free to go."""
     before, after = arguments_of(old) if old else {}, arguments_of(new)
     kind, expected = _expect(old, before, edits)
@@ -86,7 +86,7 @@ def _set(kind: str, attr: str, value: Value | None) -> _Expected:
 
 
 def _expect(
-    old: ast.stmt | None, before: dict[str, ast.expr], edits: Sequence[Edit]
+    old: ast.stmt | None, before: dict[str, ast.expr], edits: Sequence[StatementEdit]
 ) -> tuple[str, dict[str, _Expected]]:
     kind, expected = _kind(old), {}
     for edit in edits:

@@ -8,7 +8,7 @@ from msgspec import convert
 
 from buildgen._bazel.rules import Package, Rule, Unexpanded
 from buildgen._facts.tasks import Task, Worker, become_worker, run_as_worker
-from buildgen._python.source import Audit, Source
+from buildgen._python.source import Audit, Import, Source
 from buildgen._workspace.cache import Table
 from buildgen._workspace.encoding import decoded, encoded
 from buildgen._workspace.files import Files, Stamp, digest_of
@@ -50,7 +50,7 @@ class Facts:
 
     def as_if(self, contents: Mapping[str, bytes | None]) -> "Facts":
         """The facts of the workspace if these files had these contents or, for None, were gone."""
-        files = Files(self.files.root, self.files.stamps, contents)
+        files = Files(self.files.root, self.files.stamps, {**self.files.overlay, **contents})
         return Facts(self.tree.with_changes(contents), files, self._table, jobs=1)
 
     def close(self) -> None:
@@ -149,6 +149,14 @@ class Facts:
     def sources(self, paths: Sequence[str], loaders: tuple[str, ...]) -> Iterator[Source]:
         self.loaders = loaders
         return self._start(*_scans(paths, loaders), Source)
+
+    def imports_in(self, text: bytes) -> list[Import]:
+        """Those of a source that is not on disk."""
+        from buildgen._python.skim import scan
+
+        key = ("imports", digest_of(text), self.loaders)
+        found = self.remember(key, lambda: scan(text, loaders=self.loaders).imports)
+        return convert(found, list[Import])
 
     def scan_as_before(self, old_digests: Mapping[str, str], loaders: tuple[str, ...]) -> bool:
         tasks, contexts = _scans(list(old_digests), loaders)

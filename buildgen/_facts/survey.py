@@ -10,6 +10,7 @@ from buildgen._findings import Finding
 from buildgen._workspace.cache import Table, cache_folder
 from buildgen._workspace.encoding import decoded, encoded
 from buildgen._workspace.files import Files, Stamp
+from buildgen._workspace.git import head_commit
 from buildgen._workspace.tree import walk
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class _Result(NamedTuple):
 
     paths: list[str]
     tree: str
+    head: str
     digests: dict[str, str]
     folders: dict[str, str]
     loaders: tuple[str, ...]
@@ -63,12 +65,17 @@ class Survey:
 
         return Facts(self.tree, self.files, self._table, self.jobs)
 
+    @cached_property
+    def head(self) -> str:
+        """The commit that is checked out; empty if there is none."""
+        return head_commit(self.root)
+
     def recall(self, paths: Sequence[str]) -> list[Finding] | None:
         """The findings of the last run for these paths, if all that decides them is the same."""
         if (data := self._state.get("result")) is None:
             return None
         last: _Result = decoded(data, _Result)
-        if (last.paths, last.tree) != (list(paths), self.tree.digest):
+        if (last.paths, last.tree, last.head) != (list(paths), self.tree.digest, self.head):
             return None
         if last.folders:
             from buildgen._pip.metadata import metadata_stamp
@@ -98,6 +105,7 @@ class Survey:
         facts = self.facts
         inputs = (
             self.tree.digest,
+            self.head,
             digests,
             facts.folder_stamps,
             facts.loaders,

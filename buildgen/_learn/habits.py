@@ -23,7 +23,7 @@ def learn_habits(evidence: Evidence, document: Document) -> None:
     if (found := usual(x for match in witnesses for x in guarded(match))) and not found[0]:
         table.set("guarded_imports", False, share(*found[1:], "guarded imports have no dep"))
     else:
-        _except_where_broken(evidence, document, guarded, "guarded_imports", True)
+        _except_where_broken(evidence, document, guarded, "guarded_imports", True, "changes")
 
 
 def _learn_parent_inits(evidence: Evidence, document: Document) -> None:
@@ -36,7 +36,7 @@ def _learn_parent_inits(evidence: Evidence, document: Document) -> None:
     found = usual((x for match in witnesses for x in nearest(match)), _FEWEST_LIBRARIES)
     if found and found[0]:
         text = "libraries depend on the nearest __init__.py"
-        _except_where_broken(evidence, document, nearest, "parent_inits", "nearest")
+        _except_where_broken(evidence, document, nearest, "parent_inits", "nearest", False)
         document.table().set("parent_inits", "nearest", share(*found[1:], text))
 
 
@@ -46,6 +46,7 @@ def _except_where_broken(
     follows: Callable[[TargetDeps], Iterable[bool]],
     key: str,
     value: str | bool,
+    exception: str | bool,
 ) -> None:
     """The build works without such a dep, so to leave one out is its package's own choice."""
     # Where many targets lack deps that they surely need, a bare one says nothing.
@@ -61,7 +62,7 @@ def _except_where_broken(
         is_on[package] = not label
         if is_on[package] != inherited:
             why = f"{label} does without such a dep" if label else "as is usual in the workspace"
-            document.table(folder=package).set(key, False if label else value, why)
+            document.table(folder=package).set(key, exception if label else value, why)
 
 
 def _lacks_a_dep(evidence: Evidence, match: TargetDeps) -> bool:

@@ -34,6 +34,9 @@ def _learn_sizes(evidence: Evidence, document: Document) -> None:
         if target.role == "library":
             sizes.setdefault(target.package, []).append(len(target.sources))
     observed = [(package, _mode(counts)) for package, counts in sizes.items() if sum(counts) > 1]
+    # `auto` also gives most files a library of their own, but lets one join where people do that.
+    if any(size > 2 for counts in sizes.values() for size in counts):
+        observed = [(package, "auto" if mode == "file" else mode) for package, mode in observed]
     for folder, (mode, count, total) in by_subtree(observed, "auto").items():
         text = share(count, total, f"packages have {_LIBRARIES_BY_MODE[mode]}")
         document.table("generate", folder=folder).set("mode", mode, text)
@@ -120,17 +123,8 @@ def _learn_macro_choice(evidence: Evidence, document: Document) -> None:
 
 def _learn_visibility(evidence: Evidence, document: Document) -> None:
     libraries = [target for target in evidence.targets if target.role == "library"]
-    packages = evidence.index.packages.python
-    inherits = usual(
-        "visibility" not in target.rule.attrs and bool(packages[target.package].default_visibility)
-        for target in libraries
-    )
-    unlisted = "inherit" if inherits and inherits[0] else "auto"
-    observed = [(target.package, _fixed_visibility(target) or unlisted) for target in libraries]
-    habits = by_subtree(observed, unlisted)
-    if inherits and inherits[0]:
-        habits[""] = (unlisted, *inherits[1:])
-    for folder, (habit, count, total) in habits.items():
+    observed = [(target.package, _fixed_visibility(target) or "auto") for target in libraries]
+    for folder, (habit, count, total) in by_subtree(observed, "auto").items():
         document.table("visibility", folder=folder).set(
             "new", habit, share(count, total, "libraries")
         )

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from buildgen._learn.document import Document, share
 from buildgen._learn.evidence import Evidence, by_subtree
 from buildgen._resolve.matching import TargetDeps
+from buildgen._workspace.paths import is_within
 
 _STRICT_SHARE = 0.9
+_MOSTLY_STRICT_SHARE = 2 / 3
 # What one target needs to count as strict, where it stands among strict or among non-strict ones.
 _SHARE_AMONG = {True: 0.8, False: 1.0}
 
@@ -16,7 +18,7 @@ def learn_strictness(evidence: Evidence, document: Document) -> bool:
     witnesses = [match for match in evidence.witnesses if _direct_share([match])[1]]
     default = is_strict(witnesses)
     if not default:
-        document.table().set("strict_deps", False, strictness_evidence(witnesses))
+        document.table().set("strict_deps", _laxness(witnesses), strictness_evidence(witnesses))
     elif witnesses:
         document.table().note(f"Deps are strict: {strictness_evidence(witnesses)}.")
     observed = [(x.target.package, is_strict([x], _SHARE_AMONG[default])) for x in witnesses]
@@ -27,10 +29,16 @@ def learn_strictness(evidence: Evidence, document: Document) -> bool:
     for folder, (strict, count, total) in subtrees.items():
         habit = "declare every import" if strict else "lean on transitive deps"
         table = document.table(folder=folder)
-        table.set("strict_deps", strict, share(count, total, f"targets {habit}"))
+        value = strict or _laxness(x for x in witnesses if is_within(x.target.package, folder))
+        table.set("strict_deps", value, share(count, total, f"targets {habit}"))
         if strict and has_marks:
             table.set("mark_strict", False)
     return not default or bool(subtrees)
+
+
+def _laxness(matches: Iterable[TargetDeps]) -> bool | str:
+    """People who mostly declare their imports mean to, and the rest are slips."""
+    return "changes" if is_strict(matches, _MOSTLY_STRICT_SHARE) else False
 
 
 def is_strict(matches: Iterable[TargetDeps], least: float = _STRICT_SHARE) -> bool:

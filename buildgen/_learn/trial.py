@@ -35,7 +35,7 @@ def learn_caution(evidence: Evidence, findings: list[Finding], document: Documen
         if is_bad and total >= _FEWEST_DEPS and any(is_within(x, folder) for x in losing):
             cautious.append(folder)
             why = share(count, total, "deps are not explained")
-            document.table(folder=folder).set("remove_deps", False, why)
+            document.table(folder=folder).set("remove_deps", "changes", why)
         elif not is_bad and any(is_within(folder, above) for above in cautious):
             why = share(count, total, "deps are explained")
             document.table(folder=folder).set("remove_deps", True, why)
@@ -44,10 +44,13 @@ def learn_caution(evidence: Evidence, findings: list[Finding], document: Documen
 
 def report(evidence: Evidence, findings: list[Finding]) -> list[str]:
     policies = evidence.index.policies.distinct
-    cautious = [f"//{folder}" for folder, policy in policies.items() if not policy.remove_deps]
+    cautious = [f"//{folder}" for folder, x in policies.items() if x.remove_deps is not True]
     lines = _explained(evidence)
     if cautious:
-        lines.append(f"It explains too little of {', '.join(cautious)}, and removes no dep there.")
+        lines.append(
+            f"It explains too little of {', '.join(cautious)}, "
+            "and removes a dep there only as its import goes."
+        )
     return lines + _first_sync(findings)
 
 

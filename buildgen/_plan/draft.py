@@ -10,9 +10,11 @@ from msgspec.structs import replace
 from buildgen._bazel import edits
 from buildgen._bazel.edits import Call, Edit, Element, Value
 from buildgen._bazel.label import name_of, package_of
+from buildgen._bazel.outline import Outline
 from buildgen._bazel.rules import Attribute, Package, Rule
 from buildgen._findings import Code, Finding
 from buildgen._plan.loads import Loads
+from buildgen._plan.neighbours import Neighbours
 from buildgen._plan.references import References
 from buildgen._plan.scope import Scope
 from buildgen._policy.schema import Policy
@@ -26,11 +28,14 @@ from buildgen._workspace.tree import BUILD_NAMES
 class Draft:
     """Each change goes into an overlay of the index, where later steps see it, and into an edit."""
 
-    def __init__(self, base: Index, scope: Scope) -> None:
+    def __init__(self, base: Index, scope: Scope, earlier: "Draft | None" = None) -> None:
+        """`base` has the edits of the `earlier` draft, if the plan takes several rounds."""
+        self.base = base
         self.overlay = Overlay(base)
         self.index = self.overlay.index
         self.scope = scope
         self.references, self.loads = References(self), Loads(self)
+        self.neighbours = Neighbours(self)
         self.findings: list[Finding] = []
         self.new_rules: dict[str, dict[str, Value]] = {}
         self.removed: set[str] = set()
@@ -42,10 +47,21 @@ class Draft:
         """Files that a target of another package now lists."""
         self.released: set[str] = set()
         """Files that a target of another package has stopped listing."""
+        self.moved_packages: dict[str, str] = earlier.moved_packages if earlier else {}
+        """The new folder by the old."""
+        self.arrived: set[str] = earlier.arrived if earlier else set()
+        """Targets that an earlier round moved or made, which their users have to see."""
+        self.vacated: set[str] = earlier.vacated if earlier else set()
+        """Packages that have lost a rule."""
+        self.opened: set[str] = earlier.opened if earlier else set()
+        """Packages that are new."""
         self._lists: dict[str, dict[str, tuple[list[Element], list[Element]]]] = {}
         self._rule_edits: dict[str, list[Edit]] = {}
         self._file_edits: dict[str, list[Edit]] = {}
         self.is_open = cache(self._is_open)
+        self.outline = cache(
+            lambda name: Outline(self.references.read(self.package(name).build_file))
+        )
 
     def policy(self, package: str) -> Policy:
         return self.index.policies.at(package)
@@ -88,6 +104,15 @@ class Draft:
     def may_edit(self, target: Target) -> bool:
         return target.rule.editable and self.concerns(target)
 
+    def may_edit_rule(self, label: str) -> bool:
+        """For a rule of any kind."""
+        if target := self.index.targets.by_label.get(label):
+            return self.concerns(target)
+        return self.may_edit_file(package_of(label))
+
+    def may_edit_file(self, package: str) -> bool:
+        return self.is_open(package) and self.scope.covers(self.package(package).build_file)
+
     def is_on(self, code: Code, package: str) -> bool:
         return self.policy(package).severity.get(code) != "off"
 
@@ -99,19 +124,40 @@ class Draft:
             self.findings.append(shown)
 
     def drift(
-        self, code: Code, label: str, message: str, subject: str, at: tuple[str, int] | None = None
+        self,
+        code: Code,
+        label: str,
+        message: str,
+        subject: str,
+        at: tuple[str, int] | None = None,
+        *,
+        done: str,
     ) -> None:
         """Report what an edit to a rule fixes. The cause is the rule, or lies `at` a line."""
         rule = self.index.place(label)
-        self.report(Finding(code, *(at or rule), message, label, subject, build_file=rule.path))
+        about = message, label, subject
+        self.report(Finding(code, *(at or rule), *about, build_file=rule.path, done=done))
+
+    def file_drift(
+        self, code: Code, package: str, message: str, subject: str, line: int = 1, *, done: str
+    ) -> None:
+        """Report what an edit to a BUILD file fixes, where that is about no one rule."""
+        path = self.package(package).build_file
+        self.report(Finding(code, path, line, message, "", subject, build_file=path, done=done))
 
     def leave(self, code: Code, label: str, message: str, remedy: str, subject: str = "") -> None:
         """Report what a person has to do to a rule."""
         self.report(Finding(code, *self.index.place(label), message, label, subject, remedy=remedy))
 
-    def add_package(self, name: str) -> None:
-        if self.index.packages.get(name) is None:
-            self.overlay.add_package(Package(name, join(name, self.new_build_name), managed=True))
+    def add_package(self, name: str, opening: bytes | None, file_name: str = "") -> None:
+        """With no `opening`, it is managed."""
+        package = Package(name, "", managed=True)
+        if opening is not None:
+            package = self.index.facts.trial(name, opening.decode(errors="surrogateescape"), ())
+            self.edit_file(name, edits.StartFile(opening))
+        build_file = join(name, file_name or self.new_build_name)
+        self.overlay.add_package(package._replace(build_file=build_file))
+        self.opened.add(name)
 
     @cached_property
     def new_build_name(self) -> str:
@@ -131,6 +177,7 @@ class Draft:
     def remove_rule(self, label: str) -> None:
         self.overlay.remove_rule(label)
         self.removed.add(label)
+        self.vacated.add(package_of(label))
         self._lists.pop(label, None)
         self._rule_edits[label] = [edits.RemoveRule(name_of(label))]
 
@@ -223,6 +270,8 @@ class Draft:
         """A macro may require its deps, or put defaults in their place."""
         rule = self._rule(label)
         found = rule.expansion
+        if label not in self.index.targets.by_label:
+            return attr != "visibility"
         if not found or found.is_reexport or attr != found.deps_attr or rule.values(attr):
             return False
         package = self.index.packages.in_full(package_of(label))
@@ -238,6 +287,8 @@ class Draft:
 
 
 def _attribute(value: Value, line: int) -> Attribute:
+    if isinstance(value, edits.Code):
+        return Attribute((), (), line, complete=False, extendable=False)
     values = tuple(map(str, value)) if isinstance(value, tuple) else (str(value),)
     return Attribute(values, (line,) * len(values), line)
 

@@ -7,23 +7,49 @@ from itertools import count
 
 from buildgen._bazel.rules import Rule
 from buildgen._plan.draft import Draft
+from buildgen._plan.neighbours import shared
 from buildgen._policy.patterns import filled
 from buildgen._policy.schema import Generate, Role
+from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import basename, parent
 
 _SUFFIXES = {"library": "_lib", "binary": "_bin", "test": "_test"}
+_SPECIAL_KEYS = {
+    ("library", "__init__.py"): "package_name",
+    ("binary", "__main__.py"): "main_name",
+    ("test", "__test__.py"): "package_test_name",
+}
 _RESERVED = ("all", "all-targets", "__pkg__", "__subpackages__", "BUILD", "BUILD.bazel")
 
 
-def preferred_name(generate: Generate, path: str, role: Role) -> str:
-    stem = basename(path).removesuffix(".py")
-    template = {
-        "library": generate.package_name if stem == "__init__" else generate.library_name,
-        "binary": generate.main_name if stem == "__main__" else generate.binary_name,
-        "test": generate.package_test_name if stem == "__test__" else generate.test_name,
-    }[role]
-    name = filled(template, {"stem": stem, "package": basename(parent(path)) or "root"})
+def preferred_name(generate: Generate, path: str, role: Role, peers: Sequence[Target] = ()) -> str:
+    """By the pattern that policy sets, else by that of nearly all like `peers`."""
+    key = _key(path, role)
+    template = getattr(generate, key)
+    if template == getattr(Generate, key):
+        alike = [x for x in peers if len(x.sources) == 1 and _key(x.sources[0], role) == key]
+        usual = shared([_template(x) for x in alike]) if alike[1:] else None
+        template = usual or template
+    name = filled(template, _words(path))
     return re.sub(r"[^\w.+-]|^\.|^$", "_", name)
+
+
+def _key(path: str, role: Role) -> str:
+    """That of the policy which names such a target."""
+    special = _SPECIAL_KEYS.get((role, basename(path)))
+    return special or f"{role}_name"
+
+
+def _words(path: str) -> dict[str, str]:
+    return {"stem": basename(path).removesuffix(".py"), "package": basename(parent(path)) or "root"}
+
+
+def _template(target: Target) -> str | None:
+    path, name = target.sources[0], target.rule.name
+    is_for_package = (target.role, basename(path)) in _SPECIAL_KEYS
+    placeholder = "package" if is_for_package else "stem"
+    template = name.replace(_words(path)[placeholder], f"{{{placeholder}}}", 1)
+    return template if template != name or is_for_package else None
 
 
 def is_named_after(generate: Generate, name: str, path: str) -> bool:

@@ -1,6 +1,6 @@
 """The steps of a plan, in order."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from buildgen._bazel.edits import Edit
@@ -9,12 +9,14 @@ from buildgen._plan.access.forbid import report_stale_exceptions
 from buildgen._plan.access.visibility import follow_importers
 from buildgen._plan.deps.edits import carry_out, mark_strict
 from buildgen._plan.deps.gone_targets import follow_targets
+from buildgen._plan.deps.habitual import add_habitual_deps, mark_habitual_deps
 from buildgen._plan.deps.judge import Judge
 from buildgen._plan.draft import Draft
 from buildgen._plan.problems import report_problems
 from buildgen._plan.scope import Scope
 from buildgen._plan.targets.conform import conform_targets
 from buildgen._plan.targets.deleted import drop_deleted_files
+from buildgen._plan.targets.empty_packages import remove_empty_packages
 from buildgen._plan.targets.macro_choice import MacroChoice
 from buildgen._plan.targets.shape import shape_targets
 from buildgen._plan.targets.sources import withdraw_exports
@@ -28,18 +30,26 @@ class Plan(NamedTuple):
     edits: dict[str, list[Edit]]
     """By BUILD file."""
     findings: list[Finding]
+    prepared: Mapping[str, bytes | None] = {}
+    """The BUILD files as earlier rounds have left them, which is where the edits start from."""
 
 
-def make_plan(index: Index, scope: Scope) -> Plan:
-    draft = Draft(index, scope)
+def make_plan(index: Index, scope: Scope, earlier: Draft | None = None) -> Plan:
+    draft = Draft(index, scope, earlier)
     _plan_targets(draft)
     verdicts = Judge(draft).verdicts(draft.index.targets.by_label)
     carry_out(draft, verdicts)
+    mark_habitual_deps(draft, verdicts)
     mark_strict(draft, verdicts)
     follow_importers(draft, verdicts)
     report_stale_exceptions(draft)
+    remove_empty_packages(draft)
     report_problems(draft)
-    return Plan(draft.edits(), sorted(set(draft.findings), key=lambda f: (f.path, f.line, f)))
+    return Plan(draft.edits(), in_order(draft.findings))
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(set(findings), key=lambda finding: (finding.path, finding.line, finding))
 
 
 def verdicts_on(index: Index, labels: Iterable[str]) -> Verdicts:
@@ -64,5 +74,7 @@ def _plan_targets(draft: Draft) -> Verdicts:
         draft.overlay.refresh()
     if verdicts := follow_targets(draft):
         carry_out(draft, verdicts)
+        draft.overlay.refresh()
+    if add_habitual_deps(draft):
         draft.overlay.refresh()
     return verdicts

@@ -1,18 +1,27 @@
 """Plans the part of a workspace that PATHS and `--since` select."""
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace as with_fields
+
+from buildgen._bazel.label import package_of
 from buildgen._errors import BuildgenError
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding
 from buildgen._graph.search import reachable
-from buildgen._plan.plan import Plan, make_plan
+from buildgen._history.change import Change
+from buildgen._history.reading import MOST_COMMITS, read_change
+from buildgen._plan.plan import Plan, in_order, make_plan
+from buildgen._plan.request import Request
+from buildgen._plan.rounds import Prepared, prepare
 from buildgen._plan.scope import Scope
 from buildgen._resolve.index import Index, build_index
-from buildgen._workspace.paths import basename
+from buildgen._workspace.git import changes_since, read_at
+from buildgen._workspace.paths import ancestors, basename, parent
 from buildgen._workspace.tree import BUILD_NAMES
 
 
@@ -20,76 +29,109 @@ class Planner:
     """Makes plans from one index: again and again, if some BUILD files cannot be written."""
 
     def __init__(
-        self, facts: Facts, stage: Callable[[str], None], paths: Sequence[str], since: str | None
+        self, facts: Facts, stage: Callable[[str], None], head: str, request: Request
     ) -> None:
         self._facts = facts
         self._stage = stage
-        self._scope = Scope(paths or [""])
-        self._ready: Plan | None = None
+        self._request = request
+        self._scope = Scope(request.paths or [""])
+        self._base, self._commits = head, request.commits
+        self._changed: Sequence[str] | None = None
+        if request.since is not None:
+            self._base, self._changed = changes_since(Path(facts.files.root), request.since)
         self._has_planned = False
-        self._about_files: list[Finding] = []
-        """Findings that `--since` selects, but that no target in its scope would bring up."""
-        if since is not None:
-            self._narrow_to_changes(since)
+        self.is_repeatable = request.since is None and not request.commits
+        """Whether the same files and HEAD, as far as the cache sees them, give the same plan."""
 
     @cached_property
     def _index(self) -> Index:
-        return build_index(self._facts, self._stage)
+        index = build_index(self._facts, self._stage)
+        return replace(index, change=self._read_change(self._commits))
+
+    def _read_change(self, commits: int) -> Change:
+        self._stage("read the change")
+        change = read_change(self._facts.tree, self._facts.files, self._base, commits)
+        self.is_repeatable &= not change.deleted
+        return change
 
     def plan(self) -> Plan:
-        plan, self._ready = self._ready or self._plan_for(self._index), None
-        if not self._about_files:
-            return plan
-        findings = {*plan.findings, *self._about_files}
-        return plan._replace(findings=sorted(findings, key=lambda f: (f.path, f.line, f)))
+        if self._changed == ():
+            return Plan({}, [])
+        plan = self._plan_in_rounds()
+        if self._request.since is None and not self._commits and any(map(_is_loss, plan.findings)):
+            # What seems deleted may have moved in a commit that was made without a sync.
+            self._commits, change = MOST_COMMITS, self._index.change
+            moves = self._read_change(self._commits).moves
+            if moves != change.moves and _may_matter(moves, plan.findings):
+                deleted = change.deleted.union(moves)
+                self._index = replace(
+                    self._index, change=with_fields(change, moves=moves, deleted=deleted)
+                )
+                plan = self._plan_in_rounds()
+        return plan
 
     def lock(self, build_files: list[str]) -> None:
-        """Leave these files out of later plans."""
-        if self._scope.locked.issuperset(build_files):
-            raise BuildgenError(f"cannot write {build_files[0]}, on which other edits depend")
-        self._scope.locked.update(build_files)
+        self._scope.lock(build_files)
 
-    def _plan_for(self, index: Index) -> Plan:
+    def _plan_in_rounds(self) -> Plan:
+        scope = self._scope.with_moves(self._index.change.moves)
+        scope.changed = self._changed
+        prepared = prepare(self._index, scope, self._stage)
+        self.is_repeatable &= not prepared.contents
+        plan = self._plan_for(prepared, scope)
+        if self._changed is not None:
+            plan = self._narrowed(plan, prepared, scope, self._changed)
+        findings = in_order([*prepared.findings, *plan.findings])
+        return Plan(plan.edits, findings, prepared.contents)
+
+    def _plan_for(self, prepared: Prepared, scope: Scope) -> Plan:
         if self._has_planned:
             gc.collect()  # the collector is off, and the last plan's workings refer to each other
         self._has_planned = True
         self._stage("plan")
-        return make_plan(index, self._scope)
+        return make_plan(prepared.index, scope, prepared.draft)
 
-    def _narrow_to_changes(self, revision: str) -> None:
-        """Keep the targets of the changed files, and those with a finding that the base lacks."""
-        from buildgen._workspace.git import changes_since
-
-        base, changed = changes_since(Path(self._facts.files.root), revision)
-        if not changed:
-            self._ready = Plan({}, [])
-            return
+    def _narrowed(
+        self, whole: Plan, prepared: Prepared, scope: Scope, changed: Sequence[str]
+    ) -> Plan:
+        """For the targets of the changed files, and those with a finding that the base lacks."""
         # A changed BUILD file does not select all its targets: sync itself changes such files,
         # so each run would reach further than the one before.
-        files = {p for p in changed if basename(p) not in BUILD_NAMES and self._scope.covers(p)}
-        whole = self._plan_for(self._index)
+        files = {p for p in changed if basename(p) not in BUILD_NAMES and scope.covers(p)}
         is_plain = all(finding.path in files for finding in whole.findings)
-        old = set() if is_plain else self._identities_at(base, changed)
+        old = set() if is_plain else self._identities_at_base(changed, scope)
         new = [f for f in whole.findings if f.path in files or f.identity not in old]
         if len(new) == len(whole.findings):
-            self._ready = whole
-            return
+            return whole
         files.update(finding.path for finding in new if finding.code == "missing-target")
-        unowned = _unowned_imports(self._index, [*files, *(finding.path for finding in new)])
-        files.update(filter(self._scope.covers, unowned))
-        self._scope = Scope(files, [finding.target for finding in new])
-        self._about_files = [finding for finding in new if not finding.target]
-        self._ready = self._plan_for(self._index)
+        unowned = _unowned_imports(prepared.index, [*files, *(finding.path for finding in new)])
+        files.update(filter(scope.covers, unowned))
+        narrow = Scope(files, [finding.target for finding in new])
+        narrow.locked = scope.locked
+        plan = self._plan_for(prepared, narrow)
+        # No target in the scope would bring these up.
+        about_files = [finding for finding in new if not (finding.target or finding.is_drift)]
+        return plan._replace(findings=[*plan.findings, *about_files])
 
-    def _identities_at(self, commit: str, changed: Sequence[str]) -> set[tuple[str, ...]]:
-        from buildgen._workspace.git import read_at
-
-        contents = dict.fromkeys(changed) | read_at(Path(self._facts.files.root), commit, changed)
+    def _identities_at_base(self, changed: Sequence[str], scope: Scope) -> set[tuple[str, ...]]:
+        root = Path(self._facts.files.root)
+        contents = dict.fromkeys(changed) | read_at(root, self._base, changed)
         try:
-            plan = self._plan_for(build_index(self._facts.as_if(contents), self._stage))
+            index = build_index(self._facts.as_if(contents), self._stage)
+            plan = self._plan_for(Prepared(index), scope)
         except BuildgenError:
             return set()  # the policy of the base cannot be read, so all is new
         return {finding.identity for finding in plan.findings}
+
+
+def _is_loss(finding: Finding) -> bool:
+    return finding.code in ("deleted-source", "empty-target") or "does not exist" in finding.message
+
+
+def _may_matter(moves: Mapping[str, str], findings: Iterable[Finding]) -> bool:
+    losses = list(filter(_is_loss, findings))
+    folders = {parent(x.path) for x in losses} | {package_of(x.subject) for x in losses}
+    return any(not folders.isdisjoint(ancestors(path)) for pair in moves.items() for path in pair)
 
 
 def _unowned_imports(index: Index, paths: Iterable[str]) -> list[str]:

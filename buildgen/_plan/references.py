@@ -4,13 +4,13 @@ import contextlib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import takewhile
+from itertools import filterfalse, takewhile
 from typing import TYPE_CHECKING
 
 from buildgen._bazel.label import absolute, name_of, package_of, path_of
-from buildgen._bazel.rules import MANAGED_MARK
+from buildgen._bazel.rules import MANAGED_MARK, Package
 from buildgen._policy.schema import as_list
 from buildgen._record import Record
 from buildgen._resolve.targets import Target
@@ -24,13 +24,15 @@ _STRING_OR_COMMENT = re.compile(rb""""([^"\r\n]*)"|'([^'\r\n]*)'|#.*""")
 _COMMENT_LINE = re.compile(rb"\n[ \t]*+#+(.*)")
 _LABEL = re.compile(r"(?<![\w@/:.-])(?:@{0,2}//[^\s:)]*(?::[^\s)]+)?|:[^\s)]+)")
 _WORTH_SIFTING = 30
-_NEVER_LABELS = ("tags", "args", "imports", "size", "timeout", "visibility", "main", "packages")
+NEVER_LABELS = ("tags", "args", "imports", "size", "timeout", "visibility", "main", "packages")
 
 _Spellings = dict[str, dict[str, Counter[str]]]
 """By package, then by label: how often each file spells it."""
 
 
-class _Use(Record, frozen=True):
+class Use(Record, frozen=True):
+    """A label in an attribute of some rule. `line` is 0 unless it stands in a plain list."""
+
     user: str
     attr: str
     text: str
@@ -38,16 +40,18 @@ class _Use(Record, frozen=True):
 
 
 class References:
-    """Finds what refers to a target, and so whether it can go."""
+    """Finds what refers to a target or a file."""
 
     def __init__(self, draft: "Draft") -> None:
         self._draft = draft
         self._index = draft.index
         self._sifted: dict[str, _Spellings] = {}
+        self._in_rules: dict[str, list[Use]] = {}
+        self._read_packages: set[str] = set()
 
     def strings(self, path: str) -> list[str]:
         """The string literals of a Starlark file."""
-        return _strings_in(self._read(path))
+        return _strings_in(self.read(path))
 
     def strings_in_comments(self, path: str) -> list[str]:
         with contextlib.suppress(OSError):
@@ -57,7 +61,7 @@ class References:
 
     def has_comment(self, target: Target) -> bool:
         """Whether a comment stands right above a rule, or in its paragraph."""
-        lines = self._read(target.build_file).splitlines()
+        lines = self.read(target.build_file).splitlines()
         start = target.rule.line - 1
         above = [line for line in lines[start - 1 : start] if line != MANAGED_MARK.encode()]
         own = takewhile(lambda line: line.strip(), lines[start:])
@@ -70,32 +74,42 @@ class References:
 
     def packages_using(self, label: str) -> set[str]:
         """Packages that name the label other than in the deps of Python targets."""
-        users = {package_of(use.user) for use in self._uses(label) if not self._is_dep(use)}
-        return users | set(map(parent, self._unexplained(label)))
+        users = {package_of(use.user) for use in self.uses(label) if not self.is_dep(use)}
+        return users | set(map(parent, self.unexplained(label)))
 
     def is_named_by_macro(self, label: str) -> bool:
         return any(
             path.endswith(".bzl") for path in self._in_text(package_of(label)).get(label, ())
         )
 
-    def obstacle(self, target: Target) -> str:
-        """Why a target cannot go with the deps on it; empty if it can."""
-        rule = target.rule
-        if rule.keep or any(held.keep or held.kept for held in rule.attrs.values()):
-            return "a comment marks it as kept"
-        for use in self._uses(target.label):
-            if self._is_of_same_call(use.user, target):
-                continue
-            user = self._index.targets.by_label.get(use.user)
-            if user and not self._draft.concerns(user):
-                return f"{use.user} refers to it, and this run may not edit that"
-            if not (user and self._can_drop(user, use)):
-                return f"{use.user} refers to it in `{use.attr}`"
-        if paths := self._unexplained(target.label):
-            return f"{paths[0]} refers to it"
-        if place := self.outside_starlark.get(target.label):
-            return f"{place} refers to it"
-        return ""
+    def labels_of(self, package: str) -> list[str]:
+        """Those of its labels that any Starlark file spells."""
+        return list(self._in_text(package))
+
+    def files_spelling(self, label: str) -> list[str]:
+        return sorted(self._in_text(package_of(label)).get(label, ()))
+
+    def packages_naming(self, packages: Iterable[str]) -> list[str]:
+        """Those whose BUILD file may have a label or pattern of one of these."""
+        names = (re.escape(os.fsencode(name)) for name in packages)
+        needle = re.compile(rb"//(?:%s)(?![\w.-])" % b"|".join(names))
+        build_files = self._index.tree.build_files
+        found = (x for x in self._starlark_files if build_files.get(x[1]) == x[0])
+        return [home for _, home, data in found if needle.search(data)]
+
+    def place_in(self, path: str, label: str) -> str:
+        """The last line of a file that spells a label, as `path:line`."""
+        home = self._index.tree.package_of[parent(path)] or ""
+        lines = enumerate(self.read(path).splitlines(), 1)
+        texts = ((number, "\n".join(_strings_in(line))) for number, line in lines)
+        found = [n for n, x in texts if label in (absolute(y, home) for y in _LABEL.findall(x))]
+        explained = {use.line for use in self._all_uses(label) if package_of(use.user) == home}
+        return f"{path}:{next(filterfalse(explained.__contains__, found), max(found, default=1))}"
+
+    def place_of(self, use: Use) -> str:
+        rule, place = self._index.packages.rule(use.user), self._index.place(use.user)
+        held = rule.attrs.get(use.attr) if rule else None
+        return f"{place.path}:{use.line or (held.line if held else place.line)}"
 
     @cached_property
     def outside_starlark(self) -> dict[str, str]:
@@ -111,7 +125,7 @@ class References:
                 found[absolute(text, package)] = f"{path}:{line}"
         return found
 
-    def _read(self, path: str) -> bytes:
+    def read(self, path: str) -> bytes:
         with contextlib.suppress(OSError):
             return self._index.facts.files.read(path)
         return b""
@@ -139,35 +153,37 @@ class References:
         tree = self._index.tree
         paths = [*tree.build_files.values(), *sorted(self._index.facts.loadable), *ROOT_MARKERS]
         existing = filter(tree.has_file, paths)
-        return [(path, tree.package_of[parent(path)] or "", self._read(path)) for path in existing]
+        return [(path, tree.package_of[parent(path)] or "", self.read(path)) for path in existing]
 
-    @cached_property
-    def _in_rules(self) -> dict[str, list[_Use]]:
-        """The uses of each label, as the files were read."""
-        found: dict[str, list[_Use]] = {}
-        for package in self._index.packages.python.values():
-            for rule in package.rules + package.hidden_rules:
-                user = f"//{package.name}:{rule.name}"
-                for attr, held in rule.attrs.items():
-                    if attr in _NEVER_LABELS:
-                        continue
-                    for text, line in zip(held.values, held.lines, strict=True):
-                        use = _Use(user, attr, text, line)
-                        label = self._index.as_declared(absolute(text, package.name))
-                        found.setdefault(label, []).append(use)
-        return found
+    def _all_uses(self, label: str) -> list[Use]:
+        """As the files were read. A package that is not about Python is read if it spells it."""
+        base = self._draft.base
+        names = set() if self._read_packages else set(base.packages.python)
+        names.update(map(parent, self.files_spelling(label)), [package_of(label)])
+        for name in sorted(names - self._read_packages):
+            self._read_packages.add(name)
+            package = base.packages.get(name)
+            for used, use in self._uses_in(package) if package else ():
+                self._in_rules.setdefault(used, []).append(use)
+        return self._in_rules.get(label, [])
 
-    def _uses(self, label: str) -> list[_Use]:
-        uses = self._in_rules.get(label, ())
+    def _uses_in(self, package: Package) -> Iterator[tuple[str, Use]]:
+        for rule in package.rules + package.hidden_rules:
+            user = f"//{package.name}:{rule.name}"
+            for attr in filterfalse(NEVER_LABELS.__contains__, rule.attrs):
+                held = rule.attrs[attr]
+                for text, line in zip(held.values, held.lines, strict=True):
+                    label = self._draft.base.as_declared(absolute(text, package.name))
+                    yield label, Use(user, attr, text, line)
+
+    def uses(self, label: str) -> list[Use]:
+        """By the other rules that stay."""
+        uses = self._all_uses(label)
         return [use for use in uses if use.user != label and use.user not in self._draft.removed]
 
-    def _unexplained(self, label: str) -> list[str]:
+    def unexplained(self, label: str) -> list[str]:
         """Files that spell the label more often than their rules account for."""
-        uses = [
-            x
-            for x in self._in_rules.get(label, ())
-            if absolute(x.text, package_of(x.user)) == label
-        ]
+        uses = [x for x in self._all_uses(label) if absolute(x.text, package_of(x.user)) == label]
         spelled = [use.user for use in uses if use.text.startswith((":", "//", "@"))]
         explained = Counter(self._index.place(user).path for user in spelled)
         surplus = self._in_text(package_of(label)).get(label, Counter()) - explained
@@ -180,21 +196,16 @@ class References:
         entries = (entry for rule in rules for entry in rule.values("packages"))
         return sum(absolute(entry, "") == label for entry in entries)
 
-    def _is_dep(self, use: _Use) -> bool:
+    def is_dep(self, use: Use) -> bool:
         user = self._index.targets.by_label.get(use.user)
         return user is not None and use.attr in user.deps_attrs
 
-    def _is_of_same_call(self, label: str, target: Target) -> bool:
+    def is_of_same_call(self, use: Use, label: str) -> bool:
         """Its macro makes such a reference, as from a `test_suite`, and will stop making it."""
-        is_near = target.rule.expansion and package_of(label) == target.package
-        rule = self._index.packages.rule(label) if is_near else None
-        return rule is not None and rule.line == target.rule.line
-
-    def _can_drop(self, user: Target, use: _Use) -> bool:
-        held = user.rule.attrs.get(use.attr)
-        if not (held and use.line and user.rule.call and self._is_dep(use)):
-            return False
-        return not (user.rule.keep or held.keep or use.text in held.kept)
+        packages = self._draft.base.packages
+        call = packages.rule(label) if package_of(use.user) == package_of(label) else None
+        rule = packages.rule(use.user) if call and call.expansion else None
+        return bool(call and rule and rule.line == call.line)
 
 
 def _spellings(files: Iterable[tuple[str, str, bytes]]) -> _Spellings:

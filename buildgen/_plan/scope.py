@@ -1,7 +1,8 @@
 """The part of a workspace that a run may edit and report on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
+from buildgen._errors import BuildgenError
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import ancestors
 
@@ -12,9 +13,24 @@ class Scope:
     def __init__(self, paths: Iterable[str] = ("",), labels: Iterable[str] = ()) -> None:
         self.locked: set[str] = set()
         """BUILD files that turned out not to be writable."""
+        self.changed: Sequence[str] | None = None
+        """Under `--since`, the files that have changed."""
         self._paths = frozenset(paths)
         self._labels = frozenset(labels)
         self.is_everything = "" in self._paths
+
+    def lock(self, build_files: list[str]) -> None:
+        """Leave these files out of later plans."""
+        if self.locked.issuperset(build_files):
+            raise BuildgenError(f"cannot write {build_files[0]}, on which other edits depend")
+        self.locked.update(build_files)
+
+    def with_moves(self, moves: Mapping[str, str]) -> "Scope":
+        """A move is one change, so either of its paths stands for both."""
+        pairs = (pair for pair in moves.items() if any(map(self.covers, pair)))
+        wider = Scope(self._paths.union(*pairs), self._labels)
+        wider.locked = self.locked
+        return wider
 
     def covers(self, path: str) -> bool:
         return self.is_everything or not self._paths.isdisjoint(ancestors(path))

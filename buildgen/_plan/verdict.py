@@ -43,6 +43,8 @@ class Verdict(Record, frozen=True, eq=False):
     imports: Sequence[ResolvedImport] = ()
     """Those that the dep serves or would serve. The first is the one to show."""
     certainty: Certainty = "proven"
+    is_settled: bool = False
+    """True for the removal of a dep whose import has just gone, which leaves nothing unsure."""
 
     @property
     def edge(self) -> Edge:
@@ -64,3 +66,5 @@ Verdicts = dict[str, list[Verdict]]
 
 NO_DEP = Dep("", "", "", 0, "")
 """In the verdict on imports for which no dep is chosen."""
+
+UNUSED = Reason("none of its sources imports", code="unused-dep")

@@ -201,18 +201,21 @@ class Policy(Table):
     """Import roots beyond the workspace root and `imports` attributes."""
     python_version: str = ""
     """Decides the standard library. Without this, the workspace's toolchains do."""
-    strict_deps: bool | None = None
-    """False: a transitive dep is enough, and none is removed. True also marks the targets."""
+    strict_deps: bool | Literal["changes"] | None = None
+    """False: a transitive dep is enough, and none is removed. True also marks the targets.
+
+    `changes` is strict for the imports that come or go, and leaves the rest alone.
+    """
     mark_strict: bool = True
     """False: `strict_deps = true` adds no attribute to the targets that exist."""
-    remove_deps: bool = True
-    """False: only ever add."""
+    remove_deps: bool | Literal["changes"] = True
+    """False: only ever add. `changes`: remove a dep only when its import goes."""
     keep_deps: list[str] = field(default_factory=list)
     """Target patterns that are never removed from `deps`."""
     keep_freezes: bool = False
     """A `keep` comment on a rule or attribute stops additions too, as it does for Gazelle."""
-    guarded_imports: bool = True
-    """False: an import that is guarded against ImportError gets no new dep."""
+    guarded_imports: bool | Literal["changes"] = True
+    """False: an import that is guarded against ImportError gets no dep. `changes`: only if new."""
     parent_inits: bool | Literal["nearest"] = False
     """Depend on parent `__init__.py` files outside managed BUILD files too, or on the nearest."""
     conftests: Literal["all", "sibling", "none"] = "all"

@@ -11,9 +11,11 @@ _NEEDS_QUOTES = re.compile(rb'[\0-\x1f"\\]')
 _COLOURS = {b"+": "green", b"-": "red", b"@": "cyan"}
 
 
-def unified_diff(path: str, old: bytes | None, new: bytes, *, colour: bool = False) -> bytes:
-    names = (b"/dev/null" if old is None else _quoted(f"a/{path}"), _quoted(f"b/{path}"))
-    lines = difflib.diff_bytes(difflib.unified_diff, _lines(old or b""), _lines(new), *names)
+def unified_diff(path: str, old: bytes | None, new: bytes | None, *, colour: bool = False) -> bytes:
+    before = b"/dev/null" if old is None else _quoted(f"a/{path}")
+    after = b"/dev/null" if new is None else _quoted(f"b/{path}")
+    texts = _lines(old or b""), _lines(new or b"")
+    lines = difflib.diff_bytes(difflib.unified_diff, *texts, before, after)
     return b"".join(_coloured(line) if colour else line for line in _terminated(lines))
 
 

@@ -11,6 +11,7 @@ SUMMARIES = {
     "unused-dep": "A target has a dep that serves nothing.",
     "missing-target": "A Python file is in no target.",
     "deleted-source": "A target lists a file that does not exist.",
+    "moved-source": "A file has moved, and its target or a reference has not followed.",
     "regrouped-source": "A file belongs in another managed library.",
     "wrong-macro": "A target does not use the macro that policy requires.",
     "wrong-attribute": "A target lacks an attribute that policy requires.",

@@ -27,7 +27,7 @@ def render_synced(result: Result) -> str:
         per_file = sorted(Counter(finding.build_file for finding in result.drift).items())
         lines = [f"{shown_path(path)}: {counted(number, 'change')}" for path, number in per_file]
     else:
-        lines = [_headline(finding, is_fixed=True) for finding in result.drift]
+        lines = [_report_of(finding) for finding in result.drift]
     return "\n".join([*lines, *for_a_person(result), _summary(result, "made")])
 
 
@@ -91,10 +91,13 @@ def _summary(result: Result, verb: str) -> str:
     return click.style("; ".join(parts) + ".", bold=True)
 
 
-def _headline(finding: Finding, *, is_fixed: bool = False) -> str:
-    if is_fixed:
-        code = click.style(f"{finding.code} (fixed)", fg="green")
-    else:
-        note = " (warning)" if finding.severity == "warning" else ""
-        code = click.style(finding.code + note, fg=_COLOURS[finding.severity])
+def _headline(finding: Finding) -> str:
+    note = " (warning)" if finding.severity == "warning" else ""
+    code = click.style(finding.code + note, fg=_COLOURS[finding.severity])
     return f"{place(finding)}: {code}: {printable(finding.message)}"
+
+
+def _report_of(finding: Finding) -> str:
+    verb, _, rest = printable(finding.done).partition(" ")
+    code = click.style(f"({finding.code})", dim=True)
+    return f"{place(finding)}: {click.style(verb, fg='green')} {rest} {code}"

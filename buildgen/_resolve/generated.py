@@ -139,11 +139,16 @@ class GeneratedModules:
             labels = [
                 _as_imported(file, inner, home)
                 for inner, home in rules
-                if inner
+                if inner and not self._provides(inner, home)
                 for value in inner.values(attr)
                 for file in self._files_behind(absolute(value, home))
             ]
         return [label for label in labels if not is_external(label)]
+
+    def _provides(self, rule: Rule, package: str) -> bool:
+        """Such a rule among the deps of another stands for its own modules."""
+        macro = self._macros.declared(rule.load, rule.symbol, self._policies.at(package))
+        return bool(macro and macro.provides)
 
     def _files_behind(self, label: str) -> list[str]:
         """A file, or those of a rule that only bundles them."""

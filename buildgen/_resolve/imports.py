@@ -1,7 +1,7 @@
 """Finds the files, rules or wheels that an import could mean."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import repeat
 from typing import TYPE_CHECKING
@@ -105,10 +105,18 @@ class Resolver:
 
     def _imports_of(self, path: str) -> list[tuple[Import, Resolution]]:
         """The imports of a file that need something, which the standard library's do not."""
-        folder, source, is_init = parent(path), self._sources[path], path.endswith("__init__.py")
+        source = self._sources[path]
+        pairs = self.as_made_in(path, source.imports)
+        if "__getattr__" in source.names:
+            return [(_as_exported(path, item, found), found) for item, found in pairs]
+        return pairs
+
+    def as_made_in(self, path: str, imports: Iterable[Import]) -> list[tuple[Import, Resolution]]:
+        """The file need not exist."""
+        folder, is_init = parent(path), path.endswith("__init__.py")
         context, pairs = self._context(folder), []
         resolve, has_siblings = context.resolve, context.has_siblings
-        for item in source.imports:
+        for item in imports:
             found = (
                 self._relative(item, folder, context)
                 if item.level
@@ -120,8 +128,6 @@ class Resolver:
                 if has_siblings and not (found.files and "." in item.module):
                     found = self._sibling(path, item, found, context) or found
                 pairs.append((item, found))
-        if "__getattr__" in source.names:
-            return [(_as_exported(path, item, found), found) for item, found in pairs]
         return pairs
 
     def _sibling(
@@ -139,7 +145,7 @@ class Resolver:
         if resolution.files != (path,) or resolution.chosen or item.kind & DEFERRED:
             return False
         is_member = item.name not in ("", "*") and not item.name.startswith("__")
-        return is_member and "*" not in self._sources[path].names
+        return is_member and path in self._sources and "*" not in self._sources[path].names
 
     def resolve(self, module: str, folder: str = "") -> Resolution | None:
         return self._absolute(module, "", self._context(folder))

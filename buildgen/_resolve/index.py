@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import chain, takewhile
 
@@ -12,12 +12,14 @@ from buildgen._bazel.rules import Package
 from buildgen._bazel.visibility import Sight
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding, Place
+from buildgen._history.change import Change
 from buildgen._policy.gazelle import directive_layers
 from buildgen._policy.policies import Policies, PolicyFiles
 from buildgen._python.source import Source
 from buildgen._resolve.dep_graph import DepGraph
 from buildgen._resolve.environment import read_declarations
 from buildgen._resolve.generated import GeneratedModules
+from buildgen._resolve.import_history import ImportHistory
 from buildgen._resolve.imports import Resolver
 from buildgen._resolve.macros import Macros, described_macros
 from buildgen._resolve.matching import Matches
@@ -45,12 +47,16 @@ class Index:
     wheels: Wheels
     python_versions: Sequence[str]
     findings: Sequence[Finding]
+    change: Change = field(default_factory=Change)
+    habitual_deps: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For a new target, the deps that it gets because its neighbours have them."""
 
     # What follows from the above, worked out as far as it is asked for.
     resolver = cached_property(Resolver)
     graph = cached_property(DepGraph)
     umbrellas = cached_property(Umbrellas)
     matches = cached_property(Matches)
+    history = cached_property(ImportHistory)
     sight = cached_property(lambda self: Sight(self.packages))
 
     def canonical(self, label: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
-from buildgen._bazel.edits import Value
+from buildgen._bazel.edits import Code, Value
 from buildgen._bazel.label import absolute, is_external
 from buildgen._bazel.rules import Rule, Unexpanded
 from buildgen._facts.facts import Facts
@@ -123,6 +123,8 @@ def _role_by_name(symbol: str, *, declares_no_python: bool = False) -> Any:
 
 
 def _literal(value: object) -> str:
+    if isinstance(value, Code):
+        return value.text
     return repr(value) if isinstance(value, int) else json.dumps(value, ensure_ascii=False)
 
 

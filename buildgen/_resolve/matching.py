@@ -46,7 +46,8 @@ class Matches:
     def _needs(self, label: str) -> list[str]:
         if (target := self._index.targets.by_label.get(label)) is None:
             return []
-        kinds = (0, OPTIONAL) if self._index.policies.at(target.package).guarded_imports else (0,)
+        takes_guarded = self._index.policies.at(target.package).guarded_imports is True
+        kinds = (0, OPTIONAL) if takes_guarded else (0,)
         unmet = (x for x in self.of(label).unmet if x.kind in kinds and x.origin == "import")
         plain = (x.owners[0] for x in unmet if len(x.owners) == 1 and not target.borrows(x.path))
         return [*self._index.graph.runtime_deps(label), *plain]

@@ -22,13 +22,18 @@ class Overlay:
         self._targets = TargetTable(base.targets)
         generated = copy(base.generated)
         generated.known = self._generated = dict(generated.known)
+        self.habitual_deps: dict[str, list[str]] = {}
         self.index = dataclasses.replace(
-            base, packages=self._packages, targets=self._targets, generated=generated
+            base,
+            packages=self._packages,
+            targets=self._targets,
+            generated=generated,
+            habitual_deps=self.habitual_deps,
         )
 
     def refresh(self) -> None:
         """Have imports and deps worked out anew. Doing that after each change would be too slow."""
-        for name in ("resolver", "graph", "umbrellas", "matches", "sight"):
+        for name in ("resolver", "graph", "umbrellas", "matches", "history", "sight"):
             vars(self.index).pop(name, None)
 
     def add_package(self, package: Package) -> None:

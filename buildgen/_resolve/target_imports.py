@@ -18,7 +18,9 @@ from buildgen._workspace.paths import ancestors, join, parent
 if TYPE_CHECKING:
     from buildgen._resolve.index import Index
 
-Origin = Literal["import", "comment", "conftest", "parent", "main_module", "framework", "doctest"]
+Origin = Literal[
+    "import", "comment", "conftest", "parent", "main_module", "framework", "doctest", "habit"
+]
 
 _WORDS: dict[Origin, str] = {
     "import": "imports {}",
@@ -28,6 +30,7 @@ _WORDS: dict[Origin, str] = {
     "main_module": "has {} as its main_module",
     "framework": "makes a framework load {}",
     "doctest": "imports {} in a doctest",
+    "habit": "lies beside targets that depend on {}",
 }
 
 
@@ -61,7 +64,7 @@ class ResolvedImport(Record, frozen=True):
     @property
     def is_by_convention(self) -> bool:
         """It gets a dep where it can, and gives no finding where it cannot."""
-        return self.origin in ("framework", "doctest")
+        return self.origin in ("framework", "doctest", "habit")
 
     def describe(self) -> str:
         return f"{self.path}:{self.line} {_WORDS[self.origin].format(self.resolution.module)}"
@@ -73,12 +76,12 @@ class TargetImports:
     def __init__(self, index: "Index") -> None:
         self._index = index
         self._has_conftests = any(path.endswith("conftest.py") for path in index.targets.owners)
-        self._owners = cache(self._owners_of)
-        self.frameworks = Frameworks(index, self._owners)
+        self.owners = cache(self._owners_of)
+        self.frameworks = Frameworks(index, self.owners)
 
     def of_file(self, path: str) -> list[ResolvedImport]:
         return [
-            ResolvedImport(path, item.line, item.kind, resolution, self._owners(resolution))
+            ResolvedImport(path, item.line, item.kind, resolution, self.owners(resolution))
             for item, resolution in self._index.resolver.imports_of(path)
         ]
 
@@ -105,6 +108,9 @@ class TargetImports:
             found += self._main_module(target, module)
         for load in self.frameworks.loads(target):
             found += [self._loaded(load)] if load.is_sure else []
+        for label in index.habitual_deps.get(target.label, ()):
+            resolution, owners = Resolution(label, chosen=(label,)), (index.canonical(label),)
+            found.append(ResolvedImport(target.sources[0], 1, 0, resolution, owners, "habit"))
         return found
 
     def nearest_package(self, target: Target) -> ResolvedImport | None:
@@ -129,7 +135,7 @@ class TargetImports:
             main = resolve(f"{module}.__main__", package)
             if found := main if main and (main.files or main.labels) else resolve(module, package):
                 place = target.build_file, line_of(target, "main_module")
-                yield ResolvedImport(*place, 0, found, self._owners(found), "main_module")
+                yield ResolvedImport(*place, 0, found, self.owners(found), "main_module")
 
     def _loaded(self, load: Load) -> ResolvedImport:
         origin: Origin = "framework" if load.policy_key else "doctest"

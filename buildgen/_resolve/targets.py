@@ -65,6 +65,11 @@ class Target(Record, frozen=True):
         names = self.rule.expansion.sharers if self.rule.expansion else ()
         return [f"//{self.package}:{name}" for name in names]
 
+    def follows_changes(self, policy: Policy) -> bool:
+        """Whether the imports that come or go are held to strict deps."""
+        is_up_to_policy = self.macro.strict_deps is None and "strict_deps" not in self.rule.attrs
+        return self.is_strict or (is_up_to_policy and policy.strict_deps == "changes")
+
     def borrows(self, path: str) -> bool:
         """Whether its macro gives it this source from elsewhere, as with a shared test runner."""
         return bool(self.rule.expansion) and not is_within(path, self.package)
@@ -248,7 +253,7 @@ def _is_testonly(rule: Rule, macro: Macro, package: Package) -> bool:
 def _is_strict(rule: Rule, macro: Macro, policy: Policy) -> bool:
     if written := rule.text("strict_deps"):
         return written == "True"
-    return policy.strict_deps is not False if macro.strict_deps is None else macro.strict_deps
+    return policy.strict_deps in (None, True) if macro.strict_deps is None else macro.strict_deps
 
 
 def _is_python_rule(rule: Rule, declared: Macro | None) -> bool:

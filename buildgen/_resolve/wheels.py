@@ -60,11 +60,12 @@ class Wheels:
         held = (w for w in self._readings(label) if w.name in self.hubs[w.hub].distributions)
         return next(held, None)
 
-    def is_lacking(self, label: str) -> bool:
-        """Whether a label names a wheel that the lock files of its hub prove not to be there."""
+    def lacking(self, label: str) -> Wheel | None:
+        """The wheel that a label names, if the lock files of its hub prove it not to be there."""
         # The other spellings could as well be a repository of its own, or a target of the hub.
-        hubs = (self.hubs[w.hub] for w in self._readings(label) if w.spelling in SPELLINGS[:2])
-        return not self.parse(label) and any(hub.locks and not hub.is_broken for hub in hubs)
+        wheels = [] if self.parse(label) else self._readings(label)
+        hubs = ((x, self.hubs[x.hub]) for x in wheels if x.spelling in SPELLINGS[:2])
+        return next((wheel for wheel, hub in hubs if hub.locks and not hub.is_broken), None)
 
     def owners(self, module: str, folder: str) -> tuple[str, ...]:
         """The labels of the wheels that could serve an import in `folder`."""

@@ -51,6 +51,11 @@ def parse(text: str) -> ast.Module:
     return tree
 
 
+def tokens(text: str) -> Iterator[re.Match[str]]:
+    """Strings, comments, words and single signs."""
+    return _TOKEN.finditer(text)
+
+
 def comments(text: str) -> Iterator[tuple[int, bool, str]]:
     """Each comment's line, whether it has that line to itself, and its text."""
     line, counted = 1, 0

@@ -1,9 +1,10 @@
-"""Asks git what changed since a revision, and what the files held then."""
+"""Runs git, and asks it what changed since a revision and what the files held then."""
 
 import io
 import os
 import subprocess
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,7 +43,7 @@ def git(
     inherited = {key: value for key, value in os.environ.items() if key not in _WITHHELD_VARIABLES}
     try:
         done = subprocess.run(
-            ["git", *arguments],
+            ["git", "-c", "core.fsmonitor=false", *arguments],  # that setting names a program
             cwd=folder,
             env={**inherited, "LC_ALL": "C", **(env or {})},
             input=stdin,
@@ -68,22 +69,43 @@ def changes_since(root: Path, revision: str) -> Changes:
     """What differs between the files on disk and the merge base of `revision` and HEAD."""
     base = _merge_base(root, revision)
     tracked = git(root, "diff", "--name-only", "--no-renames", "--relative", "-z", base, "--")
-    untracked = git(root, "ls-files", "--others", "--exclude-standard", "-z")
-    # A nested repository is listed as a folder, with a final slash.
-    paths = {os.fsdecode(name).rstrip("/") for name in (tracked + untracked).split(b"\0") if name}
-    return Changes(base, tuple(sorted(paths)))
+    return Changes(base, tuple(sorted({*_paths(tracked), *untracked_files(root)})))
+
+
+def untracked_files(root: Path) -> list[str]:
+    return _paths(git(root, "ls-files", "--others", "--exclude-standard", "-z"))
+
+
+def _paths(listing: bytes) -> list[str]:
+    """A nested repository is listed as a folder, with a final slash."""
+    return [os.fsdecode(name).rstrip("/") for name in listing.split(b"\0") if name]
+
+
+def head_commit(root: Path) -> str:
+    """Empty without git, outside a repository, and before its first commit."""
+    if any((folder / ".git").exists() for folder in (root, *root.parents)):
+        with suppress(BuildgenError):
+            return git_line(root, "rev-parse", "--verify", "--quiet", "HEAD")
+    return ""
 
 
 def read_at(root: Path, commit: str, paths: Iterable[str]) -> dict[str, bytes]:
     """The contents in `commit` of those `paths`, relative to `root`, that were files there."""
-    queries = {path: os.fsencode(f"{commit}:./{path}") for path in paths}
+    names = {path: f"{commit}:./{path}" for path in paths}
+    blobs = read_blobs(root, names.values())
+    return {path: blobs[name] for path, name in names.items() if name in blobs}
+
+
+def read_blobs(root: Path, names: Iterable[str]) -> dict[str, bytes]:
+    """The contents of those of these objects that git has."""
+    queries = {name: os.fsencode(name) for name in names}
     # `-z` needs git 2.38, so it is kept for the names that a line cannot hold.
-    needs_nul = any("\n" in path or "\r" in path for path in queries)
+    needs_nul = any("\n" in name or "\r" in name for name in queries)
     options, end = (["-z"], b"\0") if needs_nul else ([], b"\n")
     request = b"".join(query + end for query in queries.values())
     answers = io.BytesIO(git(root, "cat-file", "--batch", *options, stdin=request))
-    blobs = {path: _next_blob(answers, query) for path, query in queries.items()}
-    return {path: blob for path, blob in blobs.items() if blob is not None}
+    blobs = {name: _next_blob(answers, query) for name, query in queries.items()}
+    return {name: blob for name, blob in blobs.items() if blob is not None}
 
 
 def _next_blob(answers: io.BytesIO, query: bytes) -> bytes | None:

@@ -1,5 +1,7 @@
 """Workspace-relative paths: plain strings with `/`, where the root is ""."""
 
+import posixpath
+
 
 def join(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder and name else folder or name
@@ -32,3 +34,8 @@ def relative(path: str, folder: str) -> str:
 
 def is_hidden(path: str) -> bool:
     return path.startswith(".") or "/." in path
+
+
+def imports_entry(package: str, root: str) -> str:
+    """The way from a package to an import root, as the `imports` attribute has it."""
+    return posixpath.relpath(f"/{root}", f"/{package}")

@@ -22,6 +22,7 @@ class _Rename(NamedTuple):
     staged: str
     path: str
     old_digest: str
+    deletes: bool = False
 
 
 class Transaction:
@@ -31,13 +32,17 @@ class Transaction:
         self._root = root
         self._renames: list[_Rename] = []
 
-    def stage(self, path: str, data: bytes, old: bytes | None) -> None:
-        """`old` is what it held when it was read. Raises OSError if the file cannot be replaced."""
+    def stage(self, path: str, data: bytes | None, old: bytes | None) -> None:
+        """None deletes the file. `old` is what it held when it was read.
+
+        Raises OSError if the file cannot be replaced.
+        """
         file = self._root / path
         if file.exists() and not file.stat().st_mode & 0o222:
             raise PermissionError(errno.EACCES, "It is read-only")
-        staged = stage_file(file, data).relative_to(self._root)
-        self._renames.append(_Rename(staged.as_posix(), path, _digest(old)))
+        # Staging also shows that the folder can be written to.
+        staged = stage_file(file, data or b"").relative_to(self._root)
+        self._renames.append(_Rename(staged.as_posix(), path, _digest(old), data is None))
 
     def commit(self) -> None:
         """Write every staged file, or none if one has changed since it was read."""
@@ -81,7 +86,7 @@ def _journal_entries(root: Path, data: bytes) -> list[_Rename]:
     """Nothing, unless the journal is one that a sync of this folder could have written."""
     try:
         inode, rows = json.loads(data)
-        renames = [_Rename(*map(str, row)) for row in rows]
+        renames = [_Rename(str(a), str(b), str(c), rest == [True]) for a, b, c, *rest in rows]
         is_sound = all(_is_beside_its_file(root, rename) for rename in renames)
     except (ValueError, TypeError, RecursionError, BuildgenError):
         return []
@@ -97,7 +102,11 @@ def _carry_out(root: Path, renames: Iterable[_Rename]) -> None:
     for rename in renames:
         try:
             if (root / rename.staged).exists() and _is_as_read(root, rename):
-                (root / rename.staged).replace(root / rename.path)
+                if rename.deletes:
+                    (root / rename.path).unlink()
+                    (root / rename.staged).unlink()
+                else:
+                    (root / rename.staged).replace(root / rename.path)
         except OSError as error:
             raise BuildgenError(
                 f"cannot replace {rename.path}: {error.strerror}. "

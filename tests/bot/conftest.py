@@ -39,7 +39,7 @@ def pauses(monkeypatch):
     return asked
 
 
-def copy_imports(root, paths):
+def copy_imports(root, paths, commits):
     """A folder is in step when its BUILD file holds the same bytes as its `lib.py`."""
     written, findings = [], []
     for source in sorted(root.glob("*/lib.py")):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import cache
 
 from buildgen._bazel.label import package_of
+from buildgen._bazel.rules import Rule
 from buildgen._bazel.visibility import declared_visibility
 from buildgen._plan.access.forbid import broken_rule
 from buildgen._plan.draft import Draft
@@ -45,16 +46,17 @@ class Access:
             remedy = f"Move the shared code out of it, or make {user.label} testonly."
             return Reason("it is testonly", code="testonly-import", remedy=remedy)
         if self.is_hidden(written, user.package) and not self.may_widen(written):
-            remedy = (
-                f'Add "//{user.package}:__pkg__" to its visibility, or set '
-                '`visibility.on_violation = "widen"`.'
-            )
-            if self._wants_widening(written) and not self._draft.scope.is_everything:
-                build_file = self._draft.index.place(written).path
-                remedy = f"Sync {build_file} too, or widen its visibility by hand."
-            text = f"it is not visible from //{user.package}"
-            return Reason(text, code="not-visible", remedy=remedy)
+            return self.invisibility(written, user.package)
         return None
+
+    def invisibility(self, label: str, viewer: str) -> Reason:
+        remedy = (
+            f'Add "//{viewer}:__pkg__" to its visibility, or set '
+            '`visibility.on_violation = "widen"`.'
+        )
+        if self._wants_widening(label) and not self._draft.scope.is_everything:
+            remedy = f"Sync {self._index.place(label).path} too, or widen its visibility by hand."
+        return Reason(f"it is not visible from //{viewer}", code="not-visible", remedy=remedy)
 
     def forbidden(self, user: Target, label: str) -> Reason | None:
         names = [label, *self._index.graph.aliases.get(label, ())] if self._has_forbids else []
@@ -79,10 +81,20 @@ class Access:
         index = self._index
         call = index.targets.by_label.get(index.targets.declared_by.get(label, ""))
         twin = index.packages.rule(label)
+        if twin and not call and not twin.editable:
+            return self._call_behind(label, twin)
         if not (call and twin) or twin.values("visibility") != call.rule.values("visibility"):
             return label
         follows = index.macros.hands_on_visibility(call.package, call.rule, twin.name)
         return call.label if follows else label
+
+    def _call_behind(self, label: str, hidden: Rule) -> str:
+        """For a rule that a call with no Python sources declares, as for a proto."""
+        package = package_of(label)
+        for call in self._index.packages.rules(package).values():
+            if call.line == hidden.line and f"//{package}:{call.name}" in self._draft.arrived:
+                return f"//{package}:{call.name}" if call.takes("visibility") else label
+        return label
 
     def _may_widen(self, label: str) -> bool:
         draft, package, label = self._draft, package_of(label), self.visibility_holder(label)
@@ -99,7 +111,10 @@ class Access:
     def _wants_widening(self, label: str) -> bool:
         is_on = self._draft.is_on("wrong-visibility", package := package_of(label))
         is_wanted = self._draft.policy(package).visibility.on_violation == "widen"
-        return is_on and (is_wanted or self.follows_importers(label))
+        return is_on and (is_wanted or self._has_arrived(label) or self.follows_importers(label))
+
+    def _has_arrived(self, label: str) -> bool:
+        return not self._draft.arrived.isdisjoint((label, self.visibility_holder(label)))
 
     def _is_declared_testonly(self, label: str) -> bool:
         target = self._index.targets.by_label.get(label)

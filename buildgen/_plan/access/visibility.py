@@ -5,9 +5,10 @@ from collections.abc import Container
 from itertools import chain
 from typing import NamedTuple
 
-from buildgen._bazel.label import PRIVATE, package_of
+from buildgen._bazel.label import PRIVATE, absolute, package_of
 from buildgen._bazel.rules import Attribute
 from buildgen._bazel.visibility import declared_visibility
+from buildgen._findings import Finding
 from buildgen._plan.access.objections import Access
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Verdicts
@@ -28,11 +29,11 @@ class _Viewers(NamedTuple):
 def follow_importers(draft: Draft, verdicts: Verdicts) -> None:
     targets, access = draft.index.targets.by_label, Access(draft)
     managed = [label for label, target in targets.items() if target.is_managed]
-    viewers = _viewers(draft, verdicts, access, {*managed, *draft.new_rules})
+    viewers = _viewers(draft, verdicts, access, {*managed, *draft.new_rules, *draft.arrived})
+    _add_other_viewers(draft, verdicts, access, viewers)
     for label in filter(draft.index.packages.rule, sorted({*viewers.all, *managed})):
         follows = access.follows_importers(label)
-        shut_out = viewers.shut_out.get(label, {})
-        lacking = {viewer: item for viewer, item in shut_out.items() if item or follows}
+        lacking = viewers.shut_out.get(label, {})
         seen_from = viewers.all.get(label, ())
         unused = _unused_entries(draft, label, seen_from) if follows else []
         if (lacking or unused) and access.may_widen(label):
@@ -55,6 +56,38 @@ def _viewers(draft: Draft, verdicts: Verdicts, access: Access, followers: set[st
                 causes = found.shut_out.setdefault(access.visibility_holder(label), {})
                 causes[package] = causes.get(package) or next(iter(verdict.imports), None)
     return found
+
+
+def _add_other_viewers(draft: Draft, verdicts: Verdicts, access: Access, viewers: _Viewers) -> None:
+    """References that no import explains, to and from what has moved."""
+    uses = [
+        (x, label)
+        for label in sorted(draft.arrived)
+        for x in draft.references.packages_using(label)
+    ]
+    moved = (x for path in draft.index.change.moves.values() for x in draft.index.targets.owning(path))
+    for target in filter(draft.concerns, {x.label: x for x in moved}.values()):
+        unimported = [x.dep for x in verdicts[target.label] if x.action == "keep" and not x.imports]
+        texts = [(dep.written, dep.line) for dep in unimported]
+        if held := target.rule.attrs.get("data"):
+            texts += zip(held.values, held.lines, strict=True)
+        for text, line in texts:
+            label = absolute(text, target.package)
+            if not (line and access.is_hidden(label, target.package)):
+                continue
+            if access.may_widen(label):
+                uses.append((target.package, label))
+            else:
+                reason = access.invisibility(label, target.package)
+                message = f"{target.label} refers to {label}, but {reason.text}"
+                about = message, target.label, label
+                draft.report(
+                    Finding("not-visible", target.build_file, line, *about, remedy=reason.remedy)
+                )
+    for package, label in uses:
+        if access.is_hidden(label, package):
+            viewers.all.setdefault(draft.index.as_declared(label), set()).add(package)
+            viewers.shut_out.setdefault(access.visibility_holder(label), {}).setdefault(package)
 
 
 def _own_visibility(draft: Draft, label: str) -> Attribute | None:
@@ -131,10 +164,12 @@ def _report(draft: Draft, label: str, lacking: _Causes, unused: list[str]) -> No
     for viewer, item in lacking.items():
         cause = f" for {item.resolution.module}" if item else ", which depends on it"
         message = f"{label} must be visible to //{viewer}{cause}"
-        draft.drift("wrong-visibility", label, message, viewer, item.place if item else None)
+        done, at = f"made {label} visible to //{viewer}{cause}", item.place if item else None
+        draft.drift("wrong-visibility", label, message, viewer, at, done=done)
     for viewer in map(package_of, unused):
         message = f"{label} is visible to //{viewer}, which does not use it"
-        draft.drift("wrong-visibility", label, message, viewer)
+        done = f"removed //{viewer} from the visibility of {label}, as it does not use it"
+        draft.drift("wrong-visibility", label, message, viewer, done=done)
 
 
 def _subtrees(packages: list[str], limit: int) -> list[str]:

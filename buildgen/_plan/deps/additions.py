@@ -154,13 +154,27 @@ class Additions:
             if (first := forbidden[0]) and all(forbidden):
                 text = f"{target.label} uses {item.owners[0]}, but {first.text}"
                 return replace(first, text=text, subject=item.owners[0])
-            return _INDIRECT
-        if item.is_guarded and not self._draft.policy(target.package).guarded_imports:
+            if not self._deserves_direct_dep(target, item):
+                return _INDIRECT
+        guarded = self._draft.policy(target.package).guarded_imports if item.is_guarded else True
+        if not guarded or (guarded == "changes" and not self._index.history.is_new(item)):
             return _GUARDED
         if item.is_guarded and target.borrows(item.path):
             return _SHARED
         is_ours = self._draft.concerns(target) and not self._index.policies.is_excluded(item.path)
         return None if is_ours else _LEFT_ALONE
+
+    def _deserves_direct_dep(self, target: Target, item: ResolvedImport) -> bool:
+        """A new import gets one if nothing is in the way. The build works without, so all else
+        is no finding.
+        """
+        if not target.follows_changes(self._draft.policy(target.package)):
+            return False
+        if not self._index.history.is_new(item):
+            return False
+        option, *others = self._choice.best(target, item, self._cyclic.get(target.label, ()))
+        is_clear = not (others or option.objection) and option.label in item.owners
+        return is_clear and self._addition(target, option, [item]).action == "add"
 
     def _addition(self, target: Target, option: Option, imports: list[ResolvedImport]) -> Verdict:
         """Settles the attribute, and refuses the dep if that cannot be edited."""

@@ -110,7 +110,7 @@ class Choice:
 
     def _chosen(self, user: Target, labels: tuple[str, ...]) -> Option:
         """The best of the labels that policy names."""
-        possible = [label for label in labels if not self._index.wheels.is_lacking(label)]
+        possible = [label for label in labels if not self._index.wheels.lacking(label)]
         written = next(filter(self._is_known, possible), (possible or labels)[0])
         label = self._index.canonical(written)
         if not possible:

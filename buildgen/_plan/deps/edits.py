@@ -51,8 +51,11 @@ def mark_strict(draft: Draft, verdicts: Verdicts) -> None:
         if any(x.action == "refuse" and x.reason.code not in CYCLE_CODES for x in own):
             continue
         policy, is_on = draft.policy(target.package), draft.is_on("wrong-attribute", target.package)
-        if label in draft.new_rules or (policy.strict_deps and policy.mark_strict and is_on):
+        if label in draft.new_rules or (
+            policy.strict_deps is True and policy.mark_strict and is_on
+        ):
             draft.set_attribute(label, "strict_deps", True)
             if label not in draft.new_rules:
                 message = f"{label} needs strict_deps = True"
-                draft.drift("wrong-attribute", label, message, "strict_deps")
+                done = f"gave {label} strict_deps = True"
+                draft.drift("wrong-attribute", label, message, "strict_deps", done=done)

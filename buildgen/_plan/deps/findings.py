@@ -3,7 +3,7 @@
 from buildgen._bazel.label import short
 from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
-from buildgen._plan.verdict import Verdict
+from buildgen._plan.verdict import UNUSED, Verdict
 
 CYCLE_CODES = ("cycle", "lazy-cycle")
 # No line shows the dep on a parent `__init__.py` or a conftest.py, so there is none to correct.
@@ -19,12 +19,16 @@ def report_drift_of(draft: Draft, verdict: Verdict, shown: str) -> None:
     if verdict.action == "remove":
         why = "would close a cycle" if reason.code in CYCLE_CODES else why
         message = f"{target.label} depends on {shown}, which {why}"
-        draft.drift("unused-dep", target.label, message, subject, (target.build_file, dep.line))
+        done, at = f"removed {shown} from {target.label}", (target.build_file, dep.line)
+        done += ", as none of its sources imports it" if why == UNUSED.text else f", as it {why}"
+        draft.drift("unused-dep", target.label, message, subject, at, done=done)
         return
     for item in verdict.imports[:1]:
         why = "a comment" if item.origin == "comment" else item.resolution.module
-    message = f"{target.label} needs {shown}{' in pyi_deps' * (dep.attr == 'pyi_deps')} for {why}"
-    draft.drift("missing-dep", target.label, message, subject, verdict.evidence)
+    where = " in pyi_deps" * (dep.attr == "pyi_deps")
+    message = f"{target.label} needs {shown}{where} for {why}"
+    done = f"added {shown} to {target.label}{where} for {why}"
+    draft.drift("missing-dep", target.label, message, subject, verdict.evidence, done=done)
 
 
 def report_problems_of(draft: Draft, verdict: Verdict) -> None:

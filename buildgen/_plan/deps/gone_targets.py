@@ -53,7 +53,10 @@ def _on_missing(draft: Draft, target: Target, dep: Dep) -> Iterator[Verdict]:
     """A branch of a `select` harms only the builds that take it, so it is left in peace."""
     if not draft.is_on("unused-dep", target.package):
         return
-    may_go = dep.line and target.rule.call and draft.policy(target.package).remove_deps
+    removes = draft.policy(target.package).remove_deps
+    if removes == "changes":
+        removes = bool(draft.index.history.served_before(target, dep.label, draft.deleted))
+    may_go = dep.line and target.rule.call and removes
     if may_go and not _is_irreplaceable(draft, target, dep):
         yield Verdict(target, dep, "remove", _DOES_NOT_EXIST)
         if (real := draft.index.targets.real_label(dep.label)) != dep.label and not target.sources:

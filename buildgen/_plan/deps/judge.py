@@ -13,16 +13,22 @@ from buildgen._plan.deps.keep_reasons import keep_verdict
 from buildgen._plan.deps.region import region_of
 from buildgen._plan.deps.usage import Usage
 from buildgen._plan.draft import Draft
-from buildgen._plan.verdict import Reason, Verdict, Verdicts
-from buildgen._resolve.dep_graph import is_removable
+from buildgen._plan.verdict import UNUSED, Reason, Verdict, Verdicts
+from buildgen._resolve.dep_graph import Dep, is_removable
 from buildgen._resolve.matching import TargetDeps
 
 _IMPORTED = Reason("")
 _NAMESAKE = Reason(
     "it stands in for the import, as it is named after that library", code="guessed-dep"
 )
-_UNUSED = Reason("none of its sources imports", code="unused-dep")
 _NEEDED_AT_RUN_TIME = Reason("stands in pyi_deps but is needed at run time")
+
+
+def _removal(usage: Usage, dep: Dep) -> Verdict:
+    if module := usage.lost_import(dep.label):
+        reason = Reason(f"was there for {module}, an import that has gone", code="unused-dep")
+        return Verdict(usage.target, dep, "remove", reason, is_settled=True)
+    return Verdict(usage.target, dep, "remove", UNUSED)
 
 
 class Judge:
@@ -70,7 +76,7 @@ class Judge:
         usage, objections = Usage(self._draft, match, wanted), self._access.objections(match)
         for dep in match.deps:
             if not (imports := served.get(dep.label)):
-                yield keep_verdict(usage, dep) or Verdict(target, dep, "remove", _UNUSED)
+                yield keep_verdict(usage, dep) or _removal(usage, dep)
             elif objections and (objection := objections.get(dep)):
                 text = f"{target.label} depends on {dep.written}, but {objection.text}"
                 yield Verdict(target, dep, "keep", replace(objection, text=text), imports)

@@ -42,6 +42,8 @@ class Case(Record, frozen=True):
     """The Python library that the dep names, if it names one."""
     files: tuple[str, ...]
     """The sources of that library."""
+    lost_import: str
+    """The module that the dep was there for, if the import of that has just gone."""
 
 
 def keep_verdict(usage: Usage, dep: Dep, *, is_parsed: bool = False) -> Verdict | None:
@@ -50,7 +52,8 @@ def keep_verdict(usage: Usage, dep: Dep, *, is_parsed: bool = False) -> Verdict 
     named = index.targets.by_label.get(dep.label)
     library = named if named and named.has_library else None
     files = library.sources if library else ()
-    case = Case(index, target, usage, dep, index.wheels.parse(dep.label), library, files)
+    wheel, lost_import = index.wheels.parse(dep.label), usage.lost_import(dep.label)
+    case = Case(index, target, usage, dep, wheel, library, files, lost_import)
     for find, certainty, needs_parse in KEEP_REASONS:
         for reason in find(case) if needs_parse == is_parsed else ():
             return Verdict(target, dep, "keep", reason, (), certainty)
@@ -95,19 +98,34 @@ def _policy_removes_nothing(case: Case) -> Iterator[Reason]:
     if not case.usage.draft.concerns(case.target):
         key = "exclude" if policy.enabled else "enabled"
         yield Reason("policy leaves this package alone", policy_key=key)
-    if not case.target.is_strict:
-        is_policy = policy.strict_deps is False and "strict_deps" not in case.target.rule.attrs
+    if not (case.target.follows_changes(policy) if case.lost_import else case.target.is_strict):
+        is_lax = policy.strict_deps in (False, "changes")
+        is_policy = is_lax and "strict_deps" not in case.target.rule.attrs
         yield Reason("deps are not strict here", policy_key="strict_deps" if is_policy else "")
     if not policy.remove_deps:
         yield Reason("policy only adds deps", policy_key="remove_deps")
+    if policy.remove_deps == "changes" and not case.lost_import:
+        yield Reason("policy removes a dep only as its import goes", policy_key="remove_deps")
     if policy.severity.get("unused-dep") == "off":
         yield Reason("unused-dep is off", policy_key="unused-dep")
 
 
 def _runs_unasked(case: Case) -> Iterator[Reason]:
     for path in case.files:
-        if basename(path) in _RUN_UNASKED and parent(path) in case.usage.folders_entered:
+        runs = basename(path) in _RUN_UNASKED and parent(path) in case.usage.folders_entered
+        if runs and not (case.lost_import and _others_do_without(case)):
             yield Reason(f"{path} runs without being imported")
+
+
+def _others_do_without(case: Case) -> bool:
+    """Whether most targets of the package have a dep on it only if they import it."""
+    index, label = case.index, case.dep.label
+    names = index.packages.rules(case.target.package)
+    others = {f"//{case.target.package}:{name}" for name in names} - {case.target.label, label}
+    matches = map(index.matches.of, others & index.targets.by_label.keys())
+    witnesses = [x for x in matches if x.target.sources and label not in x.served]
+    holders = sum(any(dep.label == label for dep in x.deps) for x in witnesses)
+    return 2 * holders < len(witnesses)
 
 
 def _brings_import_root(case: Case) -> Iterator[Reason]:
@@ -132,6 +150,11 @@ def _imported_despite_policy(case: Case) -> Iterator[Reason]:
 
 
 def _unknown_dep(case: Case) -> Iterator[Reason]:
+    """The import that it was there for shows what it is: some modules of one top-level package."""
+    top = case.lost_import.partition(".")[0]
+    unclear = (x.resolution.module.partition(".")[0] for x in case.usage.unclear_imports)
+    if top and top not in unclear:
+        return
     if not (case.wheel or case.library):
         yield Reason("it is no Python library or wheel that buildgen knows")
     if case.library and (case.library.absent or not (case.files and case.library.is_complete)):
@@ -159,14 +182,14 @@ def _gathered(case: Case) -> Iterator[Reason]:
 
 
 def _may_serve_unclear_import(case: Case) -> Iterator[Reason]:
-    for item in case.usage.unclear_imports:
+    for item in () if case.lost_import else case.usage.unclear_imports:
         text = f"it may be what serves {item.resolution.module}, which has no clear owner"
         yield Reason(text, item.place)
 
 
 def _may_hold_imported_module(case: Case) -> Iterator[Reason]:
     if case.wheel:
-        for item in case.usage.unknown_imports:
+        for item in () if case.lost_import else case.usage.unknown_imports:
             yield Reason("it may have a module that nothing else provides", item.place)
         modules = case.index.wheels.modules(case.wheel, case.target.package)
         for module in sorted(modules & case.usage.lower_prefixes.keys()):
@@ -196,7 +219,7 @@ def _feature_switch(case: Case) -> Iterator[Reason]:
 
 
 def _named_in_string(case: Case) -> Iterator[Reason]:
-    if place := case.usage.mentions.place_of(case.dep.label):
+    if place := case.usage.mentions.place_of(case.dep.label, case.lost_import):
         yield Reason("a string in the sources names it, or a script that may import it", place)
 
 

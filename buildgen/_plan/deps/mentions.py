@@ -28,15 +28,18 @@ class Mentions:
         self._names = {x: at for text, at in self._texts.items() for x in dotted_prefixes(text)}
         self._beginnings = [text for text in self._texts if text.endswith(".") and text.strip(".")]
 
-    def place_of(self, label: str) -> Place | None:
-        """A string that could lead to this wheel or library."""
+    def place_of(self, label: str, lost_import: str) -> Place | None:
+        """A string that could lead to this dep, or to the module that it was there for."""
+        owner = self._index.targets.by_label.get(label)
         if wheel := self._index.wheels.parse(label):
             modules = self._index.wheels.modules(wheel, self._target.package)
             named = (at for name, at in self._names.items() if name.lower() in modules)
             return next(named, None) or self._script()
-        owner = self._index.targets.by_label[label]
-        places = (at for path in owner.sources + owner.generated for at in self._naming(path))
-        return next(places, None)
+        if not (owner and owner.sources + owner.generated):
+            places = map(self._names.get, dotted_prefixes(lost_import)[:2])
+            return next(filter(None, places), None) or self._script()
+        paths = owner.sources + owner.generated
+        return next((at for path in paths for at in self._naming(path)), None)
 
     def _script(self) -> Place | None:
         """A script that the target starts inherits its wheels, and may import any of them."""

@@ -35,7 +35,7 @@ class _Sign(NamedTuple):
 def kept_for_run_time(index: Index, removals: list[Verdict], settled: Edges) -> dict[Edge, Verdict]:
     """`settled` is the graph as it will be, without the removals, so one sync is enough."""
     signs = _Signs(index)
-    pending = {x: each for x in removals if (each := signs.of(x.target, x.dep.label))}
+    pending = {x: each for x in removals if (each := signs.of(x))}
     found: dict[Edge, Verdict] = {}
     while True:
         kept, before = by_tail(found), len(found)
@@ -65,14 +65,16 @@ class _Signs:
         self._in_doctests = cache(self._find_in_doctests)
         self._runners = cache(lambda label: self._frameworks.uses.runners(self._targets[label]))
 
-    def of(self, target: Target, label: str) -> list[_Sign]:
+    def of(self, removal: Verdict) -> list[_Sign]:
         """Those that need no warning come first."""
+        target, label = removal.target, removal.dep.label
         found = [*self._loaded(target, label), *self._in_doctests(target.label).get(label, ())]
         if wheel := self._index.wheels.parse(label):
             found += self._plugin(target, wheel)
         for path in self._targets[label].sources if label in self._targets else ():
             found += self._in_app(target, path)
-        return sorted((x for x in found if x.goals), key=lambda x: bool(x.reason.code))
+        found = [x for x in found if x.goals and not (removal.is_settled and x.reason.code)]
+        return sorted(found, key=lambda x: bool(x.reason.code))
 
     def _loaded(self, target: Target, label: str) -> Iterator[_Sign]:
         for load in self._frameworks.loads_of_dep(target, label):

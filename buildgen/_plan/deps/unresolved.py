@@ -3,6 +3,7 @@
 import re
 
 from buildgen._bazel.label import package_of
+from buildgen._guess.labels import is_protoc_output
 from buildgen._guess.wheels import likely
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Reason
@@ -55,6 +56,11 @@ def _remedy(draft: Draft, match: TargetDeps, item: ResolvedImport) -> str:
     index, module, folder = draft.index, item.resolution.module, parent(item.path)
     top = module.partition(".")[0]
     homes = (join(root, top) for root in index.roots.above(folder))
+    if is_protoc_output(f"{module}.py") and index.tree.has_file(proto := _proto_of(module)):
+        return (
+            f"buildgen could not give {proto} a Python target: check that what it imports has "
+            f"rules that it can see. If some rule builds it already, {_BY_POLICY}"
+        )
     if not top or any(home in index.tree.python_folders for home in homes):
         return f"Correct the import. If the module is generated, {_BY_POLICY}"
     if (sibling := join(folder, f"{top}.py")) in index.tree.python_files and sibling != item.path:
@@ -69,6 +75,10 @@ def _remedy(draft: Draft, match: TargetDeps, item: ResolvedImport) -> str:
         f"the distribution {known}" if known else f"its distribution (a guess: {likely(module)})"
     )
     return f"Add {wheel} to {_locks(index.wheels, match)}; or {_BY_POLICY}"
+
+
+def _proto_of(module: str) -> str:
+    return module.removesuffix("_grpc").removesuffix("_pb2").replace(".", "/") + ".proto"
 
 
 def _locks(wheels: Wheels, match: TargetDeps) -> str:

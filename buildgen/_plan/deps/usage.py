@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import filterfalse
 
 from buildgen._bazel.label import absolute, path_of
 from buildgen._findings import Place
@@ -24,6 +25,12 @@ class Usage:
         self._wanted = wanted
         self.audits: Mapping[str, Audit] = {}
         """The full parses of its sources, if it has come to that."""
+
+    def lost_import(self, label: str) -> str:
+        """The module for which it had a dep, if the import of that has just gone."""
+        if not self.index.change.earlier:
+            return ""
+        return self.index.history.served_before(self.target, label, self.draft.deleted)
 
     @cached_property
     def _mains(self) -> list[str]:
@@ -60,9 +67,10 @@ class Usage:
         if not sources or self.target.is_managed:
             return not sources
         unimported = (dep.label for dep in self.match.deps if dep.label not in self.match.served)
-        owners = filter(None, map(self.index.targets.by_label.get, unimported))
+        unexplained = list(filterfalse(self.lost_import, unimported))
+        owners = filter(None, map(self.index.targets.by_label.get, unexplained))
         members = (path for owner in owners for path in owner.sources)
-        is_empty = all(map(self.index.is_empty_init, sources))
+        is_empty = bool(unexplained) and all(map(self.index.is_empty_init, sources))
         return is_empty or any(is_within(path, parent(sources[0])) for path in members)
 
     @cached_property

@@ -10,11 +10,10 @@ from buildgen._bazel.rules import Attribute, Rule
 from buildgen._plan.draft import Draft
 from buildgen._plan.targets.macro_choice import MacroChoice, Symbol, as_values, loads_of
 from buildgen._plan.targets.macro_fit import unfit_dep
-from buildgen._plan.targets.new_rules import imports_entry
 from buildgen._plan.targets.sources import add_stubs, is_out_of_reach, listed_files, spell_files
 from buildgen._policy.schema import GenerateRule, Macro, Policy
 from buildgen._resolve.targets import Target
-from buildgen._workspace.paths import join, parent
+from buildgen._workspace.paths import imports_entry, join, parent
 
 
 def conform_targets(draft: Draft, choice: MacroChoice) -> None:
@@ -86,7 +85,8 @@ def _convert_all(draft: Draft, conversions: list[tuple[Target, Symbol]]) -> None
         _fit_attributes(draft, draft.index.targets.by_label[target.label], target.macro)
         source = f" from {symbol.load}" if symbol.load else ""
         message = f"{target.label} must be a {symbol.name}{source}"
-        draft.drift("wrong-macro", target.label, message, symbol.name)
+        done = f"made {target.label} a {symbol.name}{source}, as policy requires"
+        draft.drift("wrong-macro", target.label, message, symbol.name, done=done)
 
 
 def _can_convert(draft: Draft, target: Target, symbol: Symbol) -> bool:
@@ -180,7 +180,9 @@ def _require(draft: Draft, label: str, attrs: dict[str, Value]) -> None:
             draft.set_attribute(label, attr, value)
         shown = list(value) if isinstance(value, tuple) else value
         message = f"{label} needs {attr} = {shown!r}"
-        draft.drift("wrong-attribute", label, message, attr)
+        draft.drift(
+            "wrong-attribute", label, message, attr, done=f"gave {label} {attr} = {shown!r}"
+        )
 
 
 def _has(held: Attribute, value: Value) -> bool:
@@ -198,13 +200,14 @@ def _follow_files(draft: Draft, target: Target) -> None:
         entries = tuple(sorted(imports_entry(target.package, root) for root in roots))
         _require(draft, label, {"imports": entries})
     for stub in add_stubs(draft, label, target.sources):
-        draft.drift("wrong-attribute", label, f"{label} needs {stub} in pyi_srcs", stub, (stub, 1))
+        message, done = f"{label} needs {stub} in pyi_srcs", f"added {stub} to {label} in pyi_srcs"
+        draft.drift("wrong-attribute", label, message, stub, (stub, 1), done=done)
     for path, (text, line) in listed_files(target).items():
         if path in target.sources and is_out_of_reach(draft, target, path, text):
             spelled = spell_files(draft, target.package, [path])
             if text not in spelled:
                 draft.change_list(label, "srcs", add=spelled, remove=[text])
             message = f"{label} cannot reach {path} as {text}"
-            draft.drift(
-                "wrong-attribute", label, message, path, (draft.index.place(label).path, line)
-            )
+            done = f"made {path} available to {label}, which could not reach it as {text}"
+            at = draft.index.place(label).path, line
+            draft.drift("wrong-attribute", label, message, path, at, done=done)

@@ -1,11 +1,14 @@
 """Takes deleted files out of `srcs`, and removes the targets that this leaves empty."""
 
 from buildgen._bazel.label import absolute, package_of, path_of
+from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
 from buildgen._plan.targets.absent_files import Absence
 from buildgen._plan.targets.joining import refill
-from buildgen._plan.targets.sources import files_in, listed_files, remove_files
+from buildgen._plan.targets.removal import Removal
+from buildgen._plan.targets.sources import files_in, listed_files, main_file, remove_files
 from buildgen._resolve.targets import Target
+from buildgen._workspace.paths import relative
 
 
 def drop_deleted_files(draft: Draft) -> None:
@@ -25,7 +28,7 @@ def drop_deleted_files(draft: Draft) -> None:
         target = targets[label]
         if _is_emptied(target, gone):
             emptied.append(target)
-        elif _main_file(target) in gone:
+        elif main_file(target) in gone:
             _report_stuck(draft, target, "its main file", "it has other sources")
         else:
             _drop(draft, target, gone)
@@ -34,6 +37,25 @@ def drop_deleted_files(draft: Draft) -> None:
     for target, gone in hidden:
         if (target.package, target.rule.line) not in calls_gone:
             _drop_from_call(draft, target, gone)
+    for path in sorted(draft.index.change.deleted):
+        if path.endswith(".py") and absence.is_deleted(path):
+            _drop_from_other_rules(draft, path)
+
+
+def _drop_from_other_rules(draft: Draft, path: str) -> None:
+    """Such as a `filegroup`, or a test that has it as data."""
+    home, removal = draft.home_of(path), Removal(draft, is_proven=True)
+    label = f"//{home}:{relative(path, home)}"
+    if not (draft.index.packages.get(home) and draft.is_on("deleted-source", home)):
+        return
+    if obstacle := removal.obstacle(label):
+        if draft.scope.covers(path):
+            message, remedy = f"{path} is gone, but {obstacle}", "Take it out by hand."
+            place = draft.package(home).build_file, 1
+            draft.report(Finding("cannot-edit", *place, message, subject=path, remedy=remedy))
+    else:
+        removal.drop_references(label)
+        draft.released.add(path)
 
 
 def _drop_from_call(draft: Draft, target: Target, gone: list[str]) -> None:
@@ -45,7 +67,7 @@ def _drop_from_call(draft: Draft, target: Target, gone: list[str]) -> None:
             _report_unlisted(draft, target, path)
     elif not _is_emptied(target, gone):
         _drop(draft, target, gone)
-    elif call and any(call.attrs["srcs"].lines) and not draft.references.obstacle(target):
+    elif call and any(call.attrs["srcs"].lines) and not Removal(draft).obstacle(target.label):
         for path in gone:
             _report_deleted(draft, target, path, listed[path][1], ", so the target goes")
         draft.remove_hidden_target(target, (listed[path][0] for path in gone))
@@ -79,14 +101,19 @@ def _remove_emptied(draft: Draft, targets: list[Target]) -> None:
             break
         for target in free:
             _drop(draft, target, list(target.absent), ", so the target goes")
+            _removal(draft, target).drop_references(target.label)
             draft.remove_rule(target.label)
         targets = [target for target in targets if obstacles[target.label]]
     for target in targets:
         _report_stuck(draft, target, "all its sources", obstacles[target.label])
 
 
+def _removal(draft: Draft, target: Target) -> Removal:
+    return Removal(draft, is_proven=draft.index.change.deleted.issuperset(target.absent))
+
+
 def _obstacle(draft: Draft, target: Target) -> str:
-    if obstacle := draft.references.obstacle(target):
+    if obstacle := _removal(draft, target).obstacle(target.label):
         return obstacle
     if not listed_files(target).keys() >= set(target.absent):
         return "its `srcs` is not a plain list"
@@ -117,7 +144,10 @@ def _drop(draft: Draft, target: Target, paths: list[str], consequence: str = "")
 
 def _report_deleted(draft: Draft, target: Target, path: str, line: int, consequence: str) -> None:
     message = f"{target.label} lists {path}, which does not exist{consequence}"
-    draft.drift("deleted-source", target.label, message, path, (target.build_file, line))
+    removed = target.label if consequence else f"{path} from {target.label}"
+    moved_to = draft.index.change.moves.get(path)
+    done = f"removed {removed}, as {path} " + (f"is now {moved_to}" if moved_to else "is gone")
+    draft.drift("deleted-source", target.label, message, path, (target.build_file, line), done=done)
 
 
 def _report_unlisted(draft: Draft, target: Target, path: str) -> None:
@@ -131,12 +161,6 @@ def _is_meant(target: Target, path: str) -> bool:
     held = target.rule.attrs["pyi_srcs" if path.endswith(".pyi") else "srcs"]
     excused = {path_of(absolute(text, target.package)) for text in held.kept + held.conditional}
     return bool(target.rule.keep or held.keep) or path in excused
-
-
-def _main_file(target: Target) -> str:
-    if target.role == "library":
-        return ""
-    return path_of(absolute(target.rule.text("main") or f"{target.rule.name}.py", target.package))
 
 
 def _report_stuck(draft: Draft, target: Target, lost: str, obstacle: str) -> None:

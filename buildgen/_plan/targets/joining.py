@@ -24,6 +24,8 @@ def refill(draft: Draft, packages: set[str]) -> None:
 
 
 class Joining:
+    """Finds the target that a new file belongs in, if its package has such a custom."""
+
     def __init__(self, draft: Draft, roles: Roles, homes: dict[str, str]) -> None:
         self._draft = draft
         self._index = draft.index
@@ -35,7 +37,7 @@ class Joining:
         """Returns the files that found no target to join."""
         guests: dict[str, list[str]] = {}
         rest: list[str] = []
-        hosts = {path: host.label for path in paths if (host := self._host(path, role))}
+        hosts = {path: host.label for path in paths if (host := self.host(path, role))}
         cyclic = self._closing_cycles(hosts) if role == "library" else ()
         for path in paths:
             if path in hosts and path not in cyclic:
@@ -45,14 +47,31 @@ class Joining:
         for label, files in guests.items():
             add_files(self._draft, label, files)
             for path in files:
-                self._draft.drift("missing-target", label, f"{path} joins {label}", path, (path, 1))
+                message, done = f"{path} joins {label}", f"added {path} to {label}"
+                self._draft.drift("missing-target", label, message, path, (path, 1), done=done)
         return rest
 
-    def _host(self, path: str, role: Role) -> Target | None:
+    def host(self, path: str, role: Role) -> Target | None:
         package = self._homes.get(path)
         if package is None or role == "binary" or basename(path) == "conftest.py":
             return None
-        return self._host_in(package, role, path in self._roles.testonly)
+        is_testonly = path in self._roles.testonly
+        host = self._host_in(package, role, is_testonly)
+        return host or (self._only_user(path, package, is_testonly) if role == "library" else None)
+
+    def _only_user(self, path: str, package: str, is_testonly: bool) -> Target | None:
+        """The library of many files beside it, if nothing else but tests imports the file."""
+        draft, index = self._draft, self._index
+        if draft.policy(package).generate.mode == "file" or draft.is_managed(package):
+            return None
+        importers = (user for user, _ in index.resolver.importers(path))
+        code = (user for user in importers if self._roles.of(user) != "test")
+        users = {label for user in code for label in index.targets.owners.get(user, ())}
+        host = index.targets.by_label[users.pop()] if len(users) == 1 else None
+        if not (host and host.role == "library" and host.package == package):
+            return None
+        is_fit = len(host.sources) > 2 and _can_grow(host) and self._suits(host, is_testonly)
+        return host if is_fit else None
 
     def _find_host(self, package: str, role: Role, is_testonly: bool) -> Target | None:
         generate = self._draft.policy(package).generate

@@ -6,6 +6,7 @@ from buildgen._plan.draft import Draft
 from buildgen._plan.naming import is_named_after
 from buildgen._plan.targets.grouping import Grouping
 from buildgen._plan.targets.new_rules import NewRules
+from buildgen._plan.targets.removal import Removal
 from buildgen._plan.targets.roles import Roles
 from buildgen._plan.targets.sources import add_files, remove_files
 from buildgen._resolve.targets import Target
@@ -134,7 +135,7 @@ class Libraries:
         return (
             "data" in target.rule.attrs
             or self._has_foreign_deps(target)
-            or bool(self._draft.references.obstacle(target))
+            or bool(Removal(self._draft).obstacle(target.label))
         )
 
     def _has_foreign_deps(self, target: Target) -> bool:
@@ -166,9 +167,11 @@ class Libraries:
         joining = sorted(set(share).difference(target.sources))
         for path in leaving:
             message = f"{path} leaves {label}, as its imports group it otherwise"
-            draft.drift("regrouped-source", label, message, path)
+            done = f"removed {path} from {label}, as its imports group it otherwise"
+            draft.drift("regrouped-source", label, message, path, done=done)
         for path in joining:
-            draft.drift("regrouped-source", label, f"{path} joins {label}", path, (path, 1))
+            message, done = f"{path} joins {label}", f"moved {path} to {label}, as its imports ask"
+            draft.drift("regrouped-source", label, message, path, (path, 1), done=done)
         if leaving:
             remove_files(draft, label, leaving)
         if joining:

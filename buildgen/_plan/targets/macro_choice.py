@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from typing import NamedTuple
 
 from buildgen._bazel.edits import Value
 from buildgen._bazel.label import absolute, is_external, path_of
 from buildgen._plan.draft import Draft
+from buildgen._plan.habits.attributes import shared_attributes
+from buildgen._plan.neighbours import shared
 from buildgen._policy.patterns import path_matches
 from buildgen._policy.schema import AttributeValue, GenerateRule, Policy, Role, as_list
+from buildgen._resolve.targets import Target
 
 GENERATED_ATTRS = {
     *("name", "srcs", "pyi_srcs", "pyi_deps"),
@@ -22,6 +25,7 @@ _ORDINARY_ATTRS = {
     *("deps", "main", "data", "tags", "size", "timeout", "shard_count"),
     *("srcs_version", "python_version"),
 }
+_CLEAR_MAJORITY = 0.75
 _STOCK_LOAD = "@rules_python//python:defs.bzl"
 _STOCK = ("py_library", "py_binary", "py_test")
 
@@ -47,6 +51,7 @@ class MacroChoice:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._index = draft.index
+        self._can_be_copied = cache(self._find_if_copyable)
 
     def matching_rules(self, policy: Policy, path: str, role: Role) -> list[GenerateRule]:
         return [
@@ -76,10 +81,18 @@ class MacroChoice:
             yield symbol, attrs
 
     def _as_others_do(self, package: str, role: Role, policy: Policy) -> Iterator[Symbol]:
-        """The macros that are usual in the package, then in the workspace, then the stock one."""
-        for scope in (package, None):
-            usual = self._ordinary_uses.get((scope, role), Counter())
-            yield from (symbol for symbol, _ in usual.most_common())
+        """The macro of nearly all its peers; else, of those in its package, the most usual in the
+        workspace; else any other that is in use; else the stock one.
+        """
+        peers = self._draft.neighbours.peers(package, role)
+        habit = shared([Symbol(x.rule.load, x.rule.symbol) for x in peers])
+        if habit and self._can_be_copied(package, role, habit):
+            yield habit
+        here, anywhere = (self._ordinary_uses.get((x, role), Counter()) for x in (package, None))
+        if here:
+            leader, count = here.most_common(1)[0]
+            yield from [leader] if count >= _CLEAR_MAJORITY * here.total() else []
+        yield from sorted(anywhere, key=lambda symbol: (symbol not in here, -anywhere[symbol]))
         name = f"py_{role}"
         stock = [symbol for symbol, _ in self._all_uses.most_common() if symbol.name in _STOCK]
         yield from (symbol for symbol in stock if symbol.name == name)
@@ -87,6 +100,12 @@ class MacroChoice:
             yield Symbol(stock[0].load, name)
         yield self._named(policy, name)
         yield Symbol(_STOCK_LOAD, name)
+
+    def _find_if_copyable(self, package: str, role: Role, symbol: Symbol) -> bool:
+        """Whether some peer calls it with no more than a new target would get."""
+        known = _ORDINARY_ATTRS.union(shared_attributes(self._draft, package, role, symbol.name))
+        peers = self._draft.neighbours.peers(package, role, symbol.name)
+        return any(_is_plain(x) and x.rule.arguments <= {*known, x.macro.deps_attr} for x in peers)
 
     def _named(self, policy: Policy, name: str) -> Symbol:
         """Of the files that export a macro, the one that the workspace loads it from most."""
@@ -111,11 +130,14 @@ class MacroChoice:
         for target in self._index.targets.by_label.values():
             rule = target.rule
             attrs = rule.arguments - {target.macro.deps_attr}
-            is_plain = rule.editable and "." not in rule.kind and bool(target.macro.deps_attr)
-            if is_plain and target.sources and attrs <= _ORDINARY_ATTRS:
+            if _is_plain(target) and target.sources and attrs <= _ORDINARY_ATTRS:
                 for key in ((target.package, target.role), (None, target.role)):
                     uses.setdefault(key, Counter())[Symbol(rule.load, rule.symbol)] += 1
         return uses
+
+
+def _is_plain(target: Target) -> bool:
+    return target.rule.editable and "." not in target.rule.kind and bool(target.macro.deps_attr)
 
 
 def _has_all_stock_rules(load: str) -> bool:

@@ -1,7 +1,7 @@
 """Writes the rule for a new target."""
 
-import posixpath
 from collections.abc import Iterator
+from functools import cache, partial
 
 from msgspec.structs import replace
 
@@ -9,21 +9,21 @@ from buildgen._bazel.edits import Value
 from buildgen._bazel.label import PRIVATE
 from buildgen._bazel.rules import Rule
 from buildgen._plan.draft import Draft
+from buildgen._plan.habits.attributes import import_roots, shared_attributes
 from buildgen._plan.naming import Names, declared_names, preferred_name
 from buildgen._plan.targets.macro_choice import GENERATED_ATTRS, MacroChoice
 from buildgen._plan.targets.macro_fit import MacroFit
+from buildgen._plan.targets.roles import Roles
 from buildgen._plan.targets.sources import add_stubs, spell_files
 from buildgen._policy.schema import Role
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import join, parent, relative
 
 
-def imports_entry(package: str, root: str) -> str:
-    return posixpath.relpath(f"/{root}", f"/{package}")
-
-
 class NewRules:
-    def __init__(self, draft: Draft, choice: MacroChoice) -> None:
+    def __init__(self, draft: Draft, choice: MacroChoice, roles: Roles) -> None:
+        self._roles = roles
+        self._shared = cache(partial(shared_attributes, draft))
         self._draft = draft
         self._choice = choice
         self._names = Names(draft)
@@ -42,7 +42,7 @@ class NewRules:
         package = draft.home_of(first)
         named_after = join(package, "__init__.py") if whole_package else first
         generate = draft.policy(parent(named_after)).generate
-        name = preferred_name(generate, named_after, role)
+        name = preferred_name(generate, named_after, role, draft.neighbours.peers(package, role))
         is_tests_name = is_test and name == preferred_name(generate, first, "test")
         name = self._names.claim(package, name, role, yielding=is_tests_name)
         own = self._own_attrs(package, role, files, name, testonly)
@@ -52,9 +52,11 @@ class NewRules:
         label = draft.add_rule(package, rule, attrs, hidden)
         add_stubs(draft, label, files)
         for path in files:
-            draft.drift(
-                "missing-target", label, f"{path} needs the {role} {label}", path, (path, 1)
+            message, done = (
+                f"{path} needs the {role} {label}",
+                f"added the {role} {label} for {path}",
             )
+            draft.drift("missing-target", label, message, path, (path, 1), done=done)
 
     def _calls(
         self, package: str, name: str, role: Role, files: list[str], own: dict[str, Value]
@@ -63,7 +65,8 @@ class NewRules:
         names = [relative(path, package) for path in files]
         fit = MacroFit(self._draft, package, role, files, own, self._names.taken(package))
         for symbol, fixed in self._choice.for_new_target(package, files[0], role):
-            attrs = own | fixed | {"srcs": own["srcs"]}
+            usual = self._usual_attrs(package, role, symbol.name, files)
+            attrs = usual | own | fixed | {"srcs": own["srcs"]}
             for given in (attrs, {k: v for k, v in attrs.items() if k not in ("srcs", "main")}):
                 tried = self._draft.index.macros.tried(
                     package, *symbol, {"name": name} | given, names
@@ -71,6 +74,22 @@ class NewRules:
                 if not tried or fit.accepts(tried, is_blind_ok=given is attrs):
                     self._names.taken(package).update(declared_names(tried))
                     yield tried or (Rule(name, "", *symbol, 1, {}),), given
+
+    def _usual_attrs(
+        self, package: str, role: Role, symbol: str, files: list[str]
+    ) -> dict[str, Value]:
+        draft = self._draft
+        attrs = dict(self._shared(package, role, symbol))
+        if draft.policy(package).visibility.new != "auto":
+            attrs.pop("visibility", None)
+        importers = (user for path in files for user, _ in draft.index.resolver.importers(path))
+        if "testonly" in attrs and not all(map(self._is_test_code, importers)):
+            del attrs["testonly"]
+        return attrs
+
+    def _is_test_code(self, path: str) -> bool:
+        owners = self._draft.base.targets.owning(path)
+        return all(x.is_testonly for x in owners) if owners else self._roles.of(path) == "test"
 
     def is_customised(self, target: Target) -> bool:
         """Whether it has an attribute or a visibility that buildgen would not give it."""
@@ -94,8 +113,8 @@ class NewRules:
             attrs["main"] = spell_files(draft, package, files[:1])[0]
         if role != "test" and testonly and not draft.package(package).default_testonly:
             attrs["testonly"] = True
-        if roots := {draft.index.home_root(parent(path)) for path in files} - {""}:
-            attrs["imports"] = tuple(sorted(imports_entry(package, root) for root in roots))
+        if roots := import_roots(draft, package, role, files):
+            attrs["imports"] = roots
         if visibility := self._visibility(package, role):
             attrs["visibility"] = visibility
         return attrs

@@ -1,6 +1,7 @@
 """Gives new files their targets, and keeps the boundaries of managed ones true to the imports."""
 
 from buildgen._plan.draft import Draft
+from buildgen._plan.habits.opening import opening
 from buildgen._plan.targets.joining import Joining
 from buildgen._plan.targets.libraries import Libraries
 from buildgen._plan.targets.macro_choice import MacroChoice
@@ -15,12 +16,12 @@ from buildgen._resolve.targets import Target
 def shape_targets(draft: Draft, macros: MacroChoice) -> None:
     homes = Unowned(draft).homes()
     for package in sorted(set(homes.values())):
-        draft.add_package(package)
+        open_package(draft, package)
     pliable = [t for t in draft.index.targets.by_label.values() if _is_pliable(draft, t)]
     if not (homes or pliable):
         return
-    roles, new_rules = Roles(draft.index, homes), NewRules(draft, macros)
-    joining = Joining(draft, roles, homes)
+    roles = Roles(draft.index, homes)
+    new_rules, joining = NewRules(draft, macros, roles), Joining(draft, roles, homes)
     files = sorted({*homes, *(path for target in pliable for path in target.sources)})
 
     new_files = joining.join(_lacking(draft, roles, files, "library"), "library")
@@ -29,6 +30,12 @@ def shape_targets(draft: Draft, macros: MacroChoice) -> None:
     for role in ("binary", "test"):
         for path in joining.join(_lacking(draft, roles, files, role), role):
             new_rules.add(role, [path], testonly=path in roles.testonly)
+
+
+def open_package(draft: Draft, folder: str) -> None:
+    """Give a folder a BUILD file, unless it has one."""
+    if draft.index.packages.get(folder) is None:
+        draft.add_package(folder, opening(draft, folder))
 
 
 def _lacking(draft: Draft, roles: Roles, files: list[str], role: Role) -> list[str]:

@@ -28,6 +28,13 @@ def listed_files(target: Target, attr: str = "srcs") -> dict[str, tuple[str, int
     }
 
 
+def main_file(target: Target) -> str:
+    """Empty for a library."""
+    if target.role == "library":
+        return ""
+    return path_of(absolute(target.rule.text("main") or f"{target.rule.name}.py", target.package))
+
+
 def spell_files(draft: Draft, package: str, paths: Iterable[str]) -> tuple[str, ...]:
     """How `package` names these files. Those of other packages are exported to it."""
     texts = []
@@ -38,7 +45,7 @@ def spell_files(draft: Draft, package: str, paths: Iterable[str]) -> tuple[str, 
             texts.append(f":{name}" if name.startswith("@") else name)
         else:
             texts.append(f"//{home}:{name}")
-            _export_to(draft, path, package)
+            export_to(draft, path, [package])
     return tuple(texts)
 
 
@@ -100,6 +107,14 @@ def withdraw_exports(draft: Draft) -> None:
         is_used = any(owner.package != home for owner in index.targets.owning(path))
         if not index.tree.has_file(path) or (_is_ours(draft, home, export) and not is_used):
             draft.edit_file(home, RemoveExport(export.file))
+            if not index.tree.has_file(path):
+                _report_export(draft, home, path)
+
+
+def _report_export(draft: Draft, home: str, path: str) -> None:
+    message = f"{path} is exported, but does not exist"
+    done = f"removed the export of {path}, as it is gone"
+    draft.file_drift("deleted-source", home, message, path, done=done)
 
 
 def _takes_stubs(draft: Draft, target: Target) -> bool:
@@ -110,12 +125,12 @@ def _takes_stubs(draft: Draft, target: Target) -> bool:
     return draft.index.macros.takes_pyi_srcs(target.macro)
 
 
-def _export_to(draft: Draft, path: str, package: str) -> None:
+def export_to(draft: Draft, path: str, packages: Iterable[str]) -> None:
     draft.exported.add(path)
     home, export = draft.home_of(path), _export_of(draft, path)
-    if _is_exported_to(draft, path, package) or (export and not export.editable):
+    visibility = [f"//{x}:__pkg__" for x in packages if not _is_exported_to(draft, path, x)]
+    if not visibility or (export and not export.editable):
         return
-    visibility = [f"//{package}:__pkg__"]
     if export:
         draft.edit_file(home, RemoveExport(export.file))
         if not _is_ours(draft, home, export):

@@ -38,20 +38,30 @@ class Unowned:
             path
             for path in unowned
             if is_empty(path)
-            and self._takes_empty_init(parent(path), with_code)
+            and self._takes_empty_init(path, with_code)
             and self._wants_target(path)
         ]
-        homes = {folder: self._home(folder) for folder in dict.fromkeys(map(parent, files))}
+        homes = {folder: self.home(folder) for folder in dict.fromkeys(map(parent, files))}
         return {path: home for path in files if (home := homes[parent(path)]) is not None}
 
-    def _takes_empty_init(self, folder: str, with_code: set[str]) -> bool:
-        """People rarely list an empty `__init__.py`, so it is no reason to edit their files."""
-        build_files = self._index.tree.build_files
+    def may_be_listed(self, path: str) -> bool:
+        index = self._index
+        is_off_limits = index.policies.is_excluded(path) or parent(path) in index.tree.links
+        return not (is_off_limits or _NOT_IN_LABELS.search(path))
+
+    def _takes_empty_init(self, path: str, with_code: set[str]) -> bool:
+        """People rarely list an empty `__init__.py`. Where they do, a new one gets a target."""
+        draft, folder, build_files = self._draft, parent(path), self._index.tree.build_files
         nearest = next((f for f in ancestors(folder) if f in build_files or f in with_code), None)
         if nearest is None or not self._index.targets.owners:
             return True
-        home = nearest if nearest in build_files else self._home(nearest)
-        return home is not None and (home not in build_files or self._draft.is_managed(home))
+        home = nearest if nearest in build_files else self.home(nearest)
+        if home is None:
+            return False
+        if draft.is_managed(home) if home in build_files else not draft.neighbours.packages(home):
+            return True
+        is_new = path in self._index.change.added or (folder == home and home not in build_files)
+        return (is_new or folder in draft.opened) and draft.neighbours.lists_empty_inits(folder)
 
     def _wants_target(self, path: str) -> bool:
         index, folder = self._index, parent(path)
@@ -151,7 +161,8 @@ class Unowned:
 
         return set(reachable(filter(is_imported_by_built, unowned), imported))
 
-    def _home(self, folder: str) -> str | None:
+    def home(self, folder: str) -> str | None:
+        """The package for the files of a folder. It may not exist yet."""
         package = self._index.tree.package_of[folder]
         if package == folder:
             return folder

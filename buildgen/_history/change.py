@@ -1,0 +1,16 @@
+"""What has just changed. Without git, nothing has."""
+
+from collections.abc import Mapping, Sequence
+
+from buildgen._record import Record
+
+
+class Change(Record, frozen=True):
+    """How the files on disk differ from those of earlier commits."""
+
+    earlier: Mapping[str, Sequence[bytes]] = {}
+    """What each changed Python or BUILD file held before. Where it did not exist, nothing."""
+    added: frozenset[str] = frozenset()
+    deleted: frozenset[str] = frozenset()
+    moves: Mapping[str, str] = {}
+    """For a deleted file, the added one that it has become."""

@@ -1,0 +1,1 @@
+"""What the hand-written neighbours of a new target or package have in common."""

@@ -1,0 +1,81 @@
+"""The attributes that a new target has in common with its like neighbours."""
+
+import ast
+from collections.abc import Iterable
+from contextlib import suppress
+
+from buildgen._bazel.edits import Code, Value
+from buildgen._bazel.outline import Token
+from buildgen._plan.draft import Draft
+from buildgen._plan.neighbours import shared
+from buildgen._policy.schema import Role
+from buildgen._resolve.targets import Target
+from buildgen._workspace.paths import imports_entry, is_within, parent
+
+# These are about one target's own files or fate, however many others have the same.
+_NEVER_SHARED = {
+    *("name", "srcs", "src", "main", "main_module", "pyi_srcs", "pyi_deps", "imports"),
+    *("strict_deps", "deprecation", "flaky", "out", "outs"),
+}
+
+
+def shared_attributes(draft: Draft, package: str, role: Role, symbol: str) -> dict[str, Value]:
+    peers = draft.neighbours.peers(package, role, symbol)
+    attrs = {attr for peer in peers for attr in peer.rule.arguments} - _NEVER_SHARED
+    attrs -= {peer.macro.deps_attr for peer in peers}
+    values = {
+        attr: shared([argument_for(draft, x.package, x.rule.name, attr, package) for x in peers])
+        for attr in sorted(attrs)
+    }
+    return {attr: value for attr, value in values.items() if value is not None}
+
+
+def import_roots(draft: Draft, package: str, role: Role, files: Iterable[str]) -> tuple[str, ...]:
+    """The entries of `imports` for a new target: as its neighbours have, or its root asks."""
+    folders = set(map(parent, files))
+    roots = {draft.index.home_root(folder) for folder in folders}
+    peers = draft.neighbours.peers(package, role) or draft.neighbours.targets(package)
+    own = [x for x in peers if x.package == package] or peers
+    entries = shared([x.rule.values("imports") or None for x in own])
+    if not draft.is_managed(package) and entries and _is_near(own, package):
+        return entries
+    usual = shared([x.roots or None for x in own]) if not draft.is_managed(package) else ()
+    roots.update(root for root in usual or () if all(is_within(x, root) for x in folders))
+    return tuple(sorted(imports_entry(package, root) for root in roots - {""}))
+
+
+def _is_near(peers: list[Target], package: str) -> bool:
+    """Whether a relative path means for the package what it does for these."""
+    return all(parent(peer.package) == parent(package) for peer in peers)
+
+
+def argument_for(draft: Draft, home: str, name: str, attr: str, package: str) -> Value | None:
+    """An argument of a rule of `home`, if it has one that would mean the same in `package`."""
+    outline = draft.outline(home)
+    statement = outline.rules.get(name)
+    if not (span := statement.argument(attr) if statement else []):
+        return None
+    value = as_value(outline.code(span))
+    return value if home == package or is_portable(span) else None
+
+
+def as_value(code: str) -> Value:
+    with suppress(ValueError, SyntaxError, TypeError):
+        match ast.literal_eval(code):
+            case str(value) | int(value):
+                return value
+            case list(items) if all(isinstance(item, str) for item in items):
+                return tuple(items)
+    return Code(code)
+
+
+def is_portable(span: list[Token]) -> bool:
+    """Whether it has no variable, no call, and nothing that may be a relative label or path."""
+    names = {token.text for token in span if token.text.isidentifier()}
+    strings = [x for token in span if (x := token.string) and "//" not in x]
+    is_data = bool(strings) and span[0].attr in ("data", "srcs", "deps")
+    return (
+        names <= {"True", "False", "None", "select"}
+        and not is_data
+        and not any(x.startswith(":") or "$(" in x for x in strings)
+    )

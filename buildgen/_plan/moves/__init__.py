@@ -1,0 +1,1 @@
+"""Lets targets and references follow the files and folders that have moved."""

@@ -1,0 +1,120 @@
+"""Copies rules to another package, with the loads and variables that they use."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import count, takewhile
+
+from buildgen._bazel.edits import AddRule, Code, CopyStatements, Replacement
+from buildgen._bazel.glob import glob
+from buildgen._bazel.outline import Statement, Token
+from buildgen._plan.draft import Draft
+from buildgen._plan.moves.labels import Respelling
+from buildgen._plan.naming import Names
+from buildgen._workspace.paths import is_within, relative
+
+
+class Carrier:
+    """From one BUILD file to another."""
+
+    def __init__(self, draft: Draft, old: str, new: str, respelling: Respelling) -> None:
+        self._draft = draft
+        self._old, self._new = old, new
+        self._respelling = respelling
+        self._outline = draft.outline(old)
+        self._numbers: set[int] = set()
+        self._replacements: list[Replacement] = []
+        self._variables: dict[str, str] = {}
+        self._names = Names(draft)
+
+    def carry(self, statement: Statement, replacements: Sequence[Replacement] = ()) -> None:
+        self._numbers.add(statement.number)
+        globs = list(self._globs_left_behind(statement))
+        others = [*self._respelling.of(statement), *self._renamed_symbols(statement)]
+        self._replacements += [*replacements, *globs]
+        self._replacements += [
+            x for x in others if not any(0 <= x.start - y.start < len(y.old) for y in globs)
+        ]
+
+    def finish(self) -> None:
+        draft = self._draft
+        source = draft.references.read(draft.package(self._old).build_file)
+        what = tuple(sorted(self._numbers)), tuple(self._replacements)
+        draft.edit_file(
+            self._new, CopyStatements(source, *what, draft.package(self._new).closing_line)
+        )
+
+    def _renamed_symbols(self, statement: Statement) -> Iterator[Replacement]:
+        package = self._draft.package(self._old)
+        loads = {load.name: load for load in package.loads}
+        for token in statement.tokens:
+            name = token.text
+            if token.is_value and name in loads:
+                name = self._draft.loads.name(self._new, loads[name].label, loads[name].symbol)
+            elif token.is_value and name in package.variables:
+                name = self._variable(name)
+            if name != token.text:
+                yield Replacement(token.start, token.text, name)
+
+    def _variable(self, name: str) -> str:
+        """Its name in the other file, where its definition goes unless the same is there."""
+        if name not in self._variables:
+            own = [x for x in self._outline.statements if x.variable == name]
+            other = [x for x in self._draft.outline(self._new).statements if x.variable == name]
+            is_there = _words(own) == _words(other) and not any(map(_is_local, own))
+            bound = self._draft.loads.bindings(self._new)
+            names = (f"{name}_{n}" if n > 1 else name for n in count(1))
+            free = name if is_there else next(x for x in names if x not in bound)
+            self._variables[name], bound[free] = free, ("", "")
+            for statement in () if is_there else own:
+                self.carry(statement)
+        return self._variables[name]
+
+    def _globs_left_behind(self, statement: Statement) -> Iterator[Replacement]:
+        """A glob cannot see into another package, so a `filegroup` takes its place there."""
+        draft, tree = self._draft, self._draft.index.tree
+        for span in _glob_calls(statement):
+            patterns = [x.string for x in takewhile(lambda x: x.text != "]", span) if x.string]
+            moved_along = [
+                relative(new, self._new)
+                for old, new in draft.index.change.moves.items()
+                if is_within(old, self._old) and is_within(new, self._new)
+                if relative(old, self._old) == relative(new, self._new)
+            ]
+            if glob(moved_along, patterns, ()) or not glob(
+                tree.package_files(self._old), patterns, ()
+            ):
+                continue
+            base = f"{statement.name or statement.variable.lower()}_{span[0].attr or 'files'}"
+            name, code = self._names.claim(self._old, base, "library"), self._outline.code(span)
+            attrs = ("srcs", Code(code)), ("visibility", (f"//{self._new}:__pkg__",))
+            draft.edit_file(
+                self._old, AddRule(name, "filegroup", attrs, draft.package(self._old).closing_line)
+            )
+            yield Replacement(
+                span[0].start, code, json.dumps([f"//{self._old}:{name}"], ensure_ascii=False)
+            )
+
+
+def _glob_calls(statement: Statement) -> Iterator[list[Token]]:
+    tokens = statement.tokens
+    for start in (n for n, x in enumerate(tokens[:-1]) if x.text == "glob" and x.is_value):
+        depth = 0
+        for stop, token in enumerate(tokens[start + 1 :], start + 2):
+            depth += (token.text == "(") - (token.text == ")")
+            if not depth:
+                yield tokens[start:stop]
+                break
+
+
+def _words(statements: list[Statement]) -> list[str]:
+    return [
+        token.text for statement in statements for token in statement.tokens if token.text != ","
+    ]
+
+
+def _is_local(statement: Statement) -> bool:
+    """Whether the same words could mean something else in another package."""
+    strings = filter(None, (token.string for token in statement.tokens))
+    return any(x.text.isidentifier() for x in statement.tokens[1:]) or any(
+        "//" not in x and any(sign in x for sign in ":./") for x in strings
+    )

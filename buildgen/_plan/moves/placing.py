@@ -1,0 +1,170 @@
+"""Decides which rules move with their files, and what each is then called."""
+
+import re
+from collections.abc import Iterator, Mapping
+from posixpath import splitext
+from typing import NamedTuple
+
+from buildgen._bazel.label import absolute, name_of, package_of, path_of
+from buildgen._bazel.rules import Rule
+from buildgen._guess.rules import is_about_protos
+from buildgen._plan.draft import Draft
+from buildgen._plan.naming import Names, declared_names
+from buildgen._plan.targets.joining import Joining
+from buildgen._plan.targets.roles import Roles
+from buildgen._plan.targets.shape import open_package
+from buildgen._plan.targets.sources import main_file
+from buildgen._plan.targets.unowned import Unowned
+from buildgen._policy.schema import Role
+from buildgen._resolve.targets import Target
+from buildgen._workspace.paths import basename, parent, relative
+from buildgen._workspace.tree import BUILD_NAMES
+
+_PLAIN_ATTRS = {"srcs", "deps", "visibility", "imports", "srcs_version"}
+
+
+class Move(NamedTuple):
+    """A rule that follows a file."""
+
+    old: str
+    new: str
+    file: str
+    """The old path of that file."""
+    is_there: bool = False
+    """True if the new target exists already."""
+    is_held: bool = False
+    """True if the old rule has to stay, as some reference to it cannot follow."""
+
+
+class Placing:
+    def __init__(self, draft: Draft, files: Mapping[str, str]) -> None:
+        """`files` has the new path of each file that has moved, by the old."""
+        self._draft = draft
+        self._index = draft.base
+        self._files = files
+        self._unowned = Unowned(draft)
+        self._names = Names(draft)
+
+    def moves(self) -> Iterator[Move]:
+        for target in self._index.targets.by_label.values():
+            if not self._files.keys().isdisjoint(target.absent):
+                yield from self._of_target(target)
+        for path in self._files:
+            yield from self._of_proto(path) if path.endswith(".proto") else ()
+
+    def labels(self, move: Move) -> dict[str, str]:
+        """New by old, for the call and for what its macro names after it."""
+        package, old, new = self._draft.package(package_of(move.old)), *map(name_of, move[:2])
+        call = self._index.packages.rule(move.old)
+        hidden = [x for x in package.hidden_rules if call and x.line == call.line]
+        twins = declared_names([call, *hidden]) if call and not move.is_there else ()
+        names = {old: new} | {x: x.replace(old, new, 1) for x in twins if old in x}
+        return {f"//{package.name}:{a}": f"//{package_of(move.new)}:{b}" for a, b in names.items()}
+
+    def _of_target(self, target: Target) -> Iterator[Move]:
+        """A library follows its files once none is left, and a binary or test its main file."""
+        moved = [path for path in target.absent if path in self._files]
+        file = main_file(target) if main_file(target) in (*moved, *target.sources) else moved[0]
+        has_left = file in moved and (file == main_file(target) or not target.sources)
+        if not (has_left and self._draft.may_edit(target) and self._is_spelled(target, file)):
+            return
+        if heirs := [
+            x for x in self._index.targets.owning(self._files[file]) if x.role == target.role
+        ]:
+            yield Move(target.label, heirs[0].label, file, is_there=True)
+        elif not self._would_join(target, self._files[file]):
+            is_whole = len(target.absent) > 1 or basename(file) == "__init__.py"
+            yield from self._placed(target.label, file, target.role, is_whole=is_whole)
+
+    def _is_spelled(self, target: Target, file: str) -> bool:
+        """Whether the call would name the new file: as a literal, or through its own name."""
+        name, new = relative(file, target.package), self._files[file]
+        texts = self._draft.references.strings(target.build_file)
+        if any(path_of(absolute(text, target.package)) == file for text in texts):
+            return True
+        folder = relative(parent(new), self._unowned.home(parent(new)) or "")
+        is_derived = splitext(basename(name))[0] in target.rule.name
+        return is_derived and parent(name) == folder
+
+    def _would_join(self, target: Target, path: str) -> bool:
+        """With nothing to carry along, it does as a new file does."""
+        home, references = self._unowned.home(parent(path)), self._draft.references
+        if home is None or home == target.package or home not in self._index.tree.build_files:
+            return False
+        rule, homes = target.rule, {path: home}
+        is_plain = rule.arguments <= _PLAIN_ATTRS and not references.has_comment(target)
+        is_only_a_dep = all(map(references.is_dep, references.uses(target.label)))
+        if not (is_plain and is_only_a_dep and path in self._index.sources):
+            return False
+        joining = Joining(self._draft, Roles(self._index, homes), homes)
+        return not references.unexplained(target.label) and bool(joining.host(path, target.role))
+
+    def _of_proto(self, path: str) -> Iterator[Move]:
+        """The rules that list just this file, and those that only wrap them for some language."""
+        package = self._index.tree.enclosing_package(parent(path))
+        if (
+            package is None
+            or not self._draft.is_open(package)
+            or not self._draft.scope.covers(path)
+        ):
+            return
+        rules = [x for x in self._draft.package(package).rules if is_about_protos(x.symbol)]
+        family = {f"//{package}:{relative(path, package)}"}
+        for rule in [*rules, *rules]:  # a wrapper may stand before what it wraps
+            label = f"//{package}:{rule.name}"
+            inputs = {absolute(text, package) for text in _inputs(rule)}
+            if rule.editable and inputs and inputs <= family and label not in family:
+                family.add(label)
+                yield from self._placed(label, path, "library", is_whole=False)
+
+    def _placed(self, label: str, file: str, role: Role, *, is_whole: bool) -> Iterator[Move]:
+        draft, package, path = self._draft, package_of(label), self._files[file]
+        home = self._unowned.home(parent(path))
+        if home is None or not self._unowned.may_be_listed(path):
+            return
+        if not (draft.is_on("moved-source", package) and draft.is_on("moved-source", home)):
+            return
+        open_package(draft, home)
+        if not draft.is_open(home):
+            return
+        name = _renamed(name_of(label), file, path, is_whole=is_whole)
+        move = Move(label, f"//{home}:{name}", file)
+        is_held = any(map(self._is_held, self.labels(move)))
+        if home == package and (is_held or name == name_of(label)):
+            yield move._replace(new=label)
+        else:
+            name = self._names.claim(home, name, role)
+            yield move._replace(new=f"//{home}:{name}", is_held=is_held)
+
+    def _is_held(self, label: str) -> bool:
+        """By a reference that is computed, or stands where this run cannot edit."""
+        draft, references = self._draft, self._draft.references
+        for use in references.uses(label):
+            home = package_of(use.user)
+            is_literal = use.text in references.strings(draft.package(home).build_file)
+            if not references.is_of_same_call(use, label):
+                if not (is_literal and draft.may_edit_rule(use.user)):
+                    return True
+        return label in references.outside_starlark or any(
+            basename(path) not in BUILD_NAMES or not draft.may_edit_file(parent(path))
+            for path in references.unexplained(label)
+        )
+
+
+def _inputs(rule: Rule) -> tuple[str, ...]:
+    return rule.values("srcs") or rule.values("protos") or rule.values("deps")
+
+
+def _renamed(name: str, old: str, new: str, *, is_whole: bool) -> str:
+    """A name follows the file, or for a whole package the folder, that it was taken from."""
+    stems = [splitext(basename(path))[0] for path in (old, new)]
+    folders = [basename(parent(path)) for path in (old, new)]
+    if stems[1] == "__init__" != stems[0]:
+        stems[1] = folders[1]
+    if stems[0] == "__init__" != stems[1]:
+        folders[1] = stems[1]
+    for before, after in (folders, stems) if is_whole or stems[0] == "__main__" else (stems,):
+        word = re.compile(rf"(?<![^\W_]){re.escape(before)}(?![^\W_])")
+        if before and after and word.search(name):
+            return word.sub(re.sub(r"[^\w.+-]", "_", after), name, count=1)
+    return name

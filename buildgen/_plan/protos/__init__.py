@@ -1,0 +1,1 @@
+"""Gives an imported `.proto` file its Python targets."""

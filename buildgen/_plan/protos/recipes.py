@@ -1,0 +1,160 @@
+"""The calls that lead from a `.proto` file to its module: a neighbour's, or the stock ones."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from os.path import commonpath
+from typing import NamedTuple
+
+from buildgen._bazel.edits import Value
+from buildgen._bazel.label import absolute, name_of, package_of, path_of
+from buildgen._bazel.rules import Rule
+from buildgen._guess.rules import bundles_files, switches_services
+from buildgen._plan.draft import Draft
+from buildgen._plan.habits.attributes import argument_for
+from buildgen._plan.protos.wanted import MESSAGES, SERVICES
+from buildgen._resolve.environment import declaring_files
+from buildgen._workspace.paths import basename, parent
+
+_FIRST_PROTOBUF_WITH_RULES = 27
+_MOST_MODELS = 30
+_OF_ONE_FILE = ("strip_import_prefix", "import_prefix", "testonly", "deprecation", "exports")
+
+
+class Step(NamedTuple):
+    """One call. The first of a recipe lists the file."""
+
+    load: str
+    symbol: str
+    name: str
+    """With `{stem}` for the name of the file, and `{package}` for that of its folder."""
+    inputs: tuple[tuple[str, int], ...] = ()
+    """The attributes that name earlier steps, each with the number of the step."""
+    attrs: tuple[tuple[str, Value], ...] = ()
+    deps_attr: str = "deps"
+    """For the first step, where it names the targets of the files that its own imports."""
+
+
+class Recipes:
+    """Knows how the workspace builds protos."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._index = draft.base
+
+    def of(self, proto: str, package: str, suffix: str) -> list[Step]:
+        """Empty if there is no way. A file that has a `proto_library` keeps it."""
+        listing = {rule.symbol for rule in self.listing(proto)}
+        others = (x for x in self._protos if x != proto)
+        near = sorted(
+            others, key=lambda x: (parent(x) != parent(proto), -len(commonpath([x, proto])))
+        )
+        labels = self._index.generated.labels
+        models = (x for x in near if labels(x.removesuffix(".proto") + suffix))
+        for model in islice(models, _MOST_MODELS):
+            steps = list(self._as_for(model, package, suffix))
+            if steps and (not listing or steps[0].symbol in listing):
+                return steps
+        messages = self.of(proto, package, MESSAGES) if suffix == SERVICES else []
+        return self._stock(messages, suffix) if listing <= {"proto_library"} else []
+
+    def listing(self, proto: str) -> list[Rule]:
+        """The calls that build a file, counting new ones."""
+        package = self._draft.home_of(proto)
+        rules = self._draft.index.packages.rules(package).values()
+        return [x for x in rules if _lists(x, package, proto) and not bundles_files(x.symbol)]
+
+    @cached_property
+    def _protos(self) -> list[str]:
+        return self._index.tree.ending_in(".proto")
+
+    def _as_for(self, model: str, package: str, suffix: str) -> Iterator[Step]:
+        home = self._draft.home_of(model)
+        calls = [self._provider(model, x) for x in dict.fromkeys((MESSAGES, suffix))]
+        if not (calls[0] and calls[-1]):
+            return
+        named = {absolute(text, home) for x in calls[0].attrs.values() for text in x.values}
+        first = [x for x in self.listing(model) if x is calls[0] or f"//{home}:{x.name}" in named]
+        chain = list({x.name: x for x in (*first[:1], *calls) if x}.values())
+        if first and all(x.editable and "." not in x.kind for x in chain):
+            for rule in chain:
+                yield self._step(rule, chain, model, package, has_services=suffix == SERVICES)
+
+    def _provider(self, proto: str, suffix: str) -> Rule | None:
+        packages, home = self._index.packages, self._draft.home_of(proto)
+        labels = self._index.generated.labels(proto.removesuffix(".proto") + suffix)
+        for label in (x for x in labels if package_of(x) == home):
+            rule, calls = packages.rule(label), packages.rules(home).values()
+            if rule:
+                return next((x for x in calls if x.line == rule.line), None)
+            return next((x for x in self.listing(proto) if x.name in name_of(label)), None)
+        return None
+
+    def _step(
+        self, rule: Rule, chain: list[Rule], model: str, package: str, *, has_services: bool
+    ) -> Step:
+        home, stem = self._draft.home_of(model), basename(model).removesuffix(".proto")
+        numbers = {f"//{home}:{x.name}": number for number, x in enumerate(chain)}
+        inputs, attrs, deps_attr = [], list[tuple[str, Value]](), "deps"
+        for attr in sorted(rule.arguments - {*_OF_ONE_FILE}):
+            labels = [absolute(text, home) for text in rule.values(attr)]
+            inputs += [(attr, numbers[x]) for x in labels if x in numbers and attr != "visibility"]
+            if attr.endswith("deps") or attr in ("srcs", "protos"):
+                # What is left once the model's own imports are gone is the likes of a runtime.
+                kept = (x for x in rule.values(attr) if x[0] == "@" and not x.endswith("_proto"))
+                attrs.append((attr, tuple(kept)))
+                deps_attr = (
+                    attr
+                    if attr.endswith("deps") and any(x[0] != "@" for x in labels)
+                    else deps_attr
+                )
+            elif has_services or not switches_services(attr):
+                value = argument_for(self._draft, home, rule.name, attr, package)
+                attrs += [(attr, value)] if value is not None and stem not in str(value) else []
+        name = rule.name.replace(stem, "{stem}", 1)
+        if name == rule.name and home:
+            name = name.replace(basename(home), "{package}", 1)
+        return Step(rule.load, rule.symbol, name, tuple(inputs), tuple(attrs), deps_attr)
+
+    def _stock(self, messages: list[Step], suffix: str) -> list[Step]:
+        if suffix == SERVICES:
+            grpc = self.repository("grpc", "com_github_grpc_grpc")
+            if not (grpc and len(messages) == 2 and messages[0].symbol == "proto_library"):
+                return []
+            load, inputs = f"@{grpc}//bazel:python_rules.bzl", (("srcs", 0), ("deps", 1))
+            return [*messages, Step(load, "py_grpc_library", "{stem}_py_pb2_grpc", inputs)]
+        if protobuf := self._protobuf_with_rules:
+            loads = [f"@{protobuf}//bazel:{x}.bzl" for x in ("proto_library", "py_proto_library")]
+        else:
+            rules_proto = self.repository("rules_proto")
+            loads = [
+                rules_proto and f"@{rules_proto}//proto:defs.bzl",
+                "@rules_python//python:proto.bzl",
+            ]
+        return [
+            Step(loads[0], "proto_library", "{stem}_proto"),
+            Step(loads[1], "py_proto_library", "{stem}_py_pb2", (("deps", 0),)),
+        ]
+
+    def repository(self, *names: str) -> str:
+        """What BUILD files call the first of these that the workspace declares."""
+        calls = (x for x in self._declarations if x.name in names)
+        return next((call.text("repo_name") or call.name for call in calls), "")
+
+    @cached_property
+    def _declarations(self) -> list[Rule]:
+        facts = self._index.facts
+        return [call for path in declaring_files(facts.tree) for call in facts.declarations(path)]
+
+    @property
+    def _protobuf_with_rules(self) -> str:
+        name = self.repository("protobuf", "com_google_protobuf")
+        versions = (x.text("version") for x in self._declarations if x.name == "protobuf")
+        major = next(versions, "").partition(".")[0]
+        loads = (load.label for x in self._index.packages.python.values() for load in x.loads)
+        is_recent = major.isdigit() and int(major) >= _FIRST_PROTOBUF_WITH_RULES
+        return name if is_recent or any(x.startswith(f"@{name}//bazel:") for x in loads) else ""
+
+
+def _lists(rule: Rule, package: str, proto: str) -> bool:
+    return any(path_of(absolute(text, package)) == proto for text in rule.values("srcs"))

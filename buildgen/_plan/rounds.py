@@ -1,0 +1,64 @@
+"""The rounds that come before a plan, each on the workspace as the last has left it.
+
+They bring in rules whose meaning only a new reading shows: moved ones, and those for protos.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from buildgen._findings import Finding
+from buildgen._plan.draft import Draft
+from buildgen._plan.scope import Scope
+from buildgen._resolve.index import Index, build_index
+
+_Round = Callable[[Draft], None]
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """The workspace after the rounds, and what they did."""
+
+    index: Index
+    draft: Draft | None = None
+    """That of the last round."""
+    findings: tuple[Finding, ...] = ()
+    contents: dict[str, bytes | None] = field(default_factory=dict)
+
+
+def prepare(index: Index, scope: Scope, stage: Callable[[str], None]) -> Prepared:
+    """A BUILD file that cannot be edited is locked, and all is tried again without it."""
+    failed: list[Finding] = []
+    while isinstance(outcome := _attempt(index, scope, stage), list):
+        scope.lock([failure.path for failure in outcome])
+        failed += outcome
+    return replace(outcome, findings=(*outcome.findings, *failed))
+
+
+def _attempt(index: Index, scope: Scope, stage: Callable[[str], None]) -> Prepared | list[Finding]:
+    done = Prepared(index)
+    for plan_round in _rounds(index):
+        draft = Draft(done.index, scope, done.draft)
+        plan_round(draft)
+        if edits := draft.edits():
+            from buildgen._edit.workspace import edited_files
+
+            facts = done.index.facts
+            contents, failures = edited_files(facts.tree, facts.files, edits, workers=1)
+            if failures:
+                return failures
+            after = replace(build_index(facts.as_if(contents), stage), change=index.change)
+            findings = (*done.findings, *draft.findings)
+            done = Prepared(after, draft, findings, done.contents | contents)
+    return done
+
+
+def _rounds(index: Index) -> Iterator[_Round]:
+    if index.change.moves:
+        from buildgen._plan.moves.files import follow_files
+        from buildgen._plan.moves.packages import follow_packages
+
+        yield from (follow_packages, follow_files)
+    if index.tree.ending_in(".proto"):
+        from buildgen._plan.protos.targets import add_proto_targets
+
+        yield add_proto_targets

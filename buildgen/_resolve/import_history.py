@@ -1,0 +1,65 @@
+"""Which imports have just come, and which have just gone."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+from buildgen._policy.patterns import dotted_prefixes
+from buildgen._resolve.imports import Resolution
+from buildgen._resolve.target_imports import ResolvedImport
+from buildgen._resolve.targets import Target
+
+if TYPE_CHECKING:
+    from buildgen._resolve.index import Index
+
+
+class ImportHistory:
+    """Compares the imports of changed files with those that they had."""
+
+    def __init__(self, index: "Index") -> None:
+        self._index = index
+        self._versions = cache(self._resolve_versions)
+
+    def is_new(self, item: ResolvedImport) -> bool:
+        versions = self._versions(item.path) if item.origin == "import" else ()
+        return any(item.resolution.module not in version for version in versions)
+
+    def served_before(self, user: Target, label: str, lost: Mapping[str, Sequence[str]]) -> str:
+        """A module that a target used to import, and that this dep provably gave it.
+
+        `lost` has the files that targets have just lost.
+        """
+        index = self._index
+        paths = (*user.sources, *lost.get(user.label, ()))
+        if not (earlier := [x for path in paths for v in self._versions(path) for x in v.values()]):
+            return ""
+        members = set(index.umbrellas.members(label, user.package))
+        # These two cannot be resolved any more: the file has moved, or the wheel has left its lock.
+        modules = {x for path in lost.get(label, ()) for x in index.roots.module_names(path)}
+        if wheel := index.wheels.parse(label) or index.wheels.lacking(label):
+            modules |= index.wheels.modules(wheel, user.package)
+        for found in earlier:
+            if members.intersection(index.matches.imports.owners(found)) or (
+                found.is_unresolved and modules.intersection(_prefixes(found.module, bool(wheel)))
+            ):
+                return found.module
+        return ""
+
+    @cached_property
+    def _origins(self) -> dict[str, str]:
+        return {new: old for old, new in self._index.change.moves.items()}
+
+    def _resolve_versions(self, path: str) -> list[dict[str, Resolution]]:
+        """What a file imported at each earlier time, by module."""
+        index, earlier = self._index, self._index.change.earlier
+        texts = [(path, text) for text in earlier.get(path, ())]
+        if origin := self._origins.get(path):
+            # A file that has moved was never without imports.
+            texts = [(path, text) for _, text in texts if text]
+            texts += [(origin, text) for text in earlier.get(origin, ())]
+        resolved = (index.resolver.as_made_in(at, index.facts.imports_in(x)) for at, x in texts)
+        return [{found.module: found for _, found in pairs} for pairs in resolved]
+
+
+def _prefixes(module: str, ignore_case: bool) -> Iterable[str]:
+    return dotted_prefixes(module.lower() if ignore_case else module)
