@@ -3,7 +3,9 @@
     pip install --target /tmp/rich rich
     python benchmarks/random_changes.py /tmp/rich
 
-The `.py` files of FOLDER are copied. It needs the `test` extra, and `bazel-real` on PATH.
+The `.py` files of FOLDER are copied, twice. In one copy the BUILD files stay managed. In the other
+they are taken over, their targets get attributes by hand, and most changes move or rename files
+and folders: no attribute may be lost. It needs the `test` extra, git, and `bazel-real` on PATH.
 """
 
 import argparse
@@ -13,11 +15,13 @@ import random
 import sys
 import tempfile
 from collections import Counter
+from itertools import count, islice
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from support.bazel import offline_bazel
+from support.hand_written import HandWritten
 from support.workspace import Workspace
 
 
@@ -28,11 +32,10 @@ class Changes:
         self._root = root
         self._random = random.Random(seed)
 
-    def make(self):
+    def make(self, kinds=()):
         path = self._any_file()
-        change = self._random.choice(
-            [self.add_file, self.delete_file, self.move_file, self.add_import, self.remove_import]
-        )
+        every = self.add_file, self.delete_file, self.move_file, self.add_import, self.remove_import
+        change = self._random.choice(kinds or every)
         change(path)
         return f"{change.__name__} {path.relative_to(self._root)}"
 
@@ -91,17 +94,39 @@ def sync(workspace, what):
     return findings
 
 
-def run(workspace, options):
-    changes = Changes(workspace.root, options.seed)
+def managed_steps(workspace, seed):
+    changes = Changes(workspace.root, seed)
+    while True:
+        yield sync(workspace, changes.make())
+
+
+def hand_written_steps(workspace, seed):
+    tree, others = HandWritten(workspace.root, seed), Changes(workspace.root, seed)
+    for number in count():
+        if number % 4:
+            what = tree.change()
+        else:
+            what = others.make([others.add_file, others.add_import, others.remove_import])
+        findings = sync(workspace, what)
+        if losses := list(tree.losses()):
+            sys.exit(f"lost after {what}: {losses}")
+        tree.commit()
+        yield findings
+
+
+TREES = {"managed": managed_steps, "hand-written": hand_written_steps}
+
+
+def run(workspace, tree, options):
     findings = sync(workspace, "the first sync")
     with offline_bazel(workspace.root) as bazel:
-        for number in range(1, options.changes + 1):
-            findings = sync(workspace, f"change {number}, {changes.make()}")
+        steps = islice(TREES[tree](workspace, options.seed), options.changes)
+        for number, findings in enumerate(steps, 1):  # noqa: B007
             if number % options.every == 0:
                 analysis = bazel.run("build", "--nobuild", "//...")
                 if analysis.returncode:
                     sys.exit(f"Bazel refuses change {number}:\n{analysis.stderr}")
-                print(f"{number} changes: no drift, and Bazel accepts the result", flush=True)
+                print(f"{tree}, {number} changes: no drift or loss, and Bazel agrees", flush=True)
     print("left for a person:", dict(Counter(finding["code"] for finding in findings)))
 
 
@@ -113,14 +138,17 @@ def main():
     parser.add_argument("--changes", type=int, default=200)
     parser.add_argument("--every", type=int, default=20, help="changes between runs of Bazel")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--mode", choices=["file", "package"], default="file")
+    parser.add_argument("--mode", choices=["file", "package"], default="file", help="if managed")
+    parser.add_argument("--tree", choices=TREES, action="append", help="default: both")
     options = parser.parse_args()
     paths = options.folder.rglob("*.py")
     files = {path.relative_to(options.folder): path.read_bytes() for path in paths}
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["BUILDGEN_CACHE_DIR"] = os.path.join(scratch, "cache")
-        workspace = Workspace.create(Path(scratch, "workspace")).write(files)
-        run(workspace.write({"buildgen.toml": f'generate.mode = "{options.mode}"\n'}), options)
+    for tree in options.tree or TREES:
+        with tempfile.TemporaryDirectory() as scratch:
+            os.environ["BUILDGEN_CACHE_DIR"] = os.path.join(scratch, "cache")
+            workspace = Workspace.create(Path(scratch, "workspace")).write(files)
+            mode = options.mode if tree == "managed" else "file"
+            run(workspace.write({"buildgen.toml": f'generate.mode = "{mode}"\n'}), tree, options)
 
 
 if __name__ == "__main__":

@@ -9,8 +9,10 @@ class Change(Record, frozen=True):
     """How the files on disk differ from those of earlier commits."""
 
     earlier: Mapping[str, Sequence[bytes]] = {}
-    """What each changed Python or BUILD file held before. Where it did not exist, nothing."""
+    """What each changed Python file held before. Where it did not exist, nothing."""
     added: frozenset[str] = frozenset()
     deleted: frozenset[str] = frozenset()
+    orphaned: frozenset[str] = frozenset()
+    """The deleted files whose BUILD file has not changed since: no rule can have taken over."""
     moves: Mapping[str, str] = {}
     """For a deleted file, the added one that it has become."""

@@ -1,12 +1,10 @@
 """Plans the part of a workspace that PATHS and `--since` select."""
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-
-from msgspec.structs import replace as with_fields
 
 from buildgen._bazel.label import package_of
 from buildgen._errors import BuildgenError
@@ -35,10 +33,11 @@ class Planner:
         self._stage = stage
         self._request = request
         self._scope = Scope(request.paths or [""])
-        self._base, self._commits = head, request.commits
+        self._base, self._depth = head, 1
         self._changed: Sequence[str] | None = None
         if request.since is not None:
             self._base, self._changed = changes_since(Path(facts.files.root), request.since)
+            self._depth = 0
         self._has_planned = False
         self.is_repeatable = request.since is None and not request.commits
         """Whether the same files and HEAD, as far as the cache sees them, give the same plan."""
@@ -46,28 +45,28 @@ class Planner:
     @cached_property
     def _index(self) -> Index:
         index = build_index(self._facts, self._stage)
-        return replace(index, change=self._read_change(self._commits))
+        return replace(index, change=self._read_change())
 
-    def _read_change(self, commits: int) -> Change:
+    def _read_change(self) -> Change:
         self._stage("read the change")
-        change = read_change(self._facts.tree, self._facts.files, self._base, commits)
-        self.is_repeatable &= not change.deleted
-        return change
+        facts, commits = self._facts, self._request.commits
+        return read_change(facts.tree, facts.files, self._base, commits, self._depth)
 
     def plan(self) -> Plan:
         if self._changed == ():
             return Plan({}, [])
         plan = self._plan_in_rounds()
-        if self._request.since is None and not self._commits and any(map(_is_loss, plan.findings)):
-            # What seems deleted may have moved in a commit that was made without a sync.
-            self._commits, change = MOST_COMMITS, self._index.change
-            moves = self._read_change(self._commits).moves
-            if moves != change.moves and _may_matter(moves, plan.findings):
-                deleted = change.deleted.union(moves)
-                self._index = replace(
-                    self._index, change=with_fields(change, moves=moves, deleted=deleted)
-                )
+        suspects = _may_come_from_moves(plan.findings) if self._base else set()
+        if suspects and self._request.since is None and self._depth < MOST_COMMITS:
+            # The move may be in an older commit that was made without a sync.
+            self._depth, known = MOST_COMMITS, self._index.change
+            change = self._read_change()
+            news = (change.deleted - known.deleted).union(change.moves.values())
+            if change != known and any(not suspects.isdisjoint(ancestors(x)) for x in news):
+                self._index = replace(self._index, change=change)
                 plan = self._plan_in_rounds()
+        # What is a move depends on all that the files hold, and the cache sees only their imports.
+        self.is_repeatable &= not (suspects and self._index.change.deleted)
         return plan
 
     def lock(self, build_files: list[str]) -> None:
@@ -124,14 +123,17 @@ class Planner:
         return {finding.identity for finding in plan.findings}
 
 
-def _is_loss(finding: Finding) -> bool:
-    return finding.code in ("deleted-source", "empty-target") or "does not exist" in finding.message
-
-
-def _may_matter(moves: Mapping[str, str], findings: Iterable[Finding]) -> bool:
-    losses = list(filter(_is_loss, findings))
-    folders = {parent(x.path) for x in losses} | {package_of(x.subject) for x in losses}
-    return any(not folders.isdisjoint(ancestors(path)) for pair in moves.items() for path in pair)
+def _may_come_from_moves(findings: Iterable[Finding]) -> set[str]:
+    """The new files, and the packages that have lost something."""
+    found = set()
+    for x in findings:
+        if x.code in ("deleted-source", "empty-target"):
+            found.add(parent(x.path))
+        elif x.code == "missing-target":
+            found.add(x.path)
+        elif x.code in ("unused-dep", "cannot-edit") and x.subject.startswith("//"):
+            found.add(package_of(x.subject))
+    return found
 
 
 def _unowned_imports(index: Index, paths: Iterable[str]) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
+from buildgen._graph.search import reachable
 from buildgen._policy.patterns import dotted_prefixes
 from buildgen._resolve.imports import Resolution
 from buildgen._resolve.target_imports import ResolvedImport
@@ -33,7 +34,10 @@ class ImportHistory:
         paths = (*user.sources, *lost.get(user.label, ()))
         if not (earlier := [x for path in paths for v in self._versions(path) for x in v.values()]):
             return ""
-        members = set(index.umbrellas.members(label, user.package))
+        members = {
+            *index.umbrellas.members(label, user.package),
+            *reachable([label], self._gathered),
+        }
         # These two cannot be resolved any more: the file has moved, or the wheel has left its lock.
         modules = {x for path in lost.get(label, ()) for x in index.roots.module_names(path)}
         if wheel := index.wheels.parse(label) or index.wheels.lacking(label):
@@ -44,6 +48,9 @@ class ImportHistory:
             ):
                 return found.module
         return ""
+
+    def _gathered(self, label: str) -> list[str]:
+        return self._index.graph.runtime_deps(label) if self._index.umbrellas.gathers(label) else []
 
     @cached_property
     def _origins(self) -> dict[str, str]:

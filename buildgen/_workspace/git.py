@@ -99,6 +99,8 @@ def read_at(root: Path, commit: str, paths: Iterable[str]) -> dict[str, bytes]:
 def read_blobs(root: Path, names: Iterable[str]) -> dict[str, bytes]:
     """The contents of those of these objects that git has."""
     queries = {name: os.fsencode(name) for name in names}
+    if not queries:
+        return {}
     # `-z` needs git 2.38, so it is kept for the names that a line cannot hold.
     needs_nul = any("\n" in name or "\r" in name for name in queries)
     options, end = (["-z"], b"\0") if needs_nul else ([], b"\n")

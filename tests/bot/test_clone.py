@@ -53,8 +53,8 @@ def test_runs_no_hook_or_filter_and_keeps_line_ends(one_team, tmp_path, monkeypa
 
 
 def test_commits_only_what_sync_reports(one_team):
-    def sync(root, paths):
-        synced = one_team.sync(root, paths)
+    def sync(root, paths, commits):
+        synced = one_team.sync(root, paths, commits)
         write(root, {"stray": "", "shop/lib.py": "", "new é/BUILD": "", "old/BUILD": None})
         synced.written += ["new é/BUILD", "old/BUILD"]
         return synced
@@ -95,9 +95,9 @@ def test_sees_the_callers_submodules_and_commits_nothing_in_them(one_team):
     commit(vendor, {"lib.py": "later"})
     git(team.checkout, "clone", vendor)
 
-    def sync(root, paths):
+    def sync(root, paths, commits):
         seen.append((root / "vendor/lib.py").read_text())
-        return team.sync(root, paths)
+        return team.sync(root, paths, commits)
 
     team.run(sync=sync)
 

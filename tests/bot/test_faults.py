@@ -66,10 +66,10 @@ def test_two_bots_at_once_leave_one_pull_request(team):
     both_have_fetched = threading.Barrier(2)
     waiting = [True, True]
 
-    def sync(root, paths):
+    def sync(root, paths, commits):
         if waiting and waiting.pop():
             both_have_fetched.wait(timeout=60)
-        return team.sync(root, paths)
+        return team.sync(root, paths, commits)
 
     with ThreadPoolExecutor() as pool:
         for run in [pool.submit(team.run, sync=sync) for _ in range(2)]:
@@ -83,10 +83,10 @@ def meanwhile(team, event):
     """A sync during whose first run `event` happens."""
     events = [event]
 
-    def sync(root, paths):
+    def sync(root, paths, commits):
         if events:
             events.pop()()
-        return team.sync(root, paths)
+        return team.sync(root, paths, commits)
 
     return sync
 

@@ -26,10 +26,10 @@ def test_git_gets_it_by_environment_in_place_of_a_checkouts_header(one_team, mon
         commands.append((command, options["env"]))
         return run(command, **options)
 
-    def sync(root, paths):
+    def sync(root, paths, commits):
         files = [path.read_bytes() for path in root.rglob("*") if path.is_file()]
         assert not any(TOKEN.encode() in file or BASIC.encode() in file for file in files)
-        return team.sync(root, paths)
+        return team.sync(root, paths, commits)
 
     monkeypatch.setattr(subprocess, "run", recording_run)
     assert team.run(sync=sync, forge="", repo="").report.startswith("Opened")

@@ -16,9 +16,9 @@ def test_a_deleted_file_leaves_srcs(workspace):
 
 
 def test_an_empty_target_goes_with_the_deps_on_it_and_its_load(workspace):
-    files = {"p/BUILD": GONE, "q/BUILD": build_file(rule("a", "//p:gone")), "q/a.py": CODE}
-    workspace.write(files).sync()
-    assert workspace.rules("p") == {}
+    files = {"q/BUILD": build_file(rule("a", "//p:gone")), "q/a.py": CODE}
+    workspace.write(files | {"p/BUILD": GONE + 'filegroup(name = "docs")\n'}).sync()
+    assert list(workspace.rules("p")) == ["docs"]
     assert "py_library" not in workspace.read("p/BUILD")
     assert workspace.deps("//q:a") == []
 
@@ -54,13 +54,13 @@ def test_a_folder_goes_with_its_build_file(workspace):
 def test_targets_that_only_refer_to_each_other_go_together(workspace):
     test = rule("gone_test", kind="py_test", data=[":gone"])
     workspace.write({"p/BUILD": build_file(rule("gone"), test)}).sync()
-    assert workspace.rules("p") == {}
+    assert "p/BUILD" not in workspace.contents()
 
 
 def test_a_package_group_does_not_refer_to_a_target(workspace):
     group = 'package_group(name = "g", packages = ["//p"])\n'
     workspace.write({"BUILD": group, "p/BUILD": build_file(rule("p"))}).sync()
-    assert workspace.rules("p") == {}
+    assert "p/BUILD" not in workspace.contents()
 
 
 def test_a_library_that_gathers_others_loses_the_dep(workspace):

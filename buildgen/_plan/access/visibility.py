@@ -65,7 +65,9 @@ def _add_other_viewers(draft: Draft, verdicts: Verdicts, access: Access, viewers
         for label in sorted(draft.arrived)
         for x in draft.references.packages_using(label)
     ]
-    moved = (x for path in draft.index.change.moves.values() for x in draft.index.targets.owning(path))
+    moved = (
+        x for path in draft.index.change.moves.values() for x in draft.index.targets.owning(path)
+    )
     for target in filter(draft.concerns, {x.label: x for x in moved}.values()):
         unimported = [x.dep for x in verdicts[target.label] if x.action == "keep" and not x.imports]
         texts = [(dep.written, dep.line) for dep in unimported]

@@ -10,6 +10,7 @@ from buildgen._bazel.outline import Statement, Token
 from buildgen._plan.draft import Draft
 from buildgen._plan.moves.labels import Respelling
 from buildgen._plan.naming import Names
+from buildgen._plan.targets.macro_choice import STOCK_LOAD, STOCK_RULES
 from buildgen._workspace.paths import is_within, relative
 
 
@@ -49,11 +50,23 @@ class Carrier:
         for token in statement.tokens:
             name = token.text
             if token.is_value and name in loads:
-                name = self._draft.loads.name(self._new, loads[name].label, loads[name].symbol)
+                name = self._symbol(loads[name].label, loads[name].symbol)
+            elif token is statement.tokens[0] and statement.function in STOCK_RULES:
+                name = self._symbol("", name)
             elif token.is_value and name in package.variables:
                 name = self._variable(name)
             if name != token.text:
                 yield Replacement(token.start, token.text, name)
+
+    def _symbol(self, load: str, symbol: str) -> str:
+        """A stock rule is the same whether it is native or loaded, and from whichever file."""
+        loads = self._draft.loads
+        if symbol in STOCK_RULES and _is_stock(load):
+            held = loads.bindings(self._new).get(symbol)
+            if held and held[1] == symbol and _is_stock(held[0]):
+                return symbol
+            load = load or (STOCK_LOAD if held else "")
+        return loads.name(self._new, load, symbol)
 
     def _variable(self, name: str) -> str:
         """Its name in the other file, where its definition goes unless the same is there."""
@@ -93,6 +106,10 @@ class Carrier:
             yield Replacement(
                 span[0].start, code, json.dumps([f"//{self._old}:{name}"], ensure_ascii=False)
             )
+
+
+def _is_stock(load: str) -> bool:
+    return not load or load.startswith("@rules_python//")
 
 
 def _glob_calls(statement: Statement) -> Iterator[list[Token]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from buildgen._bazel.edits import Replacement, Respell, SetAttribute, Value
 from buildgen._bazel.label import absolute, name_of, package_of, path_of, short
 from buildgen._bazel.outline import Statement, Token
+from buildgen._guess.rules import names_outputs
 from buildgen._plan.draft import Draft
 from buildgen._plan.habits.attributes import import_roots
 from buildgen._plan.moves.carrying import Carrier
@@ -35,7 +36,7 @@ def _moved_files(draft: Draft) -> dict[str, str]:
         )
         if (package := next(folders, "")) in draft.moved_packages:
             old = join(draft.moved_packages[package], relative(old, package))
-        if not index.tree.has_file(old) and not index.generated.labels(old.removesuffix(".py")):
+        if not index.tree.has_file(old) and not _is_generated(draft, old):
             found[old] = new
     others = found.keys() - {path for path in found if path.endswith(_ALWAYS_FOLLOWED)}
     # Other files are buildgen's business only if a Python target has them.
@@ -43,6 +44,21 @@ def _moved_files(draft: Draft) -> dict[str, str]:
     held = ((t.package, x) for t in targets for x in t.rule.attrs.values())
     others -= {path_of(absolute(text, package)) for package, x in held for text in x.values}
     return {old: new for old, new in found.items() if old not in others}
+
+
+def _is_generated(draft: Draft, path: str) -> bool:
+    """A rule may have come to make a file of the old name."""
+    home = draft.home_of(path)
+    rules = (
+        *draft.index.packages.rules(home).values(),
+        *draft.index.packages.hidden_rules(home).values(),
+    )
+    outputs = (
+        x for rule in rules for attr in filter(names_outputs, rule.attrs) for x in rule.values(attr)
+    )
+    return relative(path, home) in outputs or bool(
+        draft.index.generated.labels(path.removesuffix(".py"))
+    )
 
 
 class _Moves:
@@ -80,7 +96,7 @@ class _Moves:
             self._move(move, carriers[old, new][0] if old != new else None)
         for (_, new), (carrier, respelling) in carriers.items():
             carrier.finish()
-            self._note_files(new, [label for _, _, label in respelling.changed])
+            self._note_files(new, respelling.labels)
         for path, packages in self._importers.items():
             export_to(draft, path, sorted(packages))
 

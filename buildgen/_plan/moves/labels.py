@@ -27,6 +27,8 @@ class Respelling:
         self._follow = follow
         self.changed: list[tuple[Token, str, str]] = []
         """Each label that is spelled anew, as it was and as it is."""
+        self.labels: list[str] = []
+        """All that the statements come to name in this workspace."""
 
     def of(self, statement: Statement) -> Iterator[Replacement]:
         for token in statement.tokens:
@@ -66,6 +68,7 @@ class Respelling:
         if is_external(written) or (text[0] == ":" and name_of(written).startswith("__")):
             return text
         label, is_relative = self._follow(token, written), "//" not in text
+        self.labels.append(label)
         is_here = package_of(label) == self._destination
         has_moved = self._package != self._destination and (is_relative or is_here)
         if (label == written and not has_moved) or (token.function == "glob" and not is_here):

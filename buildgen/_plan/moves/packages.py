@@ -71,12 +71,14 @@ def _moved_from(draft: Draft, package: str) -> Iterator[str]:
 
 
 def _may_go(draft: Draft, package: str) -> bool:
-    """Whether it holds Python, and every reference to it can follow."""
-    references = draft.references
+    """Whether it still lists Python files that have moved, and every reference to it can follow."""
+    references, moves = draft.references, draft.index.change.moves
+    is_still_listed = any(x in moves for t in draft.neighbours.targets(package) for x in t.absent)
     labels = references.labels_of(package)
     paths = {path for label in labels for path in references.files_spelling(label)}
     return (
-        package in draft.index.packages.python
+        (is_still_listed or bool(draft.package(package).globs))
+        and package in draft.index.packages.python
         and not draft.package(package).directives
         and all(basename(x) in BUILD_NAMES for x in paths)
         and all(draft.may_edit_file(x) for x in set(map(parent, paths)) - {package})

@@ -38,11 +38,9 @@ class Absence:
             return False
         name = index.tree.enclosing_package(parent(path))
         package = None if name is None else index.packages.get(name)
-        if package is None:
+        if package is None or path in index.change.orphaned:
             return True
-        # A rule cannot have made a file that was checked in, unless that rule is new.
-        is_proven = path in index.change.deleted and package.build_file not in index.change.earlier
-        return is_proven or not self._may_generate(package, path)
+        return not self._may_generate(package, path)
 
     def _may_generate(self, package: Package, path: str) -> bool:
         if package.problem or package.has_unknown_sources:

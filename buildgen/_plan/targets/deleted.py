@@ -144,9 +144,9 @@ def _drop(draft: Draft, target: Target, paths: list[str], consequence: str = "")
 
 def _report_deleted(draft: Draft, target: Target, path: str, line: int, consequence: str) -> None:
     message = f"{target.label} lists {path}, which does not exist{consequence}"
-    removed = target.label if consequence else f"{path} from {target.label}"
+    what = f"{target.label}, as {path}" if consequence else f"{path} from {target.label}, as it"
     moved_to = draft.index.change.moves.get(path)
-    done = f"removed {removed}, as {path} " + (f"is now {moved_to}" if moved_to else "is gone")
+    done = f"removed {what} is now {moved_to}" if moved_to else f"removed {what} is gone"
     draft.drift("deleted-source", target.label, message, path, (target.build_file, line), done=done)
 
 

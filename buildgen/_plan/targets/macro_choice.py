@@ -26,8 +26,8 @@ _ORDINARY_ATTRS = {
     *("srcs_version", "python_version"),
 }
 _CLEAR_MAJORITY = 0.75
-_STOCK_LOAD = "@rules_python//python:defs.bzl"
-_STOCK = ("py_library", "py_binary", "py_test")
+STOCK_LOAD = "@rules_python//python:defs.bzl"
+STOCK_RULES = ("py_library", "py_binary", "py_test")
 
 
 class Symbol(NamedTuple):
@@ -94,12 +94,12 @@ class MacroChoice:
             yield from [leader] if count >= _CLEAR_MAJORITY * here.total() else []
         yield from sorted(anywhere, key=lambda symbol: (symbol not in here, -anywhere[symbol]))
         name = f"py_{role}"
-        stock = [symbol for symbol, _ in self._all_uses.most_common() if symbol.name in _STOCK]
+        stock = [symbol for symbol, _ in self._all_uses.most_common() if symbol.name in STOCK_RULES]
         yield from (symbol for symbol in stock if symbol.name == name)
         if stock and _has_all_stock_rules(stock[0].load):
             yield Symbol(stock[0].load, name)
         yield self._named(policy, name)
-        yield Symbol(_STOCK_LOAD, name)
+        yield Symbol(STOCK_LOAD, name)
 
     def _find_if_copyable(self, package: str, role: Role, symbol: Symbol) -> bool:
         """Whether some peer calls it with no more than a new target would get."""

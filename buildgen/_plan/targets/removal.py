@@ -18,10 +18,9 @@ class Removal:
     def obstacle(self, label: str, seen: tuple[str, ...] = ()) -> str:
         """Why a rule or a file cannot go; empty if it can."""
         references, rule = self._references, self._draft.index.packages.rule(label)
-        uses = self._uses(label)
-        if rule and self._is_marked(rule, is_used=bool(uses)):
+        if rule and self._is_marked(rule):
             return "a comment marks it as kept, at {}:{}".format(*self._draft.index.place(label))
-        for use in uses:
+        for use in self._uses(label):
             if not self._draft.may_edit_rule(use.user):
                 place = references.place_of(use)
                 return f"{use.user} refers to it at {place}, and this run may not edit that"
@@ -61,11 +60,10 @@ class Removal:
         is_file = not self._draft.base.packages.rule(label)
         return [x for x in uses if not (is_file and x.user in targets and "srcs" in x.attr)]
 
-    def _is_marked(self, rule: Rule, *, is_used: bool) -> bool:
-        """A mark on a dep says that the sources need it, and perhaps that the target's users do."""
+    def _is_marked(self, rule: Rule) -> bool:
+        """A mark on a dep says that the sources need it, and so ends with them."""
         marked = {attr for attr, held in rule.attrs.items() if held.keep or held.kept}
-        is_moot = self._is_proven and not is_used and "srcs" not in marked
-        return bool(rule.keep or (marked and not is_moot))
+        return bool(rule.keep or ("srcs" in marked if self._is_proven else marked))
 
     def _goes_along(self, use: Use) -> bool:
         """An alias of it, or a `test_suite` of it alone: an empty one would run all tests."""

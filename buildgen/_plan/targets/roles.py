@@ -1,5 +1,6 @@
 """What each file is for: library, binary or test, and whether only tests may use it."""
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -8,6 +9,8 @@ from buildgen._policy.patterns import path_matches
 from buildgen._policy.schema import Role
 from buildgen._resolve.index import Index
 from buildgen._workspace.paths import basename, parent
+
+_DEFINES_TESTS = re.compile(r"^\s*(async )?def test|^class (Test\w*|\w*Tests?)\b", re.MULTILINE)
 
 
 class Roles:
@@ -24,15 +27,26 @@ class Roles:
         name = basename(path)
         if name in ("__init__.py", "conftest.py"):
             return "library"
-        tests = self._index.policies.at(parent(path)).generate.tests
-        if name == "__test__.py" or path_matches(tests, path):
+        if name == "__test__.py" or (self._is_named_as_test(path) and not self._is_helper(path)):
             return "test"
         is_script = name == "__main__.py" or self._index.sources[path].has_main_guard
         return "binary" if is_script else "library"
 
     def looks_like_test_code(self, path: str) -> bool:
         helpers = self._index.policies.at(parent(path)).generate.test_helpers
-        return self.of(path) == "test" or path_matches(helpers, path)
+        return (
+            self.of(path) == "test" or self._is_named_as_test(path) or path_matches(helpers, path)
+        )
+
+    def _is_named_as_test(self, path: str) -> bool:
+        return path_matches(self._index.policies.at(parent(path)).generate.tests, path)
+
+    def _is_helper(self, path: str) -> bool:
+        """Such as `test_utils.py`: others import it, and a test of it would run nothing."""
+        if self._index.sources[path].has_main_guard or not self.is_imported(path):
+            return False
+        self._index.facts.audited.add(path)
+        return not _DEFINES_TESTS.search(self._index.facts.files.text(path))
 
     def is_imported(self, path: str) -> bool:
         importers = self._index.resolver.importers(path)
