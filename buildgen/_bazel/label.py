@@ -6,6 +6,7 @@ from buildgen._workspace.paths import is_within, join
 
 PUBLIC = "//visibility:public"
 PRIVATE = "//visibility:private"
+VISIBILITY_NAMES = ("__pkg__", "__subpackages__")
 
 
 def absolute(text: str, package: str) -> str:

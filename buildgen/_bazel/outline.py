@@ -1,6 +1,9 @@
 """How a BUILD file is written, for the steps that copy or respell its text."""
 
+import re
+from bisect import bisect
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -30,6 +33,11 @@ class Token(NamedTuple):
             return None
         width = 3 if self.text.startswith(self.text[0] * 3) else 1
         return self.text[width:-width]
+
+    def with_string(self, value: str) -> str:
+        """A string in the quotes of this one."""
+        quote = self.text[0]
+        return quote + value.replace("\\", "\\\\").replace(quote, f"\\{quote}") + quote
 
 
 class Statement(NamedTuple):
@@ -78,7 +86,15 @@ class Outline:
         return self.text[span[0].start : span[-1].end]
 
     def line_of(self, token: Token) -> int:
-        return self.text.count("\n", 0, token.start) + 1
+        return bisect(self._line_ends, token.start) + 1
+
+    def statement_at(self, line: int) -> Statement:
+        after = bisect(self.statements, line, key=lambda x: self.line_of(x.tokens[0]))
+        return self.statements[after - 1]
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [found.start() for found in re.finditer("\n", self.text)]
 
 
 def _statements(text: str) -> Iterable[Statement]:

@@ -49,6 +49,8 @@ class Draft:
         """Files that a target of another package has stopped listing."""
         self.moved_packages: dict[str, str] = earlier.moved_packages if earlier else {}
         """The new folder by the old."""
+        self.moved_files: dict[str, str] = {}
+        """The new path by the one that BUILD files have."""
         self.arrived: set[str] = earlier.arrived if earlier else set()
         """Targets that an earlier round moved or made, which their users have to see."""
         self.vacated: set[str] = earlier.vacated if earlier else set()

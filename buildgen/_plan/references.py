@@ -4,8 +4,8 @@ import contextlib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Set
+from functools import cache, cached_property
 from itertools import filterfalse, takewhile
 from typing import TYPE_CHECKING
 
@@ -46,12 +46,13 @@ class References:
         self._draft = draft
         self._index = draft.index
         self._sifted: dict[str, _Spellings] = {}
+        self.strings = cache(self._strings)
         self._in_rules: dict[str, list[Use]] = {}
         self._read_packages: set[str] = set()
 
-    def strings(self, path: str) -> list[str]:
+    def _strings(self, path: str) -> Set[str]:
         """The string literals of a Starlark file."""
-        return _strings_in(self.read(path))
+        return dict.fromkeys(_strings_in(self.read(path))).keys()
 
     def strings_in_comments(self, path: str) -> list[str]:
         with contextlib.suppress(OSError):

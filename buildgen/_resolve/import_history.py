@@ -1,6 +1,6 @@
 """Which imports have just come, and which have just gone."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -30,24 +30,30 @@ class ImportHistory:
 
         `lost` has the files that targets have just lost.
         """
-        index = self._index
-        paths = (*user.sources, *lost.get(user.label, ()))
-        if not (earlier := [x for path in paths for v in self._versions(path) for x in v.values()]):
+        index, paths = self._index, (*user.sources, *lost.get(user.label, ()))
+        earlier = [x for path in paths for each in self._versions(path) for x in each.values()]
+        if not earlier:
             return ""
-        members = {
-            *index.umbrellas.members(label, user.package),
-            *reachable([label], self._gathered),
-        }
-        # These two cannot be resolved any more: the file has moved, or the wheel has left its lock.
-        modules = {x for path in lost.get(label, ()) for x in index.roots.module_names(path)}
-        if wheel := index.wheels.parse(label) or index.wheels.lacking(label):
-            modules |= index.wheels.modules(wheel, user.package)
+        still = {x.module for path in user.sources for _, x in index.resolver.imports_of(path)}
+        members = set(index.umbrellas.members(label, user.package))
+        members.update(reachable([label], self._gathered))
+        modules = self._former_modules(label, user.package, lost.get(label, ()))
         for found in earlier:
-            if members.intersection(index.matches.imports.owners(found)) or (
-                found.is_unresolved and modules.intersection(_prefixes(found.module, bool(wheel)))
-            ):
+            if found.is_unresolved:
+                had_it = modules.intersection(dotted_prefixes(found.module.lower()))
+                if had_it and found.module not in still:
+                    return found.module
+            elif members.intersection(index.matches.imports.owners(found)):
                 return found.module
         return ""
+
+    def _former_modules(self, label: str, viewer: str, lost: Sequence[str]) -> set[str]:
+        """In lower case: those whose file has moved or gone, or whose wheel has left its lock."""
+        index, target = self._index, self._index.targets.by_label.get(label)
+        if wheel := index.wheels.lacking(label):
+            return index.wheels.modules(wheel, viewer)
+        origins = filter(None, map(self._origins.get, target.sources if target else ()))
+        return {x.lower() for path in (*lost, *origins) for x in index.roots.module_names(path)}
 
     def _gathered(self, label: str) -> list[str]:
         return self._index.graph.runtime_deps(label) if self._index.umbrellas.gathers(label) else []
@@ -66,7 +72,3 @@ class ImportHistory:
             texts += [(origin, text) for text in earlier.get(origin, ())]
         resolved = (index.resolver.as_made_in(at, index.facts.imports_in(x)) for at, x in texts)
         return [{found.module: found for _, found in pairs} for pairs in resolved]
-
-
-def _prefixes(module: str, ignore_case: bool) -> Iterable[str]:
-    return dotted_prefixes(module.lower() if ignore_case else module)

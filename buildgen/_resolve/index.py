@@ -48,8 +48,8 @@ class Index:
     python_versions: Sequence[str]
     findings: Sequence[Finding]
     change: Change = field(default_factory=Change)
-    habitual_deps: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """For a new target, the deps that it gets because its neighbours have them."""
+    habitual_deps: Mapping[str, Mapping[str, bool]] = field(default_factory=dict)
+    """For a new target, the deps that its neighbours have, each with whether they mark it kept."""
 
     # What follows from the above, worked out as far as it is asked for.
     resolver = cached_property(Resolver)

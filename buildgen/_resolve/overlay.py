@@ -22,7 +22,7 @@ class Overlay:
         self._targets = TargetTable(base.targets)
         generated = copy(base.generated)
         generated.known = self._generated = dict(generated.known)
-        self.habitual_deps: dict[str, list[str]] = {}
+        self.habitual_deps: dict[str, dict[str, bool]] = {}
         self.index = dataclasses.replace(
             base,
             packages=self._packages,

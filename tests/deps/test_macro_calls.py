@@ -191,7 +191,7 @@ def test_twins_go_with_their_source(workspace):
             py_binary(name = name, srcs = srcs, deps = [name + "_lib"])
     """
     calling(workspace, macro, 'house(name = "a", srcs = ["a.py"])').sync()
-    assert workspace.rules("app") == {}
+    assert "app/BUILD" not in workspace.contents()
 
 
 def test_a_call_of_one_kind_says_nothing_of_the_next(workspace):

@@ -84,7 +84,7 @@ def test_the_habit_of_guarded_imports(workspace, deps, value):
 def test_one_package_may_do_without_deps_for_guarded_imports(workspace):
     importers(library(workspace), 4, GUARDED, "//lib:a", "//lib:b", folder="app/inner")
     importers(workspace, 1, GUARDED, "//lib:a")
-    expected = {"app": {"guarded_imports": False}, "app/inner": {"guarded_imports": True}}
+    expected = {"app": {"guarded_imports": "changes"}, "app/inner": {"guarded_imports": True}}
     assert learned(workspace)["subtree"] == expected
     assert workspace.findings() == []
 
@@ -108,7 +108,7 @@ def test_amid_lax_targets_a_folder_is_strict_only_if_all_of_it_is(workspace, fir
     importers(workspace, 9, "import lib.a, lib.b", "//lib:a", folder="lax")
     importers(workspace, 12, "import lib.a", "//lib:a")
     policy = learned(workspace.write({"app/m0.py": f"import lib.a\n{first}"}))
-    assert (policy["strict_deps"], "subtree" in policy) == (False, subtree)
+    assert (policy["strict_deps"], "subtree" in policy) == ("changes", subtree)
 
 
 def test_a_folder_that_is_explained_badly_loses_no_dep(workspace):
@@ -116,7 +116,7 @@ def test_a_folder_that_is_explained_badly_loses_no_dep(workspace):
     importers(workspace, 10, "X = 1", "//lib:b", folder="odd")
     report = workspace.run("init").stdout
     assert "10 of 10 serve no import, such as //lib:b in //odd:m0." in report
-    assert "It explains too little of //odd, and removes no dep there." in report
+    assert "too little of //odd, and removes a dep there only as its import goes." in report
     workspace.sync()
     assert workspace.deps("//odd:m0") == ["//lib:b"]
 

@@ -30,16 +30,14 @@ def add_habitual_deps(draft: Draft) -> bool:
         for written, is_marked in deps.items():
             dep = Dep(draft.index.canonical(written), written, target.macro.deps_attr, 1, written)
             if usage and dep.label != target.label and (is_marked or keep_verdict(usage, dep)):
-                draft.overlay.habitual_deps.setdefault(target.label, []).append(written)
+                draft.overlay.habitual_deps.setdefault(target.label, {})[written] = is_marked
     return bool(draft.overlay.habitual_deps)
 
 
 def mark_habitual_deps(draft: Draft, verdicts: Verdicts) -> None:
     """With a comment, if that is what keeps them in the neighbours."""
-    usual = cache(partial(_usual_deps, draft))
-    for label in draft.index.habitual_deps:
+    for label, marks in draft.overlay.habitual_deps.items():
         target = draft.index.targets.by_label[label]
-        marks = usual(target.package, target.role, target.rule.symbol)
         added = (x for x in verdicts[label] if x.action == "add" and x.imports)
         unimported = {x.dep.label for x in added if x.imports[0].origin == "habit"}
         for text in target.rule.values(attr := target.macro.deps_attr):
@@ -54,35 +52,27 @@ def _new_targets(draft: Draft) -> Iterator[Target]:
 
 
 def _usual_deps(draft: Draft, package: str, role: Role, symbol: str) -> dict[str, bool]:
-    """Each with whether it is marked as kept. A dep is no peer of its own dependents."""
-    base, peers = draft.base, draft.neighbours.peers(package, role, symbol)
-    matches = [base.matches.of(peer.label) for peer in peers]
-    held = [
-        {dep.written: dep for dep in x.deps if dep.line and dep.attr != "pyi_deps"} for x in matches
-    ]
-    found = {}
-    for written, _ in Counter(label for deps in held for label in deps).most_common():
+    """Each with whether it is marked as kept."""
+    base, found = draft.base, {}
+    peers = [base.matches.of(x.label) for x in draft.neighbours.peers(package, role, symbol)]
+    counts = Counter(dep.written for peer in peers for dep in _plain_deps(peer).values())
+    for written in (x for x, count in counts.items() if 2 * count >= len(peers)):
         label = base.canonical(written)
-        others = [
-            (x, deps.get(written))
-            for x, deps in zip(matches, held, strict=True)
-            if x.target.label != label
-        ]
-        unimported = [(x, dep) for x, dep in others if label not in x.served]
-        # One that stands beside an import that nothing provides may be what provides it.
+        others = [peer for peer in peers if peer.target.label != label]
+        silent = [peer for peer in others if label not in peer.served]
+        # Beside an import that nothing provides, it may be what provides that.
         holders = [
-            (x, dep) for x, dep in unimported if dep and not any(not y.owners for y in x.unmet)
+            x for x in silent if written in _plain_deps(x) and all(y.owners for y in x.unmet)
         ]
-        if (
-            holders[1:]
-            and 2 * len(holders) > len(others)
-            and shared([bool(dep) for _, dep in unimported])
-        ):
-            if label not in draft.removed and not _leads_to_imports(
-                draft, label, [x for x, _ in holders]
-            ):
-                found[written] = all(is_marked_keep(x.target, dep) for x, dep in holders)
+        is_usual = shared([written in _plain_deps(peer) for peer in silent])
+        is_habit = is_usual and len(holders) > max(1, len(others) / 2)
+        if is_habit and label not in draft.removed and not _leads_to_imports(draft, label, holders):
+            found[written] = all(is_marked_keep(x.target, _plain_deps(x)[written]) for x in holders)
     return found
+
+
+def _plain_deps(peer: TargetDeps) -> dict[str, Dep]:
+    return {dep.written: dep for dep in peer.deps if dep.line and dep.attr != "pyi_deps"}
 
 
 def _leads_to_imports(draft: Draft, label: str, holders: list[TargetDeps]) -> bool:
@@ -94,20 +84,25 @@ def _leads_to_imports(draft: Draft, label: str, holders: list[TargetDeps]) -> bo
 
 def _own_init(draft: Draft, target: Target) -> dict[str, bool]:
     """The `__init__.py` with code of a new package, unless its neighbours do without theirs."""
-    index, base = draft.index, draft.base
     init = join(target.package, "__init__.py")
-    if target.package not in draft.opened or init not in index.parent_inits(target.sources[0]):
+    if target.package not in draft.opened or init not in draft.index.parent_inits(
+        target.sources[0]
+    ):
         return {}
-    habits = []
-    for package in draft.neighbours.packages(target.package):
-        other = join(package, "__init__.py")
-        owners = set() if base.is_empty_init(other) else set(base.targets.owners.get(other, ()))
-        peers = (x for x in draft.neighbours.targets(package) if owners and x.label not in owners)
-        matches = (
-            x
-            for x in map(base.matches.of, (peer.label for peer in peers))
-            if owners.isdisjoint(x.served)
-        )
-        habits += [any(dep.label in owners for dep in match.deps) for match in matches]
-    is_usual = 2 * sum(habits) >= len(habits)
-    return dict.fromkeys(index.targets.owners.get(init, ())[:1] if is_usual else (), False)
+    habits = [
+        x for name in draft.neighbours.packages(target.package) for x in _has_init(draft, name)
+    ]
+    owners = draft.index.targets.owners.get(init, ())[:1]
+    return dict.fromkeys(owners if 2 * sum(habits) >= len(habits) else (), False)
+
+
+def _has_init(draft: Draft, package: str) -> Iterator[bool]:
+    """For each target that does not import its package's `__init__.py`, whether it has it."""
+    base, init = draft.base, join(package, "__init__.py")
+    owners = set(base.targets.owners.get(init, ()))
+    for peer in (
+        draft.neighbours.targets(package) if owners and not base.is_empty_init(init) else ()
+    ):
+        match = base.matches.of(peer.label)
+        if owners.isdisjoint([peer.label, *match.served]):
+            yield any(dep.label in owners for dep in match.deps)

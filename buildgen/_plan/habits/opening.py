@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 from textwrap import indent
 
 from buildgen._bazel.edits import Code
+from buildgen._bazel.label import VISIBILITY_NAMES
 from buildgen._bazel.outline import Outline, Statement
+from buildgen._edit.order import string_key
 from buildgen._plan.draft import Draft
 from buildgen._plan.habits.attributes import as_value, is_portable
 
@@ -101,7 +103,7 @@ def _shared_arguments(
         usual = (x for x, count in counts.items() if 2 * count > len(models))
         if texts := [json.dumps(x.replace(_OWN_PATH, folder), ensure_ascii=False) for x in usual]:
             rows = (
-                "\n" + "".join(f"    {text},\n" for text in sorted(texts))
+                "\n" + "".join(f"    {text},\n" for text in sorted(texts, key=string_key))
                 if texts[1:]
                 else texts[0]
             )
@@ -114,4 +116,4 @@ def _without_own_path(entry: str, package: str) -> str:
     path, _, name = entry.partition(":")
     if path not in ("", f"//{package}"):
         return entry
-    return f"{path and '//' + _OWN_PATH}:{name}" if name in ("__pkg__", "__subpackages__") else ""
+    return f"{path and '//' + _OWN_PATH}:{name}" if name in VISIBILITY_NAMES else ""

@@ -2,25 +2,26 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import count, takewhile
 
 from buildgen._bazel.edits import AddRule, Code, CopyStatements, Replacement
 from buildgen._bazel.glob import glob
 from buildgen._bazel.outline import Statement, Token
 from buildgen._plan.draft import Draft
-from buildgen._plan.moves.labels import Respelling
+from buildgen._plan.moves.labels import Follow, Respelling
 from buildgen._plan.naming import Names
 from buildgen._plan.targets.macro_choice import STOCK_LOAD, STOCK_RULES
-from buildgen._workspace.paths import is_within, relative
+from buildgen._workspace.paths import is_within, join, relative
 
 
 class Carrier:
     """From one BUILD file to another."""
 
-    def __init__(self, draft: Draft, old: str, new: str, respelling: Respelling) -> None:
+    def __init__(self, draft: Draft, old: str, new: str, follow: Follow) -> None:
         self._draft = draft
         self._old, self._new = old, new
-        self._respelling = respelling
+        self._respelling = Respelling(draft, old, new, follow)
         self._outline = draft.outline(old)
         self._numbers: set[int] = set()
         self._replacements: list[Replacement] = []
@@ -36,13 +37,14 @@ class Carrier:
             x for x in others if not any(0 <= x.start - y.start < len(y.old) for y in globs)
         ]
 
-    def finish(self) -> None:
+    def finish(self) -> list[str]:
+        """Returns the labels that the copies name."""
         draft = self._draft
         source = draft.references.read(draft.package(self._old).build_file)
         what = tuple(sorted(self._numbers)), tuple(self._replacements)
-        draft.edit_file(
-            self._new, CopyStatements(source, *what, draft.package(self._new).closing_line)
-        )
+        before_line = draft.package(self._new).closing_line
+        draft.edit_file(self._new, CopyStatements(source, *what, before_line))
+        return self._respelling.labels
 
     def _renamed_symbols(self, statement: Statement) -> Iterator[Replacement]:
         package = self._draft.package(self._old)
@@ -84,28 +86,27 @@ class Carrier:
 
     def _globs_left_behind(self, statement: Statement) -> Iterator[Replacement]:
         """A glob cannot see into another package, so a `filegroup` takes its place there."""
-        draft, tree = self._draft, self._draft.index.tree
+        draft, old = self._draft, self._old
         for span in _glob_calls(statement):
-            patterns = [x.string for x in takewhile(lambda x: x.text != "]", span) if x.string]
-            moved_along = [
-                relative(new, self._new)
-                for old, new in draft.index.change.moves.items()
-                if is_within(old, self._old) and is_within(new, self._new)
-                if relative(old, self._old) == relative(new, self._new)
-            ]
-            if glob(moved_along, patterns, ()) or not glob(
-                tree.package_files(self._old), patterns, ()
-            ):
-                continue
-            base = f"{statement.name or statement.variable.lower()}_{span[0].attr or 'files'}"
-            name, code = self._names.claim(self._old, base, "library"), self._outline.code(span)
-            attrs = ("srcs", Code(code)), ("visibility", (f"//{self._new}:__pkg__",))
-            draft.edit_file(
-                self._old, AddRule(name, "filegroup", attrs, draft.package(self._old).closing_line)
-            )
-            yield Replacement(
-                span[0].start, code, json.dumps([f"//{self._old}:{name}"], ensure_ascii=False)
-            )
+            included = takewhile(lambda token: token.text != "]", span)
+            patterns = [token.string for token in included if token.string]
+            has_stayed = glob(draft.index.tree.package_files(old), patterns, ())
+            if has_stayed and not glob(self._moved_along, patterns, ()):
+                base = f"{statement.name or statement.variable.lower()}_{span[0].attr or 'files'}"
+                name, code = self._names.claim(old, base, "library"), self._outline.code(span)
+                attrs = ("srcs", Code(code)), ("visibility", (f"//{self._new}:__pkg__",))
+                draft.edit_file(
+                    old, AddRule(name, "filegroup", attrs, draft.package(old).closing_line)
+                )
+                label = json.dumps([f"//{old}:{name}"], ensure_ascii=False)
+                yield Replacement(span[0].start, code, label)
+
+    @cached_property
+    def _moved_along(self) -> list[str]:
+        """The files that have the same name in the new package as they had in the old."""
+        moves = self._draft.index.change.moves
+        names = (relative(path, self._old) for path in moves if is_within(path, self._old))
+        return [x for x in names if moves[join(self._old, x)] == join(self._new, x)]
 
 
 def _is_stock(load: str) -> bool:

@@ -29,7 +29,8 @@ class ImportRoots:
             is_above = stayed != old and is_within(new, stayed)
             if moved.startswith("..") or self._is_in_use(stayed, files) or (is_sure and is_above):
                 entry = imports_entry(new, stayed if is_within(new, stayed) else "")
-                yield Replacement(token.start, token.text, token.text.replace(token.string, entry))
+                if entry != token.string:
+                    yield Replacement(token.start, token.text, token.with_string(entry))
 
     def _is_in_use(self, root: str, files: Sequence[str]) -> bool:
         stems = (

@@ -1,163 +1,190 @@
 """Follows whole packages: those moved with their BUILD file, and those that left it behind."""
 
-import json
 import re
+from collections import Counter
 from collections.abc import Iterator
-from functools import partial
+from functools import cache
 
 from buildgen._bazel.edits import RemoveFile, Replacement, Respell
-from buildgen._bazel.label import name_of, package_of, path_of
+from buildgen._bazel.label import VISIBILITY_NAMES, name_of, package_of, path_of
 from buildgen._bazel.outline import Statement, Token
+from buildgen._graph.search import by_tail
 from buildgen._plan.draft import Draft
 from buildgen._plan.moves.import_roots import ImportRoots
 from buildgen._plan.moves.labels import Respelling
 from buildgen._plan.moves.referrers import may_respell, report_reference, respell_references
 from buildgen._plan.naming import declared_names
 from buildgen._plan.targets.unowned import Unowned
-from buildgen._workspace.paths import basename, is_hidden, is_within, join, parent, relative
+from buildgen._workspace.paths import (
+    ancestors,
+    basename,
+    is_hidden,
+    is_within,
+    join,
+    parent,
+    relative,
+)
 from buildgen._workspace.tree import BUILD_NAMES
 
 _SPECIFICATION = re.compile(r"(-?//)([^:]*?)(/\.\.\.)?")
 
 
 def follow_packages(draft: Draft) -> None:
-    left_behind = dict(_left_behind(draft))
-    packages = draft.moved_packages
-    packages |= dict(_moved_with_build_file(draft)) | left_behind
-    if not packages:
-        return
-    follow = partial(_follow, draft)
-    for old, new in left_behind.items():
-        _move_build_file(draft, old, new)
-    for name in {*draft.references.packages_naming(packages)} - left_behind.keys():
-        statements = draft.outline(name).statements if draft.is_open(name) else []
-        respell_references(draft, name, statements, follow)
-        for statement in filter(partial(may_respell, draft, name), statements):
-            _respell_group(draft, name, statement)
-    for old, new in packages.items():
-        if old not in left_behind and draft.is_open(new):
-            _follow_import_roots(draft, old, new)
+    _PackageMoves(draft).carry_out()
 
 
-def _moved_with_build_file(draft: Draft) -> Iterator[tuple[str, str]]:
-    build_files = draft.index.tree.build_files
-    for old, new in draft.index.change.moves.items():
-        if basename(old) in BUILD_NAMES and parent(old) not in build_files:
-            yield from [(parent(old), parent(new))] if parent(new) in build_files else []
+class _PackageMoves:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._index = draft.base
+        self._roots = ImportRoots(draft.base)
+        self._names_in = cache(self._find_names)
+        self._has_subpackages = cache(self._finds_subpackages)
+        build_files, moves = self._index.tree.build_files, self._index.change.moves
+        carried = {parent(x): parent(moves[x]) for x in moves if basename(x) in BUILD_NAMES}
+        self._packages = draft.moved_packages
+        self._packages |= {
+            a: b for a, b in carried.items() if a not in build_files and b in build_files
+        }
+        self._files = by_tail((self._old_package(path), path) for path in moves)
+        """The files that have moved out of each package."""
+        self._whole = dict(self._moved_whole())
+        self._left_behind = dict(self._find_left_behind())
+        self._packages |= self._left_behind
 
+    def carry_out(self) -> None:
+        draft = self._draft
+        for old, new in self._left_behind.items():
+            self._move_build_file(old, new)
+        users = draft.references.packages_naming(self._packages) if self._packages else ()
+        for name in (x for x in users if draft.is_open(x) and x not in self._left_behind):
+            for statement in draft.outline(name).statements:
+                respell_references(draft, name, statement, self._follow)
+                self._respell_group(name, statement)
+        for old, new in self._packages.items():
+            if old not in self._left_behind and draft.is_open(new):
+                self._follow_import_roots(old, new)
 
-def _left_behind(draft: Draft) -> Iterator[tuple[str, str]]:
-    """The packages of which all files have gone to one folder that has no BUILD file."""
-    tree, unowned = draft.index.tree, Unowned(draft)
-    destinations: dict[str, set[str]] = {}
-    for old, new in draft.index.change.moves.items():
-        if home := tree.enclosing_package(parent(old)):
-            depth = relative(old, home).count("/") + 1
-            destinations.setdefault(home, set()).add("/".join(new.split("/")[:-depth]))
-    claimed: set[str] = set()
-    for old, (new, *others) in destinations.items():
-        files = [name for name in tree.package_files(old) if not is_hidden(name)]
-        if others or files[1:] or new in tree.build_files or new in claimed:
-            continue
-        is_ours = draft.is_on("moved-source", old) and draft.is_open(old)
-        is_asked_for = any(map(draft.scope.covers, _moved_from(draft, old)))
-        if is_ours and is_asked_for and unowned.home(new) == new and _may_go(draft, old):
-            claimed.add(new)
-            yield old, new
+    def _old_package(self, path: str) -> str:
+        known = self._packages, self._index.tree.build_files
+        return next((x for x in ancestors(parent(path)) if any(x in each for each in known)), "")
 
+    def _moved_whole(self) -> Iterator[tuple[str, str]]:
+        """The packages of which all files have gone to one folder."""
+        tree, moves = self._index.tree, self._index.change.moves
+        for old, paths in self._files.items():
+            depths = ((moves[path], relative(path, old).count("/") + 1) for path in paths)
+            new, *others = {"/".join(path.split("/")[:-depth]) for path, depth in depths}
+            left = (x for x in tree.folders.get(old, ()) if x not in BUILD_NAMES)
+            if old and not others and all(map(is_hidden, left)):
+                yield old, new
 
-def _moved_from(draft: Draft, package: str) -> Iterator[str]:
-    return (old for old in draft.index.change.moves if is_within(old, package))
+    def _find_left_behind(self) -> Iterator[tuple[str, str]]:
+        """Those of them whose BUILD file is still there, and can follow."""
+        draft, tree, unowned = self._draft, self._index.tree, Unowned(self._draft)
+        claims = Counter(self._whole.values())
+        for old, new in self._whole.items():
+            if old not in tree.build_files or new in tree.build_files or claims[new] > 1:
+                continue
+            files = (join(old, name) for name in tree.package_files(old) if not is_hidden(name))
+            left = [x for x in files if not (is_within(x, new) and new.startswith(f"{old}/"))]
+            is_asked_for = any(map(draft.scope.covers, self._files[old]))
+            if is_asked_for and not left[1:] and unowned.home(new) == new and self._may_go(old):
+                yield old, new
 
+    def _may_go(self, name: str) -> bool:
+        """Whether it still lists files that have moved, and every reference to it can follow."""
+        draft, references, package = self._draft, self._draft.references, self._draft.package(name)
+        absent = {path for target in draft.neighbours.targets(name) for path in target.absent}
+        lists_them = package.globs or not absent.isdisjoint(self._files[name])
+        if not (lists_them and name in self._index.packages.python) or package.directives:
+            return False
+        paths = {
+            x for label in references.labels_of(name) for x in references.files_spelling(label)
+        }
+        return (
+            draft.is_open(name)
+            and draft.is_on("moved-source", name)
+            and all(basename(path) in BUILD_NAMES for path in paths)
+            and all(map(draft.may_edit_file, set(map(parent, paths)) - {name}))
+            and name not in map(package_of, references.outside_starlark)
+        )
 
-def _may_go(draft: Draft, package: str) -> bool:
-    """Whether it still lists Python files that have moved, and every reference to it can follow."""
-    references, moves = draft.references, draft.index.change.moves
-    is_still_listed = any(x in moves for t in draft.neighbours.targets(package) for x in t.absent)
-    labels = references.labels_of(package)
-    paths = {path for label in labels for path in references.files_spelling(label)}
-    return (
-        (is_still_listed or bool(draft.package(package).globs))
-        and package in draft.index.packages.python
-        and not draft.package(package).directives
-        and all(basename(x) in BUILD_NAMES for x in paths)
-        and all(draft.may_edit_file(x) for x in set(map(parent, paths)) - {package})
-        and not any(package_of(label) == package for label in references.outside_starlark)
-    )
+    def _move_build_file(self, old: str, new: str) -> None:
+        draft, outline = self._draft, self._draft.outline(old)
+        build_file = draft.package(old).build_file
+        draft.add_package(new, draft.references.read(build_file), basename(build_file))
+        draft.opened.discard(new)
+        draft.edit_file(old, RemoveFile())
+        respelling = Respelling(draft, new, new, self._follow)
+        files = [self._index.change.moves[path] for path in self._files[old]]
+        replacements: list[Replacement] = []
+        for statement in outline.statements:
+            replacements += respelling.of(statement)
+            replacements += self._roots.respelled(statement, old, new, files, is_sure=True)
+            replacements += (_replacing(*entry) for entry in self._group_entries(statement))
+        draft.edit_file(new, Respell(tuple(replacements)))
+        draft.arrived.update(f"//{new}:{name}" for name in outline.rules)
+        message = f"the files of //{old} have moved to {new}, and its BUILD file has not"
+        done = f"moved {build_file} to {new}, where its files have gone"
+        draft.file_drift("moved-source", old, message, build_file, done=done)
 
+    def _follow(self, _: Token, label: str) -> str:
+        old, name = package_of(label), name_of(label)
+        if (new := self._packages.get(old)) is None:
+            return label
+        if name in VISIBILITY_NAMES:
+            is_recursive = name == "__subpackages__"
+            return f"//{new}:{name}" if self._stands_for(old, is_recursive=is_recursive) else label
+        names = self._names_in(new)
+        if name == basename(old) and name not in names and basename(new) in names:
+            return f"//{new}:{basename(new)}"
+        is_file = (
+            self._index.tree.has_file(join(new, name)) or path_of(label) in self._index.change.moves
+        )
+        is_there = name in names or is_file or self._draft.package(new).has_unknown_names
+        return f"//{new}:{name}" if is_there or old in self._left_behind else label
 
-def _move_build_file(draft: Draft, old: str, new: str) -> None:
-    build_file, outline = draft.package(old).build_file, draft.outline(old)
-    draft.add_package(new, draft.references.read(build_file), basename(build_file))
-    draft.opened.discard(new)
-    draft.edit_file(old, RemoveFile())
-    respelling, roots = (
-        Respelling(draft, new, new, partial(_follow, draft)),
-        ImportRoots(draft.index),
-    )
-    files = [draft.index.change.moves[path] for path in _moved_from(draft, old)]
-    replacements: list[Replacement] = []
-    for statement in outline.statements:
-        replacements += respelling.of(statement)
-        replacements += roots.respelled(statement, old, new, files, is_sure=True)
-        replacements += (x for x, _, _ in _group_entries(draft, statement))
-    draft.edit_file(new, Respell(tuple(replacements)))
-    draft.arrived.update(f"//{new}:{name}" for name in outline.rules)
-    message = f"the files of //{old} have moved to {new}, and its BUILD file has not"
-    done = f"moved {build_file} to {new}, where its files have gone"
-    draft.file_drift("moved-source", old, message, build_file, done=done)
+    def _find_names(self, name: str) -> set[str]:
+        package = self._draft.package(name)
+        return declared_names(package.rules + package.hidden_rules)
 
+    def _stands_for(self, old: str, *, is_recursive: bool) -> bool:
+        """Whether the new package is all that the old was, so that it should see as much."""
+        return old in self._whole and not (is_recursive and self._has_subpackages(old))
 
-def _follow(draft: Draft, _: Token, label: str) -> str:
-    old, name = package_of(label), name_of(label)
-    if (new := draft.moved_packages.get(old)) is None:
-        return label
-    if name == "__subpackages__" and _has_subpackages(draft, old):
-        return label
-    package, index = draft.package(new), draft.index
-    names = declared_names(package.rules + package.hidden_rules)
-    if name == basename(old) and name not in names and basename(new) in names:
-        return f"//{new}:{basename(new)}"
-    is_file = index.tree.has_file(join(new, name)) or path_of(label) in index.change.moves
-    is_there = name in names or is_file or name.startswith("__") or package.has_unknown_names
-    return f"//{new}:{name}" if is_there or old in index.tree.build_files else label
+    def _finds_subpackages(self, old: str) -> bool:
+        staying = self._index.tree.build_files.keys() - self._packages.keys()
+        return any(is_within(name, old) for name in staying)
 
+    def _group_entries(self, statement: Statement) -> Iterator[tuple[Token, str]]:
+        """A `package_group` names packages, not targets."""
+        for token in (
+            statement.argument("packages") if statement.function == "package_group" else ()
+        ):
+            found = _SPECIFICATION.fullmatch(token.string or "")
+            sign, old, below = found.groups("") if found else ("", "", "")
+            if old in self._packages and self._stands_for(old, is_recursive=bool(below)):
+                yield token, sign + self._packages[old] + below
 
-def _has_subpackages(draft: Draft, old: str) -> bool:
-    staying = draft.index.tree.build_files.keys() - draft.moved_packages.keys()
-    return any(is_within(name, old) for name in staying)
+    def _respell_group(self, package: str, statement: Statement) -> None:
+        for token, text in self._group_entries(statement):
+            if may_respell(self._draft, package, statement):
+                self._draft.edit_file(package, Respell((_replacing(token, text),)))
+                report_reference(self._draft, package, statement, token, token.string or "", text)
 
-
-def _group_entries(draft: Draft, statement: Statement) -> Iterator[tuple[Replacement, str, str]]:
-    """A `package_group` names packages, not targets."""
-    for token in statement.argument("packages") if statement.function == "package_group" else ():
-        found = _SPECIFICATION.fullmatch(token.string or "")
-        new = draft.moved_packages.get(found[2]) if found else None
-        if found and new and not (found[3] and _has_subpackages(draft, found[2])):
-            text = found[1] + new + (found[3] or "")
-            yield (
-                Replacement(token.start, token.text, json.dumps(text, ensure_ascii=False)),
-                found[0],
-                text,
-            )
-
-
-def _respell_group(draft: Draft, package: str, statement: Statement) -> None:
-    for replacement, old, new in _group_entries(draft, statement):
-        draft.edit_file(package, Respell((replacement,)))
-        line = draft.outline(package).line_of(statement.tokens[0])
-        report_reference(draft, package, statement, line, old, new)
-
-
-def _follow_import_roots(draft: Draft, old: str, new: str) -> None:
-    roots = ImportRoots(draft.index)
-    files = [path for path in draft.index.sources if is_within(path, new)]
-    for name, rule in draft.outline(new).rules.items():
-        replacements = tuple(roots.respelled(rule, old, new, files, is_sure=False))
-        if replacements := tuple(x for x in replacements if x.new != x.old):
-            if may_respell(draft, new, rule):
+    def _follow_import_roots(self, old: str, new: str) -> None:
+        draft = self._draft
+        files = [self._index.change.moves[path] for path in self._files[old]]
+        for name, rule in draft.outline(new).rules.items():
+            replacements = tuple(self._roots.respelled(rule, old, new, files, is_sure=False))
+            if replacements and may_respell(draft, new, rule):
                 label = f"//{new}:{name}"
                 draft.edit_file(new, Respell(replacements))
                 message = f"the `imports` of {label} still count from {old}"
                 done = f"adjusted the `imports` of {label}, as it has moved from {old}"
                 draft.drift("moved-source", label, message, "imports", done=done)
+
+
+def _replacing(token: Token, string: str) -> Replacement:
+    return Replacement(token.start, token.text, token.with_string(string))

@@ -1,15 +1,18 @@
 """Decides which rules move with their files, and what each is then called."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
 from posixpath import splitext
 from typing import NamedTuple
 
-from buildgen._bazel.label import absolute, name_of, package_of, path_of
+from buildgen._bazel.label import absolute, name_of, package_of
 from buildgen._bazel.rules import Rule
 from buildgen._guess.rules import is_about_protos
 from buildgen._plan.draft import Draft
 from buildgen._plan.naming import Names, declared_names
+from buildgen._plan.references import Use
 from buildgen._plan.targets.joining import Joining
 from buildgen._plan.targets.roles import Roles
 from buildgen._plan.targets.shape import open_package
@@ -35,13 +38,16 @@ class Move(NamedTuple):
     is_held: bool = False
     """True if the old rule has to stay, as some reference to it cannot follow."""
 
+    @property
+    def changes_package(self) -> bool:
+        return package_of(self.old) != package_of(self.new)
+
 
 class Placing:
-    def __init__(self, draft: Draft, files: Mapping[str, str]) -> None:
-        """`files` has the new path of each file that has moved, by the old."""
+    def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._index = draft.base
-        self._files = files
+        self._files = draft.moved_files
         self._unowned = Unowned(draft)
         self._names = Names(draft)
 
@@ -62,25 +68,29 @@ class Placing:
         return {f"//{package.name}:{a}": f"//{package_of(move.new)}:{b}" for a, b in names.items()}
 
     def _of_target(self, target: Target) -> Iterator[Move]:
-        """A library follows its files once none is left, and a binary or test its main file."""
-        moved = [path for path in target.absent if path in self._files]
-        file = main_file(target) if main_file(target) in (*moved, *target.sources) else moved[0]
-        has_left = file in moved and (file == main_file(target) or not target.sources)
-        if not (has_left and self._draft.may_edit(target) and self._is_spelled(target, file)):
+        file = self._leading_file(target)
+        if not (file and self._draft.may_edit(target) and self._is_spelled(target, file)):
             return
-        if heirs := [
-            x for x in self._index.targets.owning(self._files[file]) if x.role == target.role
-        ]:
-            yield Move(target.label, heirs[0].label, file, is_there=True)
+        owners = self._index.targets.owning(self._files[file])
+        if heir := next((x for x in owners if x.role == target.role), None):
+            yield Move(target.label, heir.label, file, is_there=True)
         elif not self._would_join(target, self._files[file]):
             is_whole = len(target.absent) > 1 or basename(file) == "__init__.py"
             yield from self._placed(target.label, file, target.role, is_whole=is_whole)
 
+    def _leading_file(self, target: Target) -> str:
+        """A binary or test follows its main file, and a library most of its files once all left."""
+        moved, main = [x for x in target.absent if x in self._files], main_file(target)
+        if main in moved or target.sources:
+            return main if main in moved else ""
+        folders = Counter(parent(self._files[path]) for path in moved)
+        return max(moved, key=lambda path: folders[parent(self._files[path])])
+
     def _is_spelled(self, target: Target, file: str) -> bool:
         """Whether the call would name the new file: as a literal, or through its own name."""
         name, new = relative(file, target.package), self._files[file]
-        texts = self._draft.references.strings(target.build_file)
-        if any(path_of(absolute(text, target.package)) == file for text in texts):
+        spellings = {name, f":{name}", f"//{parent(file)}:{basename(file)}"}
+        if not spellings.isdisjoint(self._draft.references.strings(target.build_file)):
             return True
         folder = relative(parent(new), self._unowned.home(parent(new)) or "")
         is_derived = splitext(basename(name))[0] in target.rule.name
@@ -88,27 +98,32 @@ class Placing:
 
     def _would_join(self, target: Target, path: str) -> bool:
         """With nothing to carry along, it does as a new file does."""
-        home, references = self._unowned.home(parent(path)), self._draft.references
-        if home is None or home == target.package or home not in self._index.tree.build_files:
+        references, label = self._draft.references, target.label
+        if self._homes.get(path, target.package) == target.package:
             return False
-        rule, homes = target.rule, {path: home}
+        rule = target.rule
         is_plain = rule.arguments <= _PLAIN_ATTRS and not references.has_comment(target)
-        is_only_a_dep = all(map(references.is_dep, references.uses(target.label)))
-        if not (is_plain and is_only_a_dep and path in self._index.sources):
+        if not (is_plain and all(map(references.is_dep, references.uses(label)))):
             return False
-        joining = Joining(self._draft, Roles(self._index, homes), homes)
-        return not references.unexplained(target.label) and bool(joining.host(path, target.role))
+        return not references.unexplained(label) and bool(self._joining.host(path, target.role))
+
+    @cached_property
+    def _homes(self) -> dict[str, str]:
+        """For the moved sources that have come to a package that exists."""
+        paths = filter(self._index.sources.__contains__, self._files.values())
+        homes = ((path, self._unowned.home(parent(path))) for path in paths)
+        return {x: home for x, home in homes if home is not None and self._index.packages.get(home)}
+
+    @cached_property
+    def _joining(self) -> Joining:
+        return Joining(self._draft, Roles(self._index, self._homes), self._homes)
 
     def _of_proto(self, path: str) -> Iterator[Move]:
         """The rules that list just this file, and those that only wrap them for some language."""
-        package = self._index.tree.enclosing_package(parent(path))
-        if (
-            package is None
-            or not self._draft.is_open(package)
-            or not self._draft.scope.covers(path)
-        ):
+        draft, package = self._draft, self._index.tree.enclosing_package(parent(path))
+        if package is None or not (draft.is_open(package) and draft.scope.covers(path)):
             return
-        rules = [x for x in self._draft.package(package).rules if is_about_protos(x.symbol)]
+        rules = [x for x in draft.package(package).rules if is_about_protos(x.symbol)]
         family = {f"//{package}:{relative(path, package)}"}
         for rule in [*rules, *rules]:  # a wrapper may stand before what it wraps
             label = f"//{package}:{rule.name}"
@@ -140,15 +155,22 @@ class Placing:
         """By a reference that is computed, or stands where this run cannot edit."""
         draft, references = self._draft, self._draft.references
         for use in references.uses(label):
-            home = package_of(use.user)
-            is_literal = use.text in references.strings(draft.package(home).build_file)
-            if not references.is_of_same_call(use, label):
-                if not (is_literal and draft.may_edit_rule(use.user)):
-                    return True
+            may_follow = draft.may_edit_rule(use.user) and self._is_literal(use)
+            if not (may_follow or references.is_of_same_call(use, label)):
+                return True
         return label in references.outside_starlark or any(
             basename(path) not in BUILD_NAMES or not draft.may_edit_file(parent(path))
             for path in references.unexplained(label)
         )
+
+    def _is_literal(self, use: Use) -> bool:
+        """Whether it is written out: in the call that it comes from, or in a variable."""
+        if use.line:
+            return True
+        outline = self._draft.outline(package_of(use.user))
+        call = outline.statement_at(self._index.place(use.user).line)
+        statements = (x for x in outline.statements if x.variable or x is call)
+        return any(token.string == use.text for x in statements for token in x.tokens)
 
 
 def _inputs(rule: Rule) -> tuple[str, ...]:

@@ -1,10 +1,8 @@
 """Respells the references in the BUILD files that stay where they are."""
 
-from collections.abc import Iterable
-
-from buildgen._bazel.edits import Replacement, Respell
+from buildgen._bazel.edits import Respell
 from buildgen._bazel.label import short
-from buildgen._bazel.outline import Statement
+from buildgen._bazel.outline import Statement, Token
 from buildgen._plan.draft import Draft
 from buildgen._plan.moves.labels import Follow, Respelling
 
@@ -16,34 +14,24 @@ def may_respell(draft: Draft, package: str, statement: Statement) -> bool:
 
 
 def respell_references(
-    draft: Draft,
-    package: str,
-    statements: Iterable[Statement],
-    follow: Follow,
-    *,
-    is_silent: bool = False,
+    draft: Draft, package: str, statement: Statement, follow: Follow, *, is_silent: bool = False
 ) -> list[str]:
     """Returns the new labels."""
-    replacements: list[Replacement] = []
-    labels = []
-    for statement in statements:
-        if may_respell(draft, package, statement):
-            respelling = Respelling(draft, package, package, follow)
-            replacements += respelling.of(statement)
-            labels += [new for _, _, new in respelling.changed]
-            for token, old, new in () if is_silent else respelling.changed:
-                report_reference(
-                    draft, package, statement, draft.outline(package).line_of(token), old, new
-                )
-    if replacements:
-        draft.edit_file(package, Respell(tuple(replacements)))
-    return labels
+    respelling = Respelling(draft, package, package, follow)
+    replacements = tuple(respelling.of(statement))
+    if not (replacements and may_respell(draft, package, statement)):
+        return []
+    draft.edit_file(package, Respell(replacements))
+    for token, old, new in () if is_silent else respelling.changed:
+        report_reference(draft, package, statement, token, old, new)
+    return [new for _, _, new in respelling.changed]
 
 
 def report_reference(
-    draft: Draft, package: str, statement: Statement, line: int, old: str, new: str
+    draft: Draft, package: str, statement: Statement, token: Token, old: str, new: str
 ) -> None:
     user = f"//{package}:{statement.name}" if statement.name else draft.package(package).build_file
     message = f"{user} refers to {short(old)}, which is now {short(new)}"
     done = f"pointed {user} to {short(new)}, as {short(old)} has moved"
+    line = draft.outline(package).line_of(token)
     draft.file_drift("moved-source", package, message, old, line, done=done)

@@ -1,6 +1,7 @@
 """Tells a deleted file from one that is absent because something will make it."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 from buildgen._bazel.label import absolute, is_external, package_of, path_of
@@ -104,7 +105,7 @@ class Absence:
         texts = (text for text in self._strings_of(label) if text.endswith(".bzl"))
         return [absolute(text, package_of(label)) for text in texts]
 
-    def _strings_of(self, label: str) -> list[str]:
+    def _strings_of(self, label: str) -> Iterable[str]:
         is_ours = not is_external(label) and path_of(label) in self._index.facts.loadable
         return self._strings(path_of(label)) if is_ours else []
 

@@ -2,7 +2,7 @@
 
 from buildgen._bazel.edits import RemoveFile
 from buildgen._bazel.glob import glob
-from buildgen._bazel.label import name_of, package_of
+from buildgen._bazel.label import VISIBILITY_NAMES, name_of, package_of
 from buildgen._bazel.rules import Package
 from buildgen._plan.draft import Draft
 from buildgen._workspace.paths import join, parent, relative
@@ -44,7 +44,7 @@ def _is_needed(draft: Draft, package: Package) -> bool:
     if any(tree.has_file(join(package.name, export.file)) for export in package.exports):
         return True
     for label in references.labels_of(package.name):
-        if label not in draft.removed and name_of(label) not in ("__pkg__", "__subpackages__"):
+        if label not in draft.removed and name_of(label) not in VISIBILITY_NAMES:
             users = {package_of(use.user) for use in references.uses(label)}
             if users.union(map(parent, references.unexplained(label))) - {package.name}:
                 return True

@@ -1,0 +1,99 @@
+"""A deletion that git shows takes along all that can be edited."""
+
+import pytest
+from support.repository import code
+from support.workspace import build_file, rule
+
+TOOL = {
+    "p/BUILD": build_file(rule("tool", kind="py_binary"), rule("stays")),
+    "p/tool.py": code("tool"),
+    "p/stays.py": code("stays"),
+}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('filegroup(name = "g", srcs = ["a", "//p:tool"])', {"srcs": ["a"]}),
+        ('test_suite(name = "g", tests = [":a", "//p:tool"])', {"tests": [":a"]}),
+        ('sh_test(name = "g", data = ["//p:tool"])', {"data": []}),
+        ('filegroup(name = "g", srcs = ["a", "//p:tool.py"])', {"srcs": ["a"]}),
+    ],
+)
+def test_references_in_plain_lists_go(repository, before, after):
+    repository.commit(TOOL | {"q/BUILD": before}).write({"p/tool.py": None}).sync()
+    assert after.items() <= repository.rules("q")["g"].items()
+    assert list(repository.rules("p")) == ["stays"]
+    assert "py_binary(" not in repository.read("p/BUILD")
+
+
+def test_what_only_stood_for_it_goes_too(repository):
+    rules = 'alias(name = "a", actual = "//p:tool")\n', 'test_suite(name = "s", tests = [":a"])\n'
+    files = {"q/BUILD": build_file(*rules, rule("user", ":a")), "q/user.py": ""}
+    repository.commit(TOOL | files).write({"p/tool.py": None}).sync()
+    assert repository.rules("q") == {
+        "user": {"kind": "py_library", "name": "user", "srcs": ["user.py"]}
+    }
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("q/BUILD", '\ngenrule(name = "g", outs = ["o"], tools = ["//p:tool"])'),
+        ("q/BUILD", '\nsh_test(name = "g", data = ["//p:tool"], args = ["$(location //p:tool)"])'),
+        ("q/BUILD", 'filegroup(name = "g", srcs = [\n"//p:tool",  # keep\n])'),
+        ("q/defs.bzl", '\nTOOLS = ["//p:tool"]'),
+    ],
+)
+def test_else_the_finding_names_the_line(repository, path, text):
+    repository.commit(TOOL | {"q/BUILD": ""} | {path: text.encode()}).write({"p/tool.py": None})
+    before = repository.contents()
+    assert f"{path}:2" in repository.sync(status=1).stdout
+    assert repository.contents() == before
+
+
+def test_a_mark_on_its_own_dep_ends_with_it(repository):
+    marked = rule("tool", ":stays").replace('stays"],', 'stays"],  # keep')
+    repository.commit(TOOL | {"p/BUILD": build_file(marked, rule("stays"))})
+    repository.write({"p/tool.py": None}).sync()
+    assert list(repository.rules("p")) == ["stays"]
+
+
+@pytest.mark.parametrize(("is_new", "stays"), [(False, False), (True, True)])
+def test_only_a_new_rule_may_have_come_to_generate_it(repository, is_new, stays):
+    generator = 'load("@r//:r.bzl", "api_codegen")\napi_codegen(name = "g")\n' + TOOL["p/BUILD"]
+    repository.commit(TOOL if is_new else TOOL | {"p/BUILD": generator})
+    repository.write({"p/BUILD": generator, "p/tool.py": None}).sync()
+    assert ("tool" in repository.rules("p")) == stays
+
+
+ALONE = build_file(rule("tool"))
+
+
+def test_a_package_that_is_left_empty_goes_with_its_own_group(repository):
+    text = (
+        "# Copyright.\n\n" + ALONE + 'package_group(name = "users")\nexports_files(["tool.py"])\n'
+    )
+    repository.commit({"p/BUILD": text, "p/tool.py": code("tool")}).write(
+        {"p/tool.py": None}
+    ).sync()
+    assert list(repository.contents()) == ["MODULE.bazel"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"p/defs.bzl": ""},
+        {"p/BUILD": ALONE + 'exports_files(["a.txt"])\n', "p/a.txt": ""},
+        {"p/BUILD": "# gazelle:exclude x\n" + ALONE},
+        {"BUILD": 'filegroup(name = "g", srcs = glob(["**/*.txt"]))', "p/a.txt": ""},
+        {
+            "p/BUILD": ALONE + 'package_group(name = "users")\n',
+            "q/BUILD": 'package(default_visibility = ["//p:users"])',
+        },
+    ],
+)
+def test_a_build_file_that_is_still_needed_stays(repository, files):
+    repository.commit({"p/BUILD": ALONE, "p/tool.py": code("tool")} | files)
+    repository.write({"p/tool.py": None}).sync()
+    assert "tool" not in repository.read("p/BUILD")

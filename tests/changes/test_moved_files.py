@@ -1,0 +1,267 @@
+"""A target moves with its file, and every plain reference follows."""
+
+import pytest
+from support.git import git
+from support.repository import code
+from support.workspace import LOAD, PUBLIC, build_file, rule
+
+TAX = {"shop/tax.py": code("tax"), "shop/cart.py": "import shop.tax\n"}
+MONEY = {"money/BUILD": build_file(rule("coin")), "money/coin.py": code("coin")}
+
+
+def shop(*others, **attrs):
+    return TAX | {"shop/BUILD": build_file(rule("cart", ":tax"), rule("tax", **attrs), *others)}
+
+
+def move_tax(repository, new="money/tax.py"):
+    module = new.removesuffix(".py").replace("/", ".")
+    return repository.move("shop/tax.py", new).write({"shop/cart.py": f"import {module}\n"})
+
+
+def test_it_takes_its_macro_comments_variables_and_attributes_along(repository):
+    repository.commit(MONEY).commit(
+        {
+            "tools/BUILD": "",
+            "tools/defs.bzl": "def slow_test(**kwargs):\n    native.py_test(**kwargs)\n",
+            "shop/tax_test.py": code("test_tax"),
+            "shop/rates.csv": "20\n",
+            "shop/BUILD": """
+                load("//tools:defs.bzl", "slow_test")
+
+                package(default_visibility = ["//visibility:public"])
+
+                TAGS = ["exclusive"]
+
+                filegroup(name = "plugin")
+
+                # Slow, as it reads all rates.
+                slow_test(
+                    name = "tax_test",
+                    size = "large",  # measured
+                    srcs = ["tax_test.py"],
+                    args = ["--rates=$(location rates.csv)"],
+                    data = ["rates.csv"],
+                    tags = TAGS,
+                    deps = [
+                        ":plugin",  # keep
+                        "//money:coin",  # keep
+                    ],
+                )
+            """,
+        }
+    )
+    said = repository.move("shop/tax_test.py", "money/vat_test.py").sync().stdout
+    assert "moved //shop:tax_test to //money:vat_test, as shop/tax_test.py is now" in said
+    assert repository.read("money/BUILD") == MONEY["money/BUILD"].replace(
+        LOAD, LOAD + 'load("//tools:defs.bzl", "slow_test")\n'
+    ) + (
+        '\nTAGS = ["exclusive"]\n\n'
+        "# Slow, as it reads all rates.\n"
+        "slow_test(\n"
+        '    name = "vat_test",\n'
+        '    size = "large",  # measured\n'
+        '    srcs = ["vat_test.py"],\n'
+        '    args = ["--rates=$(location //shop:rates.csv)"],\n'
+        '    data = ["//shop:rates.csv"],\n'
+        "    tags = TAGS,\n"
+        "    deps = [\n"
+        '        ":coin",  # keep\n'
+        '        "//shop:plugin",  # keep\n'
+        "    ],\n"
+        ")\n"
+    )
+    left = repository.read("shop/BUILD")
+    assert "slow_test" not in left
+    assert '["rates.csv"],\n    visibility = ["//money:__pkg__"]' in left
+
+
+@pytest.mark.parametrize("stage", [[], ["add", "--all"]])
+@pytest.mark.parametrize("later_commits", [0, 1, 4])
+def test_staged_or_not_and_committed_or_not(repository, stage, later_commits):
+    move_tax(repository.commit(shop(tags=["x"]) | MONEY))
+    if stage:
+        git(repository.root, *stage)
+    for _ in range(later_commits):
+        repository.commit()
+    repository.sync()
+    assert repository.attr("//money:tax", "tags") == ["x"]
+
+
+def test_a_file_that_moved_twice_between_syncs(repository):
+    move_tax(repository.commit(shop(tags=["x"]) | MONEY), "shop/vat.py").commit()
+    repository.move("shop/vat.py", "money/vat.py").write({"shop/cart.py": "import money.vat\n"})
+    repository.sync()
+    assert repository.attr("//money:vat", "tags") == ["x"]
+
+
+def test_a_renamed_target_stays_in_its_place(repository):
+    before = shop(rule("zed"), tags=["tax"]) | {"shop/zed.py": ""}
+    said = move_tax(repository.commit(before), "shop/vat.py").sync().stdout
+    expected = build_file(rule("cart", ":vat"), rule("vat", tags=["tax"]), rule("zed"))
+    assert repository.read("shop/BUILD") == expected
+    assert "renamed //shop:tax to //shop:vat" in said
+
+
+def test_a_name_of_its_own_stays_and_a_taken_one_gets_a_main(repository):
+    rules = rule("run", kind="py_binary"), rule("core", srcs=["x.py"]), 'filegroup(name = "go")\n'
+    repository.commit({"p/BUILD": build_file(*rules), "p/run.py": code("run"), "p/x.py": code("x")})
+    repository.move("p/run.py", "p/go.py").move("p/x.py", "p/y.py").sync()
+    assert repository.attr("//p:core", "srcs") == ["y.py"]
+    assert repository.attr("//p:go_bin", "main") == "go.py"
+
+
+REFERENCES = [
+    'test_suite(name = "s", tests = ["{}"])',
+    'alias(name = "s", actual = "{}")',
+    'genrule(name = "s", outs = ["o"], cmd = "$(location {0}) > $@", tools = ["{0}"])',
+    'cc_binary(name = "s", srcs = ["s.cc"], data = ["{}"])',
+    'TOOLS = ["{}"]\nfilegroup(name = "s", srcs = TOOLS)',
+    'filegroup(name = "s", srcs = select({{"//conditions:default": ["{}"]}}))',
+]
+
+
+@pytest.mark.parametrize("reference", REFERENCES)
+def test_a_reference_in_any_kind_of_rule_follows(repository, reference):
+    files = shop(reference.format(":tax")) | {"other/BUILD": reference.format("//shop:tax")}
+    move_tax(repository.commit(files | MONEY)).sync()
+    assert repository.read("other/BUILD") == reference.format("//money:tax")
+    assert repository.read("shop/BUILD").endswith(reference.format("//money:tax"))
+    assert "tax" not in repository.rules("shop")
+
+
+def test_a_sorted_list_stays_sorted_and_has_no_label_twice(repository):
+    def group(*labels):
+        rows = "".join(f'        "{label}",\n' for label in labels)
+        return f'filegroup(\n    name = "g",\n    srcs = [\n{rows}    ],\n)\n'
+
+    files = {"a/BUILD": group("//other", "//shop:tax"), "other/BUILD": 'filegroup(name = "other")'}
+    files["b/BUILD"] = group("//money:tax", "//shop:tax")
+    move_tax(repository.commit(shop() | MONEY | files)).sync()
+    assert repository.read("a/BUILD") == group("//money:tax", "//other")
+    assert repository.read("b/BUILD") == group("//money:tax")
+
+
+@pytest.mark.parametrize(
+    ("files", "line"),
+    [
+        ({"o/BUILD": "", "o/defs.bzl": '# Tools.\nDEPS = ["//shop:tax"]\n'}, "o/defs.bzl:2"),
+        (
+            {"shop/BUILD": shop('filegroup(name = "g", srcs = [":t" + "ax"])')["shop/BUILD"]},
+            "BUILD:",
+        ),
+    ],
+)
+def test_a_reference_that_cannot_follow_holds_the_old_rule(repository, files, line):
+    said = move_tax(repository.commit(shop() | MONEY | files)).sync(status=1).stdout
+    assert "tax" in repository.rules("shop")
+    assert repository.deps("//shop:cart") == ["//money:tax"]
+    assert line in said.partition("empty-target")[2]
+
+
+def test_those_who_used_it_still_see_it(repository):
+    private = build_file(rule("cart", ":tax"), rule("tax"), public=False)
+    files = {"shop/BUILD": private + 'filegroup(name = "g", srcs = [":tax"])\n'}
+    files["money/BUILD"] = build_file(rule("coin"), public=False)
+    move_tax(repository.commit(TAX | MONEY | files)).sync()
+    assert repository.attr("//money:tax", "visibility") == ["//shop:__pkg__"]
+
+
+@pytest.mark.parametrize("policy", ["", 'visibility.on_violation = "widen"'])
+def test_what_it_can_no_longer_see_is_up_to_policy(repository, policy):
+    rates = 'filegroup(name = "rates", visibility = ["//visibility:private"])\n'
+    repository.commit(shop(rates, data=[":rates"]) | MONEY | {"buildgen.toml": policy})
+    move_tax(repository).sync(status=0 if policy else 1)
+    assert repository.codes() == ["not-visible"] * (not policy)
+    assert ("//money:__pkg__" in repository.attr("//shop:rates", "visibility")) == bool(policy)
+
+
+@pytest.mark.parametrize("goes_along", [True, False])
+def test_a_glob_goes_along_with_its_files_or_becomes_a_filegroup(repository, goes_along):
+    files = shop(data=["GLOB"]) | MONEY | {"shop/rates/a.csv": "20\n"}
+    files["shop/BUILD"] = files["shop/BUILD"].replace('["GLOB"]', 'glob(["rates/*"])')
+    move_tax(repository.commit(files))
+    if goes_along:
+        repository.move("shop/rates", "money/rates")
+    repository.sync()
+    expected = "glob(['rates/*'])" if goes_along else ["//shop:tax_data"]
+    assert repository.attr("//money:tax", "data") == expected
+    assert ("tax_data" in repository.rules("shop")) != goes_along
+
+
+def test_a_data_file_that_moves_is_followed(repository):
+    repository.commit(shop(data=["a.csv"]) | {"shop/a.csv": "20\n"})
+    repository.move("shop/a.csv", "shop/rates/b.csv").sync()
+    assert repository.attr("//shop:tax", "data") == ["rates/b.csv"]
+
+
+def test_a_variable_whose_name_is_taken_gets_another(repository):
+    files = shop(tags=["T"]) | MONEY
+    files["shop/BUILD"] = 'TAGS = ["a"]\n' + files["shop/BUILD"].replace('["T"]', "TAGS")
+    files["money/BUILD"] += 'TAGS = ["b"]\n'
+    move_tax(repository.commit(files)).sync()
+    assert repository.attr("//money:tax", "tags") == "TAGS_2"
+    assert 'TAGS_2 = ["a"]' in repository.read("money/BUILD")
+
+
+def test_testonly_and_the_import_root_outlast_the_package(repository):
+    helper = LOAD + "package(default_testonly = True)\n" + rule("fake", imports=[".."]) + rule("x")
+    files = {"src/a/BUILD": helper, "src/a/fake.py": code("fake"), "src/a/x.py": ""}
+    repository.commit(files | {"src/b/c/BUILD": build_file(rule("y")), "src/b/c/y.py": ""})
+    repository.move("src/a/fake.py", "src/b/c/fake.py").sync()
+    moved = repository.rules("src/b/c")["fake"]
+    assert (moved["testonly"], moved["imports"]) == (True, ["../.."])
+
+
+def test_the_twins_of_a_macro_follow(repository):
+    macro = """
+        def tool(name, srcs, visibility = None):
+            native.py_library(name = name + "_lib", srcs = srcs, visibility = visibility)
+            native.py_binary(name = name, srcs = srcs, deps = [name + "_lib"])
+    """
+    text = f'load(":m.bzl", "tool")\n{PUBLIC}tool(name = "tax", srcs = ["tax.py"])\n'
+    files = {"shop/BUILD": text, "shop/m.bzl": macro, "shop/tax.py": code("tax")}
+    repository.commit(files | MONEY | {"o/BUILD": 'alias(name = "a", actual = "//shop:tax_lib")'})
+    repository.move("shop/tax.py", "money/vat.py").sync()
+    assert repository.attr("//o:a", "actual") == "//money:vat_lib"
+    assert 'load("//shop:m.bzl", "tool")' in repository.read("money/BUILD")
+
+
+def test_one_file_of_many_leaves_its_library_behind(repository):
+    files = {"shop/BUILD": build_file(rule("shop", srcs=["cart.py", "tax.py"], tags=["x"]))}
+    move_tax(repository.commit(TAX | MONEY | files)).sync()
+    assert repository.rules("shop")["shop"]["srcs"] == ["cart.py"]
+    assert repository.deps("//shop:shop") == ["//money:tax"]
+
+
+def test_a_plain_target_joins_where_that_is_the_custom(repository):
+    money = {"money/BUILD": build_file(rule("money", srcs=["a.py", "b.py"]))}
+    move_tax(repository.commit(shop() | money | {"money/a.py": "", "money/b.py": ""})).sync()
+    assert repository.attr("//money:money", "srcs") == ["a.py", "b.py", "tax.py"]
+
+
+def test_a_build_file_that_is_left_with_no_rule_goes(repository):
+    files = {"shop/BUILD": build_file(rule("tax")), "shop/tax.py": code("tax"), "shop/README": ""}
+    repository.commit(files | MONEY).move("shop/tax.py", "money/tax.py")
+    patch = repository.run("sync", "--diff").stdout
+    assert "--- a/shop/BUILD\n+++ /dev/null\n" in patch
+    assert "removed shop/BUILD, as it has no rule left" in repository.sync().stdout
+    assert "shop/BUILD" not in repository.contents()
+
+
+def test_either_path_of_a_move_stands_for_both(repository):
+    move_tax(repository.commit(shop(tags=["x"]) | MONEY)).sync("money/tax.py", "shop/cart.py")
+    assert repository.attr("//money:tax", "tags") == ["x"]
+    assert list(repository.rules("shop")) == ["cart"]
+
+
+def test_line_ends_are_those_of_the_new_file(repository):
+    crlf = {"money/BUILD": MONEY["money/BUILD"].replace("\n", "\r\n").encode()}
+    move_tax(repository.commit(shop(tags=["x"]) | MONEY | crlf)).sync()
+    expected = build_file(rule("coin"), rule("tax", tags=["x"]))
+    assert repository.read("money/BUILD") == expected.replace("\n", "\r\n")
+
+
+def test_a_quote_in_the_new_name_stays_text(repository):
+    repository.commit(shop(tags=["x"]) | {"shop/cart.py": ""}).move("shop/tax.py", 'shop/t"x.py')
+    repository.sync()
+    assert repository.attr("//shop:t_x", "srcs") == ['t"x.py']

@@ -1,0 +1,74 @@
+"""Whole packages move, with their BUILD file or without it."""
+
+import pytest
+from support.repository import code
+from support.workspace import build_file, rule
+
+BILLING = "# The team's own.\n\n" + build_file(
+    rule("billing", "//src/billing:tax", srcs=["__init__.py"], imports=[".."]),
+    rule("tax", data=["rates.csv"], imports=[".."]),
+)
+OTHERS = """
+    package_group(name = "team", packages = ["//{0}/..."])
+    filegroup(name = "all_of", srcs = ["{1}", "//{0}:rates.csv"], visibility = ["//{0}:__pkg__"])
+"""
+FILES = {
+    "src/billing/BUILD": BILLING,
+    "src/billing/__init__.py": "from . import tax\n",
+    "src/billing/tax.py": code("tax"),
+    "src/billing/rates.csv": "20\n",
+    "src/shop/BUILD": build_file(rule("till", "//src/billing:tax", imports=[".."])),
+    "src/shop/till.py": "import billing.tax\n",
+    "other/BUILD": OTHERS.format("src/billing", "//src/billing"),
+}
+
+
+@pytest.mark.parametrize("with_build_file", [True, False])
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_labels_groups_and_import_roots_follow(repository, with_build_file, is_committed):
+    repository.commit(FILES).move("src/billing", "src/money/bills")
+    repository.write({"src/shop/till.py": "import money.bills.tax\n"})
+    if not with_build_file:
+        repository.move("src/money/bills/BUILD", "src/billing/BUILD")
+    if is_committed:
+        repository.commit()
+    repository.sync()
+    expected = BILLING.replace("//src/billing", "//src/money/bills").replace('".."', '"../.."')
+    assert repository.read("src/money/bills/BUILD") == expected
+    assert repository.deps("//src/shop:till") == ["//src/money/bills:tax"]
+    others = OTHERS.format("src/money/bills", "//src/money/bills:billing")
+    assert repository.read("other/BUILD").split() == others.split()
+    assert "src/billing/BUILD" not in repository.contents()
+
+
+def test_a_root_that_moves_along_stays_as_it_is_written(repository):
+    repository.commit(FILES).move("src", "python/lib").sync()
+    assert repository.attr("//python/lib/billing:tax", "imports") == [".."]
+    assert repository.deps("//python/lib/shop:till") == ["//python/lib/billing:tax"]
+
+
+def test_a_file_may_be_renamed_as_its_package_moves(repository):
+    repository.commit(FILES).move("src/billing", "src/bills")
+    repository.move("src/bills/tax.py", "src/bills/vat.py")
+    edits = {
+        "src/shop/till.py": "import bills.vat\n",
+        "src/bills/__init__.py": "from . import vat\n",
+    }
+    repository.write(edits).sync()
+    assert repository.attr("//src/bills:vat", "data") == ["rates.csv"]
+    assert repository.deps("//src/shop:till") == ["//src/bills:vat"]
+
+
+def test_a_package_of_globs_follows_its_files(repository):
+    text = 'py_library(name = "lib", srcs = glob(["*.py"]), tags = ["x"])\n'
+    repository.commit({"a/BUILD": text, "a/x.py": code("x")}).move("a/x.py", "b/x.py").sync()
+    assert repository.read("b/BUILD") == text
+    assert "a/BUILD" not in repository.contents()
+
+
+def test_a_subpackage_that_stays_keeps_its_pattern(repository):
+    repository.commit(FILES | {"src/billing/old/BUILD": ""})
+    for name in ("BUILD", "__init__.py", "tax.py", "rates.csv"):
+        repository.move(f"src/billing/{name}", f"src/bills/{name}")
+    repository.write({"src/shop/till.py": "import bills.tax\n"}).sync()
+    assert repository.attr("//other:team", "packages") == ["//src/billing/..."]

@@ -1,0 +1,158 @@
+"""New targets and packages look like the hand-written ones around them."""
+
+import pytest
+from support.repository import code
+from support.workspace import LOAD, build_file, rule
+
+NEW = {"p/new.py": code("new")}
+
+
+def package(*rules, folder="p", head=None):
+    names = [text.partition('srcs = ["')[2].partition('"')[0] for text in rules]
+    text = build_file(*rules) if head is None else "\n".join([head, *rules])
+    return {f"{folder}/BUILD": text} | {f"{folder}/{x}": code("f") for x in names if x}
+
+
+def two(**attrs):
+    return [rule(name, **attrs) for name in "ab"]
+
+
+@pytest.mark.parametrize(
+    "attrs",
+    [{"tags": ["team"]}, {"visibility": ["//q:__pkg__"]}, {"imports": [".."]}, {"testonly": True}],
+)
+def test_an_attribute_that_all_have(workspace, attrs):
+    files = package(*two(**attrs), folder="src/p") | {"src/p/new.py": code("new")}
+    workspace.write(files).sync()
+    assert attrs.items() <= workspace.rules("src/p")["new"].items()
+
+
+def test_an_expression_that_all_have(workspace):
+    rules = [text.replace('"X"', 'TAGS + ["b"]') for text in two(tags="X")]
+    workspace.write(package('TAGS = ["a"]\n', *rules) | NEW).sync()
+    assert workspace.attr("//p:new", "tags") == "TAGS + ['b']"
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        [rule("a", tags=["x"])],
+        [rule("a", tags=["x"]), rule("b", tags=["x"]), rule("c")],
+        two(tags=["x"], kind="py_binary"),
+        two(deprecation="Use another."),
+    ],
+)
+def test_what_is_no_habit_of_its_like(workspace, rules):
+    workspace.write(package(*rules) | NEW).sync()
+    assert workspace.rules("p")["new"].keys() == {"kind", "name", "srcs"}
+
+
+def test_testonly_is_not_taken_by_what_other_code_imports(workspace):
+    user = package(rule("user"), folder="q") | {"q/user.py": "import p.new\n"}
+    workspace.write(package(*two(testonly=True)) | NEW | user).sync()
+    assert workspace.deps("//q:user") == ["//p:new"]
+
+
+def test_the_pattern_of_names(workspace):
+    rules = [rule(f"py_{name}", srcs=[f"{name}.py"]) for name in "ab"]
+    workspace.write(package(*rules) | NEW).sync()
+    assert "py_new" in workspace.rules("p")
+
+
+def test_a_macro_with_the_argument_that_all_give_it(workspace):
+    macro = "def owned(name, team, **kwargs):\n    native.py_library(name = name, **kwargs)\n"
+    files = package(*two(kind="owned", team="red"), head='load(":m.bzl", "owned")\n')
+    workspace.write(files | NEW | {"p/m.bzl": macro}).sync()
+    assert {"kind": "owned", "team": "red"}.items() <= workspace.rules("p")["new"].items()
+
+
+@pytest.mark.parametrize(("dep", "mark"), [("@runtime", ""), ("//q:plugin", "  # keep")])
+def test_a_dep_that_all_have_without_an_import(workspace, dep, mark):
+    rules = [rule(name, dep).replace(f'{dep}"],', f'{dep}"],{mark}') for name in "ab"]
+    workspace.write(package(*rules) | package(rule("plugin"), folder="q") | NEW).sync()
+    assert workspace.read("p/BUILD").endswith(f'    deps = ["{dep}"],{mark}\n)\n')
+
+
+def test_a_dep_that_all_import_is_no_habit(workspace):
+    files = package(rule("a", "//q:x"), rule("b", "//q:x")) | package(rule("x"), folder="q")
+    workspace.write(files | NEW | dict.fromkeys(("p/a.py", "p/b.py"), "import q.x\n")).sync()
+    assert workspace.deps("//p:new") == []
+
+
+def test_a_habit_gives_way_to_an_import(workspace):
+    files = package(rule("p", srcs=["__init__.py"]), rule("a", ":p"), rule("b", ":p"))
+    workspace.write(files | NEW | {"p/__init__.py": "import p.new\n"}).sync()
+    assert (workspace.deps("//p:p"), workspace.deps("//p:new")) == ([":new"], [])
+
+
+def test_a_file_joins_the_large_library_that_alone_imports_it(workspace):
+    large = rule("core", srcs=["x.py", "y.py", "z.py"])
+    files = package(large, *two()) | {"p/x.py": "import p.new\n", "p/y.py": "", "p/z.py": ""}
+    workspace.write(files | NEW).sync()
+    assert "new.py" in workspace.attr("//p:core", "srcs")
+
+
+def test_a_helper_with_the_name_of_a_test_gets_no_test(workspace):
+    files = {"p/test_utils.py": code("fake"), "p/test_a.py": "import p.test_utils\n"}
+    workspace.write(files).sync()
+    assert workspace.rules("p")["test_utils"]["kind"] == "py_library"
+    assert workspace.attr("//p:test_utils", "testonly") is True
+
+
+def siblings(*, lists_init):
+    files = {}
+    for year, name in enumerate("abc", 2020):
+        head = (
+            f"# Copyright {year} The Authors.\n\n# All about {name}.\n\n{LOAD}\n"
+            f'package(default_visibility = [":own", "//app:__pkg__", "//app/{name}:__subpackages__"'
+            '])\n\nlicenses(["notice"])  # Apache\n\npackage_group(name = "own")\n'
+        )
+        init = [rule(name, srcs=["__init__.py"], srcs_version="PY3")] * lists_init
+        files |= package(rule("x", srcs_version="PY3"), *init, folder=f"app/{name}", head=head)
+        files[f"app/{name}/__init__.py"] = ""
+    return files | package(rule("app", srcs=["__init__.py"]), folder="app")
+
+
+@pytest.mark.parametrize("lists_init", [True, False])
+def test_a_new_package_opens_as_its_siblings_do(workspace, lists_init):
+    new = {"app/d/__init__.py": "", "app/d/y.py": code("y"), "app/__init__.py": "import app.d.y\n"}
+    workspace.write(siblings(lists_init=lists_init) | new).sync()
+    assert workspace.read("app/d/BUILD") == "\n".join(
+        [
+            "# Copyright 2022 The Authors.\n",
+            'load("@rules_python//python:defs.bzl", "py_library")\n',
+            "package(default_visibility = [\n"
+            '    "//app:__pkg__",\n    "//app/d:__subpackages__",\n])\n',
+            'licenses(["notice"])  # Apache\n',
+            *[rule("d", srcs=["__init__.py"], srcs_version="PY3")] * lists_init,
+            rule("y", srcs_version="PY3"),
+        ]
+    )
+    assert workspace.deps("//app:app") == ["//app/d:y"]
+
+
+def test_only_a_new_empty_init_gets_a_target_by_habit(repository):
+    repository.commit(siblings(lists_init=True) | {"app/old/__init__.py": ""})
+    repository.write({"app/new/__init__.py": ""}).sync()
+    assert list(repository.rules("app/new")) == ["new"]
+    assert "app/old/BUILD" not in repository.contents()
+
+
+def test_a_new_package_lets_in_its_importers_and_has_its_own_init(workspace):
+    user = package(rule("user"), rule("other"), folder="q", head=LOAD)
+    new = NEW | {"q/user.py": "import p.new\n", "p/__init__.py": "X = 1\n"}
+    workspace.write(user | new).sync()
+    assert workspace.attr("//p:new", "visibility") == ["//q:__pkg__"]
+    assert workspace.deps("//p:new") == [":p"]
+
+
+def test_among_managed_packages_a_new_one_is_managed(workspace):
+    workspace.write({"a/x.py": code("x"), "b/x.py": code("x")}).sync()
+    workspace.write(package(rule("x"), folder="c") | NEW).sync()
+    assert workspace.read("p/BUILD.bazel").startswith("# buildgen: managed")
+
+
+def test_one_hand_written_package_sets_no_example_for_a_whole_project(workspace):
+    project = {f"m{number}/x.py": code("x") for number in range(6)}
+    workspace.write(package(rule("x"), folder="tools") | project).sync()
+    assert workspace.read("m0/BUILD").startswith("# buildgen: managed")
