@@ -171,3 +171,9 @@ def test_an_import_that_has_only_lost_its_module_has_not_gone(repository):
     repository.commit(hub("pyyaml", "six") | app("import yaml, lib.c\n", *wheels("pyyaml")))
     repository.write(hub("six") | {"app/main.py": "import yaml\n"}).sync(status=1)
     assert repository.deps("//app:main") == wheels("pyyaml")
+
+
+def test_in_between_a_target_gets_what_it_reached_through_the_dep_that_goes(repository):
+    repository.commit(app("import lib.a, lib.b\n", "//lib:a") | CHANGES)
+    repository.write({"app/main.py": "import lib.b\n"}).sync()
+    assert repository.deps("//app:main") == ["//lib:b"]

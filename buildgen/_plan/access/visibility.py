@@ -31,7 +31,9 @@ def follow_importers(draft: Draft, verdicts: Verdicts) -> None:
     managed = [label for label, target in targets.items() if target.is_managed]
     viewers = _viewers(draft, verdicts, access, {*managed, *draft.new_rules, *draft.arrived})
     _add_other_viewers(draft, verdicts, access, viewers)
-    for label in filter(draft.index.packages.rule, sorted({*viewers.all, *managed})):
+    for label in filter(
+        draft.index.packages.rule, sorted({*viewers.all, *viewers.shut_out, *managed})
+    ):
         follows = access.follows_importers(label)
         lacking = viewers.shut_out.get(label, {})
         seen_from = viewers.all.get(label, ())

@@ -1,6 +1,7 @@
 """The verdicts on the deps that one target lacks."""
 
 from collections.abc import Container, Iterator
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -14,7 +15,7 @@ from buildgen._plan.deps.unresolved import unresolved_reason
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import NO_DEP, Reason, Verdict, Verdicts
 from buildgen._python.source import DEFERRED, TYPE_ONLY
-from buildgen._resolve.dep_graph import Dep
+from buildgen._resolve.dep_graph import Dep, is_removable
 from buildgen._resolve.imports import HELPER_PREFIX
 from buildgen._resolve.matching import TargetDeps
 from buildgen._resolve.target_imports import ResolvedImport
@@ -43,6 +44,7 @@ class Additions:
         self._index = draft.index
         self._access = access
         self._choice = Choice(draft, access)
+        self._reached_after_change = cache(self._find_reached_after_change)
         self._cyclic: dict[str, set[str]] = {}
         self._leaning: set[str] = set()
         """The targets that count on one new dep to do without another."""
@@ -165,16 +167,34 @@ class Additions:
         return None if is_ours else _LEFT_ALONE
 
     def _deserves_direct_dep(self, target: Target, item: ResolvedImport) -> bool:
-        """A new import gets one if nothing is in the way. The build works without, so all else
-        is no finding.
-        """
+        """For an import that is reached anyway, so that what stands in the way is no finding."""
         if not target.follows_changes(self._draft.policy(target.package)):
             return False
-        if not self._index.history.is_new(item):
+        if not (self._index.history.is_new(item) or self._is_about_to_lose(target, item)):
             return False
         option, *others = self._choice.best(target, item, self._cyclic.get(target.label, ()))
         is_clear = not (others or option.objection) and option.label in item.owners
         return is_clear and self._addition(target, option, [item]).action == "add"
+
+    def _is_about_to_lose(self, target: Target, item: ResolvedImport) -> bool:
+        """Whether it reaches an import only through the deps of others that have just gone."""
+        reached = self._reached_after_change(target.label) if self._index.change.earlier else None
+        return reached is not None and reached.isdisjoint(item.owners)
+
+    def _find_reached_after_change(self, label: str) -> set[str] | None:
+        """None if no dep is about to go."""
+        index, match = self._index, self._index.matches.of(label)
+        unused = (
+            x for x in match.deps if x.label not in match.served and is_removable(match.target, x)
+        )
+        lost = {
+            x.label
+            for x in unused
+            if index.history.served_before(match.target, x.label, self._draft.deleted)
+        }
+        if not lost:
+            return None
+        return set(reachable(set(index.graph.sure_deps(label)) - lost, index.graph.sure_deps))
 
     def _addition(self, target: Target, option: Option, imports: list[ResolvedImport]) -> Verdict:
         """Settles the attribute, and refuses the dep if that cannot be edited."""
