@@ -101,7 +101,7 @@ class Replacement(NamedTuple):
 
 
 class Respell(NamedTuple):
-    """Replace strings, and keep the lists that hold them sorted and free of repeats."""
+    """Replace strings, and keep sorted what was. An element that is replaced by nothing goes."""
 
     replacements: tuple[Replacement, ...]
 

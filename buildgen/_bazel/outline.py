@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from buildgen._starlark.parse import tokens
@@ -21,6 +21,10 @@ class Token(NamedTuple):
     """The innermost call that it stands in."""
     is_value: bool
     """False for a keyword, the `=` of a top-level one, and a field."""
+    is_whole: bool
+    """True if it is an element of a list, or a top-level argument, by itself."""
+    list_start: int
+    """The offset of the list that it stands right in; 0 if it stands in none."""
 
     @property
     def end(self) -> int:
@@ -52,9 +56,12 @@ class Statement(NamedTuple):
         return self.tokens[0].text if self._second == "(" else ""
 
     @property
-    def variable(self) -> str:
-        """What it assigns, if anything."""
-        return self.tokens[0].text if self._second in ("=", "+") else ""
+    def variables(self) -> list[str]:
+        """Those that it assigns, or changes as in `TAGS.append("x")`."""
+        words = [token.text for token in self.tokens]
+        if self._second == ",":
+            return list(filter(str.isidentifier, takewhile("=".__ne__, words)))
+        return words[:1] if self._second in ("=", "+", "|", ".", "[") and not self.name else []
 
     @property
     def _second(self) -> str:
@@ -72,6 +79,11 @@ class Statement(NamedTuple):
 
     def argument(self, attr: str) -> list[Token]:
         return [token for token in self.tokens if token.attr == attr and token.is_value]
+
+
+class _Bracket(NamedTuple):
+    function: str
+    list_start: int
 
 
 class Outline:
@@ -100,23 +112,35 @@ class Outline:
 def _statements(text: str) -> Iterable[Statement]:
     found = [(x.start(), x[0]) for x in tokens(text) if x[0][0] not in "#\ufeff"]
     statements: list[Statement] = []
-    functions: list[str] = []
+    brackets: list[_Bracket] = []
     attr = previous = ""
     end = 0
     for (start, word), (after, following) in pairwise([*found, (len(text), "")]):
-        if not statements or (not functions and previous != "\\" and "\n" in text[end:start]):
+        if not statements or (not brackets and previous != "\\" and "\n" in text[end:start]):
             statements.append(Statement(len(statements), []))
-        if word in ")]}" and functions:
-            functions.pop()
+            previous = ""
+        if word in (")", "]", "}") and brackets:
+            brackets.pop()
         is_keyword = following == "=" and text[after + 1 : after + 2] != "=" and word.isidentifier()
-        is_between = not functions or (len(functions) == 1 and word == ",")
-        if is_between or (is_keyword and len(functions) == 1):
+        is_between = not brackets or (len(brackets) == 1 and word == ",")
+        if is_between or (is_keyword and len(brackets) == 1):
             attr = "" if is_between else word
-        is_sign = word == "=" and len(functions) == 1 and previous == attr
-        is_value = not ((is_keyword and functions) or is_sign or previous == ".")
-        function = functions[-1] if functions else ""
-        statements[-1].tokens.append(Token(start, word, attr, function, is_value))
-        if word in "([{":
-            functions.append(previous if word == "(" and previous.isidentifier() else function)
+        is_sign = word == "=" and len(brackets) == 1 and previous == attr
+        is_value = not ((is_keyword and brackets) or is_sign or previous == ".")
+        inner = brackets[-1] if brackets else _Bracket("", 0)
+        is_alone = previous in ("[", ",", "=") and following in (",", "]", ")")
+        is_whole = is_alone and bool(inner.list_start or (previous == "=" and len(brackets) == 1))
+        token = Token(start, word, attr, inner.function, is_value, is_whole, inner.list_start)
+        statements[-1].tokens.append(token)
+        if word in ("(", "[", "{"):
+            brackets.append(_opened(token, previous))
         previous, end = word, start + len(word)
     return statements
+
+
+def _opened(bracket: Token, previous: str) -> _Bracket:
+    """A `[` after a word is a subscript, or starts what a `for` runs through."""
+    follows_value = previous[-1:] in (")", "]", '"', "'") or previous.isidentifier()
+    is_list = bracket.text == "[" and (not follows_value or previous in ("else", "or"))
+    is_call = bracket.text == "(" and previous.isidentifier()
+    return _Bracket(previous if is_call else bracket.function, bracket.end if is_list else 0)

@@ -34,6 +34,7 @@ _IDENTITY = {
     "GIT_COMMITTER_NAME": "buildgen",
     "GIT_COMMITTER_EMAIL": "bot@buildgen.invalid",
 }
+_COMMIT_ID = re.compile(r"\b[0-9a-f]{40,64}\b")
 _PLAIN_DIFF = ("diff-tree", "--patch", "--text", "--no-color")
 
 
@@ -75,12 +76,16 @@ class Clone:
         return self._read(git_line(self.folder, "rev-parse", f"refs/fetched/{branch}"))
 
     def commits_since(self, title: str, tip: Commit) -> int:
-        """Those after the last merged commit of this title; with none, all that there are."""
+        """Those that the last merged commit of this title did not see; with none, all."""
         pattern = "^" + re.sub(r"[][.*^$\\]", r"\\\g<0>", title) + r"\( (.*)\)\{0,1\}$"
         search = "--max-count=1", "--no-merges", "--basic-regexp", f"--grep={pattern}"
-        last = git_line(self.folder, "rev-list", *search, tip.id)
-        seen = [f"^{last}"] if last else []
-        return int(git_line(self.folder, "rev-list", "--count", "--first-parent", tip.id, *seen))
+        last = git(self.folder, "rev-list", *search, "--format=%B", tip.id).decode(errors="replace")
+        line = git_line(self.folder, "rev-list", "--first-parent", tip.id).split()
+        # Its message names its base, which a squash or a rebase may have left behind.
+        merged, *named = _COMMIT_ID.findall(last) or [""]
+        seen = next((x for x in named if x in line), merged)
+        count = "rev-list", "--count", "--first-parent", tip.id
+        return int(git_line(self.folder, *count, f"^{seen}")) if seen else len(line)
 
     def check_out(self, commit: Commit) -> None:
         git(self.folder, "update-ref", "--no-deref", "HEAD", commit.id)

@@ -46,7 +46,7 @@ def propose(clone: Clone, base: Commit, job: Job) -> Proposal | None:
     synced = job.sync(root, job.paths, commits=clone.commits_since(wording.title(job.paths), base))
     _refuse_guesses(synced.findings, root, clone.empty_submodules)
     files = [root / path for path in synced.written]
-    commit = clone.commit(base, files, wording.commit_message(job.paths))
+    commit = clone.commit(base, files, wording.commit_message(job.paths, base.id))
     if commit is None:
         return None
     # Lines are quoted from git and not from disk, where a symlink could lead anywhere.

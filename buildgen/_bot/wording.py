@@ -23,8 +23,8 @@ def title(paths: Sequence[str]) -> str:
     return f"Sync BUILD files with Python imports{scope}"
 
 
-def commit_message(paths: Sequence[str]) -> str:
-    return f"{title(paths)}\n\nWritten by `buildgen bot`.\n"
+def commit_message(paths: Sequence[str], base: str) -> str:
+    return f"{title(paths)}\n\nWritten by `buildgen bot` on {base}.\n"
 
 
 def marker(patch_id: str, commit: str) -> str:

@@ -61,7 +61,7 @@ def sync(run: Run, paths: tuple[str, ...], diff: bool, since: str | None) -> Non
         if _is_whole(run, paths, since) and (fixed := known.fixed(left)):
             write_baseline(run.root, known.entries - fixed)
             echo(f"Pruned {counted(len(fixed), 'fixed finding')} from {BASELINE_FILE}.")
-        echo(text.render_synced(result))
+        echo(text.render_synced(result._replace(files_written=len(synced.rewrites))))
     sys.exit(_status(new))
 
 

@@ -18,7 +18,7 @@ def with_copies(text: str, style: Style, copies: Sequence[CopyStatements]) -> st
     for copy in copies:
         for block in _blocks(copy):
             above = block.above.removeprefix(lasting_comments(block))
-            code = (above + block.code + block.below).replace("\r\n", "\n")
+            code = (above + block.code).replace("\r\n", "\n")
             code = code.replace("\n", style.newline)
             document.insert(Block(code=code, is_changed=True, is_loose=True), copy.before_line)
             expected += block.nodes

@@ -4,15 +4,20 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from typing import TypeVar
 
 from buildgen._bazel.edits import MarkKept, Replacement
 from buildgen._bazel.outline import Outline, Statement, Token
 from buildgen._edit.error import EditError
-from buildgen._edit.order import is_sorted_attribute, string_key
+from buildgen._edit.order import is_sorted_attribute, load_key, string_key
 from buildgen._edit.text import from_bytes, statements
 
 _REST_OF_ELEMENT = re.compile(r",[ \t]*(#[^\n]*)?\r?\n")
 _COMMA = re.compile(r"[ \t]*,?[ \t]*")
+
+
+_Item = TypeVar("_Item")
+_Span = tuple[int, int]
 
 
 def respelled(data: bytes, replacements: Iterable[Replacement]) -> bytes:
@@ -21,10 +26,40 @@ def respelled(data: bytes, replacements: Iterable[Replacement]) -> bytes:
     if any(not outline.text.startswith(x.old, x.start) for x in new.values()):
         raise EditError("it has changed since it was read")
     for statement in outline.statements:
-        for elements in _lists(statement):
+        lists: dict[int, list[Token]] = {}
+        for token in statement.tokens:
+            if token.list_start and token.is_whole and token.string is not None:
+                lists.setdefault(token.list_start, []).append(token)
+        for elements in lists.values():
             if any(token.start in new for token in elements):
                 _tidy(outline.text, statement, elements, new)
-    return _checked(outline, new.values())
+    data = _checked(outline, new.values())
+    loads = [x.tokens[2] for x in outline.statements if x.function == "load"]
+    return (
+        _with_loads_sorted(Outline(data), outline) if any(x.start in new for x in loads) else data
+    )
+
+
+def _with_loads_sorted(outline: Outline, before: Outline) -> bytes:
+    """Each row of loads that was in order is so again."""
+    replacements = []
+    spans = {
+        x.number: _own_lines(outline.text, x) for x in outline.statements if x.function == "load"
+    }
+    for run in _runs(spans):
+        old, new = (
+            [load_key(x.statements[n].tokens[2].string or "") for n in run]
+            for x in (before, outline)
+        )
+        if old == sorted(old):
+            start, stop = spans[run[0]][0], spans[run[-1]][1]
+            rows = (outline.text[slice(*spans[n])] for _, n in sorted(zip(new, run, strict=True)))
+            replacements.append(Replacement(start, outline.text[start:stop], "".join(rows)))
+    return _checked(outline, replacements)
+
+
+def _own_lines(text: str, statement: Statement) -> _Span:
+    return statement.tokens[0].start, text.find("\n", statement.tokens[-1].end) + 1 or len(text)
 
 
 def with_keep_marks(data: bytes, marks: Iterable[MarkKept]) -> bytes:
@@ -51,40 +86,20 @@ def _checked(outline: Outline, replacements: Iterable[Replacement]) -> bytes:
     return data
 
 
-def _lists(statement: Statement) -> Iterator[list[Token]]:
-    """For each list, the strings that are elements by themselves."""
-    found, opened = statement.tokens, list[list[Token]]()
-    for index, token in enumerate(found):
-        if token.text in "([{":
-            opened.append([])
-        elif token.text in ")]}" and opened:
-            elements = opened.pop()
-            yield elements if token.text == "]" else []
-        elif opened and token.string is not None and found[index - 1].text in "[,":
-            opened[-1] += [token] if found[index + 1].text in ",]" else []
-
-
 def _tidy(
     text: str, statement: Statement, elements: list[Token], new: dict[int, Replacement]
 ) -> None:
-    """Bazel refuses a label that is listed twice, and buildifier sorts most lists of them."""
-    if not is_sorted_attribute(statement.function, elements[0].attr):
-        return
+    """Take out the commas and lines of those that go, and sort what buildifier would."""
     spelled = {x: new[x.start].new if x.start in new else x.text for x in elements}
-    unchanged = {x.text[1:-1] for x in elements if x.start not in new}
-    repeats = set()
-    for token in (x for x in elements if x.start in new):
-        if spelled[token][1:-1] in unchanged:
-            repeats.add(token)
-        unchanged.add(spelled[token][1:-1])
     lines = {x: span for x in elements if (span := _own_line(text, x))}
-    for token in repeats - lines.keys():
+    for token in (x for x in elements if not spelled[x] and x not in lines):
         comma = _COMMA.match(text, token.end)
         new[token.start] = Replacement(token.start, token.text + (comma[0] if comma else ""), "")
+    is_sorted = is_sorted_attribute(statement.function, elements[0].attr)
     for run in _runs(lines):
         start, stop = lines[run[0]][0], lines[run[-1]][1]
-        kept = [token for token in run if token not in repeats]
-        if _may_sort(text, start, stop, run):
+        kept = [token for token in run if spelled[token]]
+        if is_sorted and _may_sort(text, start, stop, run):
             kept.sort(key=lambda token: string_key(spelled[token][1:-1]))
         rows = (text[lines[x][0] : x.start] + spelled[x] + text[x.end : lines[x][1]] for x in kept)
         for token in run:
@@ -92,13 +107,13 @@ def _tidy(
         new[start] = Replacement(start, text[start:stop], "".join(rows))
 
 
-def _own_line(text: str, token: Token) -> tuple[int, int] | None:
+def _own_line(text: str, token: Token) -> _Span | None:
     start, rest = text.rfind("\n", 0, token.start) + 1, _REST_OF_ELEMENT.match(text, token.end)
     return (start, rest.end()) if rest and not text[start : token.start].strip() else None
 
 
-def _runs(lines: dict[Token, tuple[int, int]]) -> Iterator[list[Token]]:
-    """The elements on lines that follow each other."""
+def _runs(lines: dict[_Item, _Span]) -> Iterator[list[_Item]]:
+    """The items on lines that follow each other."""
     first, last_stop, firsts = 0, -1, {}
     for token, (start, stop) in lines.items():
         first = firsts[token] = first if start == last_stop else start

@@ -150,6 +150,11 @@ class Facts:
         self.loaders = loaders
         return self._start(*_scans(paths, loaders), Source)
 
+    def text_of_source(self, path: str) -> str:
+        """Any edit to the file then counts for the cached result, not just one to its imports."""
+        self.audited.add(path)
+        return self.files.text(path)
+
     def imports_in(self, text: bytes) -> list[Import]:
         """Those of a source that is not on disk."""
         from buildgen._python.skim import scan

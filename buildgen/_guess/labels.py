@@ -28,6 +28,10 @@ def may_name_output(text: str, stem: str) -> bool:
     return first in second or second in first
 
 
+def holds_others_code(path: str) -> bool:
+    return not {"third_party", "vendor", "external"}.isdisjoint(path.split("/"))
+
+
 def is_protoc_output(path: str) -> bool:
     return path.endswith(("_pb2.py", "_pb2_grpc.py"))
 

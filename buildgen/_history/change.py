@@ -16,3 +16,5 @@ class Change(Record, frozen=True):
     """The deleted files whose BUILD file has not changed since: no rule can have taken over."""
     moves: Mapping[str, str] = {}
     """For a deleted file, the added one that it has become."""
+    deleted_build_files: Mapping[str, bytes] = {}
+    """What each held, if there are moves."""

@@ -20,6 +20,7 @@ _ALIKE_WITH_ONE_NAME = 0.25
 _BOILERPLATE = 50
 """A line that more new files have says nothing of any."""
 _COMMON_NAMES = ("__init__.py", "__main__.py", "conftest.py")
+_COMMENT_SIGNS = {".py": ("#",), ".pyi": ("#",), ".bzl": ("#",), ".proto": ("//", "/*", "*")}
 _USUAL_LINE = re.compile(
     r"from __future__|if __name__ ==|[\w.]*main\(\)$|pass$|import \w+$|[\W_]*$"
 )
@@ -48,7 +49,7 @@ def _alike(
 ) -> Iterator[tuple[str, str, float]]:
     lines = {
         # BUILD files are much alike, so only their folders tell where they went.
-        path: set() if basename(path) in BUILD_NAMES else _telling_lines(data)
+        path: set() if basename(path) in BUILD_NAMES else _telling_lines(path, data)
         for path, data in (*deleted.items(), *added.items())
     }
     holders = by_tail((line, path) for path in added for line in lines[path])
@@ -63,10 +64,11 @@ def _alike(
                 yield old, new, likeness
 
 
-def _telling_lines(data: bytes) -> set[str]:
+def _telling_lines(path: str, data: bytes) -> set[str]:
     """Its lines of code, without those that any file may have if it has others."""
     lines = map(str.strip, data.decode("utf-8-sig", "replace").splitlines())
-    code = {line for line in lines if line and not line.startswith("#")}
+    comment = _COMMENT_SIGNS.get(splitext(path)[1], ())
+    code = {line for line in lines if line and not line.startswith(comment)}
     return set(filterfalse(_USUAL_LINE.match, code)) or ({"\n".join(sorted(code))} - {""})
 
 

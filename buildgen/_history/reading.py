@@ -2,9 +2,13 @@
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from posixpath import splitext
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from buildgen._errors import BuildgenError
 from buildgen._history.change import Change
@@ -26,19 +30,34 @@ _Step = dict[str, str]
 """For each path that one change touched, the id of the blob that it held; empty if it is new."""
 
 
-def read_change(tree: Tree, files: Files, base: str, commits: int = 0, depth: int = 0) -> Change:
-    """From the commit `base` to the files on disk, with as many `commits` before as git has.
+class Span(NamedTuple):
+    """How far back a change starts."""
 
-    Moves and deletions are also taken from a `depth` of commits.
-    History only lets a sync do more, so a failure of git is no failure of the run.
-    """
+    head: str
+    base: str
+    """The commit that the files on disk are compared with."""
+    import_commits: int = 0
+    """How many commits up to the base count too, for the imports that came or went."""
+    move_commits: int = 0
+    """The same for moves and deletions."""
+
+
+def read_change(tree: Tree, files: Files, span: Span) -> Change:
+    """History only lets a sync do more, so a failure of git is no failure of the run."""
     root = Path(files.root)
     with suppress(BuildgenError):
-        if base:
-            on_disk = dict.fromkeys(untracked_files(root), "")
-            on_disk |= _step(git(root, "diff-index", *_RAW, base, "--"))
-            steps = [_without_touched(files, on_disk), *_commits(root, base, max(commits, depth))]
-            return _change(tree, files, steps, steps[: commits + 1])
+        if span.base:
+            untracked = dict.fromkeys(untracked_files(root), "")
+            since_base, *since_head = (
+                _without_touched(files, untracked | _step(git(root, "diff-index", *_RAW, x, "--")))
+                for x in dict.fromkeys((span.base, span.head))
+            )
+            commits = _commits(root, span.base, max(span.import_commits, span.move_commits))
+            recent = [since_base, *_unsettled(tree, commits[: span.import_commits])]
+            earlier = _earlier_sources(root, [*since_head, *recent])
+            added = (x for step in recent for x in step if not step[x] and tree.has_file(x))
+            losses = _losses(tree, files, [since_base, *commits])
+            return replace(losses, earlier=earlier, added=frozenset(added))
     return Change()
 
 
@@ -69,28 +88,44 @@ def _is_watched(path: str) -> bool:
     return path.endswith(".py") or basename(path) in BUILD_NAMES
 
 
-def _change(tree: Tree, files: Files, steps: list[_Step], recent: list[_Step]) -> Change:
+def _unsettled(tree: Tree, commits: list[_Step]) -> Iterator[_Step]:
+    """Who changes a source and its BUILD file at once has settled its deps up to there."""
+    settled: set[str] = set()
+    for commit in commits:
+        settled.update(path for path in commit if _build_file(tree, path) in commit)
+        yield {path: blob for path, blob in commit.items() if path not in settled}
+
+
+def _earlier_sources(root: Path, steps: list[_Step]) -> dict[str, list[bytes]]:
+    versions = [(x, blob) for step in steps for x, blob in step.items() if x.endswith(".py")]
+    blobs = {"": b""} | read_blobs(root, (blob for _, blob in versions if blob))
+    earlier: dict[str, list[bytes]] = {}
+    for path, blob in versions:
+        if blob in blobs:
+            earlier.setdefault(path, []).append(blobs[blob])
+    return earlier
+
+
+def _losses(tree: Tree, files: Files, steps: list[_Step]) -> Change:
+    """The files that were deleted or moved."""
     gone: list[_Step] = []
-    deleted: set[str] = set()
     orphaned: set[str] = set()
     touched: set[str] = set()
     for step in steps:
-        lost = {x: blob for x, blob in step.items() if blob and x not in touched}
-        gone.append(
-            {x: blob for x, blob in lost.items() if not (tree.has_file(x) or files.exists(x))}
-        )
-        deleted.update(gone[-1])
+        missing = (x for x in step if step[x] and x not in touched and not tree.has_file(x))
+        gone.append({path: step[path] for path in missing if not files.exists(path)})
         touched.update(step)
-        orphaned.update(x for x in gone[-1] if _build_file(tree, x) not in touched)
-    sources = [(x, blob) for step in recent for x, blob in step.items() if x.endswith(".py")]
-    blobs = read_blobs(Path(files.root), filter(None, (blob for _, blob in sources)))
-    earlier: dict[str, list[bytes]] = {}
-    for path, blob in sources:
-        if not blob or blob in blobs:
-            earlier.setdefault(path, []).append(blobs.get(blob, b""))
-    added = (x for step in recent for x, blob in step.items() if not blob and tree.has_file(x))
+        orphaned.update(path for path in gone[-1] if _build_file(tree, path) not in touched)
+    deleted = {path: blob for step in gone for path, blob in step.items()}
     moves = _moves(tree, files, steps, gone)
-    return Change(earlier, frozenset(added), frozenset(deleted), frozenset(orphaned), moves)
+    build_files = {x: deleted[x] for x in deleted if moves and basename(x) in BUILD_NAMES}
+    blobs = read_blobs(Path(files.root), build_files.values())
+    return Change(
+        deleted=frozenset(deleted),
+        orphaned=frozenset(orphaned),
+        moves=moves,
+        deleted_build_files={x: blobs[blob] for x, blob in build_files.items() if blob in blobs},
+    )
 
 
 def _build_file(tree: Tree, path: str) -> str:
@@ -100,18 +135,11 @@ def _build_file(tree: Tree, path: str) -> str:
 
 def _moves(tree: Tree, files: Files, steps: list[_Step], gone: list[_Step]) -> dict[str, str]:
     """Step by step from the newest, so that a file that has moved twice is followed to its end."""
-    come = [[path for path, blob in step.items() if not blob] for step in steps]
-    # A move keeps the suffix, which spares reading most other files.
-    suffixes = [{*map(_suffix, a)} & {*map(_suffix, b)} for a, b in zip(gone, come, strict=True)]
-    wanted = (
-        b
-        for lost, x in zip(gone, suffixes, strict=True)
-        for p, b in lost.items()
-        if _suffix(p) in x
-    )
-    blobs, moves = read_blobs(Path(files.root), wanted), dict[str, str]()
-    for lost, added, shared in zip(gone, come, suffixes, strict=True):
-        now = {path: moves.get(path, path) for path in added if _suffix(path) in shared}
+    candidates = list(map(_candidates, steps, gone))
+    blobs = read_blobs(Path(files.root), (x for lost, _ in candidates for x in lost.values()))
+    moves: dict[str, str] = {}
+    for lost, added in candidates:
+        now = {path: moves.get(path, path) for path in added}
         read = {x: files.read_stamped(path)[0] for x, path in now.items() if tree.has_file(path)}
         found = find_moves(
             {path: blobs[blob] for path, blob in lost.items() if blob in blobs},
@@ -119,6 +147,14 @@ def _moves(tree: Tree, files: Files, steps: list[_Step], gone: list[_Step]) -> d
         )
         moves |= {old: now[new] for old, new in found.items()}
     return moves
+
+
+def _candidates(step: _Step, gone: _Step) -> tuple[_Step, list[str]]:
+    """Deleted and added files. A move keeps the suffix, which spares reading most others."""
+    added = [path for path, blob in step.items() if not blob]
+    suffixes = set(map(_suffix, gone)) & set(map(_suffix, added))
+    lost = {path: blob for path, blob in gone.items() if _suffix(path) in suffixes}
+    return lost, [path for path in added if _suffix(path) in suffixes]
 
 
 def _suffix(path: str) -> str:

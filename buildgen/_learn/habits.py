@@ -23,7 +23,9 @@ def learn_habits(evidence: Evidence, document: Document) -> None:
     if (found := usual(x for match in witnesses for x in guarded(match))) and not found[0]:
         table.set("guarded_imports", False, share(*found[1:], "guarded imports have no dep"))
     else:
-        _except_where_broken(evidence, document, guarded, "guarded_imports", True, "changes")
+        _except_where_broken(
+            evidence, document, guarded, "guarded_imports", True, exception="changes"
+        )
 
 
 def _learn_parent_inits(evidence: Evidence, document: Document) -> None:
@@ -36,7 +38,9 @@ def _learn_parent_inits(evidence: Evidence, document: Document) -> None:
     found = usual((x for match in witnesses for x in nearest(match)), _FEWEST_LIBRARIES)
     if found and found[0]:
         text = "libraries depend on the nearest __init__.py"
-        _except_where_broken(evidence, document, nearest, "parent_inits", "nearest", False)
+        _except_where_broken(
+            evidence, document, nearest, "parent_inits", "nearest", exception=False
+        )
         document.table().set("parent_inits", "nearest", share(*found[1:], text))
 
 
@@ -46,6 +50,7 @@ def _except_where_broken(
     follows: Callable[[TargetDeps], Iterable[bool]],
     key: str,
     value: str | bool,
+    *,
     exception: str | bool,
 ) -> None:
     """The build works without such a dep, so to leave one out is its package's own choice."""

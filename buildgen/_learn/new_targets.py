@@ -1,6 +1,5 @@
-"""Learns what new targets should look like: size, name, macro and visibility."""
+"""Learns what new targets should look like: size, name, attributes and visibility."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from buildgen._bazel.label import PRIVATE, absolute
@@ -24,7 +23,7 @@ def learn_new_targets(evidence: Evidence, document: Document) -> None:
     _learn_sizes(evidence, document)
     _learn_names(evidence, document)
     _learn_test_files(evidence, document)
-    _learn_macro_choice(evidence, document)
+    _learn_fixed_attributes(evidence, document)
     _learn_visibility(evidence, document)
 
 
@@ -98,26 +97,14 @@ def _learn_test_files(evidence: Evidence, document: Document) -> None:
         document.table("generate").set("tests", patterns, share(count, len(tests), "tests"))
 
 
-def _learn_macro_choice(evidence: Evidence, document: Document) -> None:
-    """Without a rule, a new target takes the macro of its neighbours, and else the stock one."""
+def _learn_fixed_attributes(evidence: Evidence, document: Document) -> None:
+    """No macro is written down: a new target takes that of its neighbours, which may differ."""
     rules: list[tuple[object, str]] = []
     for role in ("library", "binary", "test"):
         targets = [t for t in evidence.targets if t.role == role and t.rule.editable]
-        # A macro that makes its targets testonly would not do for the rest.
-        targets = [t for t in targets if role == "test" or not t.macro.testonly]
-        if not targets:
-            continue
-        uses = Counter((target.rule.load, target.rule.symbol) for target in targets)
-        (load, symbol), count = uses.most_common(1)[0]
-        text = share(count, len(targets), f"{role} targets")
-        is_stock = not load or load.startswith("@rules_python//")
-        known = evidence.index.macros.declared(load, symbol, evidence.index.policies.at(""))
-        if not is_stock and 3 * count >= len(targets) and known and known.role == role:
-            rules.append(({"macro": symbol}, text))
-        elif attrs := fixed_attrs(targets):
-            rules.append(
-                ({"role": role, "attrs": attrs}, f"on nearly all of {len(targets)} targets")
-            )
+        if attrs := fixed_attrs(targets):
+            why = f"on nearly all of {len(targets)} targets"
+            rules.append(({"role": role, "attrs": attrs}, why))
     document.table("generate").list("rules", rules)
 
 

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import cast
 
@@ -25,11 +27,26 @@ from buildgen._workspace.paths import basename, join, parent
 from buildgen._workspace.tree import BUILD_NAMES
 
 
+@dataclass
+class Carried:
+    """What one round of a plan tells the later ones."""
+
+    moved_packages: dict[str, str] = field(default_factory=dict)
+    """The new folder by the old."""
+    arrived: set[str] = field(default_factory=set)
+    """Targets that were moved or made, which their users have to see."""
+    vacated: set[str] = field(default_factory=set)
+    """Packages that have lost a rule."""
+    opened: set[str] = field(default_factory=set)
+    """Packages that are new."""
+    recalled: set[str] = field(default_factory=set)
+    """Packages whose deleted BUILD file is back, for as long as its rules take to move."""
+
+
 class Draft:
     """Each change goes into an overlay of the index, where later steps see it, and into an edit."""
 
-    def __init__(self, base: Index, scope: Scope, earlier: "Draft | None" = None) -> None:
-        """`base` has the edits of the `earlier` draft, if the plan takes several rounds."""
+    def __init__(self, base: Index, scope: Scope, carried: Carried | None = None) -> None:
         self.base = base
         self.overlay = Overlay(base)
         self.index = self.overlay.index
@@ -46,17 +63,10 @@ class Draft:
         self.exported: set[str] = set()
         """Files that a target of another package now lists."""
         self.released: set[str] = set()
-        """Files that a target of another package has stopped listing."""
-        self.moved_packages: dict[str, str] = earlier.moved_packages if earlier else {}
-        """The new folder by the old."""
+        """Files whose export may have become needless."""
+        self.carried = deepcopy(carried or Carried())
         self.moved_files: dict[str, str] = {}
         """The new path by the one that BUILD files have."""
-        self.arrived: set[str] = earlier.arrived if earlier else set()
-        """Targets that an earlier round moved or made, which their users have to see."""
-        self.vacated: set[str] = earlier.vacated if earlier else set()
-        """Packages that have lost a rule."""
-        self.opened: set[str] = earlier.opened if earlier else set()
-        """Packages that are new."""
         self._lists: dict[str, dict[str, tuple[list[Element], list[Element]]]] = {}
         self._rule_edits: dict[str, list[Edit]] = {}
         self._file_edits: dict[str, list[Edit]] = {}
@@ -159,7 +169,7 @@ class Draft:
             self.edit_file(name, edits.StartFile(opening))
         build_file = join(name, file_name or self.new_build_name)
         self.overlay.add_package(package._replace(build_file=build_file))
-        self.opened.add(name)
+        self.carried.opened.add(name)
 
     @cached_property
     def new_build_name(self) -> str:
@@ -179,7 +189,7 @@ class Draft:
     def remove_rule(self, label: str) -> None:
         self.overlay.remove_rule(label)
         self.removed.add(label)
-        self.vacated.add(package_of(label))
+        self.carried.vacated.add(package_of(label))
         self._lists.pop(label, None)
         self._rule_edits[label] = [edits.RemoveRule(name_of(label))]
 

@@ -23,18 +23,15 @@ _RESERVED = ("all", "all-targets", "__pkg__", "__subpackages__", "BUILD", "BUILD
 
 
 def preferred_name(generate: Generate, path: str, role: Role, peers: Sequence[Target] = ()) -> str:
-    """By the pattern that policy sets, else by that of nearly all like `peers`."""
-    key = _key(path, role)
-    template = getattr(generate, key)
-    if template == getattr(Generate, key):
-        alike = [x for x in peers if len(x.sources) == 1 and _key(x.sources[0], role) == key]
-        usual = shared([_template(x) for x in alike]) if alike[1:] else None
-        template = usual or template
-    name = filled(template, _words(path))
+    """By the pattern of nearly all like `peers`, else by that of policy."""
+    key = name_key(path, role)
+    alike = [x for x in peers if len(x.sources) == 1 and name_key(x.sources[0], role) == key]
+    usual = shared([_template(x) for x in alike]) if len(alike) > 1 else None
+    name = filled(usual or getattr(generate, key), _words(path))
     return re.sub(r"[^\w.+-]|^\.|^$", "_", name)
 
 
-def _key(path: str, role: Role) -> str:
+def name_key(path: str, role: Role) -> str:
     """That of the policy which names such a target."""
     special = _SPECIAL_KEYS.get((role, basename(path)))
     return special or f"{role}_name"
@@ -48,8 +45,14 @@ def _template(target: Target) -> str | None:
     path, name = target.sources[0], target.rule.name
     is_for_package = (target.role, basename(path)) in _SPECIAL_KEYS
     placeholder = "package" if is_for_package else "stem"
-    template = name.replace(_words(path)[placeholder], f"{{{placeholder}}}", 1)
+    template = with_word_replaced(name, _words(path)[placeholder], f"{{{placeholder}}}")
     return template if template != name or is_for_package else None
+
+
+def with_word_replaced(name: str, word: str, new: str) -> str:
+    """Once, and not inside a longer word."""
+    pattern = rf"(?<![^\W_]){re.escape(word)}(?![^\W_])"
+    return re.sub(pattern, lambda _: new, name, count=1) if word else name
 
 
 def is_named_after(generate: Generate, name: str, path: str) -> bool:
@@ -72,11 +75,14 @@ class Names:
 
     def claim(self, package: str, name: str, role: Role, *, yielding: bool = False) -> str:
         """`name`, or if that is taken or wanted elsewhere `name_lib`, `name_lib_2` and so on."""
-        taken = self.taken(package)
-        if yielding or name in taken:
+        taken, folders = self.taken(package), self._draft.index.tree.subfolders.get(package, ())
+        # People name a library after the folder of its files. Bazel lets no executable be so named.
+        is_shadowed = role != "library" or self._draft.is_managed(package)
+        if yielding or name in taken or (is_shadowed and name in folders):
             second = name + _SUFFIXES[role]
             numbered = (f"{second}_{n}" if n > 1 else second for n in count(1))
-            name = next(x for x in numbered if x not in taken and f"{x}.py" not in taken)
+            free = (x for x in numbered if x not in taken and f"{x}.py" not in taken)
+            name = next(x for x in free if x not in folders)
         taken.add(name)
         return name
 
@@ -84,5 +90,4 @@ class Names:
         package, tree = self._draft.package(name), self._draft.index.tree
         rules = package.rules + package.hidden_rules
         outputs = (value for rule in rules for value in rule.values("out") + rule.values("outs"))
-        entries = (*tree.folders[name], *tree.subfolders.get(name, ()))
-        return {*_RESERVED, *declared_names(rules), *outputs, *entries}
+        return {*_RESERVED, *declared_names(rules), *outputs, *tree.folders[name]}

@@ -6,9 +6,10 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from buildgen._graph.search import by_tail
+from buildgen._guess.labels import holds_others_code
 from buildgen._policy.schema import Role
 from buildgen._resolve.targets import Target
-from buildgen._workspace.paths import ancestors, basename, parent
+from buildgen._workspace.paths import ancestors, basename, join, parent, relative
 
 if TYPE_CHECKING:
     from buildgen._plan.draft import Draft
@@ -17,7 +18,6 @@ Habit = TypeVar("Habit")
 
 _MOST_MODELS = 20
 _FEWEST_PEERS = 2
-_FEWEST_ELSEWHERE = 3
 _NEARLY_ALL = 0.8
 _ADOPTION = 5
 """With more folders to build than this for each hand-written package, those set no example."""
@@ -30,6 +30,12 @@ def shared(habits: Sequence[Habit | None]) -> Habit | None:
     return None
 
 
+def most(habits: Iterable[object]) -> bool:
+    """Whether more than half are true."""
+    votes = list(map(bool, habits))
+    return 2 * sum(votes) > len(votes)
+
+
 class Neighbours:
     """Answers from the workspace as it was read, so that new targets set no example."""
 
@@ -38,6 +44,9 @@ class Neighbours:
         self._index = draft.base
         self.packages = cache(self._find_packages)
         self.peers = cache(self._find_peers)
+        self.lists_empty_inits = cache(self._lists_empty_inits)
+        self.builds_subfolders = cache(self._builds_subfolders)
+        self.has_one_library_each = cache(self._has_one_library_each)
 
     def targets(self, package: str) -> list[Target]:
         return self._by_package.get(package, [])
@@ -48,14 +57,17 @@ class Neighbours:
             return []
         for above in ancestors(parent(folder)):
             near = [x for x in self._below.get(above, ()) if x != folder]
+            near = [x for x in near if not holds_others_code(relative(x, above))]
             if not near:
                 continue
             alike = [x for x in near if basename(x) == basename(folder)]
             depth = min((x.count("/") for x in near if x != above), default=0)
             siblings = [x for x in near if x != above and x.count("/") == depth]
-            chosen = alike if alike[1:] else siblings or near
+            chosen = alike if len(alike) > 1 else siblings or near
             written = [x for x in chosen if not self._draft.is_managed(x)]
-            return written[:_MOST_MODELS] if 2 * len(written) > len(chosen) else []
+            is_stranger = len(chosen) == 1 and above not in (chosen[0], parent(chosen[0]))
+            is_example = 2 * len(written) > len(chosen) and not is_stranger
+            return written[:_MOST_MODELS] if is_example else []
         return []
 
     def _find_peers(self, package: str, role: Role, symbol: str = "") -> list[Target]:
@@ -70,21 +82,45 @@ class Neighbours:
         if len(own := among([package])) >= _FEWEST_PEERS:
             return own
         found = own + among(self.packages(package))
-        return found if len(found) >= _FEWEST_ELSEWHERE else []
+        return found if len(found) >= _FEWEST_PEERS else []
 
-    def lists_empty_inits(self, folder: str) -> bool:
-        """Whether most packages like this folder have a target for an empty `__init__.py`."""
+    def _lists_empty_inits(self, package: str) -> bool:
+        """Whether most empty `__init__.py` files in it, or else in its like, have a target."""
         index = self._index
-        inits = [f"{name}/__init__.py" for name in self.packages(folder)]
-        inits = [path for path in inits if path not in index.change.added]
-        inits = list(filter(index.is_empty_init, inits)) or list(filter(index.tree.has_file, inits))
-        return 2 * sum(map(index.targets.owners.__contains__, inits)) > len(inits)
+        for packages in ([package] if self.targets(package) else [], self.packages(package)):
+            paths = (join(x, name) for x in packages for name in index.tree.package_files(x))
+            inits = [
+                x for x in paths if basename(x) == "__init__.py" and x not in index.change.added
+            ]
+            if inits := list(filter(index.is_empty_init, inits)) or inits:
+                return most(map(index.targets.owners.__contains__, inits))
+        return False
+
+    def _has_one_library_each(self, folder: str) -> bool:
+        """Whether its like have one library for all their files."""
+        sizes = [[len(x.sources) for x in self._libraries(name)] for name in self.packages(folder)]
+        habits = [len(each) == 1 for each in sizes if sum(each) > 1]
+        return len(habits) > 1 and bool(shared(habits))
+
+    def _builds_subfolders(self, package: str) -> bool:
+        """Whether a package, or else its like at that depth, has most sources in subfolders."""
+        alike = [x for x in self.packages(package) if x.count("/") == package.count("/")]
+        is_there = package in self._index.tree.build_files
+        habits = [
+            most(parent(path) != name for x in self._libraries(name) for path in x.sources)
+            for name in ([package] if is_there else alike)
+            if self._libraries(name) and not self._draft.is_managed(name)
+        ]
+        return len(habits) > (0 if is_there else 1) and bool(shared(habits))
+
+    def _libraries(self, package: str) -> list[Target]:
+        return [target for target in self.targets(package) if target.role == "library"]
 
     @cached_property
     def _by_package(self) -> dict[str, list[Target]]:
         found: dict[str, list[Target]] = {}
         for target in self._index.targets.by_label.values():
-            is_new = target.package in self._draft.opened
+            is_new = target.package in self._draft.carried.opened
             if (target.sources or target.absent) and target.rule.editable and not is_new:
                 found.setdefault(target.package, []).append(target)
         return found

@@ -11,7 +11,7 @@ from buildgen._plan.deps.edits import carry_out, mark_strict
 from buildgen._plan.deps.gone_targets import follow_targets
 from buildgen._plan.deps.habitual import add_habitual_deps, mark_habitual_deps
 from buildgen._plan.deps.judge import Judge
-from buildgen._plan.draft import Draft
+from buildgen._plan.draft import Carried, Draft
 from buildgen._plan.problems import report_problems
 from buildgen._plan.scope import Scope
 from buildgen._plan.targets.conform import conform_targets
@@ -34,8 +34,8 @@ class Plan(NamedTuple):
     """The BUILD files as earlier rounds have left them, which is where the edits start from."""
 
 
-def make_plan(index: Index, scope: Scope, earlier: Draft | None = None) -> Plan:
-    draft = Draft(index, scope, earlier)
+def make_plan(index: Index, scope: Scope, carried: Carried | None = None) -> Plan:
+    draft = Draft(index, scope, carried)
     _plan_targets(draft)
     verdicts = Judge(draft).verdicts(draft.index.targets.by_label)
     carry_out(draft, verdicts)

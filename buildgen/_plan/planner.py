@@ -12,7 +12,7 @@ from buildgen._facts.facts import Facts
 from buildgen._findings import Finding
 from buildgen._graph.search import reachable
 from buildgen._history.change import Change
-from buildgen._history.reading import MOST_COMMITS, read_change
+from buildgen._history.reading import MOST_COMMITS, Span, read_change
 from buildgen._plan.plan import Plan, in_order, make_plan
 from buildgen._plan.request import Request
 from buildgen._plan.rounds import Prepared, prepare
@@ -33,11 +33,11 @@ class Planner:
         self._stage = stage
         self._request = request
         self._scope = Scope(request.paths or [""])
-        self._base, self._depth = head, 1
+        self._span = Span(head, head, request.commits, move_commits=1)
         self._changed: Sequence[str] | None = None
         if request.since is not None:
-            self._base, self._changed = changes_since(Path(facts.files.root), request.since)
-            self._depth = 0
+            base, self._changed = changes_since(Path(facts.files.root), request.since)
+            self._span = Span(head, base)
         self._has_planned = False
         self.is_repeatable = request.since is None and not request.commits
         """Whether the same files and HEAD, as far as the cache sees them, give the same plan."""
@@ -49,17 +49,16 @@ class Planner:
 
     def _read_change(self) -> Change:
         self._stage("read the change")
-        facts, commits = self._facts, self._request.commits
-        return read_change(facts.tree, facts.files, self._base, commits, self._depth)
+        return read_change(self._facts.tree, self._facts.files, self._span)
 
     def plan(self) -> Plan:
         if self._changed == ():
             return Plan({}, [])
         plan = self._plan_in_rounds()
-        suspects = _may_come_from_moves(plan.findings) if self._base else set()
-        if suspects and self._request.since is None and self._depth < MOST_COMMITS:
+        suspects = _may_come_from_moves(plan.findings) if self._span.base else set()
+        if suspects and self._request.since is None and self._span.move_commits < MOST_COMMITS:
             # The move may be in an older commit that was made without a sync.
-            self._depth, known = MOST_COMMITS, self._index.change
+            self._span, known = self._span._replace(move_commits=MOST_COMMITS), self._index.change
             change = self._read_change()
             news = (change.deleted - known.deleted).union(change.moves.values())
             if change != known and any(not suspects.isdisjoint(ancestors(x)) for x in news):
@@ -88,7 +87,7 @@ class Planner:
             gc.collect()  # the collector is off, and the last plan's workings refer to each other
         self._has_planned = True
         self._stage("plan")
-        return make_plan(prepared.index, scope, prepared.draft)
+        return make_plan(prepared.index, scope, prepared.carried)
 
     def _narrowed(
         self, whole: Plan, prepared: Prepared, scope: Scope, changed: Sequence[str]
@@ -114,7 +113,7 @@ class Planner:
 
     def _identities_at_base(self, changed: Sequence[str], scope: Scope) -> set[tuple[str, ...]]:
         root = Path(self._facts.files.root)
-        contents = dict.fromkeys(changed) | read_at(root, self._base, changed)
+        contents = dict.fromkeys(changed) | read_at(root, self._span.base, changed)
         try:
             index = build_index(self._facts.as_if(contents), self._stage)
             plan = self._plan_for(Prepared(index), scope)

@@ -105,6 +105,7 @@ class References:
         texts = ((number, "\n".join(_strings_in(line))) for number, line in lines)
         found = [n for n, x in texts if label in (absolute(y, home) for y in _LABEL.findall(x))]
         explained = {use.line for use in self._all_uses(label) if package_of(use.user) == home}
+        found = found or sorted(explained - {0})
         return f"{path}:{next(filterfalse(explained.__contains__, found), max(found, default=1))}"
 
     def place_of(self, use: Use) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from buildgen._findings import Finding
-from buildgen._plan.draft import Draft
+from buildgen._plan.draft import Carried, Draft
 from buildgen._plan.scope import Scope
 from buildgen._resolve.index import Index, build_index
 
@@ -19,8 +19,7 @@ class Prepared:
     """The workspace after the rounds, and what they did."""
 
     index: Index
-    draft: Draft | None = None
-    """That of the last round."""
+    carried: Carried = field(default_factory=Carried)
     findings: tuple[Finding, ...] = ()
     contents: dict[str, bytes | None] = field(default_factory=dict)
 
@@ -37,7 +36,7 @@ def prepare(index: Index, scope: Scope, stage: Callable[[str], None]) -> Prepare
 def _attempt(index: Index, scope: Scope, stage: Callable[[str], None]) -> Prepared | list[Finding]:
     done = Prepared(index)
     for plan_round in _rounds(index):
-        draft = Draft(done.index, scope, done.draft)
+        draft = Draft(done.index, scope, done.carried)
         plan_round(draft)
         if edits := draft.edits():
             from buildgen._edit.workspace import edited_files
@@ -48,16 +47,16 @@ def _attempt(index: Index, scope: Scope, stage: Callable[[str], None]) -> Prepar
                 return failures
             after = replace(build_index(facts.as_if(contents), stage), change=index.change)
             findings = (*done.findings, *draft.findings)
-            done = Prepared(after, draft, findings, done.contents | contents)
+            done = Prepared(after, draft.carried, findings, done.contents | contents)
     return done
 
 
 def _rounds(index: Index) -> Iterator[_Round]:
     if index.change.moves:
-        from buildgen._plan.moves.files import follow_files
+        from buildgen._plan.moves.files import follow_files, recall_build_files
         from buildgen._plan.moves.packages import follow_packages
 
-        yield from (follow_packages, follow_files)
+        yield from (follow_packages, recall_build_files, follow_files)
     if index.tree.ending_in(".proto"):
         from buildgen._plan.protos.targets import add_proto_targets
 

@@ -43,7 +43,7 @@ class Verdict(Record, frozen=True, eq=False):
     imports: Sequence[ResolvedImport] = ()
     """Those that the dep serves or would serve. The first is the one to show."""
     certainty: Certainty = "proven"
-    is_settled: bool = False
+    has_lost_import: bool = False
     """True for the removal of a dep whose import has just gone, which leaves nothing unsure."""
 
     @property

@@ -45,6 +45,11 @@ class Policies:
     def _at(self, folder: str) -> Policy:
         return next(self.distinct[above] for above in ancestors(folder) if above in self.distinct)
 
+    def sets(self, folder: str, table: str, key: str) -> bool:
+        """Whether some layer states a key, if only at its default."""
+        settings = next(self._settings[x] for x in ancestors(folder) if x in self._settings)
+        return key in settings.get(table, ())
+
     def is_excluded(self, path: str) -> bool:
         policy = self.at(parent(path))
         return not policy.enabled or path_matches(policy.exclude, path)

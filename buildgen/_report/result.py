@@ -47,6 +47,7 @@ class Result(NamedTuple):
     findings: Sequence[Finding]
     fix_command: str
     in_baseline: int
+    files_written: int = 0
 
     @property
     def drift(self) -> list[Finding]:

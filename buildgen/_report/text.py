@@ -80,7 +80,8 @@ def _cause(finding: Finding) -> str:
 
 
 def _summary(result: Result, verb: str) -> str:
-    files = counted(len({finding.build_file for finding in result.drift}), "BUILD file")
+    number = result.files_written or len({finding.build_file for finding in result.drift})
+    files = counted(number, "BUILD file")
     changes = counted(len(result.drift), "change")
     parts = [f"{changes} {verb} in {files}" if result.drift else "No drift"]
     if others := Counter(f.severity for f in result.findings if not f.is_drift):

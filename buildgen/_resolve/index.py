@@ -110,6 +110,17 @@ class Index:
         return inits
 
 
+def find_roots(
+    tree: Tree,
+    policies: Policies,
+    targets: Targets,
+    sources: Mapping[str, Source],
+    generated: GeneratedModules,
+) -> Roots:
+    stems = [*generated.known, *(path[:-3] for path in targets.owners if path not in sources)]
+    return Roots(tree, policies, targets, sources, stems)
+
+
 def build_index(
     facts: Facts, stage: Callable[[str], None], policy_text: str | None = None
 ) -> Index:
@@ -150,8 +161,7 @@ def build_index(
     sources.update(zip(excluded, facts.sources(excluded, loaders), strict=True))
 
     stage("index")
-    stems = [*generated.known, *(path[:-3] for path in targets.owners if path not in sources)]
-    roots = Roots(tree, policies, targets, sources, stems)
+    roots = find_roots(tree, policies, targets, sources, generated)
     return Index(
         facts, tree, policies, packages, macros, targets, sources, generated, roots, wheels,
         declared.python_versions, findings,

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from buildgen._bazel.label import name_of, package_of
 from buildgen._bazel.rules import Package, Rule
-from buildgen._resolve.index import Index
+from buildgen._resolve.index import Index, find_roots
 from buildgen._resolve.targets import TargetReader, TargetTable
 
 
@@ -35,6 +35,12 @@ class Overlay:
         """Have imports and deps worked out anew. Doing that after each change would be too slow."""
         for name in ("resolver", "graph", "umbrellas", "matches", "history", "sight"):
             vars(self.index).pop(name, None)
+        roots = {root for target in self._targets.by_label.values() for root in target.roots}
+        if not roots <= self.index.roots.declared.keys():
+            index, fields = self.index, vars(self.index)
+            fields["roots"] = find_roots(
+                index.tree, index.policies, index.targets, index.sources, index.generated
+            )
 
     def add_package(self, package: Package) -> None:
         cast(dict[str, Package], self._packages.python)[package.name] = package

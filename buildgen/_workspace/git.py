@@ -12,6 +12,8 @@ from buildgen._errors import BuildgenError
 
 TIMEOUT_SECONDS = 900
 
+# The setting for that names a program, and none of the workspace may run.
+_ASK_THE_MONITOR = ("diff", "diff-index", "diff-tree", "ls-files")
 # Git sets the first ones for its hooks, and they would override the folder that we run it in.
 _WITHHELD_VARIABLES = frozenset(
     {
@@ -41,9 +43,10 @@ def git(
 ) -> bytes:
     """Run git in `folder`, with `env` added to its environment, and return its output."""
     inherited = {key: value for key, value in os.environ.items() if key not in _WITHHELD_VARIABLES}
+    monitor = ("-c", "core.fsmonitor=false") if arguments[0] in _ASK_THE_MONITOR else ()
     try:
         done = subprocess.run(
-            ["git", "-c", "core.fsmonitor=false", *arguments],  # that setting names a program
+            ["git", *monitor, *arguments],
             cwd=folder,
             env={**inherited, "LC_ALL": "C", **(env or {})},
             input=stdin,

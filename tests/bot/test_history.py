@@ -45,3 +45,27 @@ def test_it_deletes_a_build_file_that_is_left_empty(one_team):
     one_team.run(sync=sync_workspace)
     status = git(one_team.forge.bare, "diff", "--name-status", "main", one_team.branch)
     assert status == "D\tshop/BUILD"
+
+
+def test_what_a_person_changed_with_its_build_file_is_settled(one_team):
+    one_team.push(START)
+    without = build_file(rule("lib"), rule("tax"))
+    one_team.push({"shop/lib.py": "import sdk\n", "shop/BUILD": without})
+    one_team.push({"shop/BUILD": START["shop/BUILD"]})
+    assert "in step" in one_team.run(sync=sync_workspace).report
+
+
+def test_it_sees_what_came_between_its_base_and_a_squash(one_team):
+    other = {
+        name.replace("shop/", "mail/"): text.replace("shop.", "mail.")
+        for name, text in START.items()
+    }
+    one_team.push(START | other)
+    one_team.push({"shop/lib.py": "import sdk\n"})
+    one_team.run(sync=sync_workspace)
+    one_team.push({"mail/lib.py": "import sdk\n"})
+    git(one_team.desk, "cherry-pick", f"origin/{one_team.branch}")
+    git(one_team.desk, "push", "origin", "HEAD:main")
+    one_team.forge.end(one_team.forge.pulls[0], "merged")
+    one_team.run(sync=sync_workspace)
+    assert one_team.changed() == ["mail/BUILD"]

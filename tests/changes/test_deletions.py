@@ -97,3 +97,28 @@ def test_a_build_file_that_is_still_needed_stays(repository, files):
     repository.commit({"p/BUILD": ALONE, "p/tool.py": code("tool")} | files)
     repository.write({"p/tool.py": None}).sync()
     assert "tool" not in repository.read("p/BUILD")
+
+
+def test_references_to_a_deleted_folder_go(repository):
+    others = 'filegroup(name = "g", srcs = ["//p:tool"])\nalias(name = "a", actual = "//p:stays")\n'
+    repository.commit(TOOL | {"q/BUILD": others}).write(dict.fromkeys(TOOL)).sync()
+    assert repository.rules("q") == {"g": {"kind": "filegroup", "name": "g", "srcs": []}}
+
+
+def test_a_kept_dep_on_a_deleted_folder_is_a_finding(repository):
+    user = build_file(rule("user", "//p:stays").replace('stays"],', 'stays"],  # keep'))
+    repository.commit(TOOL | {"q/BUILD": user, "q/user.py": ""}).write(dict.fromkeys(TOOL))
+    assert "q/BUILD:8: cannot-edit: //p:stays is gone" in repository.sync(status=1).stdout
+
+
+@pytest.mark.parametrize("new", [{}, {"p/b.csv": "other\n"}])
+def test_deleted_data_goes_unless_a_new_file_may_stand_for_it(repository, new):
+    files = {"p/BUILD": build_file(rule("stays", data=["a.csv"])), "p/stays.py": "", "p/a.csv": "1"}
+    repository.commit(files).write({"p/a.csv": None} | new).sync(status=len(new))
+    assert repository.attr("//p:stays", "data") == ["a.csv"] * len(new)
+
+
+def test_the_source_of_a_rule_in_a_comprehension_is_a_finding(repository):
+    text = '[py_library(name = x, srcs = [x + ".py"]) for x in ["tool", "stays"]]\n'
+    repository.commit(TOOL | {"p/BUILD": text}).write({"p/tool.py": None}).sync(status=1)
+    assert repository.codes() == ["cannot-edit"]

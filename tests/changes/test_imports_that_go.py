@@ -177,3 +177,9 @@ def test_in_between_a_target_gets_what_it_reached_through_the_dep_that_goes(repo
     repository.commit(app("import lib.a, lib.b\n", "//lib:a") | CHANGES)
     repository.write({"app/main.py": "import lib.b\n"}).sync()
     assert repository.deps("//app:main") == ["//lib:b"]
+
+
+def test_since_also_counts_what_head_has(repository):
+    repository.commit(app("") | CHANGES).commit(app("import lib.c\n", "//lib:c"))
+    repository.write({"app/main.py": "X = 1\n"}).sync("--since", "HEAD~1")
+    assert repository.deps("//app:main") == []

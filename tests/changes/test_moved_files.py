@@ -265,3 +265,84 @@ def test_a_quote_in_the_new_name_stays_text(repository):
     repository.commit(shop(tags=["x"]) | {"shop/cart.py": ""}).move("shop/tax.py", 'shop/t"x.py')
     repository.sync()
     assert repository.attr("//shop:t_x", "srcs") == ['t"x.py']
+
+
+def with_data(code_of_data, *others, before=""):
+    files = shop(*others, data=["DATA"]) | MONEY
+    files["shop/BUILD"] = before + files["shop/BUILD"].replace('["DATA"]', code_of_data)
+    return files | {"shop/p.txt": "p\n", "shop/td/q.txt": "q\n"}
+
+
+@pytest.mark.parametrize(
+    ("before", "data", "expected"),
+    [
+        ("", '["%s.txt" % x for x in ["p", "td/q"]]', ["//shop:p.txt", "//shop:td/q.txt"]),
+        ('FILES = {"p": ["p.txt"]}\n', 'FILES["p"]', "FILES['p']"),
+        ('load(":m.bzl", "FILES")\n', "FILES", ["//shop:p.txt"]),
+        ("", '["td"]', ["//shop:td"]),
+    ],
+)
+def test_labels_that_are_computed_keep_their_meaning(repository, before, data, expected):
+    files = with_data(data, before=before) | {"shop/m.bzl": 'FILES = ["p.txt"]\n'}
+    move_tax(repository.commit(files)).sync()
+    assert repository.attr("//money:tax", "data") == expected
+    assert ('{"p": ["//shop:p.txt"]}' in repository.read("money/BUILD")) == ("{" in before)
+    assert '"//money:__pkg__"' in repository.read("shop/BUILD")
+
+
+def test_a_variable_comes_with_all_that_makes_it(repository):
+    before = 'DATA, UNUSED = ["group"], 1\n\nDATA.append(":other")\n'
+    groups = 'filegroup(name = "group")\nfilegroup(name = "other")\n'
+    move_tax(repository.commit(with_data("DATA", groups, before=before))).sync()
+    moved = repository.read("money/BUILD")
+    assert 'DATA, UNUSED = ["//shop:group"], 1\n\nDATA.append("//shop:other")\n' in moved
+
+
+def test_an_export_still_lets_in_those_who_saw_the_file(repository):
+    other = {"o/BUILD": 'filegroup(name = "g", srcs = ["//shop:p.txt"])'}
+    move_tax(repository.commit(with_data('["p.txt"]') | other)).sync()
+    assert '"//money:__pkg__",\n        "//o:__pkg__",' in repository.read("shop/BUILD")
+
+
+def test_a_glob_that_is_split_has_both_parts(repository):
+    move_tax(repository.commit(with_data('glob(["**/*.txt"])'))).move("shop/p.txt", "money/p.txt")
+    repository.sync()
+    assert repository.attr("//money:tax", "data") == "glob(['**/*.txt']) + ['//shop:tax_data']"
+
+
+def test_a_glob_follows_a_renamed_folder(repository):
+    repository.commit(with_data('glob(["td/*"])')).move("shop/td", "shop/samples").sync()
+    assert repository.attr("//shop:tax", "data") == "glob(['samples/*'])"
+
+
+def test_a_stub_moves_along(repository):
+    files = shop(pyi_srcs=["tax.pyi"], tags=["x"]) | MONEY | {"shop/tax.pyi": "def tax(): ...\n"}
+    move_tax(repository.commit(files)).move("shop/tax.pyi", "money/tax.pyi").sync()
+    moved = repository.rules("money")["tax"]
+    assert (moved["pyi_srcs"], moved["tags"]) == (["tax.pyi"], ["x"])
+
+
+GLOBBED = 'py_library(name = "money", srcs = glob(["*.py"]), deps = ["//shop:tax"])\n'
+
+
+def test_a_library_that_globs_it_takes_its_place_and_no_label_stands_twice(repository):
+    other = 'LIBS = ["//shop:tax", "//money"]\nfilegroup(name = "g", srcs = LIBS)\n'
+    files = {"money/BUILD": build_file(GLOBBED), "o/BUILD": other}
+    move_tax(repository.commit(shop() | MONEY | files)).sync()
+    assert repository.deps("//money:money") == []
+    assert repository.read("o/BUILD") == other.replace('"//shop:tax", ', "")
+
+
+def test_a_rule_with_more_to_it_moves_in_beside_a_glob(repository):
+    files = with_data('["p.txt"]') | {"money/BUILD": build_file(GLOBBED)}
+    move_tax(repository.commit(files)).sync()
+    assert repository.attr("//money:tax", "data") == ["//shop:p.txt"]
+
+
+def test_a_library_whose_files_part_follows_most_of_them(repository):
+    names = ["a.py", "b.py", "c.py"]
+    files = {f"p/{name}": code(name[0]) for name in names}
+    repository.commit(files | {"p/BUILD": build_file(rule("lib", srcs=names, tags=["x"]))})
+    repository.move("p/a.py", "q/a.py").move("p/b.py", "r/b.py").move("p/c.py", "r/c.py").sync()
+    assert repository.attr("//r:lib", "srcs") == ["b.py", "c.py"]
+    assert repository.attr("//q:a", "srcs") == ["a.py"]

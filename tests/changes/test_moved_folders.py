@@ -72,3 +72,29 @@ def test_a_subpackage_that_stays_keeps_its_pattern(repository):
         repository.move(f"src/billing/{name}", f"src/bills/{name}")
     repository.write({"src/shop/till.py": "import bills.tax\n"}).sync()
     assert repository.attr("//other:team", "packages") == ["//src/billing/..."]
+
+
+def test_two_packages_that_leave_their_build_files_and_refer_to_each_other(repository):
+    files = {"a/p/BUILD": build_file(rule("m", "//a/q:n")), "a/q/BUILD": build_file(rule("n"))}
+    repository.commit(files | {"a/p/m.py": "import a.q.n\n" + code("m"), "a/q/n.py": code("n")})
+    repository.move("a/p/m.py", "z/p/m.py").move("a/q/n.py", "z/q/n.py")
+    repository.write({"z/p/m.py": "import z.q.n\n" + code("m")}).sync()
+    assert repository.deps("//z/p:m") == ["//z/q:n"]
+
+
+def test_a_folder_that_is_merged_into_another_and_deleted(repository):
+    files = {"a/BUILD": build_file(rule("x", tags=["x"])), "b/BUILD": build_file(rule("y"))}
+    repository.commit(files | {"a/x.py": code("x"), "b/y.py": code("y")})
+    repository.move("a/x.py", "b/x.py").write({"a/BUILD": None}).sync()
+    assert repository.read("b/BUILD") == build_file(rule("y"), rule("x", tags=["x"]))
+    assert "a/BUILD" not in repository.contents()
+
+
+def test_patterns_and_loads_follow_a_folder_that_is_no_package(repository):
+    def other(top):
+        loads = sorted([f'load("//{top}/p:m.bzl", "X")\n', 'load("//b/p:m.bzl", Y = "X")\n'])
+        return "".join(loads) + f'package(default_visibility = ["//{top}:__subpackages__"])\n'
+
+    files = {"a/p/BUILD": "", "a/p/m.bzl": "X = 1\n", "b/p/BUILD": "", "b/p/m.bzl": "X = 2\n"}
+    repository.commit(files | {"o/BUILD": other("a")}).move("a", "z").sync()
+    assert repository.read("o/BUILD") == other("z")

@@ -156,3 +156,98 @@ def test_one_hand_written_package_sets_no_example_for_a_whole_project(workspace)
     project = {f"m{number}/x.py": code("x") for number in range(6)}
     workspace.write(package(rule("x"), folder="tools") | project).sync()
     assert workspace.read("m0/BUILD").startswith("# buildgen: managed")
+
+
+def test_a_pattern_that_policy_states_comes_first(workspace):
+    rules = [rule(f"py_{name}", srcs=[f"{name}.py"]) for name in "ab"]
+    policy = {"buildgen.toml": 'generate.library_name = "{stem}"'}
+    workspace.write(package(*rules) | NEW | policy).sync()
+    assert "new" in workspace.rules("p")
+
+
+def test_location_is_not_taken_without_its_data(workspace):
+    rules = [rule(x, args=["$(location c)"], data=["c", x + ".json"], size="small") for x in "ab"]
+    said = workspace.write(package(*rules) | NEW).sync().stdout
+    assert workspace.rules("p")["new"].keys() == {"kind", "name", "srcs", "size"}
+    assert "with size as its neighbours have" in said
+
+
+def test_data_gives_way_to_an_import(workspace):
+    files = package(*two(data=[":tool"]), rule("tool", kind="py_binary"))
+    workspace.write(files | NEW | {"p/tool.py": "import p.new\n"}).sync()
+    assert (workspace.deps("//p:tool"), workspace.attr("//p:new", "data")) == ([":new"], [])
+
+
+def each_sibling(*rules, **options):
+    return {k: v for x in "abc" for k, v in package(*rules, folder=f"s/{x}", **options).items()}
+
+
+def test_data_that_it_cannot_see_is_not_taken(workspace):
+    samples = {"fx/BUILD": 'filegroup(name = "db", visibility = ["//s/a:__pkg__"])'}
+    workspace.write(each_sibling(rule("x", data=["//fx:db"])) | samples | {"s/d/n.py": code("n")})
+    workspace.sync()
+    assert workspace.attr("//s/d:n", "data") == []
+
+
+def test_two_peers_do_not_switch_a_new_target_off(workspace):
+    workspace.write(package(*two(tags=["manual"])) | NEW).sync()
+    assert workspace.attr("//p:new", "tags") == []
+
+
+def test_the_root_that_it_takes_serves_at_once(workspace):
+    new = {"s/d/n.py": code("n"), "s/d/o.py": "import n\n"}
+    workspace.write(each_sibling(rule("x", imports=["."])) | new).sync()
+    assert workspace.deps("//s/d:o") == [":n"]
+
+
+@pytest.mark.parametrize(
+    ("head", "expected"),
+    [
+        ('load("//:m.bzl", "ALL")', "ALL"),
+        ('ALL = ["//visibility:public"]', '["//visibility:public"]'),
+    ],
+)
+def test_a_default_visibility_from_a_variable(workspace, head, expected):
+    files = each_sibling(rule("x"), head=f"{head}\npackage(default_visibility = ALL)\n")
+    files |= {"BUILD": "", "m.bzl": 'ALL = ["//visibility:public"]', "s/d/n.py": code("n")}
+    workspace.write(files).sync()
+    assert f"package(default_visibility = {expected})" in workspace.read("s/d/BUILD")
+    assert ("m.bzl" in workspace.read("s/d/BUILD")) == ("load" in head)
+
+
+@pytest.mark.parametrize("folder", ["third_party/x", "far/away"])
+def test_a_stranger_is_no_example(workspace, folder):
+    workspace.write(package(rule("x"), folder=folder, head="# Copyright Foo.\n") | NEW).sync()
+    assert workspace.read("p/BUILD").startswith("# buildgen: managed")
+
+
+def project(name):
+    """Its BUILD file lies above the folder with its sources."""
+    sources = [f"{name}/{x}.py" for x in ("__init__", "a", "b")]
+    files = {f"{name}/py/{path}": "" if "__" in path else code("f") for path in sources}
+    return files | {f"{name}/py/BUILD": build_file(rule(name, srcs=sources, imports=["."]))}
+
+
+def test_a_new_subfolder_joins_where_people_build_those_from_above(repository):
+    new = {"shop/py/shop/more/__init__.py": "", "shop/py/shop/more/c.py": code("c")}
+    repository.commit(project("shop")).write(new).sync()
+    assert repository.attr("//shop/py:shop", "srcs")[3:] == [
+        "shop/more/__init__.py",
+        "shop/more/c.py",
+    ]
+
+
+def test_a_new_project_is_laid_out_as_the_others_are(workspace):
+    new = {path: text for path, text in project("tax").items() if path.endswith(".py")}
+    workspace.write(project("shop") | project("mail") | new).sync()
+    assert workspace.rules("tax/py") == {
+        "tax": workspace.rules("shop/py")["shop"]
+        | {"name": "tax", "srcs": ["tax/__init__.py", "tax/a.py", "tax/b.py"]}
+    }
+
+
+def test_a_file_joins_the_library_that_has_most_of_its_folder(workspace):
+    files = project("shop") | {"shop/py/shop/new.py": code("new"), "shop/py/tool.py": code("tool")}
+    files["shop/py/BUILD"] += rule("tool")
+    workspace.write(files).sync()
+    assert "shop/new.py" in workspace.attr("//shop/py:shop", "srcs")

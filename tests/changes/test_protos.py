@@ -133,3 +133,21 @@ def test_its_rules_move_with_it(repository):
     assert repository.deps("//v2:purchase_py") == [":purchase_proto"]
     assert repository.deps("//v2:purchase_proto") == ["@pb//:any_proto"]
     assert repository.deps("//app:main") == ["//v2:purchase_py"]
+
+
+BILLING = PAIR.replace("order_", "billing_")
+
+
+def test_a_name_that_is_about_the_model_is_not_taken(workspace):
+    files = {"proto/BUILD": BILLING, "proto/order.proto": ""}
+    workspace.write(importing("refund_pb2") | files).sync()
+    assert list(workspace.rules("api")) == ["refund_proto", "refund_py"]
+
+
+def test_it_does_not_join_a_rule_that_it_would_need(workspace):
+    other = rule("q", "//api:billing_proto", kind="proto_library", srcs=["q.proto"])
+    files = {"api/BUILD": BILLING, "api/order.proto": "", "q/BUILD": build_file(other)}
+    workspace.write(importing("refund_pb2", 'import "q/q.proto";') | files | {"q/q.proto": ""})
+    workspace.sync()
+    assert workspace.deps("//api:refund_billing_proto") == ["//q"]
+    assert workspace.deps("//app:main") == ["//api:refund_billing_py"]

@@ -82,7 +82,9 @@ def test_a_macro_gets_its_role_and_nothing_that_expansion_shows(workspace):
     importers(workspace, 3, "import lib.a", before=load, kind="team_test", extra_deps=["//lib:a"])
     policy = learned(workspace)
     assert policy["macros"] == [{"name": "team_test", "load": "//lib:m.bzl", "role": "test"}]
-    assert policy["generate"]["rules"] == [{"macro": "team_test"}]
+    workspace.write({"buildgen.toml": workspace.run("init", "--print").stdout})
+    workspace.write({"other/new_test.py": "X = 1"}).sync()
+    assert workspace.rules("other")["new_test"]["kind"] == "team_test"
 
 
 def test_non_strict_deps_are_left_as_they_are(workspace):

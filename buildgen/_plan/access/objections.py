@@ -92,7 +92,10 @@ class Access:
         """For a rule that a call with no Python sources declares, as for a proto."""
         package = package_of(label)
         for call in self._index.packages.rules(package).values():
-            if call.line == hidden.line and f"//{package}:{call.name}" in self._draft.arrived:
+            if (
+                call.line == hidden.line
+                and f"//{package}:{call.name}" in self._draft.carried.arrived
+            ):
                 return f"//{package}:{call.name}" if call.takes("visibility") else label
         return label
 
@@ -114,7 +117,7 @@ class Access:
         return is_on and (is_wanted or self._has_arrived(label) or self.follows_importers(label))
 
     def _has_arrived(self, label: str) -> bool:
-        return not self._draft.arrived.isdisjoint((label, self.visibility_holder(label)))
+        return not self._draft.carried.arrived.isdisjoint((label, self.visibility_holder(label)))
 
     def _is_declared_testonly(self, label: str) -> bool:
         target = self._index.targets.by_label.get(label)

@@ -29,7 +29,9 @@ class _Viewers(NamedTuple):
 def follow_importers(draft: Draft, verdicts: Verdicts) -> None:
     targets, access = draft.index.targets.by_label, Access(draft)
     managed = [label for label, target in targets.items() if target.is_managed]
-    viewers = _viewers(draft, verdicts, access, {*managed, *draft.new_rules, *draft.arrived})
+    viewers = _viewers(
+        draft, verdicts, access, {*managed, *draft.new_rules, *draft.carried.arrived}
+    )
     _add_other_viewers(draft, verdicts, access, viewers)
     for label in filter(
         draft.index.packages.rule, sorted({*viewers.all, *viewers.shut_out, *managed})
@@ -64,7 +66,7 @@ def _add_other_viewers(draft: Draft, verdicts: Verdicts, access: Access, viewers
     """References that no import explains, to and from what has moved."""
     uses = [
         (x, label)
-        for label in sorted(draft.arrived)
+        for label in sorted(draft.carried.arrived)
         for x in draft.references.packages_using(label)
     ]
     moved = (

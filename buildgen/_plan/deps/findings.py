@@ -20,7 +20,7 @@ def report_drift_of(draft: Draft, verdict: Verdict, shown: str) -> None:
         why = "would close a cycle" if reason.code in CYCLE_CODES else why
         message = f"{target.label} depends on {shown}, which {why}"
         done, at = f"removed {shown} from {target.label}", (target.build_file, dep.line)
-        done += ", as none of its sources imports it" if why == UNUSED.text else f", as it {why}"
+        done += ", as none of its sources imports it" if reason is UNUSED else f", as it {why}"
         draft.drift("unused-dep", target.label, message, subject, at, done=done)
         return
     for item in verdict.imports[:1]:

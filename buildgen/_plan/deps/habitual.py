@@ -10,7 +10,7 @@ from buildgen._graph.search import reachable
 from buildgen._plan.deps.keep_reasons import keep_verdict
 from buildgen._plan.deps.usage import Usage
 from buildgen._plan.draft import Draft
-from buildgen._plan.neighbours import shared
+from buildgen._plan.neighbours import most, shared
 from buildgen._plan.verdict import Verdicts
 from buildgen._policy.schema import Role
 from buildgen._resolve.dep_graph import Dep, is_marked_keep
@@ -78,14 +78,13 @@ def _plain_deps(peer: TargetDeps) -> dict[str, Dep]:
 def _leads_to_imports(draft: Draft, label: str, holders: list[TargetDeps]) -> bool:
     """Whether most have it for what it brings along."""
     reached = set(reachable([label], draft.base.graph.runtime_deps))
-    leaning = sum(any(not reached.isdisjoint(x.owners) for x in match.unmet) for match in holders)
-    return 2 * leaning > len(holders)
+    return most(any(not reached.isdisjoint(x.owners) for x in match.unmet) for match in holders)
 
 
 def _own_init(draft: Draft, target: Target) -> dict[str, bool]:
     """The `__init__.py` with code of a new package, unless its neighbours do without theirs."""
     init = join(target.package, "__init__.py")
-    if target.package not in draft.opened or init not in draft.index.parent_inits(
+    if target.package not in draft.carried.opened or init not in draft.index.parent_inits(
         target.sources[0]
     ):
         return {}
@@ -93,7 +92,7 @@ def _own_init(draft: Draft, target: Target) -> dict[str, bool]:
         x for name in draft.neighbours.packages(target.package) for x in _has_init(draft, name)
     ]
     owners = draft.index.targets.owners.get(init, ())[:1]
-    return dict.fromkeys(owners if 2 * sum(habits) >= len(habits) else (), False)
+    return dict.fromkeys(() if most(not habit for habit in habits) else owners, False)
 
 
 def _has_init(draft: Draft, package: str) -> Iterator[bool]:

@@ -27,7 +27,7 @@ _NEEDED_AT_RUN_TIME = Reason("stands in pyi_deps but is needed at run time")
 def _removal(usage: Usage, dep: Dep) -> Verdict:
     if module := usage.lost_import(dep.label):
         reason = Reason(f"was there for {module}, an import that has gone", code="unused-dep")
-        return Verdict(usage.target, dep, "remove", reason, is_settled=True)
+        return Verdict(usage.target, dep, "remove", reason, has_lost_import=True)
     return Verdict(usage.target, dep, "remove", UNUSED)
 
 

@@ -14,6 +14,7 @@ from buildgen._graph.search import Edge
 from buildgen._guess.wheels import is_pytest_or_plugin, is_stub
 from buildgen._plan.deps.usage import Usage
 from buildgen._plan.draft import Draft
+from buildgen._plan.neighbours import most
 from buildgen._plan.problems import report_source
 from buildgen._plan.verdict import Certainty, Reason, Verdict
 from buildgen._record import Record
@@ -124,8 +125,7 @@ def _others_do_without(case: Case) -> bool:
     others = {f"//{case.target.package}:{name}" for name in names} - {case.target.label, label}
     matches = map(index.matches.of, others & index.targets.by_label.keys())
     witnesses = [x for x in matches if x.target.sources and label not in x.served]
-    holders = sum(any(dep.label == label for dep in x.deps) for x in witnesses)
-    return 2 * holders < len(witnesses)
+    return most(all(dep.label != label for dep in x.deps) for x in witnesses)
 
 
 def _brings_import_root(case: Case) -> Iterator[Reason]:

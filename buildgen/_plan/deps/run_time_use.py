@@ -73,7 +73,7 @@ class _Signs:
             found += self._plugin(target, wheel)
         for path in self._targets[label].sources if label in self._targets else ():
             found += self._in_app(target, path)
-        found = [x for x in found if x.goals and not (removal.is_settled and x.reason.code)]
+        found = [x for x in found if x.goals and not (removal.has_lost_import and x.reason.code)]
         return sorted(found, key=lambda x: bool(x.reason.code))
 
     def _loaded(self, target: Target, label: str) -> Iterator[_Sign]:

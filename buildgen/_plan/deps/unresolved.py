@@ -57,10 +57,9 @@ def _remedy(draft: Draft, match: TargetDeps, item: ResolvedImport) -> str:
     top = module.partition(".")[0]
     homes = (join(root, top) for root in index.roots.above(folder))
     if is_protoc_output(f"{module}.py") and index.tree.has_file(proto := _proto_of(module)):
-        return (
-            f"buildgen could not give {proto} a Python target: check that what it imports has "
-            f"rules that it can see. If some rule builds it already, {_BY_POLICY}"
-        )
+        lacking = "a visible rule for each file that it imports"
+        lacking = "gRPC among the workspace's repositories" if module.endswith("_grpc") else lacking
+        return f"A target for {proto} needs {lacking}. If some rule builds it already, {_BY_POLICY}"
     if not top or any(home in index.tree.python_folders for home in homes):
         return f"Correct the import. If the module is generated, {_BY_POLICY}"
     if (sibling := join(folder, f"{top}.py")) in index.tree.python_files and sibling != item.path:

@@ -1,6 +1,7 @@
 """The attributes that a new target has in common with its like neighbours."""
 
 import ast
+import posixpath
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -9,9 +10,9 @@ from buildgen._bazel.outline import Token
 from buildgen._plan.draft import Draft
 from buildgen._plan.neighbours import shared
 from buildgen._policy.schema import Role
-from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import imports_entry, is_within, parent
 
+_FEWEST_TO_SWITCH_OFF = 3
 # These are about one target's own files or fate, however many others have the same.
 _NEVER_SHARED = {
     *("name", "srcs", "src", "main", "main_module", "pyi_srcs", "pyi_deps", "imports"),
@@ -27,7 +28,17 @@ def shared_attributes(draft: Draft, package: str, role: Role, symbol: str) -> di
         attr: shared([argument_for(draft, x.package, x.rule.name, attr, package) for x in peers])
         for attr in sorted(attrs)
     }
-    return {attr: value for attr, value in values.items() if value is not None}
+    is_few = len(peers) < _FEWEST_TO_SWITCH_OFF
+    return {
+        attr: value
+        for attr, value in values.items()
+        if value is not None and not (is_few and _switches_off(attr, value))
+    }
+
+
+def _switches_off(attr: str, value: Value) -> bool:
+    """Whether `bazel test //...` may then pass the target over."""
+    return attr == "target_compatible_with" or (attr == "tags" and "manual" in str(value))
 
 
 def import_roots(draft: Draft, package: str, role: Role, files: Iterable[str]) -> tuple[str, ...]:
@@ -35,18 +46,18 @@ def import_roots(draft: Draft, package: str, role: Role, files: Iterable[str]) -
     folders = set(map(parent, files))
     roots = {draft.index.home_root(folder) for folder in folders}
     peers = draft.neighbours.peers(package, role) or draft.neighbours.targets(package)
-    own = [x for x in peers if x.package == package] or peers
-    entries = shared([x.rule.values("imports") or None for x in own])
-    if not draft.is_managed(package) and entries and _is_near(own, package):
-        return entries
-    usual = shared([x.roots or None for x in own]) if not draft.is_managed(package) else ()
-    roots.update(root for root in usual or () if all(is_within(x, root) for x in folders))
+    if not draft.is_managed(package):
+        peers = [x for x in peers if x.package == package] or peers
+        entries = shared([x.rule.values("imports") or None for x in peers]) or ()
+        # An entry that leads upwards means the same only for siblings.
+        is_near = all(parent(peer.package) == parent(package) for peer in peers)
+        is_same = is_near or not any(".." in entry for entry in entries)
+        named = (posixpath.normpath(posixpath.join("/", package, x))[1:] for x in entries)
+        if is_same and any(is_within(folder, root) for root in named for folder in folders):
+            return entries
+        usual = shared([x.roots or None for x in peers]) or ()
+        roots.update(root for root in usual if all(is_within(x, root) for x in folders))
     return tuple(sorted(imports_entry(package, root) for root in roots - {""}))
-
-
-def _is_near(peers: list[Target], package: str) -> bool:
-    """Whether a relative path means for the package what it does for these."""
-    return all(parent(peer.package) == parent(package) for peer in peers)
 
 
 def argument_for(draft: Draft, home: str, name: str, attr: str, package: str) -> Value | None:

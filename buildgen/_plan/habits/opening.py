@@ -4,14 +4,16 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from statistics import mean
 from textwrap import indent
 
 from buildgen._bazel.edits import Code
-from buildgen._bazel.label import VISIBILITY_NAMES
+from buildgen._bazel.label import VISIBILITY_NAMES, package_of
 from buildgen._bazel.outline import Outline, Statement
 from buildgen._edit.order import string_key
 from buildgen._plan.draft import Draft
 from buildgen._plan.habits.attributes import as_value, is_portable
+from buildgen._plan.neighbours import most
 
 _ABOUT_RIGHTS = re.compile(r"copyright|licen[sc]e|spdx-|all rights reserved", re.IGNORECASE)
 _FOR_A_TOOL = re.compile(r"#\s*(gazelle|buildgen):")
@@ -24,9 +26,12 @@ def opening(draft: Draft, folder: str) -> bytes | None:
     models = {name: draft.outline(name) for name in draft.neighbours.packages(folder)}
     if not models:
         return None
-    calls = sorted(filter(None, (_call(models, x, folder) for x in ("package", "licenses"))))
-    text = "\n".join([*_header(list(models.values())), *(code for _, code in calls)])
-    has_crlf = 2 * sum("\r\n" in outline.text for outline in models.values()) > len(models)
+    arguments, loads = _package_arguments(draft, models, folder)
+    calls = {"package": _package_call(arguments), "licenses": _licenses(models)}
+    order = sorted(calls, key=lambda function: _usual_rank(models, function))
+    paragraphs = [*_header(list(models.values())), "".join(loads), *map(calls.__getitem__, order)]
+    text = "\n".join(filter(None, paragraphs))
+    has_crlf = most("\r\n" in outline.text for outline in models.values())
     return text.replace("\n", "\r\n" if has_crlf else "\n").encode("utf-8", "surrogateescape")
 
 
@@ -52,63 +57,75 @@ def _paragraphs(outline: Outline) -> Iterator[str]:
             yield re.split(r"(?im)^(?:#\s*\n)*#\s*description:", found[0])[0]
 
 
-def _call(models: dict[str, Outline], function: str, folder: str) -> tuple[float, str] | None:
-    """The call as most make it, after where it usually stands."""
+def _calls(models: dict[str, Outline], function: str) -> dict[str, Statement]:
+    """None unless most make the call."""
     calls = {
-        name: statement
-        for name, outline in models.items()
-        for statement in outline.statements
-        if statement.function == function
+        name: x for name, each in models.items() for x in each.statements if x.function == function
     }
-    if 2 * len(calls) <= len(models):
-        return None
-    position = sum(_rank(models[name], call) for name, call in calls.items()) / len(calls)
-    if function == "licenses":
-        lines = Counter(
-            _with_comment(models[name], x) for name, x in calls.items() if is_portable(x.tokens[1:])
-        )
-        return next(((position, line) for line, _ in lines.most_common(1)), None)
-    arguments = list(_shared_arguments(models, calls, folder))
-    if len(arguments) == 1:
-        return position, f"package({arguments[0]})\n"
+    return calls if most(name in calls for name in models) else {}
+
+
+def _usual_rank(models: dict[str, Outline], function: str) -> float:
+    """How many of the two opening calls come before this one."""
+    ranks = [
+        sum(x.function in ("package", "licenses") for x in models[name].statements[: call.number])
+        for name, call in _calls(models, function).items()
+    ]
+    return mean(ranks or [0])
+
+
+def _licenses(models: dict[str, Outline]) -> str:
+    """With the comment after it."""
+    lines: Counter[str] = Counter()
+    for name, call in _calls(models, "licenses").items():
+        rest = models[name].text[call.tokens[-1].end :].partition("\n")[0].rstrip()
+        if is_portable(call.tokens[1:]):
+            lines[f"{models[name].code(call.tokens)}{rest}\n".replace("\r\n", "\n")] += 1
+    return next((line for line, _ in lines.most_common(1)), "")
+
+
+def _package_call(arguments: list[str]) -> str:
+    if len(arguments) < 2:
+        return "".join(f"package({argument})\n" for argument in arguments)
     body = indent("".join(f"{argument},\n" for argument in arguments), "    ")
-    return (position, f"package(\n{body})\n") if arguments else None
+    return f"package(\n{body})\n"
 
 
-def _rank(outline: Outline, call: Statement) -> int:
-    return sum(x.function in ("package", "licenses") for x in outline.statements[: call.number])
-
-
-def _with_comment(outline: Outline, call: Statement) -> str:
-    rest = outline.text[call.tokens[-1].end :].partition("\n")[0]
-    return (outline.code(call.tokens) + rest.rstrip()).replace("\r\n", "\n") + "\n"
-
-
-def _shared_arguments(
-    models: dict[str, Outline], calls: dict[str, Statement], folder: str
-) -> Iterator[str]:
-    """Of a list, the entries that most have. An entry for a package's own folder counts as one."""
+def _package_arguments(
+    draft: Draft, models: dict[str, Outline], folder: str
+) -> tuple[list[str], list[str]]:
+    """Those that most have, and the loads that they need. Of a list, each entry counts alone."""
     lists: dict[str, Counter[str]] = {}
-    others: Counter[str] = Counter()
-    for name, call in calls.items():
+    others: Counter[tuple[str, str]] = Counter()
+    for name, call in _calls(models, "package").items():
+        package = draft.package(name)
+        loads = {
+            x.name: x for x in package.loads if x.name == x.symbol and package_of(x.label) != name
+        }
         for attr in (x for x in call.attrs if x != "default_testonly"):
-            span = call.argument(attr)
-            if isinstance(value := as_value(models[name].code(span)), tuple):
+            code = models[name].code(call.argument(attr))
+            value, held = as_value(code), package.default_visibility
+            if code in loads:
+                others[f"{attr} = {code}", f'load({_quoted(loads[code].label)}, "{code}")\n'] += 1
+                continue
+            if attr == "default_visibility" and held and held.complete:
+                value = held.values
+            if isinstance(value, tuple):
                 entries = (_without_own_path(str(entry), name) for entry in value)
-                lists.setdefault(attr, Counter()).update(list(dict.fromkeys(filter(None, entries))))
-            elif is_portable(span) and not isinstance(value, Code):
-                others[f"{attr} = {models[name].code(span)}"] += 1
-    found = [argument for argument, count in others.items() if 2 * count > len(models)]
+                lists.setdefault(attr, Counter()).update(set(filter(None, entries)))
+            elif not isinstance(value, Code) and is_portable(call.argument(attr)):
+                others[f"{attr} = {code}", ""] += 1
+    found = {x: load for (x, load), count in others.items() if 2 * count > len(models)}
     for attr, counts in lists.items():
-        usual = (x for x, count in counts.items() if 2 * count > len(models))
-        if texts := [json.dumps(x.replace(_OWN_PATH, folder), ensure_ascii=False) for x in usual]:
-            rows = (
-                "\n" + "".join(f"    {text},\n" for text in sorted(texts, key=string_key))
-                if texts[1:]
-                else texts[0]
-            )
-            found.append(f"{attr} = [{rows}]")
-    return iter(sorted(found))
+        usual = (x.replace(_OWN_PATH, folder) for x, n in counts.items() if 2 * n > len(models))
+        if texts := list(map(_quoted, sorted(usual, key=string_key))):
+            rows = "\n" + "".join(f"    {x},\n" for x in texts) if len(texts) > 1 else texts[0]
+            found[f"{attr} = [{rows}]"] = ""
+    return sorted(found), sorted(set(found.values()))
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
 
 
 def _without_own_path(entry: str, package: str) -> str:

@@ -1,13 +1,15 @@
 """Copies rules to another package, with the loads and variables that they use."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import count, takewhile
 
 from buildgen._bazel.edits import AddRule, Code, CopyStatements, Replacement
 from buildgen._bazel.glob import glob
 from buildgen._bazel.outline import Statement, Token
+from buildgen._edit.order import is_sorted_attribute, string_key
+from buildgen._guess.rules import holds_labels
 from buildgen._plan.draft import Draft
 from buildgen._plan.moves.labels import Follow, Respelling
 from buildgen._plan.naming import Names
@@ -28,14 +30,40 @@ class Carrier:
         self._variables: dict[str, str] = {}
         self._names = Names(draft)
 
-    def carry(self, statement: Statement, replacements: Sequence[Replacement] = ()) -> None:
+    def carry(
+        self, statement: Statement, replacements: Sequence[Replacement] = (), used_in: str = ""
+    ) -> None:
+        """`used_in` is the attribute that a variable stands in."""
+        if statement.number in self._numbers:
+            return
         self._numbers.add(statement.number)
-        globs = list(self._globs_left_behind(statement))
-        others = [*self._respelling.of(statement), *self._renamed_symbols(statement)]
-        self._replacements += [*replacements, *globs]
-        self._replacements += [
-            x for x in others if not any(0 <= x.start - y.start < len(y.old) for y in globs)
-        ]
+        spans = list(self._computed_labels(statement))
+        spans += self._globs_left_behind(_without(statement, spans))
+        rest = _without(statement, spans)
+        self._replacements += [*replacements, *spans, *self._respelling.of(rest, used_in)]
+        self._replacements += list(self._renamed_symbols(rest, used_in))
+
+    def _computed_labels(self, statement: Statement) -> Iterator[Replacement]:
+        """Relative labels that no string spells out would mean others there, so list them."""
+        rule = self._draft.base.packages.rules(self._old).get(statement.name)
+        for attr in filter(holds_labels, statement.attrs):
+            held, span = rule.attrs.get(attr) if rule else None, statement.argument(attr)
+            if not held or "glob" in (x.text for x in span):
+                continue
+            definitions = (x for token in span for x in self._definitions.get(token.text, ()))
+            tokens = [*span, *(token for x in definitions for token in x.tokens)]
+            spelled = {x.string for x in tokens if x.is_whole or (x.string or "")[:1] == ":"}
+            if "glob" in (x.text for x in tokens) or all(
+                "//" in x or x in spelled for x in held.values
+            ):
+                continue
+            if held.complete and not (held.conditional or held.calls) and held.extendable:
+                labels = filter(None, (self._respelling.label(span[0], x) for x in held.values))
+                yield Replacement(span[0].start, self._outline.code(span), _list_code(attr, labels))
+            else:
+                label = f"//{self._old}:{statement.name}"
+                message = f"{label} moves to //{self._new}, but its `{attr}` is computed"
+                self._draft.leave("cannot-edit", label, message, "Correct it by hand there.", attr)
 
     def finish(self) -> list[str]:
         """Returns the labels that the copies name."""
@@ -46,19 +74,26 @@ class Carrier:
         draft.edit_file(self._new, CopyStatements(source, *what, before_line))
         return self._respelling.labels
 
-    def _renamed_symbols(self, statement: Statement) -> Iterator[Replacement]:
-        package = self._draft.package(self._old)
-        loads = {load.name: load for load in package.loads}
-        for token in statement.tokens:
+    def _renamed_symbols(self, statement: Statement, used_in: str) -> Iterator[Replacement]:
+        loads = {load.name: load for load in self._draft.package(self._old).loads}
+        for token in (x for x in statement.tokens if x.is_value):
             name = token.text
-            if token.is_value and name in loads:
+            if name in loads:
                 name = self._symbol(loads[name].label, loads[name].symbol)
             elif token is statement.tokens[0] and statement.function in STOCK_RULES:
                 name = self._symbol("", name)
-            elif token.is_value and name in package.variables:
-                name = self._variable(name)
+            elif name in self._definitions:
+                name = self._variable(name, used_in or token.attr)
             if name != token.text:
                 yield Replacement(token.start, token.text, name)
+
+    @cached_property
+    def _definitions(self) -> dict[str, list[Statement]]:
+        found = {name: list[Statement]() for name in self._draft.package(self._old).variables}
+        for statement in self._outline.statements:
+            for name in found.keys() & statement.variables:
+                found[name].append(statement)
+        return found
 
     def _symbol(self, load: str, symbol: str) -> str:
         """A stock rule is the same whether it is native or loaded, and from whichever file."""
@@ -70,18 +105,18 @@ class Carrier:
             load = load or (STOCK_LOAD if held else "")
         return loads.name(self._new, load, symbol)
 
-    def _variable(self, name: str) -> str:
+    def _variable(self, name: str, used_in: str) -> str:
         """Its name in the other file, where its definition goes unless the same is there."""
         if name not in self._variables:
-            own = [x for x in self._outline.statements if x.variable == name]
-            other = [x for x in self._draft.outline(self._new).statements if x.variable == name]
+            own = self._definitions[name]
+            other = [x for x in self._draft.outline(self._new).statements if name in x.variables]
             is_there = _words(own) == _words(other) and not any(map(_is_local, own))
             bound = self._draft.loads.bindings(self._new)
             names = (f"{name}_{n}" if n > 1 else name for n in count(1))
             free = name if is_there else next(x for x in names if x not in bound)
             self._variables[name], bound[free] = free, ("", "")
             for statement in () if is_there else own:
-                self.carry(statement)
+                self.carry(statement, (), used_in)
         return self._variables[name]
 
     def _globs_left_behind(self, statement: Statement) -> Iterator[Replacement]:
@@ -90,16 +125,16 @@ class Carrier:
         for span in _glob_calls(statement):
             included = takewhile(lambda token: token.text != "]", span)
             patterns = [token.string for token in included if token.string]
-            has_stayed = glob(draft.index.tree.package_files(old), patterns, ())
-            if has_stayed and not glob(self._moved_along, patterns, ()):
-                base = f"{statement.name or statement.variable.lower()}_{span[0].attr or 'files'}"
-                name, code = self._names.claim(old, base, "library"), self._outline.code(span)
-                attrs = ("srcs", Code(code)), ("visibility", (f"//{self._new}:__pkg__",))
-                draft.edit_file(
-                    old, AddRule(name, "filegroup", attrs, draft.package(old).closing_line)
-                )
-                label = json.dumps([f"//{old}:{name}"], ensure_ascii=False)
-                yield Replacement(span[0].start, code, label)
+            if not glob(draft.index.tree.package_files(old), patterns, ()):
+                continue
+            owner = statement.name or "_".join(statement.variables).lower()
+            name = self._names.claim(old, f"{owner}_{span[0].attr or 'files'}", "library")
+            code = self._outline.code(span)
+            attrs = ("srcs", Code(code)), ("visibility", (f"//{self._new}:__pkg__",))
+            draft.edit_file(old, AddRule(name, "filegroup", attrs, draft.package(old).closing_line))
+            group = json.dumps([f"//{old}:{name}"], ensure_ascii=False)
+            is_split = glob(self._moved_along, patterns, ())
+            yield Replacement(span[0].start, code, f"{code} + {group}" if is_split else group)
 
     @cached_property
     def _moved_along(self) -> list[str]:
@@ -107,6 +142,21 @@ class Carrier:
         moves = self._draft.index.change.moves
         names = (relative(path, self._old) for path in moves if is_within(path, self._old))
         return [x for x in names if moves[join(self._old, x)] == join(self._new, x)]
+
+
+def _without(statement: Statement, spans: Sequence[Replacement]) -> Statement:
+    rest = (
+        x for x in statement.tokens if not any(0 <= x.start - y.start < len(y.old) for y in spans)
+    )
+    return statement._replace(tokens=list(rest))
+
+
+def _list_code(attr: str, strings: Iterable[str]) -> str:
+    """As the argument of a rule that buildifier has laid out."""
+    texts = sorted(strings, key=string_key) if is_sorted_attribute("", attr) else list(strings)
+    if len(texts) < 2:
+        return "[" + "".join(f'"{text}"' for text in texts) + "]"
+    return "[\n" + "".join(f'        "{text}",\n' for text in texts) + "    ]"
 
 
 def _is_stock(load: str) -> bool:

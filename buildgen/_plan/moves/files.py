@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from functools import cache, partial
 
-from buildgen._bazel.edits import Replacement, Respell, SetAttribute, Value
+from buildgen._bazel.edits import RemoveFile, Replacement, Respell, SetAttribute, Value
+from buildgen._bazel.glob import glob
 from buildgen._bazel.label import absolute, name_of, package_of, path_of, short
 from buildgen._bazel.outline import Statement, Token
+from buildgen._findings import Finding
 from buildgen._guess.rules import names_outputs
 from buildgen._plan.draft import Draft
 from buildgen._plan.habits.attributes import import_roots
@@ -16,40 +18,76 @@ from buildgen._plan.moves.referrers import respell_references
 from buildgen._plan.targets.sources import export_to, main_file, withdraw_exports
 from buildgen._plan.targets.unowned import Unowned
 from buildgen._resolve.targets import Target
-from buildgen._workspace.paths import ancestors, join, parent, relative
+from buildgen._workspace.paths import ancestors, basename, join, parent, relative
 
 _ALWAYS_FOLLOWED = (".py", ".pyi", ".proto")
+
+
+def recall_build_files(draft: Draft) -> None:
+    """A BUILD file that was deleted as its files moved out comes back for one round."""
+    index = draft.index
+    origins = {new: old for old, new in reversed(list(index.change.moves.items()))}  # the latest
+    listed = {path for target in index.targets.by_label.values() for path in target.absent}
+    followed = {new for old, new in index.change.moves.items() if _as_listed(draft, old) in listed}
+    unowned = (origins.keys() & index.sources.keys()) - index.targets.owners.keys() - followed
+    folders = {folder for path in unowned for folder in ancestors(parent(origins[path]))}
+    for path, data in index.change.deleted_build_files.items():
+        name = parent(path)
+        if (
+            name in folders
+            and name not in draft.carried.moved_packages
+            and not index.packages.get(name)
+        ):
+            draft.add_package(name, data, basename(path))
+            draft.carried.opened.discard(name)
+            draft.carried.recalled.add(name)
 
 
 def follow_files(draft: Draft) -> None:
     draft.moved_files = _moved_files(draft)
     if draft.moved_files:
-        _Moves(draft).carry_out()
+        _FileMoves(draft).carry_out()
+    for name in draft.carried.recalled:
+        draft.edit_file(name, RemoveFile())
 
 
 def _moved_files(draft: Draft) -> dict[str, str]:
     """By the path that BUILD files now have for each, since its package may have moved first."""
-    index = draft.index
+    index, outputs = draft.index, cache(partial(_outputs, draft))
     moves = ((_as_listed(draft, old), new) for old, new in index.change.moves.items())
-    found = {old: new for old, new in moves if not index.tree.has_file(old)}
+    found = {
+        old: new
+        for old, new in moves
+        if not index.tree.has_file(old) and old not in outputs(draft.home_of(old))
+        if all(
+            map(
+                index.targets.by_label.__contains__, index.generated.labels(old.removesuffix(".py"))
+            )
+        )
+    }
+    others = {
+        x for x in found if not (x.endswith(_ALWAYS_FOLLOWED) or _is_in_python_package(draft, x))
+    }
     # Other files are buildgen's business only if a Python target has them.
-    others = {path for path in found if not path.endswith(_ALWAYS_FOLLOWED)}
     targets = index.targets.by_label.values() if others else ()
     held = ((t.package, x) for t in targets for x in t.rule.attrs.values())
     others -= {path_of(absolute(text, package)) for package, x in held for text in x.values}
-    outputs = cache(partial(_outputs, draft))
-    return {
-        old: new
-        for old, new in found.items()
-        if old not in others and old not in outputs(draft.home_of(old))
-        if not index.generated.labels(old.removesuffix(".py"))
-    }
+    return {old: new for old, new in found.items() if old not in others}
+
+
+def _is_in_python_package(draft: Draft, path: str) -> bool:
+    """In one that has moved, or where a glob of a Python target may have had it."""
+    home = draft.home_of(path)
+    if home in draft.carried.moved_packages.values():
+        return True
+    globs = draft.package(home).globs if draft.neighbours.targets(home) else ()
+    return any(glob([relative(path, home)], *found) for found in globs)
 
 
 def _as_listed(draft: Draft, path: str) -> str:
     for folder in ancestors(parent(path)):
-        if folder in draft.moved_packages:
-            return join(draft.moved_packages[folder], relative(path, folder))
+        if folder in draft.carried.moved_packages:
+            return join(draft.carried.moved_packages[folder], relative(path, folder))
         if folder in draft.index.tree.build_files:
             break
     return path
@@ -63,7 +101,7 @@ def _outputs(draft: Draft, name: str) -> set[str]:
     return {path_of(absolute(text, name)) for attribute in held for text in attribute.values}
 
 
-class _Moves:
+class _FileMoves:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._files = draft.moved_files
@@ -80,12 +118,15 @@ class _Moves:
         draft = self._draft
         self._respell_what_stays()
         for move in self._moves:
-            if not move.is_there:
+            if not move.has_heir:
                 self._move(move)
         for (_, new), carrier in self._carriers.items():
             self._note_files(new, carrier.finish())
         for path, packages in self._importers.items():
-            export_to(draft, path, sorted(packages))
+            home = draft.home_of(path)
+            # An export ends the default visibility, by which others may have seen the file.
+            others = draft.references.files_spelling(f"//{home}:{relative(path, home)}")
+            export_to(draft, path, sorted(packages.union(map(draft.home_of, others)) - {home}))
         draft.released.update(
             x for x, y in self._files.items() if draft.home_of(x) != draft.home_of(y)
         )
@@ -100,12 +141,11 @@ class _Moves:
 
     def _respell_what_stays(self) -> None:
         draft = self._draft
-        leaving = {x.old for x in self._moves if x.is_there or x.changes_package}
+        leaving = {x.old for x in self._moves if x.has_heir or x.changes_package}
         homes = filter(draft.index.packages.get, map(draft.home_of, self._files))
         losers = {*homes, *map(package_of, self._labels)}
-        for package in filter(
-            draft.is_open, sorted({*losers, *draft.references.packages_naming(losers)})
-        ):
+        users = {*losers, *draft.references.packages_naming(losers)} - draft.carried.recalled
+        for package in filter(draft.is_open, sorted(users)):
             for statement in draft.outline(package).statements:
                 if (label := f"//{package}:{statement.name}") not in leaving:
                     follow = partial(self._follow_from, label, statement)
@@ -120,10 +160,17 @@ class _Moves:
         is_away = package_of(new) not in (package_of(label), package_of(user))
         return label if is_source and is_away and path_of(label) in self._files else new
 
+    def _follow_to(self, destination: str, token: Token, label: str) -> str:
+        """Of a rule that moves, a source that has gone to a third package is dropped."""
+        new = self._follow(token, label)
+        is_source = token.attr == "srcs" and token.list_start and path_of(label) in self._files
+        return "" if is_source and package_of(new) != destination else new
+
     def _note_files(self, package: str, labels: list[str]) -> None:
         index = self._draft.base
         for label in (x for x in labels if package_of(x) != package):
-            is_file = index.tree.has_file(path_of(label)) and not index.packages.rule(label)
+            exists = index.tree.has_file(path_of(label)) or path_of(label) in index.tree.folders
+            is_file = exists and not index.packages.rule(label)
             if is_file and self._draft.is_open(self._draft.home_of(path_of(label))):
                 self._importers.setdefault(path_of(label), set()).add(package)
 
@@ -141,10 +188,10 @@ class _Moves:
             draft.edit_file(old, Respell((renaming,)))
             return
         if (old, new) not in self._carriers:
-            self._carriers[old, new] = Carrier(draft, old, new, self._follow)
+            self._carriers[old, new] = Carrier(draft, old, new, partial(self._follow_to, new))
         roots = self._roots.respelled(statement, old, new, [path], is_sure=True)
         self._carriers[old, new].carry(statement, [renaming, *roots])
-        draft.arrived.update(self._moves[move].values())
+        draft.carried.arrived.update(self._moves[move].values())
         if not move.is_held:
             draft.remove_rule(move.old)
 
@@ -155,7 +202,10 @@ class _Moves:
         else:
             verb = "copied" if move.is_held else "moved" if move.changes_package else "renamed"
             message, done = f"{cause}, so {old} becomes {new}", f"{verb} {old} to {new}, as {cause}"
-        self._draft.drift("moved-source", move.old, message, move.file, (path, 1), done=done)
+        about, build_file = (message, move.old, move.file), self._draft.index.place(move.new).path
+        self._draft.report(
+            Finding("moved-source", path, 1, *about, build_file=build_file, done=done)
+        )
 
 
 def _lacking_attributes(

@@ -15,15 +15,15 @@ from buildgen._bazel.label import (
     short,
 )
 from buildgen._bazel.outline import Statement, Token
+from buildgen._guess.rules import holds_labels
 from buildgen._plan.draft import Draft
+from buildgen._workspace.paths import is_within, join, parent, relative
 
 Follow = Callable[[Token, str], str]
-"""Gives the label that one has become, or the same."""
+"""Gives the label that one has become, or the same; or nothing, for one that should go."""
 
 _EXPANSION = re.compile(r"(\$\((?:location|execpath|rootpath|rlocationpath)s? +)([^\s)]+)\)")
 _WHOLE_LABEL = re.compile(r"(?:@{0,2}[\w.+~-]*//|:).*")
-# There a bare word may be the name of a rule. Elsewhere only the name of a file counts.
-_HOLDS_LABELS = re.compile(r"(^|_)(deps|data|tests|srcs|tools|actual|protos)$")
 _HOLDS_TEXT = ("name", "tags", "args", "imports", "env", "cmd", "outs", "out", "packages")
 
 
@@ -34,51 +34,99 @@ class Respelling:
         self._index = draft.base
         self._package, self._destination = package, destination
         self._follow = follow
-        self._moved, self._packages = draft.moved_files, draft.moved_packages
+        self._moved, self._packages = draft.moved_files, draft.carried.moved_packages
         self.changed: list[tuple[Token, str, str]] = []
         """Each label that is spelled anew, as it was and as it is."""
         self.labels: list[str] = []
         """All that the statements come to name in this workspace."""
 
-    def of(self, statement: Statement) -> Iterator[Replacement]:
+    def of(self, statement: Statement, used_in: str = "") -> list[Replacement]:
+        """`used_in` is the attribute that a variable stands in."""
+        new: dict[Token, str] = {}
+        elements: list[Token] = []
         for token in statement.tokens:
             if not (string := token.string):
                 continue
-            if self._is_label(statement, token, string):
-                new = self._label(token, string)
+            if token.function == "glob" and "*" in string:
+                new[token] = self._pattern(token, string)
+            elif self._is_label(statement, token, string, used_in or token.attr):
+                new[token] = self.label(token, string)
+                elements += [token] if token.list_start and token.is_whole else []
             else:
-                new = _EXPANSION.sub(partial(self._expansion, token), string)
-            if new != string:
-                yield Replacement(token.start, token.text, token.text.replace(string, new, 1))
+                new[token] = _EXPANSION.sub(partial(self._expansion, token), string)
+        new |= dict.fromkeys(self._needless(statement, elements, new), "")
+        return [
+            Replacement(x.start, x.text, text and x.text.replace(x.string or "", text, 1))
+            for x, text in new.items()
+            if text != x.string
+        ]
+
+    def _needless(
+        self, statement: Statement, elements: list[Token], new: dict[Token, str]
+    ) -> Iterator[Token]:
+        """Bazel refuses a label that has come to stand twice, or to name the rule itself."""
+        alike: dict[tuple[str, str], list[Token]] = {}
+        for token in (x for x in elements if new[x]):
+            alike.setdefault((token.attr, absolute(new[token], self._destination)), []).append(
+                token
+            )
+        own = f"//{self._package}:{statement.name}"
+        for (_, label), tokens in alike.items():
+            if all(new[token] == token.string for token in tokens):
+                continue
+            # What a plain list has, no branch of a `select` may have too.
+            tokens.sort(key=lambda x: (x.function == "select", new[x] != x.string))
+            is_plain, seen = tokens[0].function != "select", set[int]()
+            for token in tokens:
+                if label == own or token.list_start in seen or (is_plain and seen):
+                    yield token
+                seen.add(token.list_start)
 
     def _expansion(self, token: Token, found: re.Match[str]) -> str:
-        return f"{found[1]}{self._label(token, found[2])})"
+        return f"{found[1]}{self.label(token, found[2]) or found[2]})"
 
-    def _is_label(self, statement: Statement, token: Token, string: str) -> bool:
-        if token.attr in _HOLDS_TEXT or "$(" in string:
+    def _pattern(self, token: Token, pattern: str) -> str:
+        """A glob follows a folder that has moved whole."""
+        tree, folder = self._index.tree, parent(pattern.partition("*")[0])
+        old = join(self._package, folder)
+        if not folder or tree.folders.get(old):
+            return pattern
+        moves = ((x, y) for x, y in self._index.change.moves.items() if is_within(x, old))
+        new, *others = {y.removesuffix(f"/{relative(x, old)}") for x, y in moves} or {old}
+        if (
+            others
+            or new == old
+            or tree.enclosing_package(new) != tree.enclosing_package(self._destination)
+        ):
+            return pattern
+        if new not in tree.folders or not is_within(new, self._destination):
+            return pattern
+        self.changed.append((token, old, new))
+        return join(relative(new, self._destination), relative(pattern, folder))
+
+    def _is_label(self, statement: Statement, token: Token, string: str, attr: str) -> bool:
+        if attr in _HOLDS_TEXT or "$(" in string:
             return False
         if _WHOLE_LABEL.fullmatch(string):
             return True
-        if statement.function in ("load", "package", "licenses"):
+        if statement.function in ("load", "package", "licenses") or not token.is_whole:
             return False
         path = path_of(absolute(string, self._package))
-        is_file = (
-            self._index.tree.has_file(path)
-            or path in self._moved
-            or path in self._index.change.deleted
-        )
+        is_file = self._index.tree.has_file(path) or path in self._moved
         if token.function == "glob":
             return is_file and self._package == self._destination
-        is_in_a_list = token.function in ("select", statement.function)
-        return is_file or bool(is_in_a_list and _HOLDS_LABELS.search(token.attr))
+        # A bare word may be the name of a rule only where labels are expected.
+        return is_file or (token.function in ("select", statement.function) and holds_labels(attr))
 
-    def _label(self, token: Token, text: str) -> str:
+    def label(self, token: Token, text: str) -> str:
+        """The new spelling of one that stands at a token, without quotes."""
         written = absolute(text, self._package)
         if written.startswith(self._index.facts.own_prefixes):
             written = written[written.index("//") :]
         if is_external(written) or text in (":__pkg__", ":__subpackages__"):
             return text
-        label = self._follow(token, written)
+        if not (label := self._follow(token, written)):
+            return ""
         self.labels.append(label)
         is_here = package_of(label) == self._destination
         has_moved = self._package != self._destination and (is_here or "//" not in text)

@@ -39,10 +39,9 @@ class _PackageMoves:
         self._index = draft.base
         self._roots = ImportRoots(draft.base)
         self._names_in = cache(self._find_names)
-        self._has_subpackages = cache(self._finds_subpackages)
         build_files, moves = self._index.tree.build_files, self._index.change.moves
         carried = {parent(x): parent(moves[x]) for x in moves if basename(x) in BUILD_NAMES}
-        self._packages = draft.moved_packages
+        self._packages = draft.carried.moved_packages
         self._packages |= {
             a: b for a, b in carried.items() if a not in build_files and b in build_files
         }
@@ -51,12 +50,18 @@ class _PackageMoves:
         self._whole = dict(self._moved_whole())
         self._left_behind = dict(self._find_left_behind())
         self._packages |= self._left_behind
+        self._subtrees = self._moved_subtrees()
 
     def carry_out(self) -> None:
         draft = self._draft
         for old, new in self._left_behind.items():
+            build_file = draft.package(old).build_file
+            draft.add_package(new, draft.references.read(build_file), basename(build_file))
+            draft.carried.opened.discard(new)
+        for old, new in self._left_behind.items():
             self._move_build_file(old, new)
-        users = draft.references.packages_naming(self._packages) if self._packages else ()
+        folders = {*self._packages, *self._subtrees}
+        users = draft.references.packages_naming(folders) if folders else ()
         for name in (x for x in users if draft.is_open(x) and x not in self._left_behind):
             for statement in draft.outline(name).statements:
                 respell_references(draft, name, statement, self._follow)
@@ -89,7 +94,7 @@ class _PackageMoves:
             files = (join(old, name) for name in tree.package_files(old) if not is_hidden(name))
             left = [x for x in files if not (is_within(x, new) and new.startswith(f"{old}/"))]
             is_asked_for = any(map(draft.scope.covers, self._files[old]))
-            if is_asked_for and not left[1:] and unowned.home(new) == new and self._may_go(old):
+            if is_asked_for and len(left) == 1 and unowned.home(new) == new and self._may_go(old):
                 yield old, new
 
     def _may_go(self, name: str) -> bool:
@@ -113,8 +118,6 @@ class _PackageMoves:
     def _move_build_file(self, old: str, new: str) -> None:
         draft, outline = self._draft, self._draft.outline(old)
         build_file = draft.package(old).build_file
-        draft.add_package(new, draft.references.read(build_file), basename(build_file))
-        draft.opened.discard(new)
         draft.edit_file(old, RemoveFile())
         respelling = Respelling(draft, new, new, self._follow)
         files = [self._index.change.moves[path] for path in self._files[old]]
@@ -124,18 +127,17 @@ class _PackageMoves:
             replacements += self._roots.respelled(statement, old, new, files, is_sure=True)
             replacements += (_replacing(*entry) for entry in self._group_entries(statement))
         draft.edit_file(new, Respell(tuple(replacements)))
-        draft.arrived.update(f"//{new}:{name}" for name in outline.rules)
+        draft.carried.arrived.update(f"//{new}:{name}" for name in outline.rules)
         message = f"the files of //{old} have moved to {new}, and its BUILD file has not"
         done = f"moved {build_file} to {new}, where its files have gone"
         draft.file_drift("moved-source", old, message, build_file, done=done)
 
     def _follow(self, _: Token, label: str) -> str:
         old, name = package_of(label), name_of(label)
+        if name in VISIBILITY_NAMES:
+            return f"//{self._successor(old, is_recursive=name == '__subpackages__')}:{name}"
         if (new := self._packages.get(old)) is None:
             return label
-        if name in VISIBILITY_NAMES:
-            is_recursive = name == "__subpackages__"
-            return f"//{new}:{name}" if self._stands_for(old, is_recursive=is_recursive) else label
         names = self._names_in(new)
         if name == basename(old) and name not in names and basename(new) in names:
             return f"//{new}:{basename(new)}"
@@ -149,13 +151,24 @@ class _PackageMoves:
         package = self._draft.package(name)
         return declared_names(package.rules + package.hidden_rules)
 
-    def _stands_for(self, old: str, *, is_recursive: bool) -> bool:
-        """Whether the new package is all that the old was, so that it should see as much."""
-        return old in self._whole and not (is_recursive and self._has_subpackages(old))
+    def _successor(self, old: str, *, is_recursive: bool) -> str:
+        """The folder that is all that the old one was, and so should see as much; else the old."""
+        if is_recursive:
+            return self._subtrees.get(old, old)
+        return self._packages.get(old, old) if old in self._whole else old
 
-    def _finds_subpackages(self, old: str) -> bool:
+    def _moved_subtrees(self) -> dict[str, str]:
+        """The folders of which every package has gone to the same place below one other."""
+        found: dict[str, set[str | None]] = {}
+        for old, new in self._packages.items():
+            for folder in ancestors(old)[:-1]:
+                top = new.removesuffix(old.removeprefix(folder))
+                is_alike = old in self._whole and join(top, relative(old, folder)) == new
+                found.setdefault(folder, set()).add(top if is_alike else None)
         staying = self._index.tree.build_files.keys() - self._packages.keys()
-        return any(is_within(name, old) for name in staying)
+        for folder in {x for name in staying for x in ancestors(name)} & found.keys():
+            del found[folder]
+        return {folder: top for folder, (top, *others) in found.items() if top and not others}
 
     def _group_entries(self, statement: Statement) -> Iterator[tuple[Token, str]]:
         """A `package_group` names packages, not targets."""
@@ -164,8 +177,8 @@ class _PackageMoves:
         ):
             found = _SPECIFICATION.fullmatch(token.string or "")
             sign, old, below = found.groups("") if found else ("", "", "")
-            if old in self._packages and self._stands_for(old, is_recursive=bool(below)):
-                yield token, sign + self._packages[old] + below
+            if (new := self._successor(old, is_recursive=bool(below))) != old:
+                yield token, sign + new + below
 
     def _respell_group(self, package: str, statement: Statement) -> None:
         for token, text in self._group_entries(statement):

@@ -11,7 +11,7 @@ from buildgen._bazel.label import absolute, name_of, package_of
 from buildgen._bazel.rules import Rule
 from buildgen._guess.rules import is_about_protos
 from buildgen._plan.draft import Draft
-from buildgen._plan.naming import Names, declared_names
+from buildgen._plan.naming import Names, declared_names, with_word_replaced
 from buildgen._plan.references import Use
 from buildgen._plan.targets.joining import Joining
 from buildgen._plan.targets.roles import Roles
@@ -33,8 +33,8 @@ class Move(NamedTuple):
     new: str
     file: str
     """The old path of that file."""
-    is_there: bool = False
-    """True if the new target exists already."""
+    has_heir: bool = False
+    """True if a target that exists takes its place."""
     is_held: bool = False
     """True if the old rule has to stay, as some reference to it cannot follow."""
 
@@ -63,7 +63,7 @@ class Placing:
         package, old, new = self._draft.package(package_of(move.old)), *map(name_of, move[:2])
         call = self._index.packages.rule(move.old)
         hidden = [x for x in package.hidden_rules if call and x.line == call.line]
-        twins = declared_names([call, *hidden]) if call and not move.is_there else ()
+        twins = declared_names([call, *hidden]) if call and not move.has_heir else ()
         names = {old: new} | {x: x.replace(old, new, 1) for x in twins if old in x}
         return {f"//{package.name}:{a}": f"//{package_of(move.new)}:{b}" for a, b in names.items()}
 
@@ -71,12 +71,26 @@ class Placing:
         file = self._leading_file(target)
         if not (file and self._draft.may_edit(target) and self._is_spelled(target, file)):
             return
-        owners = self._index.targets.owning(self._files[file])
-        if heir := next((x for x in owners if x.role == target.role), None):
-            yield Move(target.label, heir.label, file, is_there=True)
+        if heir := self._heir(target, self._files[file]):
+            yield Move(target.label, heir.label, file, has_heir=True)
         elif not self._would_join(target, self._files[file]):
             is_whole = len(target.absent) > 1 or basename(file) == "__init__.py"
             yield from self._placed(target.label, file, target.role, is_whole=is_whole)
+
+    def _heir(self, target: Target, path: str) -> Target | None:
+        """A library that merely globs the file is none, if the old rule has more to carry."""
+        owners = [x for x in self._index.targets.owning(path) if x.role == target.role]
+        listing = [x for x in owners if basename(path) in map(basename, self._strings_of(x))]
+        is_any_fit = target.role != "library" or self._is_plain(target)
+        return next(iter(listing + owners if is_any_fit else listing), None)
+
+    def _strings_of(self, target: Target) -> Iterator[str]:
+        call = self._draft.outline(target.package).statement_at(target.rule.line)
+        return (token.string.rpartition(":")[2] for token in call.tokens if token.string)
+
+    def _is_plain(self, target: Target) -> bool:
+        has_comment = self._draft.references.has_comment(target)
+        return target.rule.arguments <= _PLAIN_ATTRS and not has_comment
 
     def _leading_file(self, target: Target) -> str:
         """A binary or test follows its main file, and a library most of its files once all left."""
@@ -101,9 +115,7 @@ class Placing:
         references, label = self._draft.references, target.label
         if self._homes.get(path, target.package) == target.package:
             return False
-        rule = target.rule
-        is_plain = rule.arguments <= _PLAIN_ATTRS and not references.has_comment(target)
-        if not (is_plain and all(map(references.is_dep, references.uses(label)))):
+        if not (self._is_plain(target) and all(map(references.is_dep, references.uses(label)))):
             return False
         return not references.unexplained(label) and bool(self._joining.host(path, target.role))
 
@@ -125,7 +137,8 @@ class Placing:
             return
         rules = [x for x in draft.package(package).rules if is_about_protos(x.symbol)]
         family = {f"//{package}:{relative(path, package)}"}
-        for rule in [*rules, *rules]:  # a wrapper may stand before what it wraps
+        rules.sort(key=lambda rule: not any(x.endswith(".proto") for x in rule.values("srcs")))
+        for rule in rules:
             label = f"//{package}:{rule.name}"
             inputs = {absolute(text, package) for text in _inputs(rule)}
             if rule.editable and inputs and inputs <= family and label not in family:
@@ -169,7 +182,7 @@ class Placing:
             return True
         outline = self._draft.outline(package_of(use.user))
         call = outline.statement_at(self._index.place(use.user).line)
-        statements = (x for x in outline.statements if x.variable or x is call)
+        statements = (x for x in outline.statements if x.variables or x is call)
         return any(token.string == use.text for x in statements for token in x.tokens)
 
 
@@ -186,7 +199,6 @@ def _renamed(name: str, old: str, new: str, *, is_whole: bool) -> str:
     if stems[0] == "__init__" != stems[1]:
         folders[1] = stems[1]
     for before, after in (folders, stems) if is_whole or stems[0] == "__main__" else (stems,):
-        word = re.compile(rf"(?<![^\W_]){re.escape(before)}(?![^\W_])")
-        if before and after and word.search(name):
-            return word.sub(re.sub(r"[^\w.+-]", "_", after), name, count=1)
+        if after and with_word_replaced(name, before, "") != name:
+            return with_word_replaced(name, before, re.sub(r"[^\w.+-]", "_", after))
     return name

@@ -24,7 +24,7 @@ def respell_references(
     draft.edit_file(package, Respell(replacements))
     for token, old, new in () if is_silent else respelling.changed:
         report_reference(draft, package, statement, token, old, new)
-    return [new for _, _, new in respelling.changed]
+    return [new for _, _, new in respelling.changed if new.startswith("//")]
 
 
 def report_reference(
@@ -32,6 +32,6 @@ def report_reference(
 ) -> None:
     user = f"//{package}:{statement.name}" if statement.name else draft.package(package).build_file
     message = f"{user} refers to {short(old)}, which is now {short(new)}"
-    done = f"pointed {user} to {short(new)}, as {short(old)} has moved"
+    done = f"pointed {user} to {short(new)}, which was {short(old)}"
     line = draft.outline(package).line_of(token)
     draft.file_drift("moved-source", package, message, old, line, done=done)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 from os.path import commonpath
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from buildgen._bazel.rules import Rule
 from buildgen._guess.rules import bundles_files, switches_services
 from buildgen._plan.draft import Draft
 from buildgen._plan.habits.attributes import argument_for
+from buildgen._plan.naming import with_word_replaced
 from buildgen._plan.protos.wanted import MESSAGES, SERVICES
 from buildgen._resolve.environment import declaring_files
 from buildgen._workspace.paths import basename, parent
@@ -73,7 +74,7 @@ class Recipes:
         calls = [self._provider(model, x) for x in dict.fromkeys((MESSAGES, suffix))]
         if not (calls[0] and calls[-1]):
             return
-        named = {absolute(text, home) for x in calls[0].attrs.values() for text in x.values}
+        named = named_by(calls[0], home)
         first = [x for x in self.listing(model) if x is calls[0] or f"//{home}:{x.name}" in named]
         chain = list({x.name: x for x in (*first[:1], *calls) if x}.values())
         if first and all(x.editable and "." not in x.kind for x in chain):
@@ -108,13 +109,21 @@ class Recipes:
                     if attr.endswith("deps") and any(x[0] != "@" for x in labels)
                     else deps_attr
                 )
+            elif attr == "visibility":
+                attrs += self._visibility(rule, home, package)
             elif has_services or not switches_services(attr):
                 value = argument_for(self._draft, home, rule.name, attr, package)
-                attrs += [(attr, value)] if value is not None and stem not in str(value) else []
-        name = rule.name.replace(stem, "{stem}", 1)
-        if name == rule.name and home:
-            name = name.replace(basename(home), "{package}", 1)
+                is_about_model = with_word_replaced(str(value), stem, "") != str(value)
+                attrs += [] if value is None or is_about_model else [(attr, value)]
+        name = _name_pattern(rule, chain, stem, home, package)
         return Step(rule.load, rule.symbol, name, tuple(inputs), tuple(attrs), deps_attr)
+
+    def _visibility(self, rule: Rule, home: str, package: str) -> list[tuple[str, Value]]:
+        """An entry for the model's own folder becomes one for the new file's."""
+        value = argument_for(self._draft, home, rule.name, "visibility", package)
+        if isinstance(value, tuple):
+            value = tuple(str(x).replace(f"//{home}:__", f"//{package}:__") for x in value)
+        return [] if value is None else [("visibility", value)]
 
     def _stock(self, messages: list[Step], suffix: str) -> list[Step]:
         if suffix == SERVICES:
@@ -154,6 +163,24 @@ class Recipes:
         loads = (load.label for x in self._index.packages.python.values() for load in x.loads)
         is_recent = major.isdigit() and int(major) >= _FIRST_PROTOBUF_WITH_RULES
         return name if is_recent or any(x.startswith(f"@{name}//bazel:") for x in loads) else ""
+
+
+def _name_pattern(rule: Rule, chain: list[Rule], stem: str, home: str, package: str) -> str:
+    names = [x.name for x in chain]
+    if all(with_word_replaced(name, stem, "") != name for name in names):
+        return with_word_replaced(rule.name, stem, "{stem}")
+    if home == package:
+        return rule.name
+    # What the names have in common is the subject of the model, and says nothing of another file.
+    columns = zip(*(name.split("_") for name in names), strict=False)
+    subject = "_".join(words[0] for words in takewhile(lambda x: len(set(x)) == 1, columns))
+    if len(names) > 1 and subject != basename(home):
+        return with_word_replaced(rule.name, subject.removesuffix("_proto"), "{stem}")
+    return with_word_replaced(rule.name, basename(home), "{package}")
+
+
+def named_by(rule: Rule, package: str) -> set[str]:
+    return {absolute(text, package) for held in rule.attrs.values() for text in held.values}
 
 
 def _lists(rule: Rule, package: str, proto: str) -> bool:

@@ -7,11 +7,11 @@ from functools import partial
 from buildgen._bazel.edits import Value
 from buildgen._bazel.label import absolute, name_of, package_of, short
 from buildgen._bazel.rules import Rule
-from buildgen._graph.search import components
+from buildgen._graph.search import components, reachable
 from buildgen._guess.rules import is_about_python, switches_services
 from buildgen._plan.draft import Draft
 from buildgen._plan.naming import Names
-from buildgen._plan.protos.recipes import Recipes, Step
+from buildgen._plan.protos.recipes import Recipes, Step, named_by
 from buildgen._plan.protos.wanted import MESSAGES, Wanted, wanted_modules
 from buildgen._plan.targets.shape import open_package
 from buildgen._plan.targets.unowned import Unowned
@@ -75,7 +75,7 @@ class _Protos:
         home = self._draft.home_of(proto)
         package, known = self._draft.package(home), self._draft.index.generated.providers(home)
         labels = {f"//{home}:{rule.name}" for rule in self._recipes.listing(proto)}
-        users = (x for x in package.rules if labels & _named_by(x, home))
+        users = (x for x in package.rules if labels & named_by(x, home))
         others = (x for x in users if f"//{home}:{x.name}" not in known)
         return package.has_unknown_sources or any(is_about_python(x.symbol) for x in others)
 
@@ -112,42 +112,56 @@ class _Protos:
         return next((x for x in texts if x[0] == "@" and x.endswith(ending)), None)
 
     def _follow(self, proto: str, steps: list[Step], wanted: Wanted) -> None:
+        """Make each call that is not there yet."""
         draft, home = self._draft, self._unowned.home(parent(proto)) or ""
         open_package(draft, home)
-        words = {
-            "stem": basename(proto).removesuffix(".proto"),
-            "package": basename(home) or "root",
-        }
+        stem = basename(proto).removesuffix(".proto")
+        words, prefix = {"stem": stem, "package": basename(home) or "root"}, ""
         names: list[str] = []
         for step in steps:
             inputs: dict[str, list[str]] = {}
             for attr, number in step.inputs:
                 inputs.setdefault(attr, []).append(f":{names[number]}")
-            name = re.sub(r"[^\w.+-]", "_", filled(step.name, words))
-            if rule := self._existing(proto, step, inputs):
+            name = filled(step.name, words)
+            rule = self._existing(proto, step, inputs)
+            if not (rule or names):
+                inputs = self._inputs_of_first(proto, home, step, wanted.root)
+                host = None if "{stem}" in step.name else draft.index.packages.rules(home).get(name)
+                if host and self._can_join(home, host, step, inputs):
+                    self._join(f"//{home}:{name}", rule := host, inputs, proto, wanted)
+                elif host:
+                    prefix = f"{stem}_"
+            if rule:
                 self._switch_services_on(f"//{home}:{rule.name}", rule, step, wanted)
-                names.append(rule.name)
-                continue
-            if not names:
-                deps = filter(None, self._deps(proto, home, step, wanted.root))
-                inputs["srcs"] = [relative(proto, home)]
-                inputs[step.deps_attr] = [
-                    f":{name_of(x)}" if x.startswith(f"//{home}:") else short(x) for x in deps
-                ]
-            host = draft.index.packages.rules(home).get(name)
-            if not names and "{stem}" not in step.name and host and _can_join(host, step):
-                self._join(f"//{home}:{name}", host, inputs, proto, wanted)
-                self._switch_services_on(f"//{home}:{name}", host, step, wanted)
-            else:
-                name = self._add(home, name, step, inputs, proto, wanted)
-            names.append(name)
+            name = re.sub(r"[^\w.+-]", "_", prefix + name)
+            names.append(rule.name if rule else self._add(home, name, step, inputs, proto, wanted))
+
+    def _inputs_of_first(
+        self, proto: str, home: str, step: Step, root: str
+    ) -> dict[str, list[str]]:
+        deps = filter(None, self._deps(proto, home, step, root))
+        texts = [f":{name_of(x)}" if x.startswith(f"//{home}:") else short(x) for x in deps]
+        return {"srcs": [relative(proto, home)], step.deps_attr: texts}
+
+    def _can_join(self, home: str, host: Rule, step: Step, inputs: dict[str, list[str]]) -> bool:
+        """Not if the file imports one that depends on the host."""
+        srcs, label = host.attrs.get("srcs"), f"//{home}:{host.name}"
+        is_plain = srcs is not None and all(srcs.lines) and srcs.extendable and not srcs.keep
+        deps = {absolute(text, home) for text in inputs[step.deps_attr]} - {label}
+        is_cyclic = label in reachable(deps, self._draft.index.graph.other_edges)
+        return (
+            host.symbol == step.symbol
+            and host.editable
+            and is_plain
+            and not (host.keep or is_cyclic)
+        )
 
     def _existing(self, proto: str, step: Step, inputs: dict[str, list[str]]) -> Rule | None:
         home = self._draft.home_of(proto)
         needed = {absolute(text, home) for texts in inputs.values() for text in texts}
         rules = self._draft.index.packages.rules(home).values()
         found = (
-            (x for x in rules if needed <= _named_by(x, home))
+            (x for x in rules if needed <= named_by(x, home))
             if needed
             else self._recipes.listing(proto)
         )
@@ -171,7 +185,7 @@ class _Protos:
         name = self._names.claim(package, name, "library")
         kind = draft.loads.name(package, step.load, step.symbol)
         label = draft.add_rule(package, Rule(name, kind, step.load, step.symbol, 1, {}), attrs)
-        draft.arrived.add(label)
+        draft.carried.arrived.add(label)
         message = f"{proto} needs the {step.symbol} {label}"
         self._report(label, message, f"added the {step.symbol} {label} for {proto}", proto, wanted)
         return name
@@ -180,7 +194,7 @@ class _Protos:
         self, label: str, host: Rule, inputs: dict[str, list[str]], proto: str, wanted: Wanted
     ) -> None:
         for attr, texts in inputs.items():
-            held = {label, *_named_by(host, package_of(label))}
+            held = {label, *named_by(host, package_of(label))}
             new = [x for x in texts if absolute(x, package_of(label)) not in held]
             self._draft.change_list(label, attr, add=new)
         self._report(label, f"{proto} joins {label}", f"added {proto} to {label}", proto, wanted)
@@ -198,15 +212,5 @@ class _Protos:
                 self._report(label, message, done, wanted.proto, wanted)
 
     def _report(self, label: str, message: str, done: str, proto: str, wanted: Wanted) -> None:
-        done += ", which is imported"
+        done += f", as {basename(wanted.proto).removesuffix('.proto')}{wanted.suffix} is imported"
         self._draft.drift("missing-target", label, message, proto, wanted.importer, done=done)
-
-
-def _named_by(rule: Rule, package: str) -> set[str]:
-    return {absolute(text, package) for held in rule.attrs.values() for text in held.values}
-
-
-def _can_join(host: Rule, step: Step) -> bool:
-    srcs = host.attrs.get("srcs")
-    is_plain = srcs is not None and all(srcs.lines) and srcs.extendable and not srcs.keep
-    return host.symbol == step.symbol and host.editable and is_plain and not host.keep

@@ -1,14 +1,13 @@
 """Takes deleted files out of `srcs`, and removes the targets that this leaves empty."""
 
 from buildgen._bazel.label import absolute, package_of, path_of
-from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
 from buildgen._plan.targets.absent_files import Absence
 from buildgen._plan.targets.joining import refill
+from buildgen._plan.targets.lost_references import drop_lost_references
 from buildgen._plan.targets.removal import Removal
 from buildgen._plan.targets.sources import files_in, listed_files, main_file, remove_files
 from buildgen._resolve.targets import Target
-from buildgen._workspace.paths import relative
 
 
 def drop_deleted_files(draft: Draft) -> None:
@@ -37,25 +36,7 @@ def drop_deleted_files(draft: Draft) -> None:
     for target, gone in hidden:
         if (target.package, target.rule.line) not in calls_gone:
             _drop_from_call(draft, target, gone)
-    for path in sorted(draft.index.change.deleted):
-        if path.endswith(".py") and absence.is_deleted(path):
-            _drop_from_other_rules(draft, path)
-
-
-def _drop_from_other_rules(draft: Draft, path: str) -> None:
-    """Such as a `filegroup`, or a test that has it as data."""
-    home, removal = draft.home_of(path), Removal(draft, is_proven=True)
-    label = f"//{home}:{relative(path, home)}"
-    if not (draft.index.packages.get(home) and draft.is_on("deleted-source", home)):
-        return
-    if obstacle := removal.obstacle(label):
-        if draft.scope.covers(path):
-            message, remedy = f"{path} is gone, but {obstacle}", "Take it out by hand."
-            place = draft.package(home).build_file, 1
-            draft.report(Finding("cannot-edit", *place, message, subject=path, remedy=remedy))
-    else:
-        removal.drop_references(label)
-        draft.released.add(path)
+    drop_lost_references(draft, absence)
 
 
 def _drop_from_call(draft: Draft, target: Target, gone: list[str]) -> None:
@@ -83,7 +64,9 @@ def _is_emptied(target: Target, gone: list[str]) -> bool:
 def _deleted_files(draft: Draft, absence: Absence, target: Target) -> list[str]:
     candidates = [*target.absent, *files_in(target, "pyi_srcs")]
     is_of_call = bool(target.rule.expansion and target.rule.expansion.is_whole)
-    if not (candidates and draft.concerns(target) and (target.rule.editable or is_of_call)):
+    if not (target.rule.editable or is_of_call):
+        candidates = [path for path in candidates if path in draft.index.change.deleted]
+    if not (candidates and draft.concerns(target)):
         return []
     if not draft.is_on("deleted-source", target.package):
         return []

@@ -11,7 +11,7 @@ _DECLARE_NOTHING = ("load", "package", "licenses", "exports_files", "package_gro
 
 
 def remove_empty_packages(draft: Draft) -> None:
-    for name in sorted(draft.vacated - {""}):
+    for name in sorted(draft.carried.vacated - {""}):
         package = draft.index.packages.get(name)
         if package and _is_empty(draft, package) and not _is_needed(draft, package):
             draft.edit_file(name, RemoveFile())

@@ -54,7 +54,10 @@ class Grouping:
     def _unit_of(self, path: str) -> str:
         """What a file would like to share a library with: its package, or just itself."""
         home = self._draft.home_of(path)
-        if self._draft.policy(home).generate.mode != "package" or basename(path) == "conftest.py":
+        mode, is_new = self._draft.policy(home).generate.mode, home in self._draft.carried.opened
+        if mode == "auto" and is_new and self._draft.neighbours.has_one_library_each(home):
+            mode = "package"
+        if mode != "package" or basename(path) == "conftest.py":
             return path
         return f"//{home}:{'tests' if path in self._roles.testonly else 'code'}"
 

@@ -1,6 +1,7 @@
 """Lets a new file join the target that holds its neighbours, in a file that people wrote."""
 
 from functools import cache, cached_property
+from itertools import takewhile
 
 from buildgen._bazel.label import absolute
 from buildgen._graph.reach import met_demands
@@ -12,7 +13,10 @@ from buildgen._plan.targets.sources import add_files
 from buildgen._plan.targets.unowned import Unowned
 from buildgen._policy.schema import Role
 from buildgen._resolve.targets import Target
-from buildgen._workspace.paths import basename, join
+from buildgen._workspace.paths import ancestors, basename, is_within, join, parent
+
+_MOST_FILES = 2 / 3
+_LARGE = 3
 
 
 def refill(draft: Draft, packages: set[str]) -> None:
@@ -31,6 +35,7 @@ class Joining:
         self._index = draft.index
         self._roles = roles
         self._homes = homes
+        self._main_library = cache(self._find_main_library)
         self._host_in = cache(self._find_host)
 
     def join(self, paths: list[str], role: Role) -> list[str]:
@@ -57,21 +62,34 @@ class Joining:
             return None
         is_testonly = path in self._roles.testonly
         host = self._host_in(package, role, is_testonly)
-        return host or (self._only_user(path, package, is_testonly) if role == "library" else None)
-
-    def _only_user(self, path: str, package: str, is_testonly: bool) -> Target | None:
-        """The library of many files beside it, if nothing else but tests imports the file."""
-        draft, index = self._draft, self._index
-        if draft.policy(package).generate.mode == "file" or draft.is_managed(package):
+        draft = self._draft
+        if host or role != "library" or draft.is_managed(package):
+            return host
+        if draft.policy(package).generate.mode == "file":
             return None
+        hosts = self._only_user(path, package), self._main_library(parent(path), package)
+        return next((x for x in hosts if x and _can_grow(x) and self._suits(x, is_testonly)), None)
+
+    def _find_main_library(self, folder: str, package: str) -> Target | None:
+        """The one that has most of the files of a folder, or of the nearest above with any."""
+        libraries = [x for x in self._by_package.get(package, ()) if x.role == "library"]
+        for above in takewhile(lambda x: is_within(x, package), ancestors(folder)):
+            files = {x.label: {y for y in x.sources if parent(y) == above} for x in libraries}
+            if total := len(set().union(*files.values())):
+                main = max(libraries, key=lambda x: (len(files[x.label]), -len(x.sources)))
+                is_main = len(files[main.label]) >= _MOST_FILES * total
+                return main if is_main and len(main.sources) >= _LARGE else None
+        return None
+
+    def _only_user(self, path: str, package: str) -> Target | None:
+        """The large library of its package, if nothing else but tests imports the file."""
+        index = self._index
         importers = (user for user, _ in index.resolver.importers(path))
         code = (user for user in importers if self._roles.of(user) != "test")
         users = {label for user in code for label in index.targets.owners.get(user, ())}
         host = index.targets.by_label[users.pop()] if len(users) == 1 else None
-        if not (host and host.role == "library" and host.package == package):
-            return None
-        is_fit = len(host.sources) > 2 and _can_grow(host) and self._suits(host, is_testonly)
-        return host if is_fit else None
+        is_fit = host and host.role == "library" and host.package == package
+        return host if host and is_fit and len(host.sources) >= _LARGE else None
 
     def _find_host(self, package: str, role: Role, is_testonly: bool) -> Target | None:
         generate = self._draft.policy(package).generate

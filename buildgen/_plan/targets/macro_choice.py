@@ -91,7 +91,8 @@ class MacroChoice:
         here, anywhere = (self._ordinary_uses.get((x, role), Counter()) for x in (package, None))
         if here:
             leader, count = here.most_common(1)[0]
-            yield from [leader] if count >= _CLEAR_MAJORITY * here.total() else []
+            if count >= _CLEAR_MAJORITY * here.total():
+                yield leader
         yield from sorted(anywhere, key=lambda symbol: (symbol not in here, -anywhere[symbol]))
         name = f"py_{role}"
         stock = [symbol for symbol, _ in self._all_uses.most_common() if symbol.name in STOCK_RULES]

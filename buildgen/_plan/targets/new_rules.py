@@ -1,7 +1,7 @@
 """Writes the rule for a new target."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from posixpath import commonpath
 
 from msgspec.structs import replace
 
@@ -9,12 +9,13 @@ from buildgen._bazel.edits import Value
 from buildgen._bazel.label import PRIVATE
 from buildgen._bazel.rules import Rule
 from buildgen._plan.draft import Draft
-from buildgen._plan.habits.attributes import import_roots, shared_attributes
-from buildgen._plan.naming import Names, declared_names, preferred_name
+from buildgen._plan.habits.attributes import import_roots
+from buildgen._plan.naming import Names, declared_names, name_key, preferred_name
 from buildgen._plan.targets.macro_choice import GENERATED_ATTRS, MacroChoice
 from buildgen._plan.targets.macro_fit import MacroFit
 from buildgen._plan.targets.roles import Roles
 from buildgen._plan.targets.sources import add_stubs, spell_files
+from buildgen._plan.targets.usual_attributes import UsualAttributes
 from buildgen._policy.schema import Role
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import join, parent, relative
@@ -22,8 +23,7 @@ from buildgen._workspace.paths import join, parent, relative
 
 class NewRules:
     def __init__(self, draft: Draft, choice: MacroChoice, roles: Roles) -> None:
-        self._roles = roles
-        self._shared = cache(partial(shared_attributes, draft))
+        self._usual = UsualAttributes(draft, roles)
         self._draft = draft
         self._choice = choice
         self._names = Names(draft)
@@ -40,9 +40,12 @@ class NewRules:
         """The first file decides package, name and macro. If it `is_test`, its test comes first."""
         draft, first = self._draft, files[0]
         package = draft.home_of(first)
-        named_after = join(package, "__init__.py") if whole_package else first
-        generate = draft.policy(parent(named_after)).generate
-        name = preferred_name(generate, named_after, role, draft.neighbours.peers(package, role))
+        named_after = self._namesake(package, files) if whole_package else first
+        folder = parent(named_after)
+        generate = draft.policy(folder).generate
+        is_stated = draft.index.policies.sets(folder, "generate", name_key(named_after, role))
+        peers = () if is_stated else draft.neighbours.peers(package, role)
+        name = preferred_name(generate, named_after, role, peers)
         is_tests_name = is_test and name == preferred_name(generate, first, "test")
         name = self._names.claim(package, name, role, yielding=is_tests_name)
         own = self._own_attrs(package, role, files, name, testonly)
@@ -51,12 +54,21 @@ class NewRules:
         rule = replace(rule, kind=draft.loads.name(package, rule.load, rule.symbol))
         label = draft.add_rule(package, rule, attrs, hidden)
         add_stubs(draft, label, files)
+        usual = sorted(attrs.keys() & self._usual.shared(package, role, rule.symbol).keys())
+        habits = f", with {' and '.join(usual)} as its neighbours have" if usual else ""
         for path in files:
-            message, done = (
-                f"{path} needs the {role} {label}",
-                f"added the {role} {label} for {path}",
-            )
+            message = f"{path} needs the {role} {label}"
+            done = f"added the {role} {label} for {path}{habits}"
+            done = done if path == first else f"added {path} to {label}"
             draft.drift("missing-target", label, message, path, (path, 1), done=done)
+
+    def _namesake(self, package: str, files: list[str]) -> str:
+        """The file that the library of a whole package is named after."""
+        if self._draft.is_managed(package):
+            return join(package, "__init__.py")
+        if any(x.role == "library" and x.sources for x in self._draft.neighbours.targets(package)):
+            return files[0]
+        return join(commonpath([parent(path) for path in files]), "__init__.py")
 
     def _calls(
         self, package: str, name: str, role: Role, files: list[str], own: dict[str, Value]
@@ -65,7 +77,7 @@ class NewRules:
         names = [relative(path, package) for path in files]
         fit = MacroFit(self._draft, package, role, files, own, self._names.taken(package))
         for symbol, fixed in self._choice.for_new_target(package, files[0], role):
-            usual = self._usual_attrs(package, role, symbol.name, files)
+            usual = self._usual.of(package, role, symbol.name, files)
             attrs = usual | own | fixed | {"srcs": own["srcs"]}
             for given in (attrs, {k: v for k, v in attrs.items() if k not in ("srcs", "main")}):
                 tried = self._draft.index.macros.tried(
@@ -74,22 +86,6 @@ class NewRules:
                 if not tried or fit.accepts(tried, is_blind_ok=given is attrs):
                     self._names.taken(package).update(declared_names(tried))
                     yield tried or (Rule(name, "", *symbol, 1, {}),), given
-
-    def _usual_attrs(
-        self, package: str, role: Role, symbol: str, files: list[str]
-    ) -> dict[str, Value]:
-        draft = self._draft
-        attrs = dict(self._shared(package, role, symbol))
-        if draft.policy(package).visibility.new != "auto":
-            attrs.pop("visibility", None)
-        importers = (user for path in files for user, _ in draft.index.resolver.importers(path))
-        if "testonly" in attrs and not all(map(self._is_test_code, importers)):
-            del attrs["testonly"]
-        return attrs
-
-    def _is_test_code(self, path: str) -> bool:
-        owners = self._draft.base.targets.owning(path)
-        return all(x.is_testonly for x in owners) if owners else self._roles.of(path) == "test"
 
     def is_customised(self, target: Target) -> bool:
         """Whether it has an attribute or a visibility that buildgen would not give it."""

@@ -29,7 +29,8 @@ class Removal:
                     return f"{use.user} stands for it, and {obstacle}"
             elif not self._can_drop(use):
                 return f"{use.user} refers to it in `{use.attr}`, at {references.place_of(use)}"
-        if paths := references.unexplained(label) if rule else ():
+        is_file = not rule and self._draft.index.packages.get(package_of(label))
+        if paths := () if is_file else references.unexplained(label):
             return f"{references.place_in(paths[0], label)} refers to it"
         if label in references.outside_starlark:
             return f"{references.outside_starlark[label]} refers to it"

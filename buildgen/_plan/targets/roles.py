@@ -10,7 +10,10 @@ from buildgen._policy.schema import Role
 from buildgen._resolve.index import Index
 from buildgen._workspace.paths import basename, parent
 
-_DEFINES_TESTS = re.compile(r"^\s*(async )?def test|^class (Test\w*|\w*Tests?)\b", re.MULTILINE)
+_DEFINES_ANYTHING = re.compile(r"^(def|class) ", re.MULTILINE)
+_DEFINES_TESTS = re.compile(
+    r"^\s*(async )?def test|^assert |^class (Test\w*|\w*Tests?)\b", re.MULTILINE
+)
 
 
 class Roles:
@@ -45,8 +48,8 @@ class Roles:
         """Such as `test_utils.py`: others import it, and a test of it would run nothing."""
         if self._index.sources[path].has_main_guard or not self.is_imported(path):
             return False
-        self._index.facts.audited.add(path)
-        return not _DEFINES_TESTS.search(self._index.facts.files.text(path))
+        text = self._index.facts.text_of_source(path)
+        return bool(_DEFINES_ANYTHING.search(text)) and not _DEFINES_TESTS.search(text)
 
     def is_imported(self, path: str) -> bool:
         importers = self._index.resolver.importers(path)

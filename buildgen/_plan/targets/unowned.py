@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, cached_property
+from itertools import takewhile
 
 from buildgen._bazel.glob import glob
 from buildgen._bazel.label import absolute, path_of
@@ -11,6 +12,7 @@ from buildgen._graph.search import reachable
 from buildgen._guess.rules import may_be_test
 from buildgen._plan.draft import Draft
 from buildgen._plan.git_paths import GitPaths
+from buildgen._plan.neighbours import most
 from buildgen._plan.problems import report_source
 from buildgen._policy.patterns import path_matches
 from buildgen._workspace.paths import ancestors, basename, is_hidden, join, parent, relative
@@ -60,8 +62,10 @@ class Unowned:
             return False
         if draft.is_managed(home) if home in build_files else not draft.neighbours.packages(home):
             return True
-        is_new = path in self._index.change.added or (folder == home and home not in build_files)
-        return (is_new or folder in draft.opened) and draft.neighbours.lists_empty_inits(folder)
+        is_in_new_package = home in draft.carried.opened or home not in build_files
+        is_new = path in self._index.change.added or (is_in_new_package and nearest in with_code)
+        is_new |= folder in draft.carried.opened
+        return is_new and draft.neighbours.lists_empty_inits(self.home(folder) or home)
 
     def _wants_target(self, path: str) -> bool:
         index, folder = self._index, parent(path)
@@ -166,6 +170,10 @@ class Unowned:
         package = self._index.tree.package_of[folder]
         if package == folder:
             return folder
+        if package is not None and self._is_built_from_above(folder, package):
+            return package
+        tops = takewhile(lambda x: x != (package or ""), ancestors(parent(folder)))
+        folder = next(filter(self._draft.neighbours.builds_subfolders, tops), folder)
         new_file = join(folder, self._draft.new_build_name)
         is_possible = (
             self._index.policies.at(folder).generate.new_packages
@@ -177,6 +185,15 @@ class Unowned:
         if is_possible and (package is None or folder not in self._folders_held_by(package)):
             return folder
         return package
+
+    def _is_built_from_above(self, folder: str, package: str) -> bool:
+        """Whether people build the folder above it, or most beside it, from that package."""
+        draft, tree = self._draft, self._index.tree
+        if not draft.neighbours.builds_subfolders(package):
+            return False
+        beside = (join(parent(folder), name) for name in tree.subfolders.get(parent(folder), ()))
+        others = [x for x in beside if x != folder and x in tree.python_folders]
+        return parent(folder) != package or most(x not in tree.build_files for x in others)
 
     def _find_held_folders(self, name: str) -> set[str]:
         """Subfolders that a BUILD file of their own would cut off from the package's rules."""

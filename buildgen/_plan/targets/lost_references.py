@@ -1,0 +1,68 @@
+"""Drops what still names a file or a package that git shows to be deleted."""
+
+from collections.abc import Iterator
+from posixpath import splitext
+
+from buildgen._bazel.label import VISIBILITY_NAMES, name_of, short
+from buildgen._findings import Finding
+from buildgen._plan.draft import Draft
+from buildgen._plan.targets.absent_files import Absence
+from buildgen._plan.targets.removal import Removal
+from buildgen._workspace.paths import ancestors, basename, parent, relative
+from buildgen._workspace.tree import BUILD_NAMES
+
+
+def drop_lost_references(draft: Draft, absence: Absence) -> None:
+    """Beyond the sources and deps of Python targets, which need no history."""
+    removal = Removal(draft, is_proven=True)
+    for label, doubt in (*_lost_files(draft, absence), *_labels_of_lost_packages(draft)):
+        if not (obstacle := removal.obstacle(label) or doubt):
+            removal.drop_references(label)
+        elif paths := _naming(draft, label):
+            path, _, line = draft.references.place_in(paths[0], label).rpartition(":")
+            message, remedy = f"{short(label)} is gone, but {obstacle}", "Correct that by hand."
+            draft.report(Finding("cannot-edit", path, int(line), message, "", label, remedy=remedy))
+
+
+def _naming(draft: Draft, label: str) -> list[str]:
+    """The files in scope that do."""
+    references = draft.references
+    users = (draft.index.place(use.user).path for use in references.uses(label))
+    paths = dict.fromkeys([*users, *references.files_spelling(label)])
+    return [x for x in paths if draft.scope.covers(x) and not draft.index.policies.is_excluded(x)]
+
+
+def _lost_files(draft: Draft, absence: Absence) -> Iterator[tuple[str, str]]:
+    """Each with a reason not to drop it, if there is one."""
+    change, references = draft.index.change, draft.references
+    suffixes = {splitext(path)[1] for path in change.added.difference(change.moves.values())}
+    for path in sorted(change.deleted):
+        home = draft.home_of(path)
+        label, package = f"//{home}:{relative(path, home)}", draft.index.packages.get(home)
+        if not (package and draft.is_on("deleted-source", home)):
+            continue
+        texts = references.strings(package.build_file)
+        is_named = name_of(label) in texts or references.files_spelling(label)
+        if not is_named or draft.index.packages.rule(label) or not absence.is_deleted(path):
+            continue
+        if path.endswith(".py"):
+            draft.released.add(path)
+            yield label, ""
+        elif _has_python_user(draft, label) and not path.endswith(".pyi"):
+            yield label, "a new file may have taken its place" * (splitext(path)[1] in suffixes)
+
+
+def _labels_of_lost_packages(draft: Draft) -> Iterator[tuple[str, str]]:
+    deleted = draft.index.change.deleted
+    with_python = {x for path in deleted if path.endswith(".py") for x in ancestors(parent(path))}
+    for name in sorted(parent(path) for path in deleted if basename(path) in BUILD_NAMES):
+        if draft.index.packages.get(name) or not draft.is_on("deleted-source", name):
+            continue
+        for label in draft.references.labels_of(name):
+            is_ours = name in with_python or _has_python_user(draft, label)
+            if is_ours and name_of(label) not in VISIBILITY_NAMES:
+                yield label, ""
+
+
+def _has_python_user(draft: Draft, label: str) -> bool:
+    return any(use.user in draft.index.targets.by_label for use in draft.references.uses(label))
