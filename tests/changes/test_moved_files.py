@@ -277,7 +277,7 @@ def with_data(code_of_data, *others, before=""):
     ("before", "data", "expected"),
     [
         ("", '["%s.txt" % x for x in ["p", "td/q"]]', ["//shop:p.txt", "//shop:td/q.txt"]),
-        ('FILES = {"p": ["p.txt"]}\n', 'FILES["p"]', "FILES['p']"),
+        ('FILES = {"p": ["p.txt"], "tags": ["t"]}\n', 'FILES["p"]', "FILES['p']"),
         ('load(":m.bzl", "FILES")\n', "FILES", ["//shop:p.txt"]),
         ("", '["td"]', ["//shop:td"]),
     ],
@@ -286,7 +286,9 @@ def test_labels_that_are_computed_keep_their_meaning(repository, before, data, e
     files = with_data(data, before=before) | {"shop/m.bzl": 'FILES = ["p.txt"]\n'}
     move_tax(repository.commit(files)).sync()
     assert repository.attr("//money:tax", "data") == expected
-    assert ('{"p": ["//shop:p.txt"]}' in repository.read("money/BUILD")) == ("{" in before)
+    assert ('{"p": ["//shop:p.txt"], "tags": ["t"]}' in repository.read("money/BUILD")) == (
+        "{" in before
+    )
     assert '"//money:__pkg__"' in repository.read("shop/BUILD")
 
 

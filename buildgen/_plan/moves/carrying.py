@@ -30,18 +30,15 @@ class Carrier:
         self._variables: dict[str, str] = {}
         self._names = Names(draft)
 
-    def carry(
-        self, statement: Statement, replacements: Sequence[Replacement] = (), used_in: str = ""
-    ) -> None:
-        """`used_in` is the attribute that a variable stands in."""
+    def carry(self, statement: Statement, replacements: Sequence[Replacement] = ()) -> None:
         if statement.number in self._numbers:
             return
         self._numbers.add(statement.number)
         spans = list(self._computed_labels(statement))
         spans += self._globs_left_behind(_without(statement, spans))
         rest = _without(statement, spans)
-        self._replacements += [*replacements, *spans, *self._respelling.of(rest, used_in)]
-        self._replacements += list(self._renamed_symbols(rest, used_in))
+        self._replacements += [*replacements, *spans, *self._respelling.of(rest)]
+        self._replacements += list(self._renamed_symbols(rest))
 
     def _computed_labels(self, statement: Statement) -> Iterator[Replacement]:
         """Relative labels that no string spells out would mean others there, so list them."""
@@ -74,7 +71,7 @@ class Carrier:
         draft.edit_file(self._new, CopyStatements(source, *what, before_line))
         return self._respelling.labels
 
-    def _renamed_symbols(self, statement: Statement, used_in: str) -> Iterator[Replacement]:
+    def _renamed_symbols(self, statement: Statement) -> Iterator[Replacement]:
         loads = {load.name: load for load in self._draft.package(self._old).loads}
         for token in (x for x in statement.tokens if x.is_value):
             name = token.text
@@ -83,7 +80,7 @@ class Carrier:
             elif token is statement.tokens[0] and statement.function in STOCK_RULES:
                 name = self._symbol("", name)
             elif name in self._definitions:
-                name = self._variable(name, used_in or token.attr)
+                name = self._variable(name)
             if name != token.text:
                 yield Replacement(token.start, token.text, name)
 
@@ -105,7 +102,7 @@ class Carrier:
             load = load or (STOCK_LOAD if held else "")
         return loads.name(self._new, load, symbol)
 
-    def _variable(self, name: str, used_in: str) -> str:
+    def _variable(self, name: str) -> str:
         """Its name in the other file, where its definition goes unless the same is there."""
         if name not in self._variables:
             own = self._definitions[name]
@@ -116,7 +113,7 @@ class Carrier:
             free = name if is_there else next(x for x in names if x not in bound)
             self._variables[name], bound[free] = free, ("", "")
             for statement in () if is_there else own:
-                self.carry(statement, (), used_in)
+                self.carry(statement)
         return self._variables[name]
 
     def _globs_left_behind(self, statement: Statement) -> Iterator[Replacement]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 
 from buildgen._bazel.edits import Replacement
 from buildgen._bazel.label import (
@@ -23,8 +23,11 @@ Follow = Callable[[Token, str], str]
 """Gives the label that one has become, or the same; or nothing, for one that should go."""
 
 _EXPANSION = re.compile(r"(\$\((?:location|execpath|rootpath|rlocationpath)s? +)([^\s)]+)\)")
-_WHOLE_LABEL = re.compile(r"(?:@{0,2}[\w.+~-]*//|:).*")
-_HOLDS_TEXT = ("name", "tags", "args", "imports", "env", "cmd", "outs", "out", "packages")
+_WHOLE_LABEL = re.compile(r"(?:@{0,2}[\w.+~-]*//|:)(?:\S*|.*\.\w+)")
+_HOLDS_TEXT = (
+    *("name", "tags", "args", "imports", "env", "cmd", "outs", "out", "packages"),
+    *("doc", "deprecation", "description"),
+)
 
 
 class Respelling:
@@ -40,8 +43,7 @@ class Respelling:
         self.labels: list[str] = []
         """All that the statements come to name in this workspace."""
 
-    def of(self, statement: Statement, used_in: str = "") -> list[Replacement]:
-        """`used_in` is the attribute that a variable stands in."""
+    def of(self, statement: Statement) -> list[Replacement]:
         new: dict[Token, str] = {}
         elements: list[Token] = []
         for token in statement.tokens:
@@ -49,7 +51,7 @@ class Respelling:
                 continue
             if token.function == "glob" and "*" in string:
                 new[token] = self._pattern(token, string)
-            elif self._is_label(statement, token, string, used_in or token.attr):
+            elif self._is_label(statement, token, string):
                 new[token] = self.label(token, string)
                 elements += [token] if token.list_start and token.is_whole else []
             else:
@@ -104,8 +106,8 @@ class Respelling:
         self.changed.append((token, old, new))
         return join(relative(new, self._destination), relative(pattern, folder))
 
-    def _is_label(self, statement: Statement, token: Token, string: str, attr: str) -> bool:
-        if attr in _HOLDS_TEXT or "$(" in string:
+    def _is_label(self, statement: Statement, token: Token, string: str) -> bool:
+        if token.attr in _HOLDS_TEXT or "$(" in string:
             return False
         if _WHOLE_LABEL.fullmatch(string):
             return True
@@ -115,8 +117,19 @@ class Respelling:
         is_file = self._index.tree.has_file(path) or path in self._moved
         if token.function == "glob":
             return is_file and self._package == self._destination
+        if statement.variables:
+            return string in self._used_as_labels
         # A bare word may be the name of a rule only where labels are expected.
-        return is_file or (token.function in ("select", statement.function) and holds_labels(attr))
+        return is_file or (
+            token.function in ("select", statement.function) and holds_labels(token.attr)
+        )
+
+    @cached_property
+    def _used_as_labels(self) -> set[str]:
+        """Only its use tells whether a bare word in a variable is a label."""
+        package = self._index.packages.get(self._package)
+        attrs = (x for rule in (package.rules if package else ()) for x in rule.attrs.items())
+        return {text for attr, held in attrs if holds_labels(attr) for text in held.values}
 
     def label(self, token: Token, text: str) -> str:
         """The new spelling of one that stands at a token, without quotes."""
