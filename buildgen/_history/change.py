@@ -16,5 +16,5 @@ class Change(Record, frozen=True):
     """The deleted files whose BUILD file has not changed since: no rule can have taken over."""
     moves: Mapping[str, str] = {}
     """For a deleted file, the added one that it has become."""
-    deleted_build_files: Mapping[str, bytes] = {}
-    """What each held, if there are moves."""
+    build_files: Mapping[str, bytes] = {}
+    """What those held that differ from the base, and those that older commits deleted."""

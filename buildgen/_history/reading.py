@@ -118,13 +118,14 @@ def _losses(tree: Tree, files: Files, steps: list[_Step]) -> Change:
         orphaned.update(path for path in gone[-1] if _build_file(tree, path) not in touched)
     deleted = {path: blob for step in gone for path, blob in step.items()}
     moves = _moves(tree, files, steps, gone)
-    build_files = {x: deleted[x] for x in deleted if moves and basename(x) in BUILD_NAMES}
+    changed = (deleted if moves else {}) | steps[0]
+    build_files = {x: blob for x, blob in changed.items() if blob and basename(x) in BUILD_NAMES}
     blobs = read_blobs(Path(files.root), build_files.values())
     return Change(
         deleted=frozenset(deleted),
         orphaned=frozenset(orphaned),
         moves=moves,
-        deleted_build_files={x: blobs[blob] for x, blob in build_files.items() if blob in blobs},
+        build_files={x: blobs[blob] for x, blob in build_files.items() if blob in blobs},
     )
 
 

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from buildgen._graph.search import reachable
 from buildgen._learn.document import Document, share
@@ -102,11 +102,14 @@ def _roots_shown(
                 yield stem.removesuffix(f"/{tail}"), tail.partition("/")[0]
 
 
-def learn_exclusions(evidence: Evidence, document: Document) -> None:
-    """The folders and files that have no target, and that no file with a target imports."""
+def learn_exclusions(evidence: Evidence, document: Document, moved: Container[str]) -> None:
+    """The folders and files that have no target, and that no file with a target imports.
+
+    Those that have just `moved` will get their old targets.
+    """
     index = evidence.index
     draft = Draft(index, Scope())
-    unbuilt = [path for path in Unowned(draft).homes() if path.isprintable()]
+    unbuilt = [path for path in Unowned(draft).homes() if path.isprintable() and path not in moved]
     built = {path for target in evidence.targets for path in target.sources}
     if len(built) < _MOSTLY_BUILT * (total := len(built) + len(unbuilt)):
         text = f"Only {share(len(built), total, 'Python files')} have a target; sync adds the rest."

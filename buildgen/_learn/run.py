@@ -8,6 +8,7 @@ from buildgen import __version__
 from buildgen._errors import BuildgenError
 from buildgen._facts.survey import Settings, Survey
 from buildgen._findings import Finding
+from buildgen._history.reading import Span, read_change
 from buildgen._learn.document import Document
 from buildgen._learn.evidence import Evidence
 from buildgen._learn.generated import learn_generated
@@ -83,7 +84,8 @@ def initialise(root: Path, settings: Settings, *, write: bool, force: bool) -> L
             learn_undeclared(evidence, document)
             learn_habits(evidence, document)
             learn_new_targets(evidence, document)
-            learn_exclusions(evidence, document)
+            change = read_change(survey.tree, survey.files, Span(survey.head, survey.head, 0, 1))
+            learn_exclusions(evidence, document, set(change.moves.values()))
         else:
             learn_offers(evidence, document)
             for line in _STARTING_POINTS:

@@ -11,8 +11,8 @@ from buildgen._errors import BuildgenError
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding
 from buildgen._graph.search import reachable
-from buildgen._history.change import Change
 from buildgen._history.reading import MOST_COMMITS, Span, read_change
+from buildgen._plan.moves.repeated import with_repeated_moves
 from buildgen._plan.plan import Plan, in_order, make_plan
 from buildgen._plan.request import Request
 from buildgen._plan.rounds import Prepared, prepare
@@ -44,12 +44,12 @@ class Planner:
 
     @cached_property
     def _index(self) -> Index:
-        index = build_index(self._facts, self._stage)
-        return replace(index, change=self._read_change())
+        return self._with_change(build_index(self._facts, self._stage))
 
-    def _read_change(self) -> Change:
+    def _with_change(self, index: Index) -> Index:
         self._stage("read the change")
-        return read_change(self._facts.tree, self._facts.files, self._span)
+        index = replace(index, change=read_change(self._facts.tree, self._facts.files, self._span))
+        return replace(index, change=with_repeated_moves(index))
 
     def plan(self) -> Plan:
         if self._changed == ():
@@ -59,7 +59,7 @@ class Planner:
         if suspects and self._request.since is None and self._span.move_commits < MOST_COMMITS:
             # The move may be in an older commit that was made without a sync.
             self._span, known = self._span._replace(move_commits=MOST_COMMITS), self._index.change
-            change = self._read_change()
+            change = self._with_change(self._index).change
             news = (change.deleted - known.deleted).union(change.moves.values())
             if change != known and any(not suspects.isdisjoint(ancestors(x)) for x in news):
                 self._index = replace(self._index, change=change)

@@ -206,7 +206,7 @@ class References:
         """Its macro makes such a reference, as from a `test_suite`, and will stop making it."""
         packages = self._draft.base.packages
         call = packages.rule(label) if package_of(use.user) == package_of(label) else None
-        rule = packages.rule(use.user) if call and call.expansion else None
+        rule = packages.rule(use.user) if call and (call.expansion or not call.editable) else None
         return bool(call and rule and rule.line == call.line)
 
 

@@ -28,24 +28,25 @@ class ImportHistory:
     def served_before(self, user: Target, label: str, lost: Mapping[str, Sequence[str]]) -> str:
         """A module that a target used to import, and that this dep provably gave it.
 
-        `lost` has the files that targets have just lost.
+        Empty if the dep still gives it any. `lost` has the files that targets have just lost.
         """
         index, paths = self._index, (*user.sources, *lost.get(user.label, ()))
         earlier = [x for path in paths for each in self._versions(path) for x in each.values()]
         if not earlier:
             return ""
-        still = {x.module for path in user.sources for _, x in index.resolver.imports_of(path)}
         members = set(index.umbrellas.members(label, user.package))
         members.update(reachable([label], self._gathered))
         modules = self._former_modules(label, user.package, lost.get(label, ()))
-        for found in earlier:
+
+        def is_from_dep(found: Resolution) -> bool:
             if found.is_unresolved:
-                had_it = modules.intersection(dotted_prefixes(found.module.lower()))
-                if had_it and found.module not in still:
-                    return found.module
-            elif members.intersection(index.matches.imports.owners(found)):
-                return found.module
-        return ""
+                return not modules.isdisjoint(dotted_prefixes(found.module.lower()))
+            return not members.isdisjoint(index.matches.imports.owners(found))
+
+        current = (found for path in user.sources for _, found in index.resolver.imports_of(path))
+        if any(map(is_from_dep, current)):
+            return ""
+        return next((found.module for found in earlier if is_from_dep(found)), "")
 
     def _former_modules(self, label: str, viewer: str, lost: Sequence[str]) -> set[str]:
         """In lower case: those whose file has moved or gone, or whose wheel has left its lock."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import chain, takewhile
 
-from buildgen._bazel.label import package_of
+from buildgen._bazel.label import absolute, package_of, path_of
 from buildgen._bazel.packages import Packages
 from buildgen._bazel.rules import Package
 from buildgen._bazel.visibility import Sight
@@ -14,6 +14,7 @@ from buildgen._facts.facts import Facts
 from buildgen._findings import Finding, Place
 from buildgen._history.change import Change
 from buildgen._policy.gazelle import directive_layers
+from buildgen._policy.patterns import path_matches
 from buildgen._policy.policies import Policies, PolicyFiles
 from buildgen._python.source import Source
 from buildgen._resolve.dep_graph import DepGraph
@@ -24,10 +25,10 @@ from buildgen._resolve.imports import Resolver
 from buildgen._resolve.macros import Macros, described_macros
 from buildgen._resolve.matching import Matches
 from buildgen._resolve.roots import Roots
-from buildgen._resolve.targets import TargetReader, Targets
+from buildgen._resolve.targets import Target, TargetReader, Targets
 from buildgen._resolve.umbrellas import Umbrellas
 from buildgen._resolve.wheels import Wheels
-from buildgen._workspace.paths import ancestors, basename, join, parent
+from buildgen._workspace.paths import ancestors, basename, is_within, join, parent
 from buildgen._workspace.tree import Tree
 
 
@@ -90,6 +91,16 @@ class Index:
     def _root_sizes(self) -> Counter[str]:
         owning = (target for target in self.targets.by_label.values() if target.sources)
         return Counter(root for t in owning for root in self.roots.above(parent(t.sources[0])))
+
+    def runner_of(self, target: Target) -> str:
+        """The main file of a test, if it is no test itself but only runs the other sources."""
+        main = path_of(absolute(target.rule.text("main"), target.package))
+        if target.role != "test" or main not in target.sources:
+            return ""
+        tests = self.policies.at(target.package).generate.tests
+        files = [x for x in target.sources + target.absent if path_matches(tests, x)]
+        is_shared = not is_within(main, target.package) or len(self.targets.owners[main]) > 1
+        return main if is_shared and files and main not in files else ""
 
     def is_empty_init(self, path: str) -> bool:
         source = self.sources.get(path)

@@ -183,3 +183,11 @@ def test_since_also_counts_what_head_has(repository):
     repository.commit(app("") | CHANGES).commit(app("import lib.c\n", "//lib:c"))
     repository.write({"app/main.py": "X = 1\n"}).sync("--since", "HEAD~1")
     assert repository.deps("//app:main") == []
+
+
+@pytest.mark.parametrize(("after", "stays"), [("import lib.b, os\n", True), ("", False)])
+def test_a_target_that_gathers_others_goes_with_the_last_import_it_gave(repository, after, stays):
+    libraries = {"lib/BUILD": LIBRARIES["lib/BUILD"] + rule("both", ":b", ":c", srcs=[])}
+    repository.commit(app("import lib.b, lib.c\n", "//lib:both") | libraries | CHANGES)
+    repository.write({"app/main.py": after}).sync()
+    assert repository.deps("//app:main") == ["//lib:both"] * stays

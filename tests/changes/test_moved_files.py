@@ -348,3 +348,32 @@ def test_a_library_whose_files_part_follows_most_of_them(repository):
     repository.move("p/a.py", "q/a.py").move("p/b.py", "r/b.py").move("p/c.py", "r/c.py").sync()
     assert repository.attr("//r:lib", "srcs") == ["b.py", "c.py"]
     assert repository.attr("//q:a", "srcs") == ["a.py"]
+
+
+@pytest.mark.parametrize("last", ["shop/tax.py", "shop/vat.py", "cash/tax.py"])
+def test_a_file_that_moves_again_before_any_commit(repository, last):
+    move_tax(repository.commit(shop(tags=["x"]) | MONEY), "money/levy.py").sync()
+    package, name = last.removesuffix(".py").split("/")
+    repository.move("money/levy.py", last).write({"shop/cart.py": f"import {package}.{name}\n"})
+    repository.sync()
+    assert repository.attr(f"//{package}:{name}", "tags") == ["x"]
+    assert list(repository.rules("money")) == ["coin"]
+
+
+def test_the_only_file_of_a_package_leaves_its_other_rules_behind(repository):
+    files = {"app/BUILD": build_file(rule("main"), 'test_suite(name = "all_tests")\n')}
+    repository.commit(files | {"app/main.py": code("main")}).move("app/main.py", "app/cli/run.py")
+    repository.sync()
+    assert (list(repository.rules("app")), list(repository.rules("app/cli"))) == (
+        ["all_tests"],
+        ["run"],
+    )
+
+
+def test_init_does_not_take_a_moved_file_for_a_stray(repository):
+    names = [f"m{number}" for number in range(12)]
+    files = {f"p/{name}.py": code(name) for name in names}
+    repository.commit(files | {"p/BUILD": build_file(*map(rule, names))}).move("p/m0.py", "q/m0.py")
+    policy = repository.run("init", "--print").stdout
+    assert "required_version" in policy
+    assert "/q/" not in policy

@@ -151,3 +151,19 @@ def test_it_does_not_join_a_rule_that_it_would_need(workspace):
     workspace.sync()
     assert workspace.deps("//api:refund_billing_proto") == ["//q"]
     assert workspace.deps("//app:main") == ["//api:refund_billing_py"]
+
+
+@pytest.mark.parametrize("others", [{}, house("orders")])
+def test_its_rules_go_with_it(repository, others):
+    repository.commit(importing("refund_pb2") | others).sync()
+    repository.commit().write({"api/refund.proto": None})
+    assert "app/main.py imports api.refund_pb2" in repository.sync(status=1).stdout
+    repository.write({"app/main.py": ""}).sync()
+    assert "api/BUILD" not in repository.contents()
+    assert repository.deps("//app:main") == []
+
+
+def test_one_of_several_leaves_their_rule(repository):
+    repository.commit(importing("refund_pb2") | house("api", visibility=["//app:__pkg__"])).sync()
+    repository.commit().write({"api/order.proto": None}).sync()
+    assert repository.attr("//api:protos", "srcs") == ["refund.proto"]

@@ -2,16 +2,20 @@
 
 import ast
 import posixpath
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 
 from buildgen._bazel.edits import Code, Value
 from buildgen._bazel.outline import Token
+from buildgen._guess.rules import holds_labels
 from buildgen._plan.draft import Draft
 from buildgen._plan.neighbours import shared
 from buildgen._policy.schema import Role
-from buildgen._workspace.paths import imports_entry, is_within, parent
+from buildgen._resolve.targets import Target
+from buildgen._workspace.paths import imports_entry, is_within, parent, relative
 
+OWN_SOURCE = "\0"
 _FEWEST_TO_SWITCH_OFF = 3
 # These are about one target's own files or fate, however many others have the same.
 _NEVER_SHARED = {
@@ -24,16 +28,26 @@ def shared_attributes(draft: Draft, package: str, role: Role, symbol: str) -> di
     peers = draft.neighbours.peers(package, role, symbol)
     attrs = {attr for peer in peers for attr in peer.rule.arguments} - _NEVER_SHARED
     attrs -= {peer.macro.deps_attr for peer in peers}
-    values = {
-        attr: shared([argument_for(draft, x.package, x.rule.name, attr, package) for x in peers])
-        for attr in sorted(attrs)
-    }
+    if shared([draft.base.runner_of(peer) or None for peer in peers]):
+        attrs.add("main")
+    values = {x: shared([_as_pattern(draft, y, x, package) for y in peers]) for x in sorted(attrs)}
     is_few = len(peers) < _FEWEST_TO_SWITCH_OFF
     return {
         attr: value
         for attr, value in values.items()
         if value is not None and not (is_few and _switches_off(attr, value))
     }
+
+
+def _as_pattern(draft: Draft, peer: Target, attr: str, package: str) -> Value | None:
+    """With `OWN_SOURCE` where it asks for the path of its one source, as a runner's `args` do."""
+    own = [x for x in peer.sources if x != draft.base.runner_of(peer)]
+    if attr == "args" and len(own) == 1 and (held := peer.rule.attrs.get(attr)) and all(held.lines):
+        name = re.escape(relative(own[0], peer.package))
+        texts = tuple(re.sub(rf"(?<= ):?{name}(?=\))", OWN_SOURCE, x) for x in held.values)
+        if held.complete and all("$(" not in text or OWN_SOURCE in text for text in texts):
+            return texts
+    return argument_for(draft, peer.package, peer.rule.name, attr, package)
 
 
 def _switches_off(attr: str, value: Value) -> bool:
@@ -84,7 +98,7 @@ def is_portable(span: list[Token]) -> bool:
     """Whether it has no variable, no call, and nothing that may be a relative label or path."""
     names = {token.text for token in span if token.text.isidentifier()}
     strings = [x for token in span if (x := token.string) and "//" not in x]
-    is_data = bool(strings) and span[0].attr in ("data", "srcs", "deps")
+    is_data = bool(strings) and holds_labels(span[0].attr)
     return (
         names <= {"True", "False", "None", "select"}
         and not is_data

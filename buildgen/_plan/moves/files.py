@@ -31,7 +31,7 @@ def recall_build_files(draft: Draft) -> None:
     followed = {new for old, new in index.change.moves.items() if _as_listed(draft, old) in listed}
     unowned = (origins.keys() & index.sources.keys()) - index.targets.owners.keys() - followed
     folders = {folder for path in unowned for folder in ancestors(parent(origins[path]))}
-    for path, data in index.change.deleted_build_files.items():
+    for path, data in index.change.build_files.items():
         name = parent(path)
         if (
             name in folders

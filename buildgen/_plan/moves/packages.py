@@ -94,8 +94,21 @@ class _PackageMoves:
             files = (join(old, name) for name in tree.package_files(old) if not is_hidden(name))
             left = [x for x in files if not (is_within(x, new) and new.startswith(f"{old}/"))]
             is_asked_for = any(map(draft.scope.covers, self._files[old]))
-            if is_asked_for and len(left) == 1 and unowned.home(new) == new and self._may_go(old):
+            is_whole = len(left) == 1 and not self._has_other_purpose(old)
+            if is_asked_for and is_whole and unowned.may_have_package(new) and self._may_go(old):
                 yield old, new
+
+    def _has_other_purpose(self, name: str) -> bool:
+        """Whether it has rules besides Python's, and it does not look as if a folder had moved."""
+        labels = {f"//{name}:{x.name}": x.kind for x in self._draft.package(name).rules}
+        spelling = self._draft.references.files_spelling
+        others = [x for x in labels if x not in self._index.targets.by_label]
+        if not any(
+            labels[x] != "package_group" or set(map(parent, spelling(x))) - {name} for x in others
+        ):
+            return False
+        below = (x for x in self._index.tree.build_files if x != name and is_within(x, name))
+        return len(self._files[name]) == 1 or any(x not in self._whole for x in below)
 
     def _may_go(self, name: str) -> bool:
         """Whether it still lists files that have moved, and every reference to it can follow."""
@@ -127,7 +140,8 @@ class _PackageMoves:
             replacements += self._roots.respelled(statement, old, new, files, is_sure=True)
             replacements += (_replacing(*entry) for entry in self._group_entries(statement))
         draft.edit_file(new, Respell(tuple(replacements)))
-        draft.carried.arrived.update(f"//{new}:{name}" for name in outline.rules)
+        names = (name for name, x in outline.rules.items() if x.function != "package_group")
+        draft.carried.arrived.update(f"//{new}:{name}" for name in names)
         message = f"the files of //{old} have moved to {new}, and its BUILD file has not"
         done = f"moved {build_file} to {new}, where its files have gone"
         draft.file_drift("moved-source", old, message, build_file, done=done)

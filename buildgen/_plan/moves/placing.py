@@ -7,13 +7,12 @@ from functools import cached_property
 from posixpath import splitext
 from typing import NamedTuple
 
-from buildgen._bazel.label import absolute, name_of, package_of
-from buildgen._bazel.rules import Rule
-from buildgen._guess.rules import is_about_protos
+from buildgen._bazel.label import name_of, package_of
 from buildgen._plan.draft import Draft
 from buildgen._plan.naming import Names, declared_names, with_word_replaced
 from buildgen._plan.references import Use
 from buildgen._plan.targets.joining import Joining
+from buildgen._plan.targets.proto_family import proto_family
 from buildgen._plan.targets.roles import Roles
 from buildgen._plan.targets.shape import open_package
 from buildgen._plan.targets.sources import main_file
@@ -55,8 +54,9 @@ class Placing:
         for target in self._index.targets.by_label.values():
             if not self._files.keys().isdisjoint(target.absent):
                 yield from self._of_target(target)
-        for path in self._files:
-            yield from self._of_proto(path) if path.endswith(".proto") else ()
+        for path in (x for x in self._files if x.endswith(".proto")):
+            for label in proto_family(self._draft, path):
+                yield from self._placed(label, path, "library", is_whole=False)
 
     def labels(self, move: Move) -> dict[str, str]:
         """New by old, for the call and for what its macro names after it."""
@@ -95,7 +95,7 @@ class Placing:
     def _leading_file(self, target: Target) -> str:
         """A binary or test follows its main file, and a library most of its files once all left."""
         moved, main = [x for x in target.absent if x in self._files], main_file(target)
-        if main in moved or target.sources:
+        if main in moved or set(target.sources) - {self._index.runner_of(target)}:
             return main if main in moved else ""
         folders = Counter(parent(self._files[path]) for path in moved)
         return max(moved, key=lambda path: folders[parent(self._files[path])])
@@ -130,24 +130,9 @@ class Placing:
     def _joining(self) -> Joining:
         return Joining(self._draft, Roles(self._index, self._homes), self._homes)
 
-    def _of_proto(self, path: str) -> Iterator[Move]:
-        """The rules that list just this file, and those that only wrap them for some language."""
-        draft, package = self._draft, self._index.tree.enclosing_package(parent(path))
-        if package is None or not (draft.is_open(package) and draft.scope.covers(path)):
-            return
-        rules = [x for x in draft.package(package).rules if is_about_protos(x.symbol)]
-        family = {f"//{package}:{relative(path, package)}"}
-        rules.sort(key=lambda rule: not any(x.endswith(".proto") for x in rule.values("srcs")))
-        for rule in rules:
-            label = f"//{package}:{rule.name}"
-            inputs = {absolute(text, package) for text in _inputs(rule)}
-            if rule.editable and inputs and inputs <= family and label not in family:
-                family.add(label)
-                yield from self._placed(label, path, "library", is_whole=False)
-
     def _placed(self, label: str, file: str, role: Role, *, is_whole: bool) -> Iterator[Move]:
         draft, package, path = self._draft, package_of(label), self._files[file]
-        home = self._unowned.home(parent(path))
+        home = self._unowned.home_of_file(path)
         if home is None or not self._unowned.may_be_listed(path):
             return
         if not (draft.is_on("moved-source", package) and draft.is_on("moved-source", home)):
@@ -184,10 +169,6 @@ class Placing:
         call = outline.statement_at(self._index.place(use.user).line)
         statements = (x for x in outline.statements if x.variables or x is call)
         return any(token.string == use.text for x in statements for token in x.tokens)
-
-
-def _inputs(rule: Rule) -> tuple[str, ...]:
-    return rule.values("srcs") or rule.values("protos") or rule.values("deps")
 
 
 def _renamed(name: str, old: str, new: str, *, is_whole: bool) -> str:

@@ -32,6 +32,7 @@ def report_reference(
 ) -> None:
     user = f"//{package}:{statement.name}" if statement.name else draft.package(package).build_file
     message = f"{user} refers to {short(old)}, which is now {short(new)}"
-    done = f"pointed {user} to {short(new)}, which was {short(old)}"
+    before, after = (short(label.removeprefix(f"//{package}:")) for label in (old, new))
+    done = f"replaced {before} with {after} in {user}, after a move"
     line = draft.outline(package).line_of(token)
     draft.file_drift("moved-source", package, message, old, line, done=done)

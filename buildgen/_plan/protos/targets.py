@@ -16,7 +16,7 @@ from buildgen._plan.protos.wanted import MESSAGES, Wanted, wanted_modules
 from buildgen._plan.targets.shape import open_package
 from buildgen._plan.targets.unowned import Unowned
 from buildgen._policy.patterns import filled
-from buildgen._workspace.paths import basename, join, parent, relative
+from buildgen._workspace.paths import basename, join, relative
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _IMPORT = re.compile(r"""\bimport\s+(?:public\s+|weak\s+)?["']([^"'\n]+)["']\s*;""")
@@ -56,7 +56,7 @@ class _Protos:
         ]
 
     def _recipe(self, proto: str, wanted: Wanted) -> list[Step]:
-        draft, home = self._draft, self._unowned.home(parent(proto))
+        draft, home = self._draft, self._unowned.home_of_file(proto)
         if home is None or not self._unowned.may_be_listed(proto):
             return []
         steps = self._recipes.of(proto, home, wanted.suffix if proto == wanted.proto else MESSAGES)
@@ -113,7 +113,7 @@ class _Protos:
 
     def _follow(self, proto: str, steps: list[Step], wanted: Wanted) -> None:
         """Make each call that is not there yet."""
-        draft, home = self._draft, self._unowned.home(parent(proto)) or ""
+        draft, home = self._draft, self._unowned.home_of_file(proto) or ""
         open_package(draft, home)
         stem = basename(proto).removesuffix(".proto")
         words, prefix = {"stem": stem, "package": basename(home) or "root"}, ""

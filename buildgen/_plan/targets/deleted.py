@@ -19,13 +19,13 @@ def drop_deleted_files(draft: Draft) -> None:
     }
     targets = draft.index.targets.by_label
     hidden = [(targets[x], losses.pop(x)) for x in list(losses) if not targets[x].rule.editable]
-    packages = {package_of(x) for x, gone in losses.items() if _is_emptied(targets[x], gone)}
+    packages = {package_of(x) for x, gone in losses.items() if _is_emptied(draft, targets[x], gone)}
     if packages := {package for package in packages if not draft.is_managed(package)}:
         refill(draft, packages)
     emptied = []
     for label, gone in losses.items():
         target = targets[label]
-        if _is_emptied(target, gone):
+        if _is_emptied(draft, target, gone):
             emptied.append(target)
         elif main_file(target) in gone:
             _report_stuck(draft, target, "its main file", "it has other sources")
@@ -46,7 +46,7 @@ def _drop_from_call(draft: Draft, target: Target, gone: list[str]) -> None:
     if not listed.keys() >= set(gone):
         for path in gone:
             _report_unlisted(draft, target, path)
-    elif not _is_emptied(target, gone):
+    elif not _is_emptied(draft, target, gone):
         _drop(draft, target, gone)
     elif call and any(call.attrs["srcs"].lines) and not Removal(draft).obstacle(target.label):
         for path in gone:
@@ -56,8 +56,8 @@ def _drop_from_call(draft: Draft, target: Target, gone: list[str]) -> None:
         _report_stuck(draft, target, "all its sources", f"{target.rule.kind} declares it")
 
 
-def _is_emptied(target: Target, gone: list[str]) -> bool:
-    sources = set(files_in(target, "srcs"))
+def _is_emptied(draft: Draft, target: Target, gone: list[str]) -> bool:
+    sources = set(files_in(target, "srcs")) - {draft.index.runner_of(target)}
     return bool(sources) and sources <= set(gone) and target.is_complete
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from posixpath import splitext
 
-from buildgen._bazel.label import VISIBILITY_NAMES, name_of, short
+from buildgen._bazel.label import VISIBILITY_NAMES, name_of, package_of, short
 from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
 from buildgen._plan.targets.absent_files import Absence
+from buildgen._plan.targets.proto_family import proto_family
 from buildgen._plan.targets.removal import Removal
 from buildgen._workspace.paths import ancestors, basename, parent, relative
 from buildgen._workspace.tree import BUILD_NAMES
@@ -16,7 +17,7 @@ def drop_lost_references(draft: Draft, absence: Absence) -> None:
     """Beyond the sources and deps of Python targets, which need no history."""
     removal = Removal(draft, is_proven=True)
     for label, doubt in (*_lost_files(draft, absence), *_labels_of_lost_packages(draft)):
-        if not (obstacle := removal.obstacle(label) or doubt):
+        if not (obstacle := doubt or removal.obstacle(label)):
             removal.drop_references(label)
         elif paths := _naming(draft, label):
             path, _, line = draft.references.place_in(paths[0], label).rpartition(":")
@@ -48,8 +49,36 @@ def _lost_files(draft: Draft, absence: Absence) -> Iterator[tuple[str, str]]:
         if path.endswith(".py"):
             draft.released.add(path)
             yield label, ""
+        elif path.endswith(".proto"):
+            yield label, _remove_proto_rules(draft, path)
         elif _has_python_user(draft, label) and not path.endswith(".pyi"):
             yield label, "a new file may have taken its place" * (splitext(path)[1] in suffixes)
+
+
+def _remove_proto_rules(draft: Draft, path: str) -> str:
+    """Returns what stands in the way, if anything does."""
+    index, removal = draft.base, Removal(draft, is_proven=True)
+    stem = path.removesuffix(".proto")
+    labels = {x for suffix in ("_pb2", "_pb2_grpc") for x in index.generated.labels(stem + suffix)}
+    for source in index.sources if labels else ():
+        for _, found in index.resolver.imports_of(source):
+            if labels.intersection(found.labels) and f".{basename(stem)}_pb2" in f".{found.module}":
+                return f"{source} imports {found.module}"
+    for label in reversed(proto_family(draft, path)):
+        line, hidden = index.place(label).line, draft.package(package_of(label)).hidden_rules
+        twins = [f"//{package_of(label)}:{rule.name}" for rule in hidden if rule.line == line]
+        if obstacle := next(filter(None, map(removal.obstacle, [label, *twins])), ""):
+            return obstacle
+        message, done = (
+            f"{label} is for {path}, which is gone",
+            f"removed {label}, as {path} is gone",
+        )
+        draft.drift("deleted-source", label, message, path, done=done)
+        draft.remove_rule(label)
+        draft.removed.update(twins)
+        for each in dict.fromkeys([label, *twins]):
+            removal.drop_references(each)
+    return ""
 
 
 def _labels_of_lost_packages(draft: Draft) -> Iterator[tuple[str, str]]:

@@ -79,6 +79,8 @@ class NewRules:
         for symbol, fixed in self._choice.for_new_target(package, files[0], role):
             usual = self._usual.of(package, role, symbol.name, files)
             attrs = usual | own | fixed | {"srcs": own["srcs"]}
+            if runner := usual.get("main"):
+                attrs |= {"main": runner, "srcs": (*names, str(runner))}
             for given in (attrs, {k: v for k, v in attrs.items() if k not in ("srcs", "main")}):
                 tried = self._draft.index.macros.tried(
                     package, *symbol, {"name": name} | given, names

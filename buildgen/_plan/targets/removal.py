@@ -57,6 +57,14 @@ class Removal:
     def _uses(self, label: str) -> list[Use]:
         references, targets = self._references, self._draft.index.targets.by_label
         uses = [x for x in references.uses(label) if not references.is_of_same_call(x, label)]
+        # What a macro hands on follows the argument of its call.
+        place, calls = self._draft.index.place, self._draft.base.packages.rules
+        given = {place(x.user) for x in uses if x.line}
+        uses = [
+            x
+            for x in uses
+            if name_of(x.user) in calls(package_of(x.user)) or place(x.user) not in given
+        ]
         # A target's own sources are settled one by one.
         is_file = not self._draft.base.packages.rule(label)
         return [x for x in uses if not (is_file and x.user in targets and "srcs" in x.attr)]
@@ -82,6 +90,7 @@ class Removal:
         if self._references.is_dep(use):
             return bool(rule.call)
         is_bundle = use.attr == "srcs" and bundles_files(rule.symbol) and rule.kind != "genrule"
+        is_bundle |= use.text.endswith(".proto") and len(held.values) > 1
         is_optional = is_bundle or use.attr in ("data", "tests") or may_hold_deps(use.attr)
         return self._is_proven and rule.editable and is_optional and not _expands(rule, use)
 

@@ -166,14 +166,28 @@ class Unowned:
         return set(reachable(filter(is_imported_by_built, unowned), imported))
 
     def home(self, folder: str) -> str | None:
-        """The package for the files of a folder. It may not exist yet."""
+        """The package for the Python files of a folder. It may not exist yet."""
+        package = self._index.tree.package_of[folder]
+        if package is not None and (
+            package == folder or self._is_built_from_above(folder, package)
+        ):
+            return package
+        tops = takewhile(lambda x: x != (package or ""), ancestors(parent(folder)))
+        return self._own_or_enclosing(
+            next(filter(self._draft.neighbours.builds_subfolders, tops), folder)
+        )
+
+    def home_of_file(self, path: str) -> str | None:
+        """How people lay out Python says nothing of other files."""
+        return (self.home if path.endswith(".py") else self._own_or_enclosing)(parent(path))
+
+    def may_have_package(self, folder: str) -> bool:
+        return self._own_or_enclosing(folder) == folder
+
+    def _own_or_enclosing(self, folder: str) -> str | None:
         package = self._index.tree.package_of[folder]
         if package == folder:
             return folder
-        if package is not None and self._is_built_from_above(folder, package):
-            return package
-        tops = takewhile(lambda x: x != (package or ""), ancestors(parent(folder)))
-        folder = next(filter(self._draft.neighbours.builds_subfolders, tops), folder)
         new_file = join(folder, self._draft.new_build_name)
         is_possible = (
             self._index.policies.at(folder).generate.new_packages

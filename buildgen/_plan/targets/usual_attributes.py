@@ -8,9 +8,10 @@ from buildgen._bazel.label import absolute
 from buildgen._graph.search import reachable
 from buildgen._guess.rules import holds_labels
 from buildgen._plan.draft import Draft
-from buildgen._plan.habits.attributes import shared_attributes
+from buildgen._plan.habits.attributes import OWN_SOURCE, shared_attributes
 from buildgen._plan.targets.roles import Roles
 from buildgen._policy.schema import Role
+from buildgen._workspace.paths import relative
 
 _QUOTED_LABEL = re.compile(r"""(?<=["'])(?://|:)[^"']+""")
 
@@ -31,7 +32,11 @@ class UsualAttributes:
         # `$(location)` needs its label among the data.
         peers = self._draft.neighbours.peers(package, role, symbol)
         lacks_data = "data" not in attrs and any("data" in x.rule.attrs for x in peers)
-        return {k: v for k, v in attrs.items() if not (lacks_data and "$(" in str(v))}
+        attrs = {k: v for k, v in attrs.items() if not (lacks_data and _names_others(v))}
+        if isinstance(args := attrs.get("args"), tuple):
+            own = relative(files[0], package)
+            attrs["args"] = tuple(str(text).replace(OWN_SOURCE, own) for text in args)
+        return attrs
 
     def _fits(self, package: str, attr: str, value: Value, importers: set[str]) -> bool:
         index = self._index
@@ -51,3 +56,8 @@ class UsualAttributes:
     def _is_test_code(self, path: str) -> bool:
         owners = self._index.targets.owning(path)
         return all(x.is_testonly for x in owners) if owners else self._roles.of(path) == "test"
+
+
+def _names_others(value: Value) -> bool:
+    texts = map(str, value if isinstance(value, tuple) else [value])
+    return any("$(" in text and OWN_SOURCE not in text for text in texts)
