@@ -377,3 +377,16 @@ def test_init_does_not_take_a_moved_file_for_a_stray(repository):
     policy = repository.run("init", "--print").stdout
     assert "required_version" in policy
     assert "/q/" not in policy
+
+
+def test_a_script_that_leaves_a_library_gets_one_for_its_importers(repository):
+    rules = rule("shop", srcs=["cart.py", "tax.py"]), rule("tax", kind="py_binary")
+    move_tax(repository.commit(TAX | MONEY | {"shop/BUILD": build_file(*rules)})).sync()
+    assert repository.attr("//money:tax", "kind") == "py_binary"
+    assert repository.deps("//shop:shop") == ["//money:tax_lib"]
+
+
+def test_files_of_other_packages_do_not_hold_a_library_back(repository):
+    files = shop(srcs=["tax.py", "//rates:a.py"], tags=["x"]) | {"rates/a.py": code("a")}
+    move_tax(repository.commit(files | MONEY | {"rates/BUILD": 'exports_files(["a.py"])'})).sync()
+    assert repository.attr("//money:tax", "srcs") == ["tax.py", "//rates:a.py"]

@@ -93,10 +93,13 @@ class Placing:
         return target.rule.arguments <= _PLAIN_ATTRS and not has_comment
 
     def _leading_file(self, target: Target) -> str:
-        """A binary or test follows its main file, and a library most of its files once all left."""
+        """A binary or test follows its main file, and a library its files once all have left."""
         moved, main = [x for x in target.absent if x in self._files], main_file(target)
-        if main in moved or set(target.sources) - {self._index.runner_of(target)}:
+        staying = (x for x in target.sources if x != self._index.runner_of(target))
+        if main in moved or any(self._draft.home_of(x) == target.package for x in staying):
             return main if main in moved else ""
+        if not any(self._draft.home_of(path) == target.package for path in moved):
+            return ""
         folders = Counter(parent(self._files[path]) for path in moved)
         return max(moved, key=lambda path: folders[parent(self._files[path])])
 

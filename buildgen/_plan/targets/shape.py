@@ -18,11 +18,16 @@ def shape_targets(draft: Draft, macros: MacroChoice) -> None:
     for package in sorted(set(homes.values())):
         open_package(draft, package)
     pliable = [t for t in draft.index.targets.by_label.values() if _is_pliable(draft, t)]
-    if not (homes or pliable):
+    # A script that has moved without the library that had it may need a new one.
+    arrived = filter(None, map(draft.index.targets.by_label.get, draft.carried.arrived))
+    moves = draft.index.change.moves
+    dropped = {moves[path] for paths in draft.deleted.values() for path in paths if path in moves}
+    scripts = dropped.intersection(path for target in arrived for path in target.sources)
+    if not (homes or pliable or scripts):
         return
     roles = Roles(draft.index, homes)
     new_rules, joining = NewRules(draft, macros, roles), Joining(draft, roles, homes)
-    files = sorted({*homes, *(path for target in pliable for path in target.sources)})
+    files = sorted({*homes, *scripts, *(path for target in pliable for path in target.sources)})
 
     new_files = joining.join(_lacking(draft, roles, files, "library"), "library")
     existing = [target for target in pliable if target.role == "library"]
