@@ -11,7 +11,8 @@ class Change(Record, frozen=True):
     earlier: Mapping[str, Sequence[bytes]] = {}
     """What each changed Python file held before. Where it did not exist, nothing."""
     added: frozenset[str] = frozenset()
-    deleted: frozenset[str] = frozenset()
+    deleted: Mapping[str, int] = {}
+    """Each with its age: 0 on disk, 1 in the last commit, and so on."""
     orphaned: frozenset[str] = frozenset()
     """The deleted files whose BUILD file has not changed since: no rule can have taken over."""
     moves: Mapping[str, str] = {}

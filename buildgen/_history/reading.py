@@ -122,7 +122,7 @@ def _losses(tree: Tree, files: Files, steps: list[_Step]) -> Change:
     build_files = {x: blob for x, blob in changed.items() if blob and basename(x) in BUILD_NAMES}
     blobs = read_blobs(Path(files.root), build_files.values())
     return Change(
-        deleted=frozenset(deleted),
+        deleted={path: age for age, step in enumerate(gone) for path in step},
         orphaned=frozenset(orphaned),
         moves=moves,
         build_files={x: blobs[blob] for x, blob in build_files.items() if blob in blobs},

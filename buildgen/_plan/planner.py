@@ -60,7 +60,7 @@ class Planner:
             # The move may be in an older commit that was made without a sync.
             self._span, known = self._span._replace(move_commits=MOST_COMMITS), self._index.change
             change = self._with_change(self._index).change
-            news = (change.deleted - known.deleted).union(change.moves.values())
+            news = (change.deleted.keys() - known.deleted.keys()).union(change.moves.values())
             if change != known and any(not suspects.isdisjoint(ancestors(x)) for x in news):
                 self._index = replace(self._index, change=change)
                 plan = self._plan_in_rounds()

@@ -98,3 +98,11 @@ def test_patterns_and_loads_follow_a_folder_that_is_no_package(repository):
     files = {"a/p/BUILD": "", "a/p/m.bzl": "X = 1\n", "b/p/BUILD": "", "b/p/m.bzl": "X = 2\n"}
     repository.commit(files | {"o/BUILD": other("a")}).move("a", "z").sync()
     assert repository.read("o/BUILD") == other("z")
+
+
+def test_a_file_that_left_earlier_does_not_split_the_package(repository):
+    repository.commit(FILES | {"src/billing/notes.txt": "Notes\n"})
+    repository.move("src/billing/notes.txt", "other/notes.txt").commit()
+    repository.move("src/billing", "src/bills").write({"src/shop/till.py": "import bills.tax\n"})
+    repository.sync()
+    assert repository.attr("//other:all_of", "visibility") == ["//src/bills:__pkg__"]

@@ -45,8 +45,8 @@ class _PackageMoves:
         self._packages |= {
             a: b for a, b in carried.items() if a not in build_files and b in build_files
         }
-        self._files = by_tail((self._old_package(path), path) for path in moves)
-        """The files that have moved out of each package."""
+        self._files = dict(self._latest_moves())
+        """For each package, the files that were the last to move out of it."""
         self._whole = dict(self._moved_whole())
         self._left_behind = dict(self._find_left_behind())
         self._packages |= self._left_behind
@@ -69,6 +69,12 @@ class _PackageMoves:
         for old, new in self._packages.items():
             if old not in self._left_behind and draft.is_open(new):
                 self._follow_import_roots(old, new)
+
+    def _latest_moves(self) -> Iterator[tuple[str, list[str]]]:
+        change = self._index.change
+        for package, paths in by_tail((self._old_package(x), x) for x in change.moves).items():
+            age = min(map(change.deleted.__getitem__, paths))
+            yield package, [path for path in paths if change.deleted[path] == age]
 
     def _old_package(self, path: str) -> str:
         known = self._packages, self._index.tree.build_files

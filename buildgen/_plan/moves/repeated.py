@@ -16,7 +16,7 @@ def with_repeated_moves(index: Index) -> Change:
     """
     change, targets = index.change, index.targets
     absent = {path for target in targets.by_label.values() for path in target.absent}
-    if not (change.build_files and absent - change.deleted):
+    if not (change.build_files and absent - change.deleted.keys()):
         return change
     edited = {*change.build_files, *change.added}
     were_listed = {
@@ -27,7 +27,7 @@ def with_repeated_moves(index: Index) -> Change:
         if token.string
     }
     lost = {x for t in targets.by_label.values() if t.build_file in edited for x in t.absent}
-    lost -= were_listed | change.deleted
+    lost -= were_listed | change.deleted.keys()
     origins = {new: old for old, new in change.moves.items()}
     unowned = index.sources.keys() - targets.owners.keys()
     found = {
@@ -46,4 +46,5 @@ def with_repeated_moves(index: Index) -> Change:
         lost, found = lost - moves.keys(), found - set(moves.values())
     if not moves:
         return change
-    return replace(change, moves={**change.moves, **moves}, deleted=change.deleted.union(moves))
+    deleted = {**change.deleted, **dict.fromkeys(moves, 0)}
+    return replace(change, moves={**change.moves, **moves}, deleted=deleted)

@@ -92,7 +92,7 @@ def _remove_emptied(draft: Draft, targets: list[Target]) -> None:
 
 
 def _removal(draft: Draft, target: Target) -> Removal:
-    return Removal(draft, is_proven=draft.index.change.deleted.issuperset(target.absent))
+    return Removal(draft, is_proven=draft.index.change.deleted.keys() >= set(target.absent))
 
 
 def _obstacle(draft: Draft, target: Target) -> str:
