@@ -40,7 +40,8 @@ class _PackageMoves:
         self._roots = ImportRoots(draft.base)
         self._names_in = cache(self._find_names)
         build_files, moves = self._index.tree.build_files, self._index.change.moves
-        carried = {parent(x): parent(moves[x]) for x in moves if basename(x) in BUILD_NAMES}
+        pending = filter(self._is_pending, (x for x in moves if basename(x) in BUILD_NAMES))
+        carried = {parent(path): parent(moves[path]) for path in pending}
         self._packages = draft.carried.moved_packages
         self._packages |= {
             a: b for a, b in carried.items() if a not in build_files and b in build_files
@@ -69,6 +70,13 @@ class _PackageMoves:
         for old, new in self._packages.items():
             if old not in self._left_behind and draft.is_open(new):
                 self._follow_import_roots(old, new)
+
+    def _is_pending(self, build_file: str) -> bool:
+        """Not every run sees an older move, so it counts only while it breaks a label."""
+        if self._index.change.deleted[build_file] <= 1:
+            return True
+        labels = self._draft.references.labels_of(parent(build_file))
+        return any(name_of(label) not in VISIBILITY_NAMES for label in labels)
 
     def _latest_moves(self) -> Iterator[tuple[str, list[str]]]:
         change = self._index.change
