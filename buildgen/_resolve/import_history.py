@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
+from buildgen._bazel.label import name_of
 from buildgen._graph.search import reachable
 from buildgen._policy.patterns import dotted_prefixes
 from buildgen._resolve.imports import Resolution
@@ -26,7 +27,7 @@ class ImportHistory:
         return any(item.resolution.module not in version for version in versions)
 
     def served_before(self, user: Target, label: str, lost: Mapping[str, Sequence[str]]) -> str:
-        """A module that a target used to import, and that this dep provably gave it.
+        """A module that a target used to import, and that this dep was there for.
 
         Empty if the dep still gives it any. `lost` has the files that targets have just lost.
         """
@@ -37,8 +38,11 @@ class ImportHistory:
         members = set(index.umbrellas.members(label, user.package))
         members.update(reachable([label], self._gathered))
         modules = self._former_modules(label, user.package, lost.get(label, ()))
+        subject = name_of(label) if self._gathers_known_files(label) else None
 
         def is_from_dep(found: Resolution) -> bool:
+            if found.module.partition(".")[0] == subject:
+                return True
             if found.is_unresolved:
                 return not modules.isdisjoint(dotted_prefixes(found.module.lower()))
             return not members.isdisjoint(index.matches.imports.owners(found))
@@ -55,6 +59,12 @@ class ImportHistory:
             return index.wheels.modules(wheel, viewer)
         origins = filter(None, map(self._origins.get, target.sources if target else ()))
         return {x.lower() for path in (*lost, *origins) for x in index.roots.module_names(path)}
+
+    def _gathers_known_files(self, label: str) -> bool:
+        """Then its name only says which import it is for: the files prove that it serves none."""
+        targets, gathered = self._index.targets.by_label, self._gathered
+        leaves = [targets.get(x) for x in reachable(gathered(label), gathered) if not gathered(x)]
+        return bool(leaves) and all(x and x.sources and x.is_complete for x in leaves)
 
     def _gathered(self, label: str) -> list[str]:
         return self._index.graph.runtime_deps(label) if self._index.umbrellas.gathers(label) else []

@@ -74,6 +74,24 @@ def test_a_namesake_is_a_guess_and_stays(repository):
 
 
 @pytest.mark.parametrize(
+    ("members", "after", "stays"),
+    [
+        ((":b", ":c"), "", False),
+        ((":b", ":c"), "import numpy.linalg\n", True),
+        ((":b", ":c"), "import lib.c\n", True),
+        ((":b", "@numpy"), "", True),
+        ((), "", True),
+    ],
+)
+def test_a_namesake_goes_if_its_files_are_known_and_unused(repository, members, after, stays):
+    libraries = {"lib/BUILD": LIBRARIES["lib/BUILD"] + rule("numpy", *members, srcs=[])}
+    policy = {"buildgen.toml": 'strict_deps = "changes"\nresolve.numpy = "@wheel"'}
+    repository.commit(app("import numpy\n", "//lib:numpy") | libraries | policy)
+    repository.write({"app/main.py": after}).sync()
+    assert ("//lib:numpy" in repository.deps("//app:main")) == stays
+
+
+@pytest.mark.parametrize(
     "files",
     [
         {"buildgen.toml": "strict_deps = false"},
