@@ -251,3 +251,27 @@ def test_a_file_joins_the_library_that_has_most_of_its_folder(workspace):
     files["shop/py/BUILD"] += rule("tool")
     workspace.write(files).sync()
     assert "shop/new.py" in workspace.attr("//shop/py:shop", "srcs")
+
+
+@pytest.mark.parametrize(
+    ("new", "imported", "roots"),
+    [
+        ("kit/new.py", "", ["."]),
+        ("other/new.py", "import other.new\n", ["."]),
+        ("other/new.py", "", None),
+    ],
+)
+def test_a_root_that_few_name_goes_to_a_library_that_needs_it(workspace, new, imported, roots):
+    rules = [rule("base", srcs=["kit/base.py"], imports=["."])]
+    rules += [rule(x, ":base", srcs=[f"kit/{x}.py"]) for x in "ab"]
+    files = {f"p/kit/{x}.py": "import kit.base\n" for x in "ab"} | {"p/kit/b.py": imported}
+    files |= {"buildgen.toml": "generate.new_packages = false", f"p/{new}": code("new")}
+    workspace.write(package(*rules) | files).sync()
+    assert workspace.rules("p")["new"].get("imports") == roots
+
+
+@pytest.mark.parametrize("key", ["exclude", "generate.skip"])
+def test_an_import_of_a_file_that_is_left_out_names_the_policy(workspace, key):
+    files = {"buildgen.toml": f'{key} = ["/p/new.py"]', "p/a.py": "import p.new\n"}
+    said = workspace.write(package(*two()) | NEW | files).sync(status=1).stdout
+    assert f'Take "/p/new.py" out of `{key}`' in said

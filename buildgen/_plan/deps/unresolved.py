@@ -7,6 +7,7 @@ from buildgen._guess.labels import is_protoc_output
 from buildgen._guess.wheels import likely
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Reason
+from buildgen._policy.patterns import path_matches
 from buildgen._python.source import OPTIONAL
 from buildgen._resolve.environment import standard_library, versions_with
 from buildgen._resolve.matching import TargetDeps
@@ -30,9 +31,17 @@ def unresolved_reason(draft: Draft, match: TargetDeps, item: ResolvedImport) -> 
         return Reason(text, code="unresolved-import", remedy=remedy, subject=module)
     if is_ours and files and not _may_be_owned(draft, match, files[0]):
         text = f"{module} is {files[0]}, which no target owns"
-        remedy = "List it in the `srcs` of a library, or name its target under [resolve]."
+        remedy = f"{_way_to_a_target(draft, files[0])}, or name its target under [resolve]."
         return Reason(text, code="unowned-import", remedy=remedy, subject=module)
     return Reason("no target provides it, but that is not reported here")
+
+
+def _way_to_a_target(draft: Draft, path: str) -> str:
+    policy = draft.policy(parent(path))
+    for key, patterns in ("exclude", policy.exclude), ("generate.skip", policy.generate.skip):
+        if pattern := next((x for x in patterns if path_matches([x], path)), None):
+            return f'Take "{pattern}" out of `{key}` and sync again'
+    return "List it in the `srcs` of a library"
 
 
 def _is_for_another_python(draft: Draft, item: ResolvedImport) -> bool:

@@ -118,7 +118,10 @@ class Usage:
     @cached_property
     def foreign_roots(self) -> set[str]:
         """The import roots in use that neither the target nor a dep in use brings."""
-        labels = (self.target.label, *self.match.served)
+        # The dep for an import that may not run can yet give way in a cycle.
+        adding = (x for x in self._wanted if x.action == "add")
+        added = (x.dep.label for x in adding if any(not item.kind for item in x.imports))
+        labels = (self.target.label, *self.match.served, *added)
         bringers = filter(None, map(self.index.targets.by_label.get, labels))
         used = {item.resolution.root for item in self.match.imports}
         return used.difference(*(target.roots for target in bringers))

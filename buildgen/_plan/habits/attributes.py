@@ -3,7 +3,7 @@
 import ast
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 from contextlib import suppress
 
 from buildgen._bazel.edits import Code, Value
@@ -13,7 +13,7 @@ from buildgen._plan.draft import Draft
 from buildgen._plan.neighbours import shared
 from buildgen._policy.schema import Role
 from buildgen._resolve.targets import Target
-from buildgen._workspace.paths import imports_entry, is_within, parent, relative
+from buildgen._workspace.paths import imports_entry, is_within, join, parent, relative
 
 OWN_SOURCE = "\0"
 _FEWEST_TO_SWITCH_OFF = 3
@@ -55,7 +55,7 @@ def _switches_off(attr: str, value: Value) -> bool:
     return attr == "target_compatible_with" or (attr == "tags" and "manual" in str(value))
 
 
-def import_roots(draft: Draft, package: str, role: Role, files: Iterable[str]) -> tuple[str, ...]:
+def import_roots(draft: Draft, package: str, role: Role, files: list[str]) -> tuple[str, ...]:
     """The entries of `imports` for a new target: as its neighbours have, or its root asks."""
     folders = set(map(parent, files))
     roots = {draft.index.home_root(folder) for folder in folders}
@@ -71,7 +71,23 @@ def import_roots(draft: Draft, package: str, role: Role, files: Iterable[str]) -
             return entries
         usual = shared([x.roots or None for x in peers]) or ()
         roots.update(root for root in usual if all(is_within(x, root) for x in folders))
+        if role == "library" and not any(roots):
+            roots.update(root for path in files for root in _roots_in_use(draft, package, path))
     return tuple(sorted(imports_entry(package, root) for root in roots - {""}))
+
+
+def _roots_in_use(draft: Draft, package: str, path: str) -> Iterator[str]:
+    """Those from which imports reach a file, or from which a neighbour offers its Python package.
+
+    Though few targets name such a root, an importer cannot count on having one of those.
+    """
+    importers = draft.index.resolver.importers(path)
+    yield from (x.root for _, x in importers if x.root in draft.index.roots.declared)
+    for peer in draft.neighbours.targets(package):
+        for root in (root for root in peer.roots if is_within(path, root)):
+            top = join(root, relative(path, root).partition("/")[0])
+            if any(is_within(source, top) for source in peer.sources):
+                yield root
 
 
 def argument_for(draft: Draft, home: str, name: str, attr: str, package: str) -> Value | None:
