@@ -95,12 +95,21 @@ class Index:
     def runner_of(self, target: Target) -> str:
         """The main file of a test, if it is no test itself but only runs the other sources."""
         main = path_of(absolute(target.rule.text("main"), target.package))
-        if target.role != "test" or main not in target.sources:
+        sources = target.sources + target.absent
+        if target.role != "test" or main not in sources:
             return ""
         tests = self.policies.at(target.package).generate.tests
-        files = [x for x in target.sources + target.absent if path_matches(tests, x)]
-        is_shared = not is_within(main, target.package) or len(self.targets.owners[main]) > 1
-        return main if is_shared and files and main not in files else ""
+        files = [x for x in sources if path_matches(tests, x)]
+        if not files or main in files:
+            return ""
+        is_told = any(basename(x) in text for x in files for text in target.rule.values("args"))
+        beside = self.packages.rules(target.package).values()
+        is_shared = (
+            not is_within(main, target.package)
+            or len(self.targets.owners.get(main, ())) > 1
+            or sum(rule.text("main") == target.rule.text("main") for rule in beside) > 1
+        )
+        return main if is_told or is_shared else ""
 
     def is_empty_init(self, path: str) -> bool:
         source = self.sources.get(path)

@@ -390,3 +390,19 @@ def test_files_of_other_packages_do_not_hold_a_library_back(repository):
     files = shop(srcs=["tax.py", "//rates:a.py"], tags=["x"]) | {"rates/a.py": code("a")}
     move_tax(repository.commit(files | MONEY | {"rates/BUILD": 'exports_files(["a.py"])'})).sync()
     assert repository.attr("//money:tax", "srcs") == ["tax.py", "//rates:a.py"]
+
+
+def test_a_file_that_comes_back_takes_no_rule_of_another_kind(repository):
+    files = {"a/BUILD": build_file(rule("x"), rule("y")), "a/x.py": code("x"), "a/y.py": code("y")}
+    script = 'if __name__ == "__main__":\n    print(1)\n'
+    repository.commit(files).write({"a/x.py": None, "tools/n.py": script}).sync()
+    repository.write({"a/x.py": code("x"), "tools/n.py": None}).sync()
+    assert repository.rules("a")["x"]["kind"] == "py_library"
+
+
+def test_an_exported_source_is_renamed_in_its_export(repository):
+    files = {"a/BUILD": 'exports_files(["x.py"])\n', "a/x.py": code("x"), "c/k.py": code("k")}
+    repository.commit(files | {"c/BUILD": build_file(rule("k", srcs=["k.py", "//a:x.py"]))})
+    repository.move("a/x.py", "a/z.py").sync()
+    assert repository.read("a/BUILD") == 'exports_files(["z.py"])\n'
+    assert repository.attr("//c:k", "srcs") == ["k.py", "//a:z.py"]

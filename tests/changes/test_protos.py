@@ -167,3 +167,41 @@ def test_one_of_several_leaves_their_rule(repository):
     repository.commit(importing("refund_pb2") | house("api", visibility=["//app:__pkg__"])).sync()
     repository.commit().write({"api/order.proto": None}).sync()
     assert repository.attr("//api:protos", "srcs") == ["refund.proto"]
+
+
+def proto(name, *deps, srcs=None):
+    return rule(name, *deps, kind="proto_library", srcs=srcs or [f"{name}.proto"])
+
+
+def test_its_rules_stay_while_another_proto_imports_it(repository):
+    files = {"api/BUILD": proto("a") + proto("b", ":a"), "api/b.proto": 'import "api/a.proto";'}
+    repository.commit(files | {"api/a.proto": ""}).write({"api/a.proto": None})
+    assert "api/b.proto imports api/a.proto" in repository.sync(status=1).stdout
+    assert repository.read("api/BUILD") == files["api/BUILD"]
+
+
+def test_a_rule_goes_with_all_of_its_several(repository):
+    rules = proto("p", srcs=["a.proto", "b.proto"]) + rule("p_py", ":p", kind="py_proto_library")
+    files = {"api/a.proto": "", "api/b.proto": ""}
+    repository.commit(files | {"api/BUILD": rules.replace('    srcs = ["p_py.py"],\n', "")})
+    repository.write(dict.fromkeys(files)).sync()
+    assert "api/BUILD" not in repository.contents()
+
+
+def test_a_genrule_holds_a_deleted_one(repository):
+    text = rule("g", kind="genrule", srcs=["a.proto", "gen.sh"], outs=["o"], cmd="make")
+    repository.commit({"api/BUILD": text, "api/a.proto": "", "api/gen.sh": ""})
+    assert "//api:g refers to it" in repository.write({"api/a.proto": None}).sync(status=1).stdout
+    assert repository.read("api/BUILD") == text
+
+
+def test_one_that_moves_again_before_any_commit(repository):
+    files = {"api/BUILD": PAIR, "api/order.proto": "message Order {}\n"}
+    files["buildgen.toml"] = 'visibility.on_violation = "widen"'
+    repository.commit(importing("order_pb2") | files).sync()
+    repository.commit()
+    for old, new in ("order", "sale"), ("sale", "purchase"):
+        repository.move(f"api/{old}.proto", f"api/{new}.proto")
+        repository.write({"app/main.py": f"from api import {new}_pb2\n"}).sync()
+    assert list(repository.rules("api")) == ["purchase_proto", "purchase_py"]
+    assert repository.deps("//app:main") == ["//api:purchase_py"]

@@ -51,3 +51,52 @@ def test_a_new_test_gets_the_runner_of_its_neighbours(workspace, package):
     test = workspace.rules(package)["c_test"]
     assert (test["srcs"], test["main"]) == (["c_test.py", RUNNER], RUNNER)
     assert test["args"] == ["$(location c_test.py)"]
+
+
+def telling(*args, runner=RUNNER):
+    def form(name, **attrs):
+        attrs |= {"main": runner, "args": [text.format(name) for text in args]}
+        return rule(name, kind="py_test", srcs=[f"{name}.py", runner], **attrs)
+
+    return form
+
+
+@pytest.mark.parametrize("text", ["shop/{}.py", "--file=shop/{}.py", "shop.{}", "{}.py"])
+def test_a_new_test_names_its_source_as_they_do(workspace, text):
+    workspace.write(shop(telling("-q", text)) | {"shop/c_test.py": code("test_c")}).sync()
+    assert workspace.attr("//shop:c_test", "args") == ["-q", text.format("c_test")]
+
+
+def test_a_runner_that_cannot_be_told_its_file_is_not_taken(workspace):
+    workspace.write(shop(telling("--suite={}_all")) | {"shop/c_test.py": code("test_c")}).sync()
+    assert workspace.rules("shop")["c_test"].keys() == {"kind", "name", "srcs"}
+
+
+def test_a_plain_path_in_args_follows_its_file(repository):
+    repository.commit(shop(telling("--file=shop/{}.py"))).move("shop/a_test.py", "web/c_test.py")
+    repository.sync()
+    assert repository.attr("//web:c_test", "args") == ["--file=web/c_test.py"]
+
+
+@pytest.mark.parametrize(
+    ("path", "label"), [("tools/main.py", "//tools:main.py"), ("shop/run.py", "run.py")]
+)
+def test_tests_stay_when_their_runner_moves(repository, path, label):
+    repository.commit(shop(written_out)).move("tools/run.py", path).sync()
+    test = repository.rules("shop")["a_test"]
+    assert (sorted(test["srcs"]), test["main"]) == (sorted(["a_test.py", label]), label)
+
+
+def test_a_runner_that_leaves_their_package_is_exported_to_them(repository):
+    files = shop(telling(runner="own.py")) | {"shop/own.py": code("own")}
+    repository.commit(files).move("shop/own.py", "tools/own.py").sync()
+    test = repository.rules("shop")["b_test"]
+    assert (test["srcs"], test["main"]) == (["b_test.py", "//tools:own.py"], "//tools:own.py")
+    assert '"own.py"' in repository.read("tools/BUILD")
+
+
+def test_the_last_test_of_a_runner_in_its_package_goes(repository):
+    files = shop(telling("$(location {}.py)", runner="own.py")) | {"shop/own.py": code("own")}
+    repository.commit(files).write({"shop/a_test.py": None}).sync()
+    repository.commit().write({"shop/b_test.py": None}).sync()
+    assert list(repository.rules("shop")) == ["own"]

@@ -13,9 +13,10 @@ from buildgen._plan.draft import Draft
 from buildgen._plan.neighbours import shared
 from buildgen._policy.schema import Role
 from buildgen._resolve.targets import Target
-from buildgen._workspace.paths import imports_entry, is_within, join, parent, relative
+from buildgen._workspace.paths import basename, imports_entry, is_within, join, parent, relative
 
 OWN_SOURCE = "\0"
+"""Stands in `args` for a target's own source. A digit follows, for one of its `spellings`."""
 _FEWEST_TO_SWITCH_OFF = 3
 # These are about one target's own files or fate, however many others have the same.
 _NEVER_SHARED = {
@@ -31,6 +32,8 @@ def shared_attributes(draft: Draft, package: str, role: Role, symbol: str) -> di
     if shared([draft.base.runner_of(peer) or None for peer in peers]):
         attrs.add("main")
     values = {x: shared([_as_pattern(draft, y, x, package) for y in peers]) for x in sorted(attrs)}
+    if values.get("args") is None and any(_names_own_source(draft, peer) for peer in peers):
+        values.pop("main", None)  # not told which file to run, it would run none
     is_few = len(peers) < _FEWEST_TO_SWITCH_OFF
     return {
         attr: value
@@ -39,15 +42,28 @@ def shared_attributes(draft: Draft, package: str, role: Role, symbol: str) -> di
     }
 
 
+def spellings(path: str, package: str) -> tuple[str, ...]:
+    """The ways in which `args` may name a source."""
+    return path, relative(path, package), path.removesuffix(".py").replace("/", ".")
+
+
 def _as_pattern(draft: Draft, peer: Target, attr: str, package: str) -> Value | None:
-    """With `OWN_SOURCE` where it asks for the path of its one source, as a runner's `args` do."""
+    """With `OWN_SOURCE` where it names its one source, as the `args` for a runner do."""
     own = [x for x in peer.sources if x != draft.base.runner_of(peer)]
-    if attr == "args" and len(own) == 1 and (held := peer.rule.attrs.get(attr)) and all(held.lines):
-        name = re.escape(relative(own[0], peer.package))
-        texts = tuple(re.sub(rf"(?<= ):?{name}(?=\))", OWN_SOURCE, x) for x in held.values)
-        if held.complete and all("$(" not in text or OWN_SOURCE in text for text in texts):
+    held = peer.rule.attrs.get(attr)
+    if attr == "args" and len(own) == 1 and held and held.complete and not held.conditional:
+        texts = held.values
+        for number, name in enumerate(spellings(own[0], peer.package)):
+            word = re.compile(rf"(?<![^ =]):?{re.escape(name)}(?![\w./-])")
+            texts = tuple(word.sub(f"{OWN_SOURCE}{number}", text) for text in texts)
+        if texts != held.values and all("$(" not in x or OWN_SOURCE in x for x in texts):
             return texts
     return argument_for(draft, peer.package, peer.rule.name, attr, package)
+
+
+def _names_own_source(draft: Draft, peer: Target) -> bool:
+    own = [x for x in peer.sources if x != draft.base.runner_of(peer)]
+    return any(basename(x)[:-3] in text for x in own for text in peer.rule.values("args"))
 
 
 def _switches_off(attr: str, value: Value) -> bool:

@@ -1,7 +1,7 @@
 """Moves and renames rules after their files, and respells every plain reference."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 from buildgen._bazel.edits import RemoveFile, Replacement, Respell, SetAttribute, Value
 from buildgen._bazel.glob import glob
@@ -15,7 +15,7 @@ from buildgen._plan.moves.carrying import Carrier
 from buildgen._plan.moves.import_roots import ImportRoots
 from buildgen._plan.moves.placing import Move, Placing
 from buildgen._plan.moves.referrers import respell_references
-from buildgen._plan.targets.sources import export_to, main_file, withdraw_exports
+from buildgen._plan.targets.sources import export_to, is_exported, main_file, withdraw_exports
 from buildgen._plan.targets.unowned import Unowned
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import ancestors, basename, join, parent, relative
@@ -122,6 +122,9 @@ class _FileMoves:
                 self._move(move)
         for (_, new), carrier in self._carriers.items():
             self._note_files(new, carrier.finish())
+        for old, path in self._files.items():
+            if draft.home_of(old) == draft.home_of(path) and is_exported(draft, old):
+                self._importers.pop(path, None)  # its export is renamed
         for path, packages in self._importers.items():
             home = draft.home_of(path)
             # An export ends the default visibility, by which others may have seen the file.
@@ -156,15 +159,24 @@ class _FileMoves:
     def _follow_from(self, user: str, statement: Statement, token: Token, label: str) -> str:
         """A source that has left its package is dropped, and gets a target where it now is."""
         new, is_target = self._follow(token, label), user in self._draft.base.targets.by_label
-        is_source = (is_target and "srcs" in token.attr) or statement.function == "exports_files"
+        is_source = is_target and "srcs" in token.attr and self._leaves_srcs(label)
+        is_export = statement.function == "exports_files" and path_of(label) in self._files
         is_away = package_of(new) not in (package_of(label), package_of(user))
-        return label if is_source and is_away and path_of(label) in self._files else new
+        return label if (is_source or is_export) and is_away else new
 
     def _follow_to(self, destination: str, token: Token, label: str) -> str:
         """Of a rule that moves, a source that has gone to a third package is dropped."""
         new = self._follow(token, label)
-        is_source = token.attr == "srcs" and token.list_start and path_of(label) in self._files
+        is_source = token.attr == "srcs" and token.list_start and self._leaves_srcs(label)
         return "" if is_source and package_of(new) != destination else new
+
+    def _leaves_srcs(self, label: str) -> bool:
+        return path_of(label) in self._files and path_of(label) not in self._runners
+
+    @cached_property
+    def _runners(self) -> set[str]:
+        index = self._draft.base
+        return {index.runner_of(x) for x in index.targets.by_label.values() if x.absent}
 
     def _note_files(self, package: str, labels: list[str]) -> None:
         index = self._draft.base

@@ -54,6 +54,8 @@ class Respelling:
             elif self._is_label(statement, token, string):
                 new[token] = self.label(token, string)
                 elements += [token] if token.list_start and token.is_whole else []
+            elif token.attr == "args" and string.rpartition("=")[2] in self._index.change.moves:
+                new[token] = self._path_argument(token, string)
             else:
                 new[token] = _EXPANSION.sub(partial(self._expansion, token), string)
         new |= dict.fromkeys(self._needless(statement, elements, new), "")
@@ -86,6 +88,13 @@ class Respelling:
 
     def _expansion(self, token: Token, found: re.Match[str]) -> str:
         return f"{found[1]}{self.label(token, found[2]) or found[2]})"
+
+    def _path_argument(self, token: Token, argument: str) -> str:
+        """A test runs from the root of its runfiles, so `args` may give it a plain path."""
+        old = argument.rpartition("=")[2]
+        new = self._index.change.moves[old]
+        self.changed.append((token, old, new))
+        return argument.removesuffix(old) + token.with_string(new)[1:-1]
 
     def _pattern(self, token: Token, pattern: str) -> str:
         """A glob follows a folder that has moved whole."""

@@ -1,50 +1,79 @@
 """Finds the files that have moved again since a sync, by way of a path that git never saw."""
 
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
+from buildgen._bazel.label import absolute, path_of
 from buildgen._bazel.outline import Outline
 from buildgen._history.change import Change
 from buildgen._policy.patterns import path_matches
 from buildgen._resolve.index import Index
 from buildgen._workspace.paths import basename, join, parent
 
+_Entry = tuple[str, str]
+"""A file, and the kind of a rule that lists it."""
+
 
 def with_repeated_moves(index: Index) -> Change:
     """A file that has lost its rule since the base is the one that a new rule lists in vain.
 
-    They are paired by name, or if each is the only test or the only other file.
+    They are paired by name, or if each is the only one of its sort that such a rule has.
     """
-    change, targets = index.change, index.targets
-    absent = {path for target in targets.by_label.values() for path in target.absent}
-    if not (change.build_files and absent - change.deleted.keys()):
+    change = index.change
+    listed = set(_listed_now(index)) if change.build_files else set()
+    absent = {path for path, _ in listed if not index.tree.has_file(path)}
+    if not absent - change.deleted.keys():
         return change
-    edited = {*change.build_files, *change.added}
-    were_listed = {
-        join(parent(build_file), token.string.removeprefix(":"))
-        for build_file, data in change.build_files.items()
-        for statement in Outline(data).statements
-        for token in statement.tokens
-        if token.string
-    }
-    lost = {x for t in targets.by_label.values() if t.build_file in edited for x in t.absent}
-    lost -= were_listed | change.deleted.keys()
-    origins = {new: old for old, new in change.moves.items()}
-    unowned = index.sources.keys() - targets.owners.keys()
-    found = {
-        x for x in unowned if origins.get(x, x) in were_listed and origins.get(x) not in absent
-    }
+    before = _listed_at_base(change)
+    unseen = absent - {path for path, _ in before} - change.deleted.keys()
+    lost = {(x, kind) for x, kind in listed if x in unseen}
+    now = ((change.moves.get(x, x), kind) for x, kind in before if x not in absent)
+    owned = {path for path, _ in listed}.union(index.targets.owners)
+    found = {(x, kind) for x, kind in now if index.tree.has_file(x) and x not in owned}
 
-    def is_test(path: str) -> bool:
-        return path_matches(index.policies.at(parent(path)).generate.tests, path)
+    def by_name(entry: _Entry) -> object:
+        return basename(entry[0])
+
+    def by_sort(entry: _Entry) -> object:
+        path, kind = entry
+        tests = index.policies.at(parent(path)).generate.tests
+        return kind, path.rpartition(".")[2], path_matches(tests, path)
 
     moves: dict[str, str] = {}
-    for key in (basename, is_test):
+    for key in (by_name, by_sort):
         for value in set(map(key, lost)):
-            olds, news = ([x for x in paths if key(x) == value] for paths in (lost, found))
+            olds, news = ({x[0] for x in each if key(x) == value} for each in (lost, found))
             if len(olds) == len(news) == 1:
-                moves[olds[0]] = news[0]
-        lost, found = lost - moves.keys(), found - set(moves.values())
+                moves[olds.pop()] = news.pop()
+        lost = {x for x in lost if x[0] not in moves}
+        found = {x for x in found if x[0] not in moves.values()}
     if not moves:
         return change
     deleted = {**change.deleted, **dict.fromkeys(moves, 0)}
     return replace(change, moves={**change.moves, **moves}, deleted=deleted)
+
+
+def _listed_now(index: Index) -> Iterator[_Entry]:
+    """In the BUILD files that have changed."""
+    change = index.change
+    edited = {*change.build_files, *change.added}
+    for target in index.targets.by_label.values():
+        if target.build_file in edited:
+            yield from ((path, target.rule.kind) for path in target.absent)
+    # Packages with no Python are read only on a sign that they matter.
+    if any(path.endswith(".proto") for path in change.moves):
+        for name in (x for x, path in index.tree.build_files.items() if path in edited):
+            for rule in index.packages.rules(name).values():
+                paths = (path_of(absolute(text, name)) for text in rule.values("srcs"))
+                yield from ((path, rule.kind) for path in paths if path.endswith(".proto"))
+
+
+def _listed_at_base(change: Change) -> set[_Entry]:
+    return {
+        (join(parent(build_file), token.string.removeprefix(":")), statement.function)
+        for build_file, data in change.build_files.items()
+        for statement in Outline(data).statements
+        for token in statement.tokens
+        if token.string and token.string.endswith((".py", ".proto"))
+    }

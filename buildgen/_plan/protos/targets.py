@@ -13,13 +13,12 @@ from buildgen._plan.draft import Draft
 from buildgen._plan.naming import Names
 from buildgen._plan.protos.recipes import Recipes, Step, named_by
 from buildgen._plan.protos.wanted import MESSAGES, Wanted, wanted_modules
+from buildgen._plan.targets.proto_files import proto_imports
 from buildgen._plan.targets.shape import open_package
 from buildgen._plan.targets.unowned import Unowned
 from buildgen._policy.patterns import filled
 from buildgen._workspace.paths import basename, join, relative
 
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
-_IMPORT = re.compile(r"""\bimport\s+(?:public\s+|weak\s+)?["']([^"'\n]+)["']\s*;""")
 _WELL_KNOWN = re.compile(r"google/protobuf/(\w+)\.proto")
 
 
@@ -46,11 +45,8 @@ class _Protos:
             for proto, steps in recipes.items():
                 self._follow(proto, steps if proto == wanted.proto else steps[:1], wanted)
 
-    def _imports(self, proto: str) -> list[str]:
-        return _IMPORT.findall(_COMMENT.sub("", self._draft.index.facts.files.text(proto)))
-
     def _unbuilt_imports(self, proto: str, root: str) -> list[str]:
-        paths = (join(root, path) for path in self._imports(proto))
+        paths = (join(root, path) for path in proto_imports(self._draft, proto))
         return [
             x for x in paths if self._draft.index.tree.has_file(x) and not self._recipes.listing(x)
         ]
@@ -82,7 +78,7 @@ class _Protos:
     def _deps(self, proto: str, package: str, step: Step, root: str) -> Iterator[str | None]:
         """For each file that it imports, a label; None if there is none to be had."""
         draft = self._draft
-        for name in self._imports(proto):
+        for name in proto_imports(self._draft, proto):
             if draft.index.tree.has_file(path := join(root, name)):
                 rules = self._recipes.listing(path)
                 labels = [

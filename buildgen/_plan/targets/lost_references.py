@@ -7,7 +7,7 @@ from buildgen._bazel.label import VISIBILITY_NAMES, name_of, package_of, short
 from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
 from buildgen._plan.targets.absent_files import Absence
-from buildgen._plan.targets.proto_family import proto_family
+from buildgen._plan.targets.proto_files import proto_family, proto_imports
 from buildgen._plan.targets.removal import Removal
 from buildgen._workspace.paths import ancestors, basename, parent, relative
 from buildgen._workspace.tree import BUILD_NAMES
@@ -50,21 +50,20 @@ def _lost_files(draft: Draft, absence: Absence) -> Iterator[tuple[str, str]]:
             draft.released.add(path)
             yield label, ""
         elif path.endswith(".proto"):
-            yield label, _remove_proto_rules(draft, path)
+            yield label, _remove_proto_rules(draft, absence, path)
         elif _has_python_user(draft, label) and not path.endswith(".pyi"):
             yield label, "a new file may have taken its place" * (splitext(path)[1] in suffixes)
 
 
-def _remove_proto_rules(draft: Draft, path: str) -> str:
+def _remove_proto_rules(draft: Draft, absence: Absence, path: str) -> str:
     """Returns what stands in the way, if anything does."""
     index, removal = draft.base, Removal(draft, is_proven=True)
-    stem = path.removesuffix(".proto")
-    labels = {x for suffix in ("_pb2", "_pb2_grpc") for x in index.generated.labels(stem + suffix)}
-    for source in index.sources if labels else ():
-        for _, found in index.resolver.imports_of(source):
-            if labels.intersection(found.labels) and f".{basename(stem)}_pb2" in f".{found.module}":
-                return f"{source} imports {found.module}"
-    for label in reversed(proto_family(draft, path)):
+    deleted = (x for x in index.change.deleted if x.endswith(".proto"))
+    beside = [x for x in deleted if draft.home_of(x) == draft.home_of(path)]
+    unused = [x for x in beside if absence.is_deleted(x) and not _import_of(draft, x)]
+    if path not in unused:
+        return _import_of(draft, path)
+    for label in reversed([x for x in proto_family(draft, path, unused) if x not in draft.removed]):
         line, hidden = index.place(label).line, draft.package(package_of(label)).hidden_rules
         twins = [f"//{package_of(label)}:{rule.name}" for rule in hidden if rule.line == line]
         if obstacle := next(filter(None, map(removal.obstacle, [label, *twins])), ""):
@@ -78,6 +77,21 @@ def _remove_proto_rules(draft: Draft, path: str) -> str:
         draft.removed.update(twins)
         for each in dict.fromkeys([label, *twins]):
             removal.drop_references(each)
+    return ""
+
+
+def _import_of(draft: Draft, proto: str) -> str:
+    """Says who still imports a deleted `.proto` file, or a module of it."""
+    index, stem = draft.base, proto.removesuffix(".proto")
+    labels = {x for suffix in ("_pb2", "_pb2_grpc") for x in index.generated.labels(stem + suffix)}
+    for source in index.sources if labels else ():
+        for _, found in index.resolver.imports_of(source):
+            if labels.intersection(found.labels) and f".{basename(stem)}_pb2" in f".{found.module}":
+                return f"{source} imports {found.module}"
+    for source in sorted(index.tree.ending_in(".proto")):
+        for path in proto_imports(draft, source):
+            if f"/{proto}".endswith(f"/{path}") and not index.tree.has_file(path):
+                return f"{source} imports {path}"
     return ""
 
 

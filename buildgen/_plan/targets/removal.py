@@ -2,7 +2,7 @@
 
 from buildgen._bazel.label import absolute, name_of, package_of
 from buildgen._bazel.rules import Rule
-from buildgen._guess.rules import bundles_files, may_hold_deps
+from buildgen._guess.rules import bundles_files, is_about_protos, may_hold_deps
 from buildgen._plan.draft import Draft
 from buildgen._plan.references import Use
 
@@ -90,7 +90,7 @@ class Removal:
         if self._references.is_dep(use):
             return bool(rule.call)
         is_bundle = use.attr == "srcs" and bundles_files(rule.symbol) and rule.kind != "genrule"
-        is_bundle |= use.text.endswith(".proto") and len(held.values) > 1
+        is_bundle |= use.attr == "srcs" and is_about_protos(rule.symbol) and len(held.values) > 1
         is_optional = is_bundle or use.attr in ("data", "tests") or may_hold_deps(use.attr)
         return self._is_proven and rule.editable and is_optional and not _expands(rule, use)
 

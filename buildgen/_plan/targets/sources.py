@@ -138,6 +138,10 @@ def export_to(draft: Draft, path: str, packages: Iterable[str]) -> None:
     draft.edit_file(home, AddExport(relative(path, home), tuple(sorted(visibility))))
 
 
+def is_exported(draft: Draft, path: str) -> bool:
+    return bool(draft.index.packages.get(draft.home_of(path)) and _export_of(draft, path))
+
+
 def _is_exported_to(draft: Draft, path: str, package: str) -> bool:
     if (export := _export_of(draft, path)) is None:
         return False

@@ -138,8 +138,9 @@ class Unowned:
         for package in self._index.packages.python.values():
             texts = [] if package.managed else [export.file for export in package.exports]
             for rule in package.rules + package.hidden_rules:
-                is_target = f"//{package.name}:{rule.name}" in self._index.targets.by_label
-                own = ("srcs", "deps") if is_target else ()
+                if (label := f"//{package.name}:{rule.name}") in self._draft.removed:
+                    continue
+                own = ("srcs", "deps") if label in self._index.targets.by_label else ()
                 for attr, held in rule.attrs.items():
                     if attr not in own and (files := [x for x in held.values if x.endswith(".py")]):
                         # A glob of a whole package says nothing of any one file in it.
