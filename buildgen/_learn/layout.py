@@ -124,6 +124,7 @@ def learn_exclusions(evidence: Evidence, document: Document, moved: Container[st
     in_use = {above for folder in in_use for above in ancestors(folder)}
     left_out: Counter[str] = Counter()
     skipped: list[tuple[object, str]] = []
+    unused_files: list[tuple[object, str]] = []
     is_maintained = len(evidence.targets) >= _FEWEST_TO_TRUST
     for path in unbuilt:
         if unused := [folder for folder in ancestors(parent(path)) if folder not in in_use]:
@@ -131,13 +132,14 @@ def learn_exclusions(evidence: Evidence, document: Document, moved: Container[st
         elif basename(path) == "conftest.py":
             skipped.append((f"/{escaped(path)}", "the tests below it do without it"))
         elif is_maintained and path not in needed and not _is_in_managed_package(index, path):
-            skipped.append((f"/{escaped(path)}", "no target lists or imports it"))
+            unused_files.append((f"/{escaped(path)}", "no target lists or imports it"))
     folders: list[tuple[object, str]] = [
         (f"/{escaped(folder)}/", f"{counted(count, 'Python file')}, none in a target")
         for folder, count in sorted(left_out.items())
     ]
     document.table().list("exclude", folders)
     document.table("generate").list("skip", skipped)
+    document.table("generate").list("skip_until_imported", unused_files)
 
 
 def _is_in_managed_package(index: Index, path: str) -> bool:

@@ -20,7 +20,7 @@ Settings = dict[str, Any]
 # Every other list replaces the one that it inherits.
 _EXTENDING_LISTS = {
     *("exclude", "roots", "keep_deps", "loaders", "ignore_imports"),
-    *("macros", "helpers", "frameworks", "forbid", "skip", "rules"),
+    *("macros", "helpers", "frameworks", "forbid", "skip", "skip_until_imported", "rules"),
 }
 
 
@@ -99,7 +99,9 @@ def _from_root(settings: Settings, folder: str) -> Settings:
 
     settings = patterns(settings, "exclude")
     settings["roots"] = [_below(folder, root) for root in settings.get("roots", ())]
-    generate = patterns(settings.get("generate", {}), "skip", "tests", "test_helpers")
+    generate = patterns(
+        settings.get("generate", {}), "skip", "skip_until_imported", "tests", "test_helpers"
+    )
     everything = {"files": [f"/{escaped(folder)}/"]} if folder else {}
     generate["rules"] = [everything | patterns(r, "files") for r in generate.get("rules", ())]
     pip = dict(settings.get("pip", {}))

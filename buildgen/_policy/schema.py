@@ -80,6 +80,8 @@ class Generate(Table):
     """Create BUILD files. Otherwise a file joins the nearest package above it."""
     skip: list[str] = field(default_factory=list)
     """Files that get no new target, in gitignore syntax."""
+    skip_until_imported: list[str] = field(default_factory=list)
+    """Files that get none until built code imports them, in gitignore syntax."""
     tests: list[str] = field(default_factory=list)
     """Files that are tests, in gitignore syntax."""
     test_helpers: list[str] = field(default_factory=list)

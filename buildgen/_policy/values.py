@@ -131,6 +131,7 @@ def _paths(policy: Policy) -> _Problems:
     patterns = {
         "exclude": policy.exclude,
         "generate.skip": generate.skip,
+        "generate.skip_until_imported": generate.skip_until_imported,
         "generate.tests": generate.tests,
         "generate.test_helpers": generate.test_helpers,
         "generate.rules.files": [pattern for rule in generate.rules for pattern in rule.files],

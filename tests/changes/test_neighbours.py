@@ -275,3 +275,11 @@ def test_an_import_of_a_file_that_is_left_out_names_the_policy(workspace, key):
     files = {"buildgen.toml": f'{key} = ["/p/new.py"]', "p/a.py": "import p.new\n"}
     said = workspace.write(package(*two()) | NEW | files).sync(status=1).stdout
     assert f'Take "/p/new.py" out of `{key}`' in said
+
+
+@pytest.mark.parametrize(("importer", "is_built"), [("p/a.py", True), ("docs/conf.py", False)])
+def test_a_file_that_waits_for_an_import_gets_a_target_with_it(workspace, importer, is_built):
+    policy = 'exclude = ["/docs/"]\ngenerate.skip_until_imported = ["/p/new.py"]'
+    assert workspace.write(package(*two()) | NEW | {"buildgen.toml": policy}).findings() == []
+    workspace.write({importer: "import p.new\n"}).sync()
+    assert ("new" in workspace.rules("p")) == is_built

@@ -123,7 +123,7 @@ def test_a_folder_that_is_explained_badly_loses_no_dep(workspace):
 
 def test_a_stray_script_in_a_maintained_workspace_gets_no_target(workspace):
     importers(library(workspace), 10, "import lib.a", "//lib:a").write({"app/stray.py": "X = 1"})
-    assert learned(workspace)["generate"]["skip"] == ["/app/stray.py"]
+    assert learned(workspace)["generate"]["skip_until_imported"] == ["/app/stray.py"]
     assert workspace.write({"app/new.py": "X = 1"}).codes() == ["missing-target"]
 
 

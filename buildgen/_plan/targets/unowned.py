@@ -119,7 +119,9 @@ class Unowned:
         return "srcs" not in rule.attrs and may_be_test(rule.symbol)
 
     def _is_set_aside(self, path: str) -> bool:
-        """Packaging, data, a template, or the source of a rule that is commented out."""
+        """By policy, or as packaging, data, a template or the source of a commented-out rule."""
+        if path_matches(self._index.policies.at(parent(path)).generate.skip_until_imported, path):
+            return True
         imported = (item.module for item in self._index.sources[path].imports)
         if basename(path) == "setup.py" and "setuptools" in imported:
             return True
@@ -160,9 +162,13 @@ class Unowned:
             found = (x for _, x in index.resolver.imports_of(path) if not x.chosen)
             return [file for x in found for file in x.files if file in unowned]
 
+        def is_left_out(path: str) -> bool:
+            is_skipped = path_matches(index.policies.at(parent(path)).generate.skip, path)
+            return is_skipped or index.policies.is_excluded(path) or self._is_set_aside(path)
+
         def is_imported_by_built(path: str) -> bool:
             importers = (user for user, x in index.resolver.importers(path) if not x.chosen)
-            return any(user not in unowned or not self._is_set_aside(user) for user in importers)
+            return any(user not in unowned or not is_left_out(user) for user in importers)
 
         return set(reachable(filter(is_imported_by_built, unowned), imported))
 
