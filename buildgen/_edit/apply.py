@@ -22,6 +22,7 @@ from buildgen._edit.respell import respelled, with_keep_marks
 from buildgen._edit.rules import edit_rules
 from buildgen._edit.style import Style
 from buildgen._edit.text import from_bytes, statements, to_bytes
+from buildgen._edit.unused import drop_unused_variables
 from buildgen._edit.verify import verified_text
 from buildgen._starlark.limits import StarlarkError
 
@@ -64,6 +65,7 @@ def _edited(text: str, every: Sequence[Edit], style: Style) -> str:
     nodes = statements(text)
     document = Document(text, nodes, style)
     edit_rules(document, edits)
+    drop_unused_variables(document)
     edit_loads(document, [edit for edit in edits if isinstance(edit, AddLoad)])
     edit_exports(document, edits)
     text = verified_text(document.lines, nodes, document.splices(), edits)

@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 from buildgen._bazel.edits import AddLoad
@@ -13,8 +13,9 @@ from buildgen._edit.layout import Place, insert_items, remove_items
 from buildgen._edit.lists import element_of
 from buildgen._edit.order import load_key, symbol_key
 from buildgen._edit.style import Style
-from buildgen._edit.text import identifier, statements, words_of
+from buildgen._edit.text import identifier
 from buildgen._edit.tree import Atom, Brackets, Item
+from buildgen._edit.unused import left_unused
 from buildgen._starlark.parse import as_load
 
 
@@ -22,7 +23,7 @@ def edit_loads(document: Document, wanted: Sequence[AddLoad]) -> None:
     """To be called after the rules are edited."""
     held = {block: list(_bindings(block)) for block in document.blocks if block.function == "load"}
     loaded = {load.name: load for loads in held.values() for load in loads}
-    unused = _left_unused(document, loaded.keys() - {load.name for load in wanted})
+    unused = left_unused(document, loaded.keys() - {load.name for load in wanted})
     rebound = {load.name for load in wanted if loaded.get(load.name, load) != load}
     unused |= rebound
     loaded = {name: load for name, load in loaded.items() if name not in rebound}
@@ -50,26 +51,6 @@ def _bindings(block: Block) -> Iterator[AddLoad]:
         yield from (AddLoad(label, symbol, name) for name, symbol in symbols.items())
 
 
-def _left_unused(document: Document, loaded: set[str]) -> set[str]:
-    """The loaded names that edited statements used, and that nothing uses now."""
-    unused: set[str] = set()
-    for block in document.blocks:
-        if block.is_changed and block.lines:
-            before = "".join(document.lines[block.lines.start : block.lines.stop])
-            if mentioned := loaded.intersection(words_of(before)) - {block.function}:
-                unused |= mentioned & _names_in(block.nodes)
-    for block in document.blocks:
-        unused.discard(block.function)
-    for block in document.blocks:
-        if unused and not unused.isdisjoint(words_of(block.code)):
-            unused -= _names_in(statements(block.code) if block.is_changed else block.nodes)
-    return unused
-
-
-def _names_in(nodes: Iterable[ast.AST]) -> set[str]:
-    return {node.id for root in nodes for node in ast.walk(root) if isinstance(node, ast.Name)}
-
-
 def _by_label(
     wanted: Sequence[AddLoad], loaded: dict[str, AddLoad], document: Document
 ) -> dict[str, list[AddLoad]]:
@@ -77,7 +58,8 @@ def _by_label(
     assignments = (
         node for block in document.blocks for node in block.nodes if isinstance(node, ast.Assign)
     )
-    assigned = _names_in(target for node in assignments for target in node.targets)
+    targets = (x for node in assignments for target in node.targets for x in ast.walk(target))
+    assigned = {target.id for target in targets if isinstance(target, ast.Name)}
     known = dict(loaded)
     new: dict[str, list[AddLoad]] = defaultdict(list)
     for load in sorted(wanted, key=lambda load: symbol_key(load.name, load.symbol)):

@@ -1,6 +1,7 @@
 """What statements say, as values that compare. The check of an edit stands on this alone."""
 
 import ast
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from buildgen._bazel.edits import AddLoad, Call, Code, Element, Value
@@ -33,6 +34,35 @@ def rule_name(node: ast.stmt) -> str | None:
         if keyword.arg == "name" and function_called(node) != "load":
             return _string(keyword.value)
     return None
+
+
+def plain_variable(node: ast.stmt) -> str:
+    """The name that a statement assigns, if it does nothing else, such as call a macro."""
+    match node:
+        case ast.Assign([ast.Name(name)], value) if _declares_nothing(value):
+            return name
+    return ""
+
+
+def _declares_nothing(value: ast.expr) -> bool:
+    lists = (node for node in ast.walk(value) if isinstance(node, ast.List))
+    helpers = {x for node in lists for x in node.elts if _is_helper(x)}
+    calls = (node for node in ast.walk(value) if isinstance(node, ast.Call))
+    return all(x in helpers or ast.unparse(x.func) in ("dict", "glob", "select") for x in calls)
+
+
+def _is_helper(element: ast.expr) -> bool:
+    """Such as `requirement("six")`."""
+    match element:
+        case ast.Call(ast.Name(), [ast.Constant(str())], []):
+            return True
+    return False
+
+
+def names_read(nodes: Iterable[ast.stmt]) -> set[str]:
+    """Every name, but for that which a plain variable is given."""
+    roots = (x.value if isinstance(x, ast.Assign) and plain_variable(x) else x for x in nodes)
+    return {node.id for root in roots for node in ast.walk(root) if isinstance(node, ast.Name)}
 
 
 def arguments_of(node: ast.stmt) -> dict[str, ast.expr]:

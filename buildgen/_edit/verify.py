@@ -9,6 +9,7 @@ import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import filterfalse
 from operator import itemgetter
 
 from msgspec import Struct
@@ -28,6 +29,8 @@ from buildgen._edit.meaning import (
     arguments_of,
     function_called,
     loads_of,
+    names_read,
+    plain_variable,
     rule_name,
     terms_for,
     terms_of,
@@ -62,6 +65,7 @@ def verified_text(
     difference = _Difference(lines)
     text = "".join(_splice(difference, nodes, splices))
     _check_rules(difference, nodes, edits)
+    _check_variables(difference)
     _check_loads(difference, edits)
     _check_exports(difference, edits)
     _check_comments(difference, splices)
@@ -101,7 +105,7 @@ def _check_rules(
     for edit in edits:
         if not isinstance(edit, AddLoad | AddExport | RemoveExport):
             planned[edit.rule].append(edit)
-    for node in (*difference.gone, *difference.come):
+    for node in (*filterfalse(plain_variable, difference.gone), *difference.come):
         is_planned = rule_name(node) in planned
         _require(is_planned or function_called(node) in ("load", "exports_files"), "a stray change")
     named = {node: rule_name(node) for node in (*before, *difference.come)}
@@ -146,23 +150,30 @@ def _check_loads(difference: _Difference, edits: Sequence[StatementEdit]) -> Non
     dropped = {load.name for load, _ in gone if load not in come}
     dropped -= {load.name for load in wanted}
     if dropped:
-        _require(dropped <= _names_used(difference.gone), "a load that was unused would go")
-        come_nodes = set(difference.come)
-        suspects = (
-            node
-            for node in difference.after
-            if node in come_nodes or not dropped.isdisjoint(words_of(_code(node, difference.lines)))
-        )
-        _require(dropped.isdisjoint(_names_used(suspects)), "a load that is in use would go")
+        _check_unused(difference, dropped, "load")
         difference.may_lose_trailing.update(line for load, line in gone if load not in come)
+
+
+def _check_variables(difference: _Difference) -> None:
+    if gone := list(filter(plain_variable, difference.gone)):
+        _check_unused(difference, set(map(plain_variable, gone)), "variable")
+        for node in gone:
+            difference.may_lose_all.update(_lines_with_comments(node, difference.lines))
+
+
+def _check_unused(difference: _Difference, names: set[str], what: str) -> None:
+    _require(names <= names_read(difference.gone), f"a {what} that was unused would go")
+    come = set(difference.come)
+    suspects = (
+        node
+        for node in difference.after
+        if node in come or not names.isdisjoint(words_of(_code(node, difference.lines)))
+    )
+    _require(names.isdisjoint(names_read(suspects)), f"a {what} that is in use would go")
 
 
 def _code(node: ast.stmt, lines: Sequence[str]) -> str:
     return "".join(lines[node.lineno - 1 : node.end_lineno])
-
-
-def _names_used(nodes: Iterable[ast.stmt]) -> set[str]:
-    return {node.id for root in nodes for node in ast.walk(root) if isinstance(node, ast.Name)}
 
 
 def _check_exports(difference: _Difference, edits: Sequence[StatementEdit]) -> None:

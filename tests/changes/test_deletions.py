@@ -122,3 +122,42 @@ def test_the_source_of_a_rule_in_a_comprehension_is_a_finding(repository):
     text = '[py_library(name = x, srcs = [x + ".py"]) for x in ["tool", "stays"]]\n'
     repository.commit(TOOL | {"p/BUILD": text}).write({"p/tool.py": None}).sync(status=1)
     assert repository.codes() == ["cannot-edit"]
+
+
+def with_variables(variables, user=""):
+    return (
+        f'load(":defs.bzl", "need")\n\n{variables}\n\n'
+        'py_binary(\n    name = "tool",\n    srcs = ["tool.py"],\n    deps = DEPS,\n)\n\n'
+        f'py_library(\n    name = "stays",\n    srcs = ["stays.py"],\n{user})\n'
+    )
+
+
+NEED = {"p/defs.bzl": 'def need(name):\n    return "@pypi//" + name\n'}
+
+
+def test_variables_that_only_it_used_go_with_their_loads(repository):
+    variables = 'IDLE = 1\n\nBASE = [need("six")]\n\n# For the tool.\nDEPS = BASE + [":stays"]'
+    repository.commit(TOOL | NEED | {"p/BUILD": with_variables(variables)})
+    repository.write({"p/tool.py": None}).sync()
+    assert repository.read("p/BUILD") == (
+        'IDLE = 1\n\npy_library(\n    name = "stays",\n    srcs = ["stays.py"],\n)\n'
+    )
+
+
+@pytest.mark.parametrize(
+    ("variables", "user"),
+    [
+        ('DEPS = [need("six")]', "    data = DEPS,\n"),
+        ('DEPS = [need("six")]  # keep', ""),
+        ('DEPS = [need(name = "six")]', ""),
+        ('DEPS = [need(x) for x in ["six"]]', ""),
+        ('DEPS = []\n\nDEPS += [need("six")]', ""),
+        ('DEPS = []\n\nDEPS.append(need("six"))', ""),
+        ('DEPS = []\n\nDEPS = [need("six")]', ""),
+    ],
+)
+def test_a_variable_stays_if_it_may_matter(repository, variables, user):
+    repository.commit(TOOL | NEED | {"p/BUILD": with_variables(variables, user)})
+    repository.write({"p/tool.py": None}).sync()
+    assert list(repository.rules("p")) == ["stays"]
+    assert repository.read("p/BUILD").startswith(f'load(":defs.bzl", "need")\n\n{variables}\n')

@@ -72,6 +72,7 @@ def test_it_takes_its_macro_comments_variables_and_attributes_along(repository):
     )
     left = repository.read("shop/BUILD")
     assert "slow_test" not in left
+    assert "TAGS" not in left
     assert '["rates.csv"],\n    visibility = ["//money:__pkg__"]' in left
 
 

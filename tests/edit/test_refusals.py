@@ -129,3 +129,13 @@ def test_check_rejects_any_other_change(right, wrong):
 def test_check_rejects_a_splice_inside_a_statement():
     with pytest.raises(EditError, match="cut"):
         verified_text(lines_of(BEFORE), statements(BEFORE), [Splice(5, 6, "")], [])
+
+
+@pytest.mark.parametrize(
+    ("line", "fault"), [(0, "was unused"), (1, "is in use"), (2, "stray change")]
+)
+def test_check_rejects_the_loss_of_a_variable_that_may_matter(line, fault):
+    text = 'A = 1\nB = 2\nC = macro()\nr(name = "w", a = B)\nr(name = "x", a = B + C)\n'
+    splices = [Splice(line, line + 1, ""), Splice(4, 5, "")]
+    with pytest.raises(EditError, match=fault):
+        verified_text(lines_of(text), statements(text), splices, [RemoveRule("x")])
