@@ -407,3 +407,13 @@ def test_an_exported_source_is_renamed_in_its_export(repository):
     repository.move("a/x.py", "a/z.py").sync()
     assert repository.read("a/BUILD") == 'exports_files(["z.py"])\n'
     assert repository.attr("//c:k", "srcs") == ["k.py", "//a:z.py"]
+
+
+def test_an_export_that_is_renamed_is_widened_for_a_new_user(repository):
+    export = 'exports_files(["rates.csv"], visibility = ["//money:__pkg__"])\n'
+    files = shop(export, data=["rates.csv"]) | {"shop/rates.csv": "books,7\nwine,20\n"}
+    move_tax(repository.commit(files).move("shop/rates.csv", "shop/vat.csv"), "web/tax.py").sync()
+    assert repository.attr("//web:tax", "data") == ["//shop:vat.csv"]
+    text = "".join(repository.read("shop/BUILD").split())
+    assert '["vat.csv"],visibility=["//money:__pkg__","//web:__pkg__",]' in text
+    assert "rates.csv" not in text

@@ -283,3 +283,12 @@ def test_a_file_that_waits_for_an_import_gets_a_target_with_it(workspace, import
     assert workspace.write(package(*two()) | NEW | {"buildgen.toml": policy}).findings() == []
     workspace.write({importer: "import p.new\n"}).sync()
     assert ("new" in workspace.rules("p")) == is_built
+
+
+@pytest.mark.parametrize("importer", ["scratch.py", "off/s.py", ".github/s.py"])
+def test_code_that_is_not_built_asks_for_no_target(repository, importer):
+    files = {"p/BUILD": build_file(rule("a")), "p/a.py": "", "p/x.py": "X = 1\n"}
+    files["buildgen.toml"] = 'generate.skip_until_imported = ["/p/x.py"]'
+    files |= {".gitignore": "scratch.py\n", "off/buildgen.toml": 'generate.mode = "off"'}
+    repository.commit(files).write({importer: "import p.x\n"}).sync()
+    assert list(repository.rules("p")) == ["a"]

@@ -205,3 +205,27 @@ def test_one_that_moves_again_before_any_commit(repository):
         repository.write({"app/main.py": f"from api import {new}_pb2\n"}).sync()
     assert list(repository.rules("api")) == ["purchase_proto", "purchase_py"]
     assert repository.deps("//app:main") == ["//api:purchase_py"]
+
+
+@pytest.mark.parametrize(("kind", "attr"), [("py_proto_compile", "protos"), ("api", "srcs")])
+def test_a_deleted_one_leaves_any_list_of_them(repository, kind, attr):
+    text = f'load("@x//:d.bzl", "{kind}")\n\n{kind}(name = "p", {attr} = ["a.proto", "b.proto"])\n'
+    repository.commit({"api/BUILD": text, "api/a.proto": "", "api/b.proto": ""})
+    repository.write({"api/a.proto": None}).sync()
+    assert repository.attr("//api:p", attr) == ["b.proto"]
+
+
+@pytest.mark.parametrize(
+    "text", ['import "acme/api/a.proto";', 'option o = "x/*";\nimport "api/a.proto";\n/* c */']
+)
+def test_an_importer_is_seen_behind_a_prefix_or_a_string(repository, text):
+    rules = rule("a", kind="proto_library", srcs=["a.proto"], import_prefix="acme") + proto("b")
+    repository.commit({"api/BUILD": rules, "api/a.proto": "", "api/b.proto": text})
+    assert "api/b.proto imports" in repository.write({"api/a.proto": None}).sync(status=1).stdout
+
+
+def test_an_importer_of_its_namesake_does_not_hold_it(repository):
+    files = {"v1/BUILD": proto("a"), "v1/a.proto": "", "v2/BUILD": proto("a") + proto("b", ":a")}
+    repository.commit(files | {"v2/a.proto": "", "v2/b.proto": 'import "a.proto";'})
+    repository.write({"v1/a.proto": None}).sync()
+    assert "v1/BUILD" not in repository.contents()

@@ -72,10 +72,43 @@ def test_a_runner_that_cannot_be_told_its_file_is_not_taken(workspace):
     assert workspace.rules("shop")["c_test"].keys() == {"kind", "name", "srcs"}
 
 
-def test_a_plain_path_in_args_follows_its_file(repository):
-    repository.commit(shop(telling("--file=shop/{}.py"))).move("shop/a_test.py", "web/c_test.py")
-    repository.sync()
-    assert repository.attr("//web:c_test", "args") == ["--file=web/c_test.py"]
+@pytest.mark.parametrize("text", ["$(location {}.py)", "$(rootpath //:{}.py)"])
+def test_a_label_of_its_source_is_relative_whatever_theirs(workspace, text):
+    files = {path.removeprefix("shop/"): x for path, x in shop(telling(text)).items()}
+    workspace.write(files | {"web/c_test.py": code("test_c")}).sync()
+    assert workspace.attr("//web:c_test", "args") == [text.replace("//:", "").format("c_test")]
+
+
+def test_the_args_of_a_runner_are_not_taken_without_it(workspace):
+    files = shop(telling("$(location {}.py)", runner="own.py")) | {"shop/own.py": code("own")}
+    workspace.write(files | {"web/c_test.py": code("test_c")}).sync()
+    assert "args" not in workspace.rules("web")["c_test"]
+
+
+WORDS = ["--file=shop/{}.py", "--file shop/{}.py", "shop/{}.py::Case", "shop.{}", "{}.py"]
+
+
+@pytest.mark.parametrize("text", WORDS)
+def test_a_word_in_args_follows_its_file(repository, text):
+    repository.commit(shop(telling(text))).move("shop/a_test.py", "web/c_test.py").sync()
+    assert repository.attr("//web:c_test", "args") == [text.replace("shop", "web").format("c_test")]
+    assert repository.attr("//shop:b_test", "args") == [text.format("b_test")]
+
+
+@pytest.mark.parametrize("text", [*WORDS, "--rootdir=shop/"])
+def test_a_word_in_args_follows_its_folder(repository, text):
+    repository.commit(shop(telling(text))).move("shop", "web").sync()
+    assert repository.attr("//web:a_test", "args") == [text.replace("shop", "web").format("a_test")]
+
+
+def test_a_word_that_only_looks_like_the_file_stays(repository):
+    args = ["--out=conf.py", "serve"]
+    rules = rule("conf") + rule("serve", ":conf", kind="py_binary", args=args)
+    files = {"BUILD": build_file(rules), "conf.py": code("conf")}
+    repository.commit(files | {"serve.py": "import conf\n" + code("serve")})
+    repository.move("conf.py", "settings.py").move("serve.py", "run.py")
+    repository.write({"run.py": "import settings\n" + code("serve")}).sync()
+    assert repository.attr("//:run", "args") == args
 
 
 @pytest.mark.parametrize(
@@ -87,12 +120,14 @@ def test_tests_stay_when_their_runner_moves(repository, path, label):
     assert (sorted(test["srcs"]), test["main"]) == (sorted(["a_test.py", label]), label)
 
 
-def test_a_runner_that_leaves_their_package_is_exported_to_them(repository):
+@pytest.mark.parametrize("folder", ["tools", "new"])
+def test_a_runner_that_leaves_their_package_is_exported_to_them(repository, folder):
     files = shop(telling(runner="own.py")) | {"shop/own.py": code("own")}
-    repository.commit(files).move("shop/own.py", "tools/own.py").sync()
-    test = repository.rules("shop")["b_test"]
-    assert (test["srcs"], test["main"]) == (["b_test.py", "//tools:own.py"], "//tools:own.py")
-    assert '"own.py"' in repository.read("tools/BUILD")
+    repository.commit(files).move("shop/own.py", f"{folder}/own.py").sync()
+    test, label = repository.rules("shop")["b_test"], f"//{folder}:own.py"
+    assert (test["srcs"], test["main"]) == (["b_test.py", label], label)
+    assert '"own.py"' in repository.read(f"{folder}/BUILD")
+    assert not repository.rules(folder)
 
 
 def test_the_last_test_of_a_runner_in_its_package_goes(repository):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from buildgen._bazel.edits import Code, Value
+from buildgen._bazel.label import name_of
 from buildgen._bazel.outline import Token
 from buildgen._guess.rules import holds_labels
 from buildgen._plan.draft import Draft
@@ -34,6 +35,8 @@ def shared_attributes(draft: Draft, package: str, role: Role, symbol: str) -> di
     values = {x: shared([_as_pattern(draft, y, x, package) for y in peers]) for x in sorted(attrs)}
     if values.get("args") is None and any(_names_own_source(draft, peer) for peer in peers):
         values.pop("main", None)  # not told which file to run, it would run none
+    if "main" in attrs and values.get("main") is None:
+        values.pop("args", None)  # they are for the runner
     is_few = len(peers) < _FEWEST_TO_SWITCH_OFF
     return {
         attr: value
@@ -52,9 +55,11 @@ def _as_pattern(draft: Draft, peer: Target, attr: str, package: str) -> Value | 
     own = [x for x in peer.sources if x != draft.base.runner_of(peer)]
     held = peer.rule.attrs.get(attr)
     if attr == "args" and len(own) == 1 and held and held.complete and not held.conditional:
-        texts = held.values
+        label = f"//{peer.package}:{relative(own[0], peer.package)}"
+        forms = "|".join(map(re.escape, (label, f":{name_of(label)}", name_of(label))))
+        texts = tuple(re.sub(rf"(?<= )(?:{forms})(?=\))", f"{OWN_SOURCE}1", x) for x in held.values)
         for number, name in enumerate(spellings(own[0], peer.package)):
-            word = re.compile(rf"(?<![^ =]):?{re.escape(name)}(?![\w./-])")
+            word = re.compile(rf"(?<![^ =]){re.escape(name)}(?![\w./-])")
             texts = tuple(word.sub(f"{OWN_SOURCE}{number}", text) for text in texts)
         if texts != held.values and all("$(" not in x or OWN_SOURCE in x for x in texts):
             return texts

@@ -15,7 +15,8 @@ from buildgen._plan.moves.carrying import Carrier
 from buildgen._plan.moves.import_roots import ImportRoots
 from buildgen._plan.moves.placing import Move, Placing
 from buildgen._plan.moves.referrers import respell_references
-from buildgen._plan.targets.sources import export_to, is_exported, main_file, withdraw_exports
+from buildgen._plan.targets.shape import open_package
+from buildgen._plan.targets.sources import export_to, main_file, withdraw_exports
 from buildgen._plan.targets.unowned import Unowned
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import ancestors, basename, join, parent, relative
@@ -116,20 +117,23 @@ class _FileMoves:
 
     def carry_out(self) -> None:
         draft = self._draft
+        for path in map(self._files.__getitem__, sorted(self._runners & self._files.keys())):
+            home = self._unowned.home(parent(path))
+            if home is not None and self._unowned.may_be_listed(path):
+                open_package(draft, home)
         self._respell_what_stays()
         for move in self._moves:
             if not move.has_heir:
                 self._move(move)
         for (_, new), carrier in self._carriers.items():
             self._note_files(new, carrier.finish())
-        for old, path in self._files.items():
-            if draft.home_of(old) == draft.home_of(path) and is_exported(draft, old):
-                self._importers.pop(path, None)  # its export is renamed
+        renamed = {y: x for x, y in self._files.items() if draft.home_of(x) == draft.home_of(y)}
         for path, packages in self._importers.items():
-            home = draft.home_of(path)
+            home, old = draft.home_of(path), renamed.get(path, path)
             # An export ends the default visibility, by which others may have seen the file.
-            others = draft.references.files_spelling(f"//{home}:{relative(path, home)}")
-            export_to(draft, path, sorted(packages.union(map(draft.home_of, others)) - {home}))
+            others = draft.references.files_spelling(f"//{home}:{relative(old, home)}")
+            users = sorted(packages.union(map(draft.home_of, others)) - {home})
+            export_to(draft, path, users, renamed_from=old)
         draft.released.update(
             x for x, y in self._files.items() if draft.home_of(x) != draft.home_of(y)
         )

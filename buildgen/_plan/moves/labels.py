@@ -17,6 +17,7 @@ from buildgen._bazel.label import (
 from buildgen._bazel.outline import Statement, Token
 from buildgen._guess.rules import holds_labels
 from buildgen._plan.draft import Draft
+from buildgen._plan.moves.arguments import WORD_OR_EXPANSION, followed_word
 from buildgen._workspace.paths import is_within, join, parent, relative
 
 Follow = Callable[[Token, str], str]
@@ -34,7 +35,7 @@ class Respelling:
     """For the statements of one package, which stay there or go to `destination`."""
 
     def __init__(self, draft: Draft, package: str, destination: str, follow: Follow) -> None:
-        self._index = draft.base
+        self._draft, self._index = draft, draft.base
         self._package, self._destination = package, destination
         self._follow = follow
         self._moved, self._packages = draft.moved_files, draft.carried.moved_packages
@@ -54,10 +55,11 @@ class Respelling:
             elif self._is_label(statement, token, string):
                 new[token] = self.label(token, string)
                 elements += [token] if token.list_start and token.is_whole else []
-            elif token.attr == "args" and string.rpartition("=")[2] in self._index.change.moves:
-                new[token] = self._path_argument(token, string)
             else:
                 new[token] = _EXPANSION.sub(partial(self._expansion, token), string)
+                if token.attr == "args":
+                    follow = partial(self._word, statement, token)
+                    new[token] = WORD_OR_EXPANSION.sub(follow, new[token])
         new |= dict.fromkeys(self._needless(statement, elements, new), "")
         return [
             Replacement(x.start, x.text, text and x.text.replace(x.string or "", text, 1))
@@ -89,12 +91,13 @@ class Respelling:
     def _expansion(self, token: Token, found: re.Match[str]) -> str:
         return f"{found[1]}{self.label(token, found[2]) or found[2]})"
 
-    def _path_argument(self, token: Token, argument: str) -> str:
-        """A test runs from the root of its runfiles, so `args` may give it a plain path."""
-        old = argument.rpartition("=")[2]
-        new = self._index.change.moves[old]
+    def _word(self, statement: Statement, token: Token, found: re.Match[str]) -> str:
+        old = found[0]
+        new = followed_word(self._draft, statement, self._package, self._destination, old)
+        if new == old:
+            return old
         self.changed.append((token, old, new))
-        return argument.removesuffix(old) + token.with_string(new)[1:-1]
+        return token.with_string(new)[1:-1]
 
     def _pattern(self, token: Token, pattern: str) -> str:
         """A glob follows a folder that has moved whole."""

@@ -63,7 +63,9 @@ class _PackageMoves:
             self._move_build_file(old, new)
         folders = {*self._packages, *self._subtrees}
         users = draft.references.packages_naming(folders) if folders else ()
-        for name in (x for x in users if draft.is_open(x) and x not in self._left_behind):
+        # A package that has moved may have its old path in `args`.
+        arrived = (new for old, new in self._packages.items() if old not in self._left_behind)
+        for name in filter(draft.is_open, sorted({*users, *arrived} - self._left_behind.keys())):
             for statement in draft.outline(name).statements:
                 respell_references(draft, name, statement, self._follow)
                 self._respell_group(name, statement)

@@ -88,11 +88,23 @@ def _import_of(draft: Draft, proto: str) -> str:
         for _, found in index.resolver.imports_of(source):
             if labels.intersection(found.labels) and f".{basename(stem)}_pb2" in f".{found.module}":
                 return f"{source} imports {found.module}"
-    for source in sorted(index.tree.ending_in(".proto")):
+    existing = sorted(index.tree.ending_in(".proto"))
+    rules = draft.package(draft.home_of(proto)).rules
+    prefixes = {"", *(rule.text("import_prefix") for rule in rules)}
+    for source in existing:
         for path in proto_imports(draft, source):
-            if f"/{proto}".endswith(f"/{path}") and not index.tree.has_file(path):
+            # A rule may strip any folders from the front of a path, and put a prefix there.
+            tails = (f"/{path}".removeprefix(f"/{x}" if x else "") for x in prefixes)
+            if any(_is_meant(proto, tail, existing) for tail in tails):
                 return f"{source} imports {path}"
     return ""
+
+
+def _is_meant(proto: str, tail: str, others: list[str]) -> bool:
+    is_whole = f"/{proto}" == tail
+    return f"/{proto}".endswith(tail) and (
+        is_whole or not any(f"/{x}".endswith(tail) for x in others)
+    )
 
 
 def _labels_of_lost_packages(draft: Draft) -> Iterator[tuple[str, str]]:

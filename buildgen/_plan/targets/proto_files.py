@@ -8,12 +8,12 @@ from buildgen._guess.rules import is_about_protos
 from buildgen._plan.draft import Draft
 from buildgen._workspace.paths import relative
 
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_STRING_OR_COMMENT = re.compile(r"""(("|')(?:\\.|[^\\\n])*?\2)|//[^\n]*|/\*.*?\*/""", re.DOTALL)
 _IMPORT = re.compile(r"""\bimport\s+(?:public\s+|weak\s+)?["']([^"'\n]+)["']\s*;""")
 
 
 def proto_imports(draft: Draft, path: str) -> list[str]:
-    return _IMPORT.findall(_COMMENT.sub("", draft.index.facts.files.text(path)))
+    return _IMPORT.findall(_STRING_OR_COMMENT.sub(r"\1", draft.index.facts.files.text(path)))
 
 
 def proto_family(draft: Draft, path: str, others: Iterable[str] = ()) -> list[str]:

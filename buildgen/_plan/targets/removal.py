@@ -90,7 +90,9 @@ class Removal:
         if self._references.is_dep(use):
             return bool(rule.call)
         is_bundle = use.attr == "srcs" and bundles_files(rule.symbol) and rule.kind != "genrule"
-        is_bundle |= use.attr == "srcs" and is_about_protos(rule.symbol) and len(held.values) > 1
+        has_protos = use.attr == "srcs" and is_about_protos(rule.symbol)
+        has_protos |= all(x.endswith(".proto") for x in held.values) and rule.kind != "genrule"
+        is_bundle |= has_protos and len(held.values) > 1
         is_optional = is_bundle or use.attr in ("data", "tests") or may_hold_deps(use.attr)
         return self._is_proven and rule.editable and is_optional and not _expands(rule, use)
 

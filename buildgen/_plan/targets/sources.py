@@ -125,30 +125,26 @@ def _takes_stubs(draft: Draft, target: Target) -> bool:
     return draft.index.macros.takes_pyi_srcs(target.macro)
 
 
-def export_to(draft: Draft, path: str, packages: Iterable[str]) -> None:
+def export_to(draft: Draft, path: str, packages: Iterable[str], *, renamed_from: str = "") -> None:
+    """An export under the old name is respelled before these edits apply."""
     draft.exported.add(path)
-    home, export = draft.home_of(path), _export_of(draft, path)
-    visibility = [f"//{x}:__pkg__" for x in packages if not _is_exported_to(draft, path, x)]
+    home, export = draft.home_of(path), _export_of(draft, renamed_from or path)
+    visibility = [f"//{x}:__pkg__" for x in packages if not _is_exported_to(draft, home, export, x)]
     if not visibility or (export and not export.editable):
         return
     if export:
-        draft.edit_file(home, RemoveExport(export.file))
+        draft.edit_file(home, RemoveExport(relative(path, home)))
         if not _is_ours(draft, home, export):
             visibility += [entry for entry in export.visibility or () if entry != PRIVATE]
     draft.edit_file(home, AddExport(relative(path, home), tuple(sorted(visibility))))
 
 
-def is_exported(draft: Draft, path: str) -> bool:
-    return bool(draft.index.packages.get(draft.home_of(path)) and _export_of(draft, path))
-
-
-def _is_exported_to(draft: Draft, path: str, package: str) -> bool:
-    if (export := _export_of(draft, path)) is None:
+def _is_exported_to(draft: Draft, home: str, export: Export | None, package: str) -> bool:
+    if export is None:
         return False
     if export.visibility is None:
         return True
-    verdict = grants(draft.index.packages, export.visibility, draft.home_of(path), package)
-    return verdict is not False
+    return grants(draft.index.packages, export.visibility, home, package) is not False
 
 
 def _export_of(draft: Draft, path: str) -> Export | None:

@@ -69,12 +69,7 @@ class Unowned:
 
     def _wants_target(self, path: str) -> bool:
         index, folder = self._index, parent(path)
-        generate = index.policies.at(folder).generate
-        if generate.mode == "off" or not self._draft.is_on("missing-target", folder):
-            return False
-        if is_hidden(path) or folder in index.tree.links or not self._draft.scope.covers(path):
-            return False
-        if path_matches(generate.skip, path):
+        if not self._draft.scope.covers(path) or self._is_never_built(path):
             return False
         package = index.tree.package_of[folder]
         if package is not None and not self._draft.is_open(package):
@@ -89,6 +84,13 @@ class Unowned:
         if problem := index.sources[path].problem:
             report_source(self._draft, path, problem)
         return not problem and self._has_usable_name(path)
+
+    def _is_never_built(self, path: str) -> bool:
+        index, folder = self._index, parent(path)
+        generate = index.policies.at(folder).generate
+        if generate.mode == "off" or not self._draft.is_on("missing-target", folder):
+            return True
+        return is_hidden(path) or folder in index.tree.links or path_matches(generate.skip, path)
 
     def _has_usable_name(self, path: str) -> bool:
         if _NOT_IN_LABELS.search(path):
@@ -163,8 +165,8 @@ class Unowned:
             return [file for x in found for file in x.files if file in unowned]
 
         def is_left_out(path: str) -> bool:
-            is_skipped = path_matches(index.policies.at(parent(path)).generate.skip, path)
-            return is_skipped or index.policies.is_excluded(path) or self._is_set_aside(path)
+            is_skipped = self._is_never_built(path) or index.policies.is_excluded(path)
+            return is_skipped or self._is_set_aside(path) or self._git.is_ignored(path)
 
         def is_imported_by_built(path: str) -> bool:
             importers = (user for user, x in index.resolver.importers(path) if not x.chosen)
