@@ -417,3 +417,19 @@ def test_an_export_that_is_renamed_is_widened_for_a_new_user(repository):
     text = "".join(repository.read("shop/BUILD").split())
     assert '["vat.csv"],visibility=["//money:__pkg__","//web:__pkg__",]' in text
     assert "rates.csv" not in text
+
+
+RATES = shop(data=["rates.csv"]) | {"shop/rates.csv": "books,7\nwine,20\n"}
+
+
+def test_data_that_moves_out_of_every_package_gets_one(repository):
+    repository.commit(RATES).move("shop/rates.csv", "tables/rates.csv").sync()
+    assert repository.attr("//shop:tax", "data") == ["//tables:rates.csv"]
+    assert '["rates.csv"],\n    visibility = ["//shop:__pkg__"]' in repository.read("tables/BUILD")
+
+
+def test_data_that_cannot_be_followed_is_not_dropped(repository):
+    repository.commit(RATES | {"buildgen.toml": "generate.new_packages = false"})
+    said = repository.move("shop/rates.csv", "tables/rates.csv").sync(status=1).stdout
+    assert "cannot follow it to tables/rates.csv" in said
+    assert repository.read("shop/BUILD") == RATES["shop/BUILD"]

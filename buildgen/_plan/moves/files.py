@@ -117,10 +117,6 @@ class _FileMoves:
 
     def carry_out(self) -> None:
         draft = self._draft
-        for path in map(self._files.__getitem__, sorted(self._runners & self._files.keys())):
-            home = self._unowned.home(parent(path))
-            if home is not None and self._unowned.may_be_listed(path):
-                open_package(draft, home)
         self._respell_what_stays()
         for move in self._moves:
             if not move.has_heir:
@@ -142,9 +138,20 @@ class _FileMoves:
     def _follow(self, _: Token, label: str) -> str:
         if (path := self._files.get(path_of(label))) is None or label in self._labels:
             return self._labels.get(label, label)
+        if not self._unowned.may_be_listed(path):
+            return label
+        self._ensure_package(path_of(label), path)
         home = self._draft.home_of(path)
-        is_listable = self._draft.index.packages.get(home) and self._unowned.may_be_listed(path)
-        return f"//{home}:{relative(path, home)}" if is_listable else label
+        return f"//{home}:{relative(path, home)}" if self._draft.index.packages.get(home) else label
+
+    def _ensure_package(self, old: str, path: str) -> None:
+        """A runner or a data file gets no target that would bring one about."""
+        draft = self._draft
+        is_homeless = not draft.index.packages.get(draft.home_of(path))
+        if old in self._runners or (is_homeless and not path.endswith(_ALWAYS_FOLLOWED)):
+            home = self._unowned.home_of_file(path)
+            if home is not None:
+                open_package(draft, home)
 
     def _respell_what_stays(self) -> None:
         draft = self._draft

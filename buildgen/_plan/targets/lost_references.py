@@ -52,7 +52,10 @@ def _lost_files(draft: Draft, absence: Absence) -> Iterator[tuple[str, str]]:
         elif path.endswith(".proto"):
             yield label, _remove_proto_rules(draft, absence, path)
         elif _has_python_user(draft, label) and not path.endswith(".pyi"):
-            yield label, "a new file may have taken its place" * (splitext(path)[1] in suffixes)
+            if path in change.moves:
+                yield label, f"the label cannot follow it to {change.moves[path]}"
+            else:
+                yield label, "a new file may have taken its place" * (splitext(path)[1] in suffixes)
 
 
 def _remove_proto_rules(draft: Draft, absence: Absence, path: str) -> str:
