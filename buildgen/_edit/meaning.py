@@ -9,6 +9,8 @@ from buildgen._edit.error import EditError
 from buildgen._edit.text import from_text, statements
 from buildgen._starlark.parse import summands
 
+_PURE_FUNCTIONS = ("dict", "glob", "requirement", "select")
+
 
 class Term(NamedTuple):
     """One part of an attribute's value, however that value is split into lists."""
@@ -45,18 +47,8 @@ def plain_variable(node: ast.stmt) -> str:
 
 
 def _declares_nothing(value: ast.expr) -> bool:
-    lists = (node for node in ast.walk(value) if isinstance(node, ast.List))
-    helpers = {x for node in lists for x in node.elts if _is_helper(x)}
     calls = (node for node in ast.walk(value) if isinstance(node, ast.Call))
-    return all(x in helpers or ast.unparse(x.func) in ("dict", "glob", "select") for x in calls)
-
-
-def _is_helper(element: ast.expr) -> bool:
-    """Such as `requirement("six")`."""
-    match element:
-        case ast.Call(ast.Name(), [ast.Constant(str())], []):
-            return True
-    return False
+    return all(ast.unparse(call.func) in _PURE_FUNCTIONS for call in calls)
 
 
 def names_read(nodes: Iterable[ast.stmt]) -> set[str]:

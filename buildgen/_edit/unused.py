@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Set
 
-from buildgen._bazel.comments import Comments
-from buildgen._edit.document import Document, lasting_comments
+from buildgen._edit.document import Document
 from buildgen._edit.meaning import names_read, plain_variable
 from buildgen._edit.text import statements, words_of
 
@@ -32,8 +31,8 @@ def drop_unused_variables(document: Document) -> None:
     blocks = {
         name: block
         for name, block in named
-        if name and counts[name] == 1 and not Comments(block.above + block.code).marked_lines
+        if name and counts[name] == 1 and "#" not in block.above + block.code
     }
     while blocks and (unused := left_unused(document, blocks.keys())):
         for block in map(blocks.pop, unused):
-            block.remove(lasting_comments(block))
+            block.remove("")

@@ -157,8 +157,6 @@ def _check_loads(difference: _Difference, edits: Sequence[StatementEdit]) -> Non
 def _check_variables(difference: _Difference) -> None:
     if gone := list(filter(plain_variable, difference.gone)):
         _check_unused(difference, set(map(plain_variable, gone)), "variable")
-        for node in gone:
-            difference.may_lose_all.update(_lines_with_comments(node, difference.lines))
 
 
 def _check_unused(difference: _Difference, names: set[str], what: str) -> None:

@@ -126,17 +126,27 @@ def test_the_source_of_a_rule_in_a_comprehension_is_a_finding(repository):
 
 def with_variables(variables, user=""):
     return (
-        f'load(":defs.bzl", "need")\n\n{variables}\n\n'
+        f'load(":defs.bzl", "{"macro" if "macro" in variables else "requirement"}")\n'
+        f"\n{variables}\n\n"
         'py_binary(\n    name = "tool",\n    srcs = ["tool.py"],\n    deps = DEPS,\n)\n\n'
         f'py_library(\n    name = "stays",\n    srcs = ["stays.py"],\n{user})\n'
     )
 
 
-NEED = {"p/defs.bzl": 'def need(name):\n    return "@pypi//" + name\n'}
+NEED = {
+    "p/defs.bzl": """
+        def requirement(name):
+            return "@pypi//" + name
+
+        def macro(name):
+            native.filegroup(name = name)
+            return name
+    """
+}
 
 
 def test_variables_that_only_it_used_go_with_their_loads(repository):
-    variables = 'IDLE = 1\n\nBASE = [need("six")]\n\n# For the tool.\nDEPS = BASE + [":stays"]'
+    variables = 'IDLE = 1\n\nBASE = [requirement("six")]\n\nDEPS = BASE + [":stays"]'
     repository.commit(TOOL | NEED | {"p/BUILD": with_variables(variables)})
     repository.write({"p/tool.py": None}).sync()
     assert repository.read("p/BUILD") == (
@@ -147,17 +157,18 @@ def test_variables_that_only_it_used_go_with_their_loads(repository):
 @pytest.mark.parametrize(
     ("variables", "user"),
     [
-        ('DEPS = [need("six")]', "    data = DEPS,\n"),
-        ('DEPS = [need("six")]  # keep', ""),
-        ('DEPS = [need(name = "six")]', ""),
-        ('DEPS = [need(x) for x in ["six"]]', ""),
-        ('DEPS = []\n\nDEPS += [need("six")]', ""),
-        ('DEPS = []\n\nDEPS.append(need("six"))', ""),
-        ('DEPS = []\n\nDEPS = [need("six")]', ""),
+        ('DEPS = [requirement("six")]', "    data = DEPS,\n"),
+        ('DEPS = [requirement("six")]  # keep', ""),
+        ('# For the tool.\nDEPS = [requirement("six")]', ""),
+        ('DEPS = [macro("six")]', ""),
+        ('DEPS = [macro(x) for x in ["six"]]', ""),
+        ('DEPS = []\n\nDEPS += [requirement("six")]', ""),
+        ('DEPS = []\n\nDEPS.append(requirement("six"))', ""),
+        ('DEPS = []\n\nDEPS = [requirement("six")]', ""),
     ],
 )
 def test_a_variable_stays_if_it_may_matter(repository, variables, user):
     repository.commit(TOOL | NEED | {"p/BUILD": with_variables(variables, user)})
     repository.write({"p/tool.py": None}).sync()
     assert list(repository.rules("p")) == ["stays"]
-    assert repository.read("p/BUILD").startswith(f'load(":defs.bzl", "need")\n\n{variables}\n')
+    assert f'")\n\n{variables}\n' in repository.read("p/BUILD")
