@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from buildgen._bazel.edits import AddExport, RemoveExport, StatementEdit
 from buildgen._edit.calls import set_attribute
-from buildgen._edit.document import Block, Document, OpenCall, new_block
+from buildgen._edit.document import Block, Document, OpenCall, lasting_comments, new_block
 from buildgen._edit.error import EditError
 from buildgen._edit.layout import Place, insert_items
-from buildgen._edit.lists import change_elements, in_order, new_list
+from buildgen._edit.lists import change_elements, element_of, in_order, new_list
 from buildgen._edit.style import Style
+from buildgen._edit.text import comments_in
 from buildgen._edit.tree import Brackets, Item
 
 _FUNCTION = "exports_files"
@@ -39,13 +40,21 @@ def edit_exports(document: Document, edits: Sequence[StatementEdit]) -> None:
     if missing := remove.difference(*(call.files for call in calls)):
         raise EditError(f"{min(missing)!r} is not in the plain list of an {_FUNCTION} call")
     new = _by_visibility(wanted, remove, calls)
+    holders: dict[str, Block] = {}
+    comments: dict[str, str] = {}
     for call in calls:
         leaving = {f for f in call.files & remove if wanted.get(f, ()) != call.visibility}
         coming = new.pop(call.visibility, []) if call.visibility is not None else []
         if leaving or coming:
-            _change(OpenCall(call.block, document.style), coming, leaving)
+            holders |= dict.fromkeys(coming, call.block)
+            opened = OpenCall(call.block, document.style)
+            comments |= _change(opened, coming, leaving, moving=leaving & wanted.keys())
     index = _after_opening(document)
-    document.blocks[index:index] = [_new_call(*entry, document.style) for entry in new.items()]
+    for position, (visibility, files) in enumerate(new.items(), index):
+        document.blocks.insert(position, _new_call(visibility, files, document.style))
+        holders |= dict.fromkeys(files, document.blocks[position])
+    for file, text in comments.items():
+        holders[file].above += text
 
 
 def _read(document: Document) -> Iterator[_Exports]:
@@ -81,18 +90,35 @@ def _by_visibility(
     return new
 
 
-def _change(opened: OpenCall, coming: Sequence[str], leaving: set[str]) -> None:
-    call = opened.call
+def _change(
+    opened: OpenCall, coming: Sequence[str], leaving: set[str], moving: set[str]
+) -> dict[str, str]:
+    """Returns the comments about each file that is moving on to another call."""
+    call, block = opened.call, opened.block
     item = call.argument("srcs") or call.items[0]
     files = item.value
     if not isinstance(files, Brackets):
         raise EditError(f"the files of an {_FUNCTION} call are in parentheses")
     place = Place(opened.style).of(item, call)
+    entries = ((element_of(entry.value), entry) for entry in files.items)
+    comments = {str(x): _take_comments(entry, opened.style) for x, entry in entries if x in moving}
     change_elements(files, coming, leaving, place, is_sorted=bool(item.keyword))
     if files.items:
         opened.save()
-    else:
-        opened.remove_but_for_comments()
+        return comments
+    header = lasting_comments(block)
+    opened.remove_but_for_comments()
+    if comments:
+        first = next(iter(comments))
+        block.above, comments[first] = header, block.above.removeprefix(header) + comments[first]
+    return comments
+
+
+def _take_comments(entry: Item, style: Style) -> str:
+    found = comments_in(entry.above + entry.trail)
+    if found:
+        entry.above, entry.trail = "", entry.trail and style.newline
+    return "".join(comment + style.newline for comment, _ in found)
 
 
 def _after_opening(document: Document) -> int:

@@ -189,7 +189,8 @@ def _check_exports(difference: _Difference, edits: Sequence[StatementEdit]) -> N
     _require(come.keys() <= gone.keys() | planned, "an export that was not planned")
     for export in gone.keys() - come.keys():
         _require(export[0] in removed, "an export would be lost")
-        difference.may_lose_trailing.add(gone[export])
+        if all(export[0] != file for file, _ in wanted):
+            difference.may_lose_trailing.add(gone[export])
 
 
 def _exports(nodes: Iterable[ast.stmt]) -> dict[_Export, int]:

@@ -234,6 +234,38 @@ CASES = [
         -     visibility = ["//b"],
         - )
     """),
+    case("comments move with an export", [AddExport("b.py", ("//b",)), RemoveExport("b.py")], """
+          exports_files(
+              [
+                  "a.py",  # first
+        -         # Why.
+        -         "b.py",  # second
+              ],
+              visibility = ["//a"],
+          )
+        +
+        + # Why.
+        + # second
+        + exports_files(
+        +     ["b.py"],
+        +     visibility = ["//b"],
+        + )
+    """),
+    case("and those of its own call", [AddExport("b.py", ("//b",)), RemoveExport("b.py")], """
+          licenses(["notice"])
+
+        - # Why.
+        - exports_files(
+        -     ["b.py"],
+        -     visibility = ["//a"],
+        - )  # and how
+        + # Why.
+        + # and how
+        + exports_files(
+        +     ["b.py"],
+        +     visibility = ["//b"],
+        + )
+    """),
     case("export that is there stays", [RemoveExport("a.py"), AddExport("a.py", ("//a",))], """
           exports_files(
               srcs = ["a.py"],
