@@ -135,3 +135,18 @@ def test_the_last_test_of_a_runner_in_its_package_goes(repository):
     repository.commit(files).write({"shop/a_test.py": None}).sync()
     repository.commit().write({"shop/b_test.py": None}).sync()
     assert list(repository.rules("shop")) == ["own"]
+
+
+def test_without_a_runner_only_a_full_name_follows(repository):
+    args = ["serve", "--output=golden.json", "--plugin=app.serve"]
+    attrs = {"srcs": ["cli.py", "serve.py"], "main": "cli.py", "data": ["golden.json"]}
+    files = {"app/cli.py": code("cli"), "app/serve.py": code("serve"), "app/golden.json": "[1, 2]"}
+    repository.commit(files | {"app/BUILD": rule("cli", kind="py_binary", args=args, **attrs)})
+    repository.move("app/serve.py", "app/run.py").move("app/golden.json", "app/want.json").sync()
+    assert repository.attr("//app:cli", "args") == [*args[:2], "--plugin=app.run"]
+
+
+def test_a_folder_inside_a_moved_package_follows_in_args(repository):
+    files = shop(telling("shop/cases", "shop/none")) | {"shop/cases/a.txt": "a case\n"}
+    repository.commit(files).move("shop", "web").sync()
+    assert repository.attr("//web:a_test", "args") == ["web/cases", "shop/none"]

@@ -8,7 +8,7 @@ from buildgen._bazel.outline import Statement
 from buildgen._guess.rules import holds_labels
 from buildgen._plan.draft import Draft
 from buildgen._plan.habits.attributes import spellings
-from buildgen._workspace.paths import is_within
+from buildgen._workspace.paths import ancestors, is_within
 
 WORD_OR_EXPANSION = re.compile(r"\$\([^)]*\)|(?<![^\s=,])[\w./+@-]+")
 
@@ -17,29 +17,42 @@ def followed_word(
     draft: Draft, statement: Statement, package: str, destination: str, word: str
 ) -> str:
     """A path from the root names its file. Less than that may be chance, unless the rule has it."""
-    moves, folder = draft.base.change.moves, word.rstrip("/")
-    if "/" in word and word in moves:
-        return moves[word]
-    packages = draft.carried.moved_packages
-    if "/" in word and packages.get(folder) and folder not in draft.base.tree.folders:
-        return packages[folder] + word.removeprefix(folder)
-    origins = (old for old, new in packages.items() if new == package)
-    for home in (package, *origins):
-        for path in _moved_files_of(draft, statement, home, is_bare_word=word.isidentifier()):
-            if word in (before := spellings(path, home)):
-                new_home = destination if is_within(moves[path], destination) else ""
-                return spellings(moves[path], new_home)[before.index(word)]
+    moves = draft.base.change.moves
+    if "/" in word and (new := moves.get(word) or _moved_folder(draft, word)):
+        return new
+    origins = (old for old, new in draft.carried.moved_packages.items() if new == package)
+    homes = package, *origins
+    targets = (draft.base.targets.by_label.get(f"//{home}:{statement.name}") for home in homes)
+    has_runner = any(target and draft.base.runner_of(target) for target in targets)
+    for home in homes:
+        for attr, path in _moved_files_of(draft, statement, home):
+            new_home = destination if is_within(moves[path], destination) else ""
+            pairs = zip(spellings(path, home), spellings(moves[path], new_home), strict=True)
+            for old, new in pairs:
+                if word == old and ((has_runner and attr == "srcs") or _is_in_full(word, path)):
+                    return new
     return word
 
 
-def _moved_files_of(
-    draft: Draft, statement: Statement, package: str, *, is_bare_word: bool
-) -> Iterator[str]:
-    """A bare word may well be a command, so it counts only for a source that is run by another."""
-    mains = [token.string for token in statement.argument("main")]
+def _moved_folder(draft: Draft, word: str) -> str:
+    """Where a folder of a moved package now is."""
+    packages, folders = draft.carried.moved_packages, draft.base.tree.folders
+    folder = word.rstrip("/")
+    if folder in folders or not (old := next(filter(packages.get, ancestors(folder)), "")):
+        return ""
+    new = packages[old] + word.removeprefix(old)
+    return new if new.rstrip("/") in folders else ""
+
+
+def _is_in_full(word: str, path: str) -> bool:
+    """Whether it is the path or the module from the root, and no bare word such as a command."""
+    return "." in word and path in (word, word.replace(".", "/") + ".py")
+
+
+def _moved_files_of(draft: Draft, statement: Statement, package: str) -> Iterator[tuple[str, str]]:
+    """Each with the attribute that lists it."""
     for token in statement.tokens:
         if token.string and holds_labels(token.attr):
             path = path_of(absolute(token.string, package))
-            is_run_by_another = bool(mains) and token.string not in mains
-            if path in draft.base.change.moves and (is_run_by_another or not is_bare_word):
-                yield path
+            if path in draft.base.change.moves:
+                yield token.attr, path
