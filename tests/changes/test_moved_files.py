@@ -433,3 +433,13 @@ def test_data_that_cannot_be_followed_is_not_dropped(repository):
     said = repository.move("shop/rates.csv", "tables/rates.csv").sync(status=1).stdout
     assert "cannot follow it to tables/rates.csv" in said
     assert repository.read("shop/BUILD") == RATES["shop/BUILD"]
+
+
+@pytest.mark.parametrize(
+    ("policy", "paths"), [('severity.moved-source = "off"', []), ("", ["web"])]
+)
+def test_no_package_is_made_for_a_label_that_stays(repository, policy, paths):
+    repository.commit(RATES | {"buildgen.toml": policy, "web/BUILD": ""})
+    result = repository.move("shop/rates.csv", "tables/rates.csv").run("sync", *paths)
+    assert result.exit_code < 2
+    assert "tables/BUILD" not in repository.contents()

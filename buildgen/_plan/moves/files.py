@@ -14,7 +14,7 @@ from buildgen._plan.habits.attributes import import_roots
 from buildgen._plan.moves.carrying import Carrier
 from buildgen._plan.moves.import_roots import ImportRoots
 from buildgen._plan.moves.placing import Move, Placing
-from buildgen._plan.moves.referrers import respell_references
+from buildgen._plan.moves.referrers import may_respell, respell_references
 from buildgen._plan.targets.shape import open_package
 from buildgen._plan.targets.sources import export_to, main_file, withdraw_exports
 from buildgen._plan.targets.unowned import Unowned
@@ -135,12 +135,13 @@ class _FileMoves:
         )
         withdraw_exports(draft)
 
-    def _follow(self, _: Token, label: str) -> str:
+    def _follow(self, label: str, *, may_add_package: bool) -> str:
         if (path := self._files.get(path_of(label))) is None or label in self._labels:
             return self._labels.get(label, label)
         if not self._unowned.may_be_listed(path):
             return label
-        self._ensure_package(path_of(label), path)
+        if may_add_package:
+            self._ensure_package(path_of(label), path)
         home = self._draft.home_of(path)
         return f"//{home}:{relative(path, home)}" if self._draft.index.packages.get(home) else label
 
@@ -169,15 +170,17 @@ class _FileMoves:
 
     def _follow_from(self, user: str, statement: Statement, token: Token, label: str) -> str:
         """A source that has left its package is dropped, and gets a target where it now is."""
-        new, is_target = self._follow(token, label), user in self._draft.base.targets.by_label
-        is_source = is_target and "srcs" in token.attr and self._leaves_srcs(label)
         is_export = statement.function == "exports_files" and path_of(label) in self._files
+        is_edited = may_respell(self._draft, package_of(user), statement)
+        new = self._follow(label, may_add_package=is_edited and not is_export)
+        is_target = user in self._draft.base.targets.by_label
+        is_source = is_target and "srcs" in token.attr and self._leaves_srcs(label)
         is_away = package_of(new) not in (package_of(label), package_of(user))
         return label if (is_source or is_export) and is_away else new
 
     def _follow_to(self, destination: str, token: Token, label: str) -> str:
         """Of a rule that moves, a source that has gone to a third package is dropped."""
-        new = self._follow(token, label)
+        new = self._follow(label, may_add_package=True)
         is_source = token.attr == "srcs" and token.list_start and self._leaves_srcs(label)
         return "" if is_source and package_of(new) != destination else new
 
