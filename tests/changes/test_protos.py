@@ -229,3 +229,18 @@ def test_an_importer_of_its_namesake_does_not_hold_it(repository):
     repository.commit(files | {"v2/a.proto": "", "v2/b.proto": 'import "a.proto";'})
     repository.write({"v1/a.proto": None}).sync()
     assert "v1/BUILD" not in repository.contents()
+
+
+def test_a_distant_namesake_does_not_stand_in_for_it(repository):
+    rules = rule("a", kind="proto_library", srcs=["a.proto"], strip_import_prefix="/v1")
+    files = {"v1/BUILD": rules + proto("b"), "v1/a.proto": "", "v1/b.proto": 'import "a.proto";'}
+    repository.commit(files | {"v2/BUILD": proto("a"), "v2/a.proto": ""})
+    assert "v1/b.proto imports" in repository.write({"v1/a.proto": None}).sync(status=1).stdout
+
+
+def test_a_deleted_one_stays_in_a_list_whose_order_may_matter(repository):
+    call = 'compare(name = "p", pair = ["a.proto", "b.proto"])\n'
+    text = 'load("@x//:d.bzl", "compare")\n\n' + call
+    repository.commit({"api/BUILD": text, "api/a.proto": "", "api/b.proto": ""})
+    repository.write({"api/a.proto": None}).sync(status=1)
+    assert repository.read("api/BUILD") == text

@@ -9,7 +9,7 @@ from buildgen._plan.draft import Draft
 from buildgen._plan.targets.absent_files import Absence
 from buildgen._plan.targets.proto_files import proto_family, proto_imports
 from buildgen._plan.targets.removal import Removal
-from buildgen._workspace.paths import ancestors, basename, parent, relative
+from buildgen._workspace.paths import ancestors, basename, join, parent, relative
 from buildgen._workspace.tree import BUILD_NAMES
 
 
@@ -98,16 +98,17 @@ def _import_of(draft: Draft, proto: str) -> str:
         for path in proto_imports(draft, source):
             # A rule may strip any folders from the front of a path, and put a prefix there.
             tails = (f"/{path}".removeprefix(f"/{x}" if x else "") for x in prefixes)
-            if any(_is_meant(proto, tail, existing) for tail in tails):
+            if any(_is_meant(proto, tail, source, existing) for tail in tails):
                 return f"{source} imports {path}"
     return ""
 
 
-def _is_meant(proto: str, tail: str, others: list[str]) -> bool:
-    is_whole = f"/{proto}" == tail
-    return f"/{proto}".endswith(tail) and (
-        is_whole or not any(f"/{x}".endswith(tail) for x in others)
-    )
+def _is_meant(proto: str, tail: str, importer: str, existing: list[str]) -> bool:
+    """Only a namesake that the importer has beside or above it is taken for the one it means."""
+    if not f"/{proto}".endswith(tail):
+        return False
+    near = (join(folder, tail[1:]) for folder in ancestors(parent(importer)))
+    return f"/{proto}" == tail or not any(path in existing for path in near)
 
 
 def _labels_of_lost_packages(draft: Draft) -> Iterator[tuple[str, str]]:

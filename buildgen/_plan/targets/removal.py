@@ -91,7 +91,8 @@ class Removal:
             return bool(rule.call)
         is_bundle = use.attr == "srcs" and bundles_files(rule.symbol) and rule.kind != "genrule"
         has_protos = use.attr == "srcs" and is_about_protos(rule.symbol)
-        has_protos |= all(x.endswith(".proto") for x in held.values) and rule.kind != "genrule"
+        if use.attr in ("srcs", "protos") and rule.kind != "genrule":
+            has_protos |= all(x.endswith(".proto") for x in held.values)
         is_bundle |= has_protos and len(held.values) > 1
         is_optional = is_bundle or use.attr in ("data", "tests") or may_hold_deps(use.attr)
         return self._is_proven and rule.editable and is_optional and not _expands(rule, use)
