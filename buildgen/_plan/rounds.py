@@ -55,8 +55,9 @@ def _rounds(index: Index) -> Iterator[_Round]:
     if index.change.moves:
         from buildgen._plan.moves.files import follow_files, recall_build_files
         from buildgen._plan.moves.packages import follow_packages
+        from buildgen._plan.moves.visibility import follow_emptied_packages
 
-        yield from (follow_packages, recall_build_files, follow_files)
+        yield from (follow_packages, recall_build_files, follow_files, follow_emptied_packages)
     if index.tree.ending_in(".proto"):
         from buildgen._plan.protos.targets import add_proto_targets
 

@@ -106,3 +106,47 @@ def test_a_file_that_left_earlier_does_not_split_the_package(repository):
     repository.move("src/billing", "src/bills").write({"src/shop/till.py": "import bills.tax\n"})
     repository.sync()
     assert repository.attr("//other:all_of", "visibility") == ["//src/bills:__pkg__"]
+
+
+def test_a_package_follows_files_that_came_from_another_a_commit_ago(repository):
+    files = {"a/BUILD": build_file(rule("x"), 'filegroup(name = "rest")\n'), "a/x.py": code("x")}
+    repository.commit(files).move("a/x.py", "b/x.py").sync()
+    text = "# The team's own.\n\n" + repository.read("b/BUILD")
+    repository.commit({"b/BUILD": text}).move("b/x.py", "c/x.py").sync()
+    assert repository.read("c/BUILD") == text
+
+
+def seen_by(*packages):
+    visibility = [f"//{name}:__pkg__" for name in packages]
+    group = f'package_group(name = "team", packages = ["//{packages[0]}"])\n'
+    return {"o/BUILD": build_file(rule("z", visibility=visibility), group), "o/z.py": code("z")}
+
+
+USERS = {
+    "a/BUILD": build_file(rule("x", "//o:z")),
+    "a/x.py": "import o.z\n" + code("x"),
+    "b/BUILD": build_file(rule("y", "//o:z")),
+    "b/y.py": "import o.z\n" + code("y"),
+}
+
+
+@pytest.mark.parametrize("deleted", [{}, {"a/BUILD": None, "b/BUILD": None}])
+def test_visibility_follows_two_packages_that_become_a_new_one(repository, deleted):
+    repository.commit(USERS | seen_by("a", "b")).write(deleted)
+    repository.move("a/x.py", "c/x.py").move("b/y.py", "c/y.py").sync()
+    assert repository.attr("//o:z", "visibility") == ["//c:__pkg__"]
+    assert repository.attr("//o:team", "packages") == ["//c"]
+
+
+def test_visibility_follows_a_package_that_leaves_a_folder_of_notes(repository):
+    repository.commit(USERS | seen_by("a", "b") | {"a/notes/todo.txt": "Tidy up\n"})
+    repository.move("a/x.py", "c/x.py").sync()
+    assert set(repository.attr("//o:z", "visibility")) == {"//b:__pkg__", "//c:__pkg__"}
+    assert "a/BUILD" not in repository.contents()
+
+
+def test_visibility_does_not_pass_to_a_package_that_was_there_before(repository):
+    repository.commit(USERS | seen_by("a", "b") | {"c/BUILD": ""})
+    repository.move("a/x.py", "c/x.py").sync(status=1)
+    assert repository.attr("//o:z", "visibility") == ["//a:__pkg__", "//b:__pkg__"]
+    assert [finding["code"] for finding in repository.findings()] == ["not-visible"]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache, cached_property, partial
 
-from buildgen._bazel.edits import RemoveFile, Replacement, Respell, SetAttribute, Value
+from buildgen._bazel.edits import RemoveFile, Respell, SetAttribute, Value
 from buildgen._bazel.glob import glob
 from buildgen._bazel.label import absolute, name_of, package_of, path_of, short
 from buildgen._bazel.outline import Statement, Token
@@ -13,6 +13,7 @@ from buildgen._plan.draft import Draft
 from buildgen._plan.habits.attributes import import_roots
 from buildgen._plan.moves.carrying import Carrier
 from buildgen._plan.moves.import_roots import ImportRoots
+from buildgen._plan.moves.labels import replacing
 from buildgen._plan.moves.placing import Move, Placing
 from buildgen._plan.moves.referrers import may_respell, respell_references
 from buildgen._plan.targets.shape import open_package
@@ -204,7 +205,7 @@ class _FileMoves:
         draft, old, new = self._draft, package_of(move.old), package_of(move.new)
         statement, path = draft.outline(old).rules[name_of(move.old)], self._files[move.file]
         [name] = statement.argument("name")
-        renaming = Replacement(name.start, name.text, name.with_string(name_of(move.new)))
+        renaming = replacing(name, name_of(move.new))
         self._report(move, path)
         if target := draft.base.targets.by_label.get(move.old):
             for attr, value in _lacking_attributes(draft, target, move, path):

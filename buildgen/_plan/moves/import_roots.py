@@ -6,6 +6,7 @@ from functools import cached_property
 
 from buildgen._bazel.edits import Replacement
 from buildgen._bazel.outline import Statement
+from buildgen._plan.moves.labels import replacing
 from buildgen._resolve.index import Index
 from buildgen._workspace.paths import imports_entry, is_within, relative
 
@@ -30,7 +31,7 @@ class ImportRoots:
             if moved.startswith("..") or self._is_in_use(stayed, files) or (is_sure and is_above):
                 entry = imports_entry(new, stayed if is_within(new, stayed) else "")
                 if entry != token.string:
-                    yield Replacement(token.start, token.text, token.with_string(entry))
+                    yield replacing(token, entry)
 
     def _is_in_use(self, root: str, files: Sequence[str]) -> bool:
         stems = (

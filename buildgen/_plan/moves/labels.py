@@ -31,6 +31,10 @@ _HOLDS_TEXT = (
 )
 
 
+def replacing(token: Token, string: str) -> Replacement:
+    return Replacement(token.start, token.text, token.with_string(string))
+
+
 class Respelling:
     """For the statements of one package, which stay there or go to `destination`."""
 

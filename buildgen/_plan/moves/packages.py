@@ -1,18 +1,18 @@
 """Follows whole packages: those moved with their BUILD file, and those that left it behind."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
 from buildgen._bazel.edits import RemoveFile, Replacement, Respell
 from buildgen._bazel.label import VISIBILITY_NAMES, name_of, package_of, path_of
-from buildgen._bazel.outline import Statement, Token
-from buildgen._graph.search import by_tail
+from buildgen._bazel.outline import Token
 from buildgen._plan.draft import Draft
+from buildgen._plan.moves.departures import Departures
 from buildgen._plan.moves.import_roots import ImportRoots
-from buildgen._plan.moves.labels import Respelling
-from buildgen._plan.moves.referrers import may_respell, report_reference, respell_references
+from buildgen._plan.moves.labels import Respelling, replacing
+from buildgen._plan.moves.referrers import may_respell, respell_references
+from buildgen._plan.moves.visibility import Successors
 from buildgen._plan.naming import declared_names
 from buildgen._plan.targets.unowned import Unowned
 from buildgen._workspace.paths import (
@@ -25,8 +25,6 @@ from buildgen._workspace.paths import (
     relative,
 )
 from buildgen._workspace.tree import BUILD_NAMES
-
-_SPECIFICATION = re.compile(r"(-?//)([^:]*?)(/\.\.\.)?")
 
 
 def follow_packages(draft: Draft) -> None:
@@ -46,12 +44,13 @@ class _PackageMoves:
         self._packages |= {
             a: b for a, b in carried.items() if a not in build_files and b in build_files
         }
-        self._files = dict(self._latest_moves())
-        """For each package, the files that were the last to move out of it."""
-        self._whole = dict(self._moved_whole())
+        departures = Departures(self._index, self._packages)
+        self._files, self._whole = departures.files, departures.whole
         self._left_behind = dict(self._find_left_behind())
         self._packages |= self._left_behind
         self._subtrees = self._moved_subtrees()
+        whole = {old: new for old, new in self._packages.items() if old in self._whole}
+        self._successors = Successors(draft, whole, self._subtrees)
 
     def carry_out(self) -> None:
         draft = self._draft
@@ -68,7 +67,7 @@ class _PackageMoves:
         for name in filter(draft.is_open, sorted({*users, *arrived} - self._left_behind.keys())):
             for statement in draft.outline(name).statements:
                 respell_references(draft, name, statement, self._follow)
-                self._respell_group(name, statement)
+                self._successors.respell_group(name, statement)
         for old, new in self._packages.items():
             if old not in self._left_behind and draft.is_open(new):
                 self._follow_import_roots(old, new)
@@ -80,31 +79,17 @@ class _PackageMoves:
         labels = self._draft.references.labels_of(parent(build_file))
         return any(name_of(label) not in VISIBILITY_NAMES for label in labels)
 
-    def _latest_moves(self) -> Iterator[tuple[str, list[str]]]:
-        change = self._index.change
-        for package, paths in by_tail((self._old_package(x), x) for x in change.moves).items():
-            age = min(map(change.deleted.__getitem__, paths))
-            yield package, [path for path in paths if change.deleted[path] == age]
-
-    def _old_package(self, path: str) -> str:
-        known = self._packages, self._index.tree.build_files
-        return next((x for x in ancestors(parent(path)) if any(x in each for each in known)), "")
-
-    def _moved_whole(self) -> Iterator[tuple[str, str]]:
-        """The packages of which all files have gone to one folder."""
-        tree, moves = self._index.tree, self._index.change.moves
-        for old, paths in self._files.items():
-            depths = ((moves[path], relative(path, old).count("/") + 1) for path in paths)
-            new, *others = {"/".join(path.split("/")[:-depth]) for path, depth in depths}
-            left = (x for x in tree.folders.get(old, ()) if x not in BUILD_NAMES)
-            if old and not others and all(map(is_hidden, left)):
-                yield old, new
-
     def _find_left_behind(self) -> Iterator[tuple[str, str]]:
-        """Those of them whose BUILD file is still there, and can follow."""
+        """The packages that have moved whole but for their BUILD file, if that can follow."""
         draft, tree, unowned = self._draft, self._index.tree, Unowned(self._draft)
-        claims = Counter(self._whole.values())
-        for old, new in self._whole.items():
+        # The files may have come from elsewhere a commit ago, which a sync has settled since.
+        pending = {
+            old: new
+            for old, new in self._whole.items()
+            if old not in tree.build_files or self._still_lists_them(old)
+        }
+        claims = Counter(pending.values())
+        for old, new in pending.items():
             if old not in tree.build_files or new in tree.build_files or claims[new] > 1:
                 continue
             files = (join(old, name) for name in tree.package_files(old) if not is_hidden(name))
@@ -126,12 +111,14 @@ class _PackageMoves:
         below = (x for x in self._index.tree.build_files if x != name and is_within(x, name))
         return len(self._files[name]) == 1 or any(x not in self._whole for x in below)
 
+    def _still_lists_them(self, name: str) -> bool:
+        absent = {path for x in self._draft.neighbours.targets(name) for path in x.absent}
+        return bool(self._draft.package(name).globs) or not absent.isdisjoint(self._files[name])
+
     def _may_go(self, name: str) -> bool:
-        """Whether it still lists files that have moved, and every reference to it can follow."""
+        """Whether it is one of Python's, and every reference to it can follow."""
         draft, references, package = self._draft, self._draft.references, self._draft.package(name)
-        absent = {path for target in draft.neighbours.targets(name) for path in target.absent}
-        lists_them = package.globs or not absent.isdisjoint(self._files[name])
-        if not (lists_them and name in self._index.packages.python) or package.directives:
+        if name not in self._index.packages.python or package.directives:
             return False
         paths = {
             x for label in references.labels_of(name) for x in references.files_spelling(label)
@@ -154,7 +141,7 @@ class _PackageMoves:
         for statement in outline.statements:
             replacements += respelling.of(statement)
             replacements += self._roots.respelled(statement, old, new, files, is_sure=True)
-            replacements += (_replacing(*entry) for entry in self._group_entries(statement))
+            replacements += (replacing(*x) for x in self._successors.group_entries(statement))
         draft.edit_file(new, Respell(tuple(replacements)))
         names = (name for name, x in outline.rules.items() if x.function != "package_group")
         draft.carried.arrived.update(f"//{new}:{name}" for name in names)
@@ -162,10 +149,10 @@ class _PackageMoves:
         done = f"moved {build_file} to {new}, where its files have gone"
         draft.file_drift("moved-source", old, message, build_file, done=done)
 
-    def _follow(self, _: Token, label: str) -> str:
+    def _follow(self, token: Token, label: str) -> str:
         old, name = package_of(label), name_of(label)
         if name in VISIBILITY_NAMES:
-            return f"//{self._successor(old, is_recursive=name == '__subpackages__')}:{name}"
+            return self._successors.follow(token, label)
         if (new := self._packages.get(old)) is None:
             return label
         names = self._names_in(new)
@@ -181,12 +168,6 @@ class _PackageMoves:
         package = self._draft.package(name)
         return declared_names(package.rules + package.hidden_rules)
 
-    def _successor(self, old: str, *, is_recursive: bool) -> str:
-        """The folder that is all that the old one was, and so should see as much; else the old."""
-        if is_recursive:
-            return self._subtrees.get(old, old)
-        return self._packages.get(old, old) if old in self._whole else old
-
     def _moved_subtrees(self) -> dict[str, str]:
         """The folders of which every package has gone to the same place below one other."""
         found: dict[str, set[str | None]] = {}
@@ -200,22 +181,6 @@ class _PackageMoves:
             del found[folder]
         return {folder: top for folder, (top, *others) in found.items() if top and not others}
 
-    def _group_entries(self, statement: Statement) -> Iterator[tuple[Token, str]]:
-        """A `package_group` names packages, not targets."""
-        for token in (
-            statement.argument("packages") if statement.function == "package_group" else ()
-        ):
-            found = _SPECIFICATION.fullmatch(token.string or "")
-            sign, old, below = found.groups("") if found else ("", "", "")
-            if (new := self._successor(old, is_recursive=bool(below))) != old:
-                yield token, sign + new + below
-
-    def _respell_group(self, package: str, statement: Statement) -> None:
-        for token, text in self._group_entries(statement):
-            if may_respell(self._draft, package, statement):
-                self._draft.edit_file(package, Respell((_replacing(token, text),)))
-                report_reference(self._draft, package, statement, token, token.string or "", text)
-
     def _follow_import_roots(self, old: str, new: str) -> None:
         draft = self._draft
         files = [self._index.change.moves[path] for path in self._files[old]]
@@ -227,7 +192,3 @@ class _PackageMoves:
                 message = f"the `imports` of {label} still count from {old}"
                 done = f"adjusted the `imports` of {label}, as it has moved from {old}"
                 draft.drift("moved-source", label, message, "imports", done=done)
-
-
-def _replacing(token: Token, string: str) -> Replacement:
-    return Replacement(token.start, token.text, token.with_string(string))

@@ -12,12 +12,17 @@ _DECLARE_NOTHING = ("load", "package", "licenses", "exports_files", "package_gro
 
 def remove_empty_packages(draft: Draft) -> None:
     for name in sorted(draft.carried.vacated - {""}):
-        package = draft.index.packages.get(name)
-        if package and _is_empty(draft, package) and not _is_needed(draft, package):
+        if is_needless(draft, name):
+            build_file = draft.package(name).build_file
             draft.edit_file(name, RemoveFile())
-            message = f"{package.build_file} is left with no rule"
-            done = f"removed {package.build_file}, as it has no rule left"
-            draft.file_drift("deleted-source", name, message, package.build_file, done=done)
+            message = f"{build_file} is left with no rule"
+            done = f"removed {build_file}, as it has no rule left"
+            draft.file_drift("deleted-source", name, message, build_file, done=done)
+
+
+def is_needless(draft: Draft, name: str) -> bool:
+    package = draft.index.packages.get(name)
+    return bool(package and _is_empty(draft, package) and not _is_needed(draft, package))
 
 
 def _is_empty(draft: Draft, package: Package) -> bool:
