@@ -150,3 +150,11 @@ def test_a_folder_inside_a_moved_package_follows_in_args(repository):
     files = shop(telling("shop/cases", "shop/none")) | {"shop/cases/a.txt": "a case\n"}
     repository.commit(files).move("shop", "web").sync()
     assert repository.attr("//web:a_test", "args") == ["web/cases", "shop/none"]
+
+
+def test_the_file_name_of_a_source_follows_in_args(repository):
+    attrs = {"srcs": ["run.py", "cases.py"], "main": "run.py", "args": ["cases.py"]}
+    files = {"s/run.py": code("run"), "s/cases.py": code("cases")}
+    repository.commit(files | {"s/BUILD": rule("t", kind="py_test", **attrs)})
+    repository.move("s/cases.py", "s/checks.py").sync()
+    assert repository.attr("//s:t", "args") == ["checks.py"]

@@ -28,8 +28,9 @@ def followed_word(
         for attr, path in _moved_files_of(draft, statement, home):
             new_home = destination if is_within(moves[path], destination) else ""
             pairs = zip(spellings(path, home), spellings(moves[path], new_home), strict=True)
+            is_run = attr == "srcs" and (has_runner or word.endswith(".py"))
             for old, new in pairs:
-                if word == old and ((has_runner and attr == "srcs") or _is_in_full(word, path)):
+                if word == old and (is_run or _is_in_full(word, path)):
                     return new
     return word
 
