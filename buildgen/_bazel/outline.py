@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from buildgen._starlark.parse import tokens
 
+_COMMENT_AFTER = re.compile(r",?[ \t]*#")
+
 
 class Token(NamedTuple):
     """A string, a word or a sign, with its place in the text and in its statement."""
@@ -99,6 +101,14 @@ class Outline:
 
     def line_of(self, token: Token) -> int:
         return bisect(self._line_ends, token.start) + 1
+
+    def has_comment(self, token: Token) -> bool:
+        """Whether one follows an element of a list, or stands on the line above it."""
+        start = self.text.rfind("\n", 0, token.start) + 1
+        above = self.text[self.text.rfind("\n", 0, max(start - 1, 0)) + 1 : start]
+        is_first = not self.text[start : token.start].strip()
+        is_below_one = is_first and above.lstrip().startswith("#")
+        return is_below_one or bool(_COMMENT_AFTER.match(self.text, token.end))
 
     def statement_at(self, line: int) -> Statement:
         after = bisect(self.statements, line, key=lambda x: self.line_of(x.tokens[0]))

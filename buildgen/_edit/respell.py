@@ -92,9 +92,7 @@ def _tidy(
     """Take out the commas and lines of those that go, and sort what buildifier would."""
     spelled = {x: new[x.start].new if x.start in new else x.text for x in elements}
     lines = {x: span for x in elements if (span := _own_line(text, x))}
-    for token in (x for x in elements if not spelled[x] and x not in lines):
-        comma = _COMMA.match(text, token.end)
-        new[token.start] = Replacement(token.start, token.text + (comma[0] if comma else ""), "")
+    new |= _removals(text, [x for x in elements if not spelled[x] and x not in lines])
     is_sorted = is_sorted_attribute(statement.function, elements[0].attr)
     for run in _runs(lines):
         start, stop = lines[run[0]][0], lines[run[-1]][1]
@@ -105,6 +103,22 @@ def _tidy(
         for token in run:
             new.pop(token.start, None)
         new[start] = Replacement(start, text[start:stop], "".join(rows))
+
+
+def _removals(text: str, elements: list[Token]) -> dict[int, Replacement]:
+    """Each takes the comma after it along, or at the end of its list the one before it."""
+    found: dict[int, Replacement] = {}
+    start = -1
+    for token in reversed(elements):
+        is_last = text.startswith("]", token.end) or token.end == start
+        start, stop = token.start, token.end
+        if is_last:
+            start -= len(", ") if text.endswith(", ", 0, start) else 0
+        elif comma := _COMMA.match(text, stop):
+            stop = comma.end()
+        found[token.start] = Replacement(start, text[start:stop], "")
+        start = start if is_last else -1
+    return found
 
 
 def _own_line(text: str, token: Token) -> _Span | None:

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 
 from buildgen._graph.search import by_tail
 from buildgen._resolve.index import Index
-from buildgen._workspace.paths import ancestors, is_hidden, parent, relative
+from buildgen._workspace.paths import ancestors, is_hidden, is_within, parent, relative
 from buildgen._workspace.tree import BUILD_NAMES
 
 
@@ -15,6 +15,17 @@ class Departures:
         """For each package, the files that were the last to move out of it."""
         self.whole = dict(self._moved_whole())
         """For each package of which all files have gone to one folder, that folder."""
+
+    def is_shared(self, old: str, new: str, *, with_subfolders: bool) -> bool:
+        """Whether a folder has also got files from outside the old one, since it got those."""
+        change = self._change
+        own = [x for x in change.moves if is_within(x, old)]
+        age = min(map(change.deleted.__getitem__, own))
+        return any(
+            is_within(path, new) if with_subfolders else parent(path) == new
+            for origin, path in change.moves.items()
+            if change.deleted[origin] <= age and not is_within(origin, old)
+        )
 
     def _latest_moves(self) -> Iterator[tuple[str, list[str]]]:
         change = self._change

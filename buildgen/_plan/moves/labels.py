@@ -64,7 +64,13 @@ class Respelling:
                 if token.attr == "args":
                     follow = partial(self._word, statement, token)
                     new[token] = WORD_OR_EXPANSION.sub(follow, new[token])
-        new |= dict.fromkeys(self._needless(statement, elements, new), "")
+        for token in list(self._needless(statement, elements, new)):
+            # A stale entry of a visibility does no harm, so it stays for the sake of its comment.
+            if name_of(new[token]) in VISIBILITY_NAMES and self._has_comment(token):
+                del new[token]
+                self.changed = [x for x in self.changed if x[0] != token]
+            else:
+                new[token] = ""
         return [
             Replacement(x.start, x.text, text and x.text.replace(x.string or "", text, 1))
             for x, text in new.items()
@@ -85,12 +91,17 @@ class Respelling:
             if all(new[token] == token.string for token in tokens):
                 continue
             # What a plain list has, no branch of a `select` may have too.
-            tokens.sort(key=lambda x: (x.function == "select", new[x] != x.string))
+            tokens.sort(
+                key=lambda x: (x.function == "select", new[x] != x.string, not self._has_comment(x))
+            )
             is_plain, seen = tokens[0].function != "select", set[int]()
             for token in tokens:
                 if label == own or token.list_start in seen or (is_plain and seen):
                     yield token
                 seen.add(token.list_start)
+
+    def _has_comment(self, token: Token) -> bool:
+        return self._draft.outline(self._package).has_comment(token)
 
     def _expansion(self, token: Token, found: re.Match[str]) -> str:
         return f"{found[1]}{self.label(token, found[2]) or found[2]})"

@@ -16,13 +16,11 @@ from buildgen._plan.moves.visibility import Successors
 from buildgen._plan.naming import declared_names
 from buildgen._plan.targets.unowned import Unowned
 from buildgen._workspace.paths import (
-    ancestors,
     basename,
     is_hidden,
     is_within,
     join,
     parent,
-    relative,
 )
 from buildgen._workspace.tree import BUILD_NAMES
 
@@ -48,9 +46,7 @@ class _PackageMoves:
         self._files, self._whole = departures.files, departures.whole
         self._left_behind = dict(self._find_left_behind())
         self._packages |= self._left_behind
-        self._subtrees = self._moved_subtrees()
-        whole = {old: new for old, new in self._packages.items() if old in self._whole}
-        self._successors = Successors(draft, whole, self._subtrees)
+        self._successors = Successors(draft, departures, self._packages)
 
     def carry_out(self) -> None:
         draft = self._draft
@@ -60,7 +56,7 @@ class _PackageMoves:
             draft.carried.opened.discard(new)
         for old, new in self._left_behind.items():
             self._move_build_file(old, new)
-        folders = {*self._packages, *self._subtrees}
+        folders = {*self._packages, *self._successors.subtrees}
         users = draft.references.packages_naming(folders) if folders else ()
         # A package that has moved may have its old path in `args`.
         arrived = (new for old, new in self._packages.items() if old not in self._left_behind)
@@ -167,19 +163,6 @@ class _PackageMoves:
     def _find_names(self, name: str) -> set[str]:
         package = self._draft.package(name)
         return declared_names(package.rules + package.hidden_rules)
-
-    def _moved_subtrees(self) -> dict[str, str]:
-        """The folders of which every package has gone to the same place below one other."""
-        found: dict[str, set[str | None]] = {}
-        for old, new in self._packages.items():
-            for folder in ancestors(old)[:-1]:
-                top = new.removesuffix(old.removeprefix(folder))
-                is_alike = old in self._whole and join(top, relative(old, folder)) == new
-                found.setdefault(folder, set()).add(top if is_alike else None)
-        staying = self._index.tree.build_files.keys() - self._packages.keys()
-        for folder in {x for name in staying for x in ancestors(name)} & found.keys():
-            del found[folder]
-        return {folder: top for folder, (top, *others) in found.items() if top and not others}
 
     def _follow_import_roots(self, old: str, new: str) -> None:
         draft = self._draft

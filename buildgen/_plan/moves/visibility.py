@@ -1,4 +1,4 @@
-"""Lets a package see what the one did whose place it has taken."""
+"""Respells the visibility entries and `package_group` patterns that name a moved package."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -10,23 +10,27 @@ from buildgen._plan.draft import Draft
 from buildgen._plan.moves.departures import Departures
 from buildgen._plan.moves.labels import replacing
 from buildgen._plan.moves.referrers import may_respell, report_reference, respell_references
+from buildgen._plan.targets.deleted import drop_deleted_files
 from buildgen._plan.targets.empty_packages import is_needless
+from buildgen._workspace.paths import ancestors, join, relative
 
 _SPECIFICATION = re.compile(r"(-?//)([^:]*?)(/\.\.\.)?")
 
 
 def follow_emptied_packages(draft: Draft) -> None:
-    """A package that goes since its rules have moved, one by one, to a new package."""
+    """For a package that will go, since its rules have moved one by one to a new package."""
     carried = draft.carried
     departures = Departures(draft.base, {*carried.moved_packages, *carried.recalled})
-    packages = {
-        old: new
-        for old, new in departures.whole.items()
-        if old in carried.vacated and new in carried.opened
-        if old in carried.recalled or is_needless(draft, old)
-    }
-    successors = Successors(draft, packages, subtrees={})
-    users = draft.references.packages_naming(packages) if packages else []
+    moved = departures.whole.items()
+    left = {a: b for a, b in moved if a in carried.vacated and b in carried.opened}
+    if not left:
+        return
+    # What rules remain may be those of deleted files, which only the plan removes.
+    preview = Draft(draft.base, draft.scope, carried)
+    drop_deleted_files(preview)
+    gone = {a: b for a, b in left.items() if a in carried.recalled or is_needless(preview, a)}
+    successors = Successors(draft, departures, gone)
+    users = draft.references.packages_naming({*gone, *successors.subtrees}) if gone else []
     for name in filter(draft.is_open, users):
         for statement in draft.outline(name).statements:
             respell_references(draft, name, statement, successors.follow)
@@ -34,26 +38,49 @@ def follow_emptied_packages(draft: Draft) -> None:
 
 
 class Successors:
-    """The folders that are all that an old one was: as a package, or with all below it."""
+    """The folders that are all that an old one was, and so should see as much."""
 
-    def __init__(
-        self, draft: Draft, packages: Mapping[str, str], subtrees: Mapping[str, str]
-    ) -> None:
-        self._draft, self._packages, self._subtrees = draft, packages, subtrees
+    def __init__(self, draft: Draft, departures: Departures, moved: Mapping[str, str]) -> None:
+        self._draft, self._departures = draft, departures
+        self._packages = {old: new for old, new in moved.items() if old in departures.whole}
+        self.subtrees = self._moved_subtrees(moved)
+
+    def _moved_subtrees(self, moved: Mapping[str, str]) -> dict[str, str]:
+        """The folders of which every package has gone to the same place below one other."""
+        found: dict[str, set[str | None]] = {}
+        for old, new in moved.items():
+            for folder in ancestors(old)[:-1]:
+                top = new.removesuffix(old.removeprefix(folder))
+                is_alike = old in self._packages and join(top, relative(old, folder)) == new
+                found.setdefault(folder, set()).add(top if is_alike else None)
+        staying = self._draft.base.tree.build_files.keys() - moved.keys()
+        for folder in {x for name in staying for x in ancestors(name)} & found.keys():
+            del found[folder]
+        return {folder: top for folder, (top, *others) in found.items() if top and not others}
 
     def follow(self, _: Token, label: str) -> str:
         old, name = package_of(label), name_of(label)
-        folders = {"__pkg__": self._packages, "__subpackages__": self._subtrees}.get(name, {})
+        folders = {"__pkg__": self._packages, "__subpackages__": self.subtrees}.get(name, {})
         return f"//{folders[old]}:{name}" if old in folders else label
 
     def group_entries(self, statement: Statement) -> Iterator[tuple[Token, str]]:
-        """A `package_group` names packages, not targets."""
-        is_group = statement.function == "package_group"
-        for token in statement.argument("packages") if is_group else ():
-            found = _SPECIFICATION.fullmatch(token.string or "")
-            sign, old, below = found.groups("") if found else ("", "", "")
-            if (new := (self._subtrees if below else self._packages).get(old)) is not None:
-                yield token, sign + new + below
+        """A `package_group` names packages, not targets. None comes to stand in it twice."""
+        tokens = statement.argument("packages") if statement.function == "package_group" else []
+        present = {token.string for token in tokens}
+        for token in tokens:
+            if (new := self._followed_pattern(token.string or "")) and new not in present:
+                present.add(new)
+                yield token, new
+
+    def _followed_pattern(self, pattern: str) -> str:
+        found = _SPECIFICATION.fullmatch(pattern)
+        sign, old, below = found.groups("") if found else ("", "", "")
+        if (new := (self.subtrees if below else self._packages).get(old)) is None:
+            return ""
+        # An exclusion must not shut out the code that has joined from elsewhere.
+        if sign == "-//" and self._departures.is_shared(old, new, with_subfolders=bool(below)):
+            return ""
+        return sign + new + below
 
     def respell_group(self, package: str, statement: Statement) -> None:
         for token, text in self.group_entries(statement):
