@@ -1,7 +1,14 @@
 import os
+import signal
 
 import pytest
 from support.workspace import Workspace
+
+
+def pytest_configure():
+    """A shell starts background jobs with Ctrl-C ignored, and some tests press it."""
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
