@@ -168,7 +168,8 @@ def test_variables_that_only_it_used_go_with_their_loads(repository):
     ],
 )
 def test_a_variable_stays_if_it_may_matter(repository, variables, user):
-    repository.commit(TOOL | NEED | {"p/BUILD": with_variables(variables, user)})
+    text = with_variables(variables, user)
+    repository.commit(TOOL | NEED | {"p/BUILD": text})
     repository.write({"p/tool.py": None}).sync()
     assert list(repository.rules("p")) == ["stays"]
-    assert f'")\n\n{variables}\n' in repository.read("p/BUILD")
+    assert repository.read("p/BUILD").startswith(text.partition("py_binary(")[0])
