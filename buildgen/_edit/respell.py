@@ -108,16 +108,15 @@ def _tidy(
 def _removals(text: str, elements: list[Token]) -> dict[int, Replacement]:
     """Each takes the comma after it along, or at the end of its list the one before it."""
     found: dict[int, Replacement] = {}
-    start = -1
+    end_of_list = None
     for token in reversed(elements):
-        is_last = text.startswith("]", token.end) or token.end == start
         start, stop = token.start, token.end
-        if is_last:
+        if stop == end_of_list or text.startswith("]", stop):
             start -= len(", ") if text.endswith(", ", 0, start) else 0
+            end_of_list = start
         elif comma := _COMMA.match(text, stop):
             stop = comma.end()
         found[token.start] = Replacement(start, text[start:stop], "")
-        start = start if is_last else -1
     return found
 
 

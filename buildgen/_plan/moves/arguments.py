@@ -1,7 +1,7 @@
 """Follows the files that `args` names in plain words, as a test runner needs them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from buildgen._bazel.label import absolute, path_of
 from buildgen._bazel.outline import Statement
@@ -22,17 +22,20 @@ def followed_word(
         return new
     origins = (old for old, new in draft.carried.moved_packages.items() if new == package)
     homes = package, *origins
-    targets = (draft.base.targets.by_label.get(f"//{home}:{statement.name}") for home in homes)
-    has_runner = any(target and draft.base.runner_of(target) for target in targets)
     for home in homes:
         for attr, path in _moved_files_of(draft, statement, home):
             new_home = destination if is_within(moves[path], destination) else ""
             pairs = zip(spellings(path, home), spellings(moves[path], new_home), strict=True)
-            is_run = attr == "srcs" and (has_runner or word.endswith(".py"))
-            for old, new in pairs:
-                if word == old and (is_run or _is_in_full(word, path)):
+            for new in (new for old, new in pairs if old == word):
+                is_run = word.endswith(".py") or _has_runner(draft, statement, homes)
+                if (is_run and attr == "srcs") or _is_in_full(word, path):
                     return new
     return word
+
+
+def _has_runner(draft: Draft, statement: Statement, homes: Iterable[str]) -> bool:
+    targets = (draft.base.targets.by_label.get(f"//{home}:{statement.name}") for home in homes)
+    return any(target and draft.base.runner_of(target) for target in targets)
 
 
 def _moved_folder(draft: Draft, word: str) -> str:

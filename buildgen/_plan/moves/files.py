@@ -171,8 +171,9 @@ class _FileMoves:
 
     def _follow_from(self, user: str, statement: Statement, token: Token, label: str) -> str:
         """A source that has left its package is dropped, and gets a target where it now is."""
-        is_export = statement.function == "exports_files" and path_of(label) in self._files
-        is_edited = may_respell(self._draft, package_of(user), statement)
+        is_moved = path_of(label) in self._files
+        is_export = is_moved and statement.function == "exports_files"
+        is_edited = is_moved and may_respell(self._draft, package_of(user), statement)
         new = self._follow(label, may_add_package=is_edited and not is_export)
         is_target = user in self._draft.base.targets.by_label
         is_source = is_target and "srcs" in token.attr and self._leaves_srcs(label)

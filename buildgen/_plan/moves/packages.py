@@ -11,17 +11,11 @@ from buildgen._plan.draft import Draft
 from buildgen._plan.moves.departures import Departures
 from buildgen._plan.moves.import_roots import ImportRoots
 from buildgen._plan.moves.labels import Respelling, replacing
-from buildgen._plan.moves.referrers import may_respell, respell_references
+from buildgen._plan.moves.referrers import may_respell
 from buildgen._plan.moves.visibility import Successors
 from buildgen._plan.naming import declared_names
 from buildgen._plan.targets.unowned import Unowned
-from buildgen._workspace.paths import (
-    basename,
-    is_hidden,
-    is_within,
-    join,
-    parent,
-)
+from buildgen._workspace.paths import basename, is_hidden, is_within, join, parent
 from buildgen._workspace.tree import BUILD_NAMES
 
 
@@ -56,14 +50,10 @@ class _PackageMoves:
             draft.carried.opened.discard(new)
         for old, new in self._left_behind.items():
             self._move_build_file(old, new)
-        folders = {*self._packages, *self._successors.subtrees}
-        users = draft.references.packages_naming(folders) if folders else ()
         # A package that has moved may have its old path in `args`.
         arrived = (new for old, new in self._packages.items() if old not in self._left_behind)
-        for name in filter(draft.is_open, sorted({*users, *arrived} - self._left_behind.keys())):
-            for statement in draft.outline(name).statements:
-                respell_references(draft, name, statement, self._follow)
-                self._successors.respell_group(name, statement)
+        users = {*self._successors.users(), *arrived} - self._left_behind.keys()
+        self._successors.respell_in(sorted(users), self._follow)
         for old, new in self._packages.items():
             if old not in self._left_behind and draft.is_open(new):
                 self._follow_import_roots(old, new)

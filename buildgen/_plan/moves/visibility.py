@@ -1,14 +1,14 @@
 """Respells the visibility entries and `package_group` patterns that name a moved package."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from buildgen._bazel.edits import Respell
 from buildgen._bazel.label import name_of, package_of
 from buildgen._bazel.outline import Statement, Token
 from buildgen._plan.draft import Draft
 from buildgen._plan.moves.departures import Departures
-from buildgen._plan.moves.labels import replacing
+from buildgen._plan.moves.labels import Follow, replacing
 from buildgen._plan.moves.referrers import may_respell, report_reference, respell_references
 from buildgen._plan.targets.deleted import drop_deleted_files
 from buildgen._plan.targets.empty_packages import is_needless
@@ -30,11 +30,7 @@ def follow_emptied_packages(draft: Draft) -> None:
     drop_deleted_files(preview)
     gone = {a: b for a, b in left.items() if a in carried.recalled or is_needless(preview, a)}
     successors = Successors(draft, departures, gone)
-    users = draft.references.packages_naming({*gone, *successors.subtrees}) if gone else []
-    for name in filter(draft.is_open, users):
-        for statement in draft.outline(name).statements:
-            respell_references(draft, name, statement, successors.follow)
-            successors.respell_group(name, statement)
+    successors.respell_in(successors.users(), successors.follow)
 
 
 class Successors:
@@ -43,7 +39,8 @@ class Successors:
     def __init__(self, draft: Draft, departures: Departures, moved: Mapping[str, str]) -> None:
         self._draft, self._departures = draft, departures
         self._packages = {old: new for old, new in moved.items() if old in departures.whole}
-        self.subtrees = self._moved_subtrees(moved)
+        self._subtrees = self._moved_subtrees(moved)
+        self._old_folders = {*moved, *self._subtrees}
 
     def _moved_subtrees(self, moved: Mapping[str, str]) -> dict[str, str]:
         """The folders of which every package has gone to the same place below one other."""
@@ -58,9 +55,20 @@ class Successors:
             del found[folder]
         return {folder: top for folder, (top, *others) in found.items() if top and not others}
 
+    def users(self) -> list[str]:
+        """The packages that may name a folder which has moved."""
+        folders = self._old_folders
+        return self._draft.references.packages_naming(folders) if folders else []
+
+    def respell_in(self, packages: Iterable[str], follow: Follow) -> None:
+        for name in filter(self._draft.is_open, packages):
+            for statement in self._draft.outline(name).statements:
+                respell_references(self._draft, name, statement, follow)
+                self._respell_group(name, statement)
+
     def follow(self, _: Token, label: str) -> str:
         old, name = package_of(label), name_of(label)
-        folders = {"__pkg__": self._packages, "__subpackages__": self.subtrees}.get(name, {})
+        folders = {"__pkg__": self._packages, "__subpackages__": self._subtrees}.get(name, {})
         return f"//{folders[old]}:{name}" if old in folders else label
 
     def group_entries(self, statement: Statement) -> Iterator[tuple[Token, str]]:
@@ -75,14 +83,14 @@ class Successors:
     def _followed_pattern(self, pattern: str) -> str:
         found = _SPECIFICATION.fullmatch(pattern)
         sign, old, below = found.groups("") if found else ("", "", "")
-        if (new := (self.subtrees if below else self._packages).get(old)) is None:
+        if (new := (self._subtrees if below else self._packages).get(old)) is None:
             return ""
         # An exclusion must not shut out the code that has joined from elsewhere.
         if sign == "-//" and self._departures.is_shared(old, new, with_subfolders=bool(below)):
             return ""
         return sign + new + below
 
-    def respell_group(self, package: str, statement: Statement) -> None:
+    def _respell_group(self, package: str, statement: Statement) -> None:
         for token, text in self.group_entries(statement):
             if may_respell(self._draft, package, statement):
                 self._draft.edit_file(package, Respell((replacing(token, text),)))
