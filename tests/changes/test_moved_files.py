@@ -1,21 +1,10 @@
-"""A target moves with its file, and every plain reference follows."""
+"""A target moves with its file."""
 
 import pytest
 from support.git import git
+from support.moving_tax import MONEY, TAX, move_tax, shop, with_data
 from support.repository import code
-from support.workspace import LOAD, PUBLIC, build_file, rule
-
-TAX = {"shop/tax.py": code("tax"), "shop/cart.py": "import shop.tax\n"}
-MONEY = {"money/BUILD": build_file(rule("coin")), "money/coin.py": code("coin")}
-
-
-def shop(*others, **attrs):
-    return TAX | {"shop/BUILD": build_file(rule("cart", ":tax"), rule("tax", **attrs), *others)}
-
-
-def move_tax(repository, new="money/tax.py"):
-    module = new.removesuffix(".py").replace("/", ".")
-    return repository.move("shop/tax.py", new).write({"shop/cart.py": f"import {module}\n"})
+from support.workspace import LOAD, build_file, rule
 
 
 def test_it_takes_its_macro_comments_variables_and_attributes_along(repository):
@@ -111,90 +100,6 @@ def test_a_name_of_its_own_stays_and_a_taken_one_gets_a_main(repository):
     assert repository.attr("//p:go_bin", "main") == "go.py"
 
 
-REFERENCES = [
-    'test_suite(name = "s", tests = ["{}"])',
-    'alias(name = "s", actual = "{}")',
-    'genrule(name = "s", outs = ["o"], cmd = "$(location {0}) > $@", tools = ["{0}"])',
-    'cc_binary(name = "s", srcs = ["s.cc"], data = ["{}"])',
-    'TOOLS = ["{}"]\nfilegroup(name = "s", srcs = TOOLS)',
-    'filegroup(name = "s", srcs = select({{"//conditions:default": ["{}"]}}))',
-]
-
-
-@pytest.mark.parametrize("reference", REFERENCES)
-def test_a_reference_in_any_kind_of_rule_follows(repository, reference):
-    files = shop(reference.format(":tax")) | {"other/BUILD": reference.format("//shop:tax")}
-    move_tax(repository.commit(files | MONEY)).sync()
-    assert repository.read("other/BUILD") == reference.format("//money:tax")
-    assert repository.read("shop/BUILD").endswith(reference.format("//money:tax"))
-    assert "tax" not in repository.rules("shop")
-
-
-def test_a_sorted_list_stays_sorted_and_has_no_label_twice(repository):
-    def group(*labels):
-        rows = "".join(f'        "{label}",\n' for label in labels)
-        return f'filegroup(\n    name = "g",\n    srcs = [\n{rows}    ],\n)\n'
-
-    files = {"a/BUILD": group("//other", "//shop:tax"), "other/BUILD": 'filegroup(name = "other")'}
-    files["b/BUILD"] = group("//money:tax", "//shop:tax")
-    move_tax(repository.commit(shop() | MONEY | files)).sync()
-    assert repository.read("a/BUILD") == group("//money:tax", "//other")
-    assert repository.read("b/BUILD") == group("//money:tax")
-
-
-@pytest.mark.parametrize(
-    ("files", "line"),
-    [
-        ({"o/BUILD": "", "o/defs.bzl": '# Tools.\nDEPS = ["//shop:tax"]\n'}, "o/defs.bzl:2"),
-        (
-            {"shop/BUILD": shop('filegroup(name = "g", srcs = [":t" + "ax"])')["shop/BUILD"]},
-            "BUILD:",
-        ),
-    ],
-)
-def test_a_reference_that_cannot_follow_holds_the_old_rule(repository, files, line):
-    said = move_tax(repository.commit(shop() | MONEY | files)).sync(status=1).stdout
-    assert "tax" in repository.rules("shop")
-    assert repository.deps("//shop:cart") == ["//money:tax"]
-    assert line in said.partition("empty-target")[2]
-
-
-def test_those_who_used_it_still_see_it(repository):
-    private = build_file(rule("cart", ":tax"), rule("tax"), public=False)
-    files = {"shop/BUILD": private + 'filegroup(name = "g", srcs = [":tax"])\n'}
-    files["money/BUILD"] = build_file(rule("coin"), public=False)
-    move_tax(repository.commit(TAX | MONEY | files)).sync()
-    assert repository.attr("//money:tax", "visibility") == ["//shop:__pkg__"]
-
-
-@pytest.mark.parametrize("policy", ["", 'visibility.on_violation = "widen"'])
-def test_what_it_can_no_longer_see_is_up_to_policy(repository, policy):
-    rates = 'filegroup(name = "rates", visibility = ["//visibility:private"])\n'
-    repository.commit(shop(rates, data=[":rates"]) | MONEY | {"buildgen.toml": policy})
-    move_tax(repository).sync(status=0 if policy else 1)
-    assert repository.codes() == ["not-visible"] * (not policy)
-    assert ("//money:__pkg__" in repository.attr("//shop:rates", "visibility")) == bool(policy)
-
-
-@pytest.mark.parametrize("goes_along", [True, False])
-def test_a_glob_goes_along_with_its_files_or_becomes_a_filegroup(repository, goes_along):
-    files = shop(data=["GLOB"]) | MONEY | {"shop/rates/a.csv": "20\n"}
-    files["shop/BUILD"] = files["shop/BUILD"].replace('["GLOB"]', 'glob(["rates/*"])')
-    move_tax(repository.commit(files))
-    if goes_along:
-        repository.move("shop/rates", "money/rates")
-    repository.sync()
-    expected = "glob(['rates/*'])" if goes_along else ["//shop:tax_data"]
-    assert repository.attr("//money:tax", "data") == expected
-    assert ("tax_data" in repository.rules("shop")) != goes_along
-
-
-def test_a_data_file_that_moves_is_followed(repository):
-    repository.commit(shop(data=["a.csv"]) | {"shop/a.csv": "20\n"})
-    repository.move("shop/a.csv", "shop/rates/b.csv").sync()
-    assert repository.attr("//shop:tax", "data") == ["rates/b.csv"]
-
-
 def test_a_variable_whose_name_is_taken_gets_another(repository):
     files = shop(tags=["T"]) | MONEY
     files["shop/BUILD"] = 'TAGS = ["a"]\n' + files["shop/BUILD"].replace('["T"]', "TAGS")
@@ -211,20 +116,6 @@ def test_testonly_and_the_import_root_outlast_the_package(repository):
     repository.move("src/a/fake.py", "src/b/c/fake.py").sync()
     moved = repository.rules("src/b/c")["fake"]
     assert (moved["testonly"], moved["imports"]) == (True, ["../.."])
-
-
-def test_the_twins_of_a_macro_follow(repository):
-    macro = """
-        def tool(name, srcs, visibility = None):
-            native.py_library(name = name + "_lib", srcs = srcs, visibility = visibility)
-            native.py_binary(name = name, srcs = srcs, deps = [name + "_lib"])
-    """
-    text = f'load(":m.bzl", "tool")\n{PUBLIC}tool(name = "tax", srcs = ["tax.py"])\n'
-    files = {"shop/BUILD": text, "shop/m.bzl": macro, "shop/tax.py": code("tax")}
-    repository.commit(files | MONEY | {"o/BUILD": 'alias(name = "a", actual = "//shop:tax_lib")'})
-    repository.move("shop/tax.py", "money/vat.py").sync()
-    assert repository.attr("//o:a", "actual") == "//money:vat_lib"
-    assert 'load("//shop:m.bzl", "tool")' in repository.read("money/BUILD")
 
 
 def test_one_file_of_many_leaves_its_library_behind(repository):
@@ -266,56 +157,6 @@ def test_a_quote_in_the_new_name_stays_text(repository):
     repository.commit(shop(tags=["x"]) | {"shop/cart.py": ""}).move("shop/tax.py", 'shop/t"x.py')
     repository.sync()
     assert repository.attr("//shop:t_x", "srcs") == ['t"x.py']
-
-
-def with_data(code_of_data, *others, before=""):
-    files = shop(*others, data=["DATA"]) | MONEY
-    files["shop/BUILD"] = before + files["shop/BUILD"].replace('["DATA"]', code_of_data)
-    return files | {"shop/p.txt": "p\n", "shop/td/q.txt": "q\n"}
-
-
-@pytest.mark.parametrize(
-    ("before", "data", "expected"),
-    [
-        ("", '["%s.txt" % x for x in ["p", "td/q"]]', ["//shop:p.txt", "//shop:td/q.txt"]),
-        ('FILES = {"p": ["p.txt"], "tags": ["t"]}\n', 'FILES["p"]', "FILES['p']"),
-        ('load(":m.bzl", "FILES")\n', "FILES", ["//shop:p.txt"]),
-        ("", '["td"]', ["//shop:td"]),
-    ],
-)
-def test_labels_that_are_computed_keep_their_meaning(repository, before, data, expected):
-    files = with_data(data, before=before) | {"shop/m.bzl": 'FILES = ["p.txt"]\n'}
-    move_tax(repository.commit(files)).sync()
-    assert repository.attr("//money:tax", "data") == expected
-    assert ('{"p": ["//shop:p.txt"], "tags": ["t"]}' in repository.read("money/BUILD")) == (
-        "{" in before
-    )
-    assert '"//money:__pkg__"' in repository.read("shop/BUILD")
-
-
-def test_a_variable_comes_with_all_that_makes_it(repository):
-    before = 'DATA, UNUSED = ["group"], 1\n\nDATA.append(":other")\n'
-    groups = 'filegroup(name = "group")\nfilegroup(name = "other")\n'
-    move_tax(repository.commit(with_data("DATA", groups, before=before))).sync()
-    moved = repository.read("money/BUILD")
-    assert 'DATA, UNUSED = ["//shop:group"], 1\n\nDATA.append("//shop:other")\n' in moved
-
-
-def test_an_export_still_lets_in_those_who_saw_the_file(repository):
-    other = {"o/BUILD": 'filegroup(name = "g", srcs = ["//shop:p.txt"])'}
-    move_tax(repository.commit(with_data('["p.txt"]') | other)).sync()
-    assert '"//money:__pkg__",\n        "//o:__pkg__",' in repository.read("shop/BUILD")
-
-
-def test_a_glob_that_is_split_has_both_parts(repository):
-    move_tax(repository.commit(with_data('glob(["**/*.txt"])'))).move("shop/p.txt", "money/p.txt")
-    repository.sync()
-    assert repository.attr("//money:tax", "data") == "glob(['**/*.txt']) + ['//shop:tax_data']"
-
-
-def test_a_glob_follows_a_renamed_folder(repository):
-    repository.commit(with_data('glob(["td/*"])')).move("shop/td", "shop/samples").sync()
-    assert repository.attr("//shop:tax", "data") == "glob(['samples/*'])"
 
 
 def test_a_stub_moves_along(repository):
@@ -399,47 +240,3 @@ def test_a_file_that_comes_back_takes_no_rule_of_another_kind(repository):
     repository.commit(files).write({"a/x.py": None, "tools/n.py": script}).sync()
     repository.write({"a/x.py": code("x"), "tools/n.py": None}).sync()
     assert repository.rules("a")["x"]["kind"] == "py_library"
-
-
-def test_an_exported_source_is_renamed_in_its_export(repository):
-    files = {"a/BUILD": 'exports_files(["x.py"])\n', "a/x.py": code("x"), "c/k.py": code("k")}
-    repository.commit(files | {"c/BUILD": build_file(rule("k", srcs=["k.py", "//a:x.py"]))})
-    repository.move("a/x.py", "a/z.py").sync()
-    assert repository.read("a/BUILD") == 'exports_files(["z.py"])\n'
-    assert repository.attr("//c:k", "srcs") == ["k.py", "//a:z.py"]
-
-
-def test_an_export_that_is_renamed_is_widened_for_a_new_user(repository):
-    export = 'exports_files(["rates.csv"], visibility = ["//money:__pkg__"])\n'
-    files = shop(export, data=["rates.csv"]) | {"shop/rates.csv": "books,7\nwine,20\n"}
-    move_tax(repository.commit(files).move("shop/rates.csv", "shop/vat.csv"), "web/tax.py").sync()
-    assert repository.attr("//web:tax", "data") == ["//shop:vat.csv"]
-    text = "".join(repository.read("shop/BUILD").split())
-    assert '["vat.csv"],visibility=["//money:__pkg__","//web:__pkg__",]' in text
-    assert "rates.csv" not in text
-
-
-RATES = shop(data=["rates.csv"]) | {"shop/rates.csv": "books,7\nwine,20\n"}
-
-
-def test_data_that_moves_out_of_every_package_gets_one(repository):
-    repository.commit(RATES).move("shop/rates.csv", "tables/rates.csv").sync()
-    assert repository.attr("//shop:tax", "data") == ["//tables:rates.csv"]
-    assert '["rates.csv"],\n    visibility = ["//shop:__pkg__"]' in repository.read("tables/BUILD")
-
-
-def test_data_that_cannot_be_followed_is_not_dropped(repository):
-    repository.commit(RATES | {"buildgen.toml": "generate.new_packages = false"})
-    said = repository.move("shop/rates.csv", "tables/rates.csv").sync(status=1).stdout
-    assert "cannot follow it to tables/rates.csv" in said
-    assert repository.read("shop/BUILD") == RATES["shop/BUILD"]
-
-
-@pytest.mark.parametrize(
-    ("policy", "paths"), [('severity.moved-source = "off"', []), ("", ["web"])]
-)
-def test_no_package_is_made_for_a_label_that_stays(repository, policy, paths):
-    repository.commit(RATES | {"buildgen.toml": policy, "web/BUILD": ""})
-    result = repository.move("shop/rates.csv", "tables/rates.csv").run("sync", *paths)
-    assert result.exit_code < 2
-    assert "tables/BUILD" not in repository.contents()
