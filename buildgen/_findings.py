@@ -15,6 +15,9 @@ Code = Literal[
     "wrong-macro",
     "wrong-attribute",
     "wrong-visibility",
+    "missing-data",
+    # Drift in a managed file, and else for a person.
+    "runs-no-test",
     # For a person.
     "unresolved-import",
     "unowned-import",
@@ -29,10 +32,12 @@ Code = Literal[
     "guessed-dep",
     "unseen-source",
     "empty-target",
+    "unknown-version",
     "cannot-edit",
     "bad-source",
     "bad-build-file",
     "bad-lock-file",
+    "bad-project-file",
     "bad-path",
     "unsupported-directive",
 ]

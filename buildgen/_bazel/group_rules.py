@@ -17,7 +17,7 @@ from buildgen._wheel_name import normalize
 
 # What else a plan reads of a Python rule.
 _OF_MAIN_RULE = ("main", "tags")
-_OF_FIRST_RULE = ("main_module", "args", "env")
+_OF_FIRST_RULE = ("main_module", "pytest_main", "interpreter_args", "args", "env")
 _OF_ANY_RULE = ("data", "imports", "pyi_srcs")
 
 

@@ -1,5 +1,6 @@
 """Edits to the attributes of one call."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import TypeVar
@@ -60,7 +61,7 @@ def set_attribute(call: Brackets, attr: str, value: Value | None, style: Style) 
     if isinstance(value, tuple):
         item.value = new_list(value, place)
     elif isinstance(value, Code):
-        item.value = Atom(from_text(value.text))
+        item.value = Atom(re.sub(r"\r?\n", style.newline, from_text(value.text)))
     else:
         item.value = Atom(style.string(value) if isinstance(value, str) else str(value))
 

@@ -8,6 +8,7 @@ from msgspec import convert
 
 from buildgen._bazel.rules import Package, Rule, Unexpanded
 from buildgen._facts.tasks import Task, Worker, become_worker, run_as_worker
+from buildgen._python.lookups import Lookups
 from buildgen._python.source import Audit, Import, Source
 from buildgen._workspace.cache import Table
 from buildgen._workspace.encoding import decoded, encoded
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 Fact = TypeVar("Fact")
 
 # With fewer tasks than these, starting processes costs more than it saves.
-_WORTH_A_POOL = {"package": 100, "source": 600, "audit": 30}
+_WORTH_A_POOL = {"package": 100, "source": 600, "audit": 30, "lookups": 30}
 _WORTH_SHARING = 4  # once the processes are there
 _WORTH_RESCANNING = 100
 _SIGNS_OF_PYTHON = (b".py", b"py_proto", b"py_grpc", b"py_library", b"gazelle:", b"buildgen:")
@@ -90,6 +91,20 @@ class Facts:
             return []
         (self.audited if found else self.searches.setdefault(words, set())).add(path)
         return [convert(item, kind) for item in found]
+
+    def examined(
+        self, path: str, kind: type[Fact], read: Callable[..., Fact], *more: object
+    ) -> Fact:
+        """`read(content, *more)`. A file that cannot be read counts as empty."""
+
+        def compute() -> object:
+            try:
+                return read(self.files.read(path), *more)
+            except OSError:
+                return read(b"", *more)
+
+        self.audited.add(path)
+        return convert(self.remember((read.__name__, self.files.digest(path), more), compute), kind)
 
     def evaluated(self, key: object, evaluate: Callable[["Reader"], object]) -> Any:
         """Like `remember`, for what also depends on `.bzl` files."""
@@ -172,9 +187,15 @@ class Facts:
         )
 
     def audits(self, paths: Sequence[str]) -> dict[str, Audit]:
+        return self._parse_all("audit", paths, Audit)
+
+    def lookups(self, paths: Sequence[str]) -> dict[str, Lookups]:
+        return self._parse_all("lookups", paths, Lookups)
+
+    def _parse_all(self, work: str, paths: Sequence[str], kind: type[Fact]) -> dict[str, Fact]:
         self.audited.update(paths)
-        tasks = [Task("audit", path) for path in paths]
-        return dict(zip(paths, self._start(tasks, ["audit"] * len(paths), Audit), strict=True))
+        tasks = [Task(work, path) for path in paths]
+        return dict(zip(paths, self._start(tasks, [work] * len(paths), kind), strict=True))
 
     def _start(self, tasks: list[Task], contexts: list[str], kind: type[Fact]) -> Iterator[Fact]:
         stored: list[bytes | None] = [None] * len(tasks)

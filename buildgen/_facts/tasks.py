@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from buildgen._bazel.rules import Package, Unexpanded
+from buildgen._python.lookups import Lookups, may_look_up, read_lookups
 from buildgen._python.source import Audit, Problem, Source
 from buildgen._workspace.encoding import encoded
 from buildgen._workspace.files import Files, Stamp
@@ -60,7 +61,11 @@ class Worker:
 
         if isinstance(data, OSError):
             return Source(has_code=True, names=("*",), problem=Problem(1, str(data.strerror)))
-        return scan(data, is_package=is_package, loaders=loaders)
+        source = scan(data, is_package=is_package, loaders=loaders)
+        return source._replace(may_look_up=True) if may_look_up(data) else source
+
+    def _lookups(self, path: str, data: bytes | OSError) -> Lookups:
+        return read_lookups(b"" if isinstance(data, OSError) else data)
 
     def _audit(self, path: str, data: bytes | OSError) -> Audit:
         from buildgen._python.audit import audit

@@ -1,13 +1,11 @@
 """Learns where imports start from, and which folders are left out of the build."""
 
-import tomllib
 from collections import Counter
 from collections.abc import Container, Iterator
 
 from buildgen._graph.search import reachable
 from buildgen._learn.document import Document, share
 from buildgen._learn.evidence import Evidence
-from buildgen._learn.project_roots import project_roots
 from buildgen._plan.draft import Draft
 from buildgen._plan.scope import Scope
 from buildgen._plan.targets.unowned import Unowned
@@ -61,18 +59,14 @@ def _roots_of_projects(evidence: Evidence, document: Document) -> Iterator[tuple
         for item in source.imports
         for prefix in ([] if item.level else dotted_prefixes(item.module))
     )
-    for path in sorted(index.tree.ending_in("pyproject.toml")):
-        try:
-            is_project = basename(path) == "pyproject.toml"
-            roots = project_roots(path, index.facts.files.text(path)) if is_project else set()
-        except tomllib.TOMLDecodeError as error:
-            document.table().note(f"No roots were taken from {path}, which is broken: {error}")
-            continue
-        for root in sorted(roots.intersection(index.tree.python_folders) - index.roots.all):
+    for project in index.projects.all:
+        for root in sorted(index.tree.python_folders.intersection(project.roots) - index.roots.all):
             inside = (relative(x, root) for x in index.sources if is_within(x, root))
             tops = {x.partition("/")[0].removesuffix(".py") for x in inside}
             if sum(imported[top] for top in tops) >= imported[root]:
-                yield root, f"{path} names it"
+                yield root, f"{project.path} names it"
+    for finding in index.projects.findings:
+        document.table().note(f"No roots were taken from {finding.path}: {finding.message}")
 
 
 def _sibling_imports(evidence: Evidence) -> Iterator[tuple[str, str]]:

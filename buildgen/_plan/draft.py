@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from buildgen._bazel import edits
 from buildgen._bazel.edits import Call, Edit, Element, Value
-from buildgen._bazel.label import name_of, package_of
+from buildgen._bazel.label import absolute, name_of, package_of
 from buildgen._bazel.outline import Outline
 from buildgen._bazel.rules import Attribute, Package, Rule
 from buildgen._findings import Code, Finding
@@ -67,6 +67,8 @@ class Draft:
         self.carried = deepcopy(carried or Carried())
         self.moved_files: dict[str, str] = {}
         """The new path by the one that BUILD files have."""
+        self.wanted_files: dict[str, bytes] = {}
+        """Sources that the workspace must get before this plan can be whole."""
         self._lists: dict[str, dict[str, tuple[list[Element], list[Element]]]] = {}
         self._rule_edits: dict[str, list[Edit]] = {}
         self._file_edits: dict[str, list[Edit]] = {}
@@ -93,6 +95,14 @@ class Draft:
         while folder and folder not in packages and folder not in existing:
             folder = parent(folder)
         return folder
+
+    def deps_of(self, label: str) -> list[str]:
+        """At run time, with every change so far, which `index.graph` may not have seen."""
+        if (target := self.index.targets.by_label.get(label)) is None:
+            return []
+        written = (absolute(x, target.package) for x in target.rule.values(target.macro.deps_attr))
+        implicit = (absolute(text, "") for text in target.macro.implicit_deps)
+        return list(map(self.index.canonical, (*written, *implicit)))
 
     def _is_open(self, name: str) -> bool:
         """Whether a package is buildgen's to edit and report on."""
@@ -182,8 +192,7 @@ class Draft:
         label = f"//{package}:{rule.name}"
         self.overlay.add_hidden_rules(package, hidden)
         self.new_rules[label] = dict(attrs)
-        written = {attr: _attribute(value, 1) for attr, value in attrs.items()}
-        self.overlay.put_rule(label, replace(rule, attrs=rule.attrs | written))
+        self.overlay.put_rule(label, with_attributes(rule, attrs))
         return label
 
     def remove_rule(self, label: str) -> None:
@@ -296,6 +305,11 @@ class Draft:
         if target := self.index.targets.by_label.get(label):
             return target.rule
         return self.index.packages.rules(package_of(label))[name_of(label)]
+
+
+def with_attributes(rule: Rule, attrs: Mapping[str, Value]) -> Rule:
+    written = {attr: _attribute(value, 1) for attr, value in attrs.items()}
+    return replace(rule, attrs=rule.attrs | written)
 
 
 def _attribute(value: Value, line: int) -> Attribute:

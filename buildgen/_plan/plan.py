@@ -12,12 +12,20 @@ from buildgen._plan.deps.gone_targets import follow_targets
 from buildgen._plan.deps.habitual import add_habitual_deps, mark_habitual_deps
 from buildgen._plan.deps.judge import Judge
 from buildgen._plan.draft import Carried, Draft
+from buildgen._plan.naming import Names
 from buildgen._plan.problems import report_problems
+from buildgen._plan.running.data import add_data
+from buildgen._plan.running.dead_data import drop_dead_data
+from buildgen._plan.running.idle_tests import settle_idle_tests
+from buildgen._plan.running.metadata import follow_metadata
+from buildgen._plan.running.pytest_needs import add_configuration, add_inserted_roots
+from buildgen._plan.running.scripts import follow_scripts
 from buildgen._plan.scope import Scope
 from buildgen._plan.targets.conform import conform_targets
 from buildgen._plan.targets.deleted import drop_deleted_files
 from buildgen._plan.targets.empty_packages import remove_empty_packages
 from buildgen._plan.targets.macro_choice import MacroChoice
+from buildgen._plan.targets.runners import Runners
 from buildgen._plan.targets.shape import shape_targets
 from buildgen._plan.targets.sources import withdraw_exports
 from buildgen._plan.verdict import Verdicts
@@ -32,16 +40,23 @@ class Plan(NamedTuple):
     findings: list[Finding]
     prepared: Mapping[str, bytes | None] = {}
     """The BUILD files as earlier rounds have left them, which is where the edits start from."""
+    wanted_files: Mapping[str, bytes] = {}
+    """With any of these, the plan is to be made again for a workspace that has them."""
 
 
 def make_plan(index: Index, scope: Scope, carried: Carried | None = None) -> Plan:
     draft = Draft(index, scope, carried)
-    _plan_targets(draft)
+    names = Names(draft)
+    _plan_targets(draft, names)
+    if draft.wanted_files:
+        return Plan({}, [], wanted_files=draft.wanted_files)
     verdicts = Judge(draft).verdicts(draft.index.targets.by_label)
     carry_out(draft, verdicts)
     mark_habitual_deps(draft, verdicts)
     mark_strict(draft, verdicts)
     follow_importers(draft, verdicts)
+    add_inserted_roots(draft)
+    add_data(draft, names)
     report_stale_exceptions(draft)
     remove_empty_packages(draft)
     report_problems(draft)
@@ -55,7 +70,7 @@ def in_order(findings: Iterable[Finding]) -> list[Finding]:
 def verdicts_on(index: Index, labels: Iterable[str]) -> Verdicts:
     """What a plan of the whole workspace decides for those of the labels that stay targets."""
     draft = Draft(index, Scope())
-    earlier = _plan_targets(draft)
+    earlier = _plan_targets(draft, Names(draft))
     found = Judge(draft).verdicts([x for x in labels if x in draft.index.targets.by_label])
     for label in found.keys() & earlier.keys():
         added = {verdict.dep.label for verdict in earlier[label] if verdict.action == "add"}
@@ -63,13 +78,18 @@ def verdicts_on(index: Index, labels: Iterable[str]) -> Verdicts:
     return found
 
 
-def _plan_targets(draft: Draft) -> Verdicts:
+def _plan_targets(draft: Draft, names: Names) -> Verdicts:
     """Settles which targets exist. Returns the verdicts that follow from that alone."""
-    macros = MacroChoice(draft)
+    macros, runners = MacroChoice(draft), Runners(draft)
     drop_deleted_files(draft)
-    shape_targets(draft, macros)
+    drop_dead_data(draft)
+    shape_targets(draft, macros, names, runners)
+    settle_idle_tests(draft, runners)
     withdraw_exports(draft)
     conform_targets(draft, macros)
+    follow_scripts(draft, names)
+    follow_metadata(draft, names)
+    add_configuration(draft)
     if any(finding.is_drift for finding in draft.findings):
         draft.overlay.refresh()
     if verdicts := follow_targets(draft):

@@ -15,7 +15,7 @@ from buildgen._history.reading import MOST_COMMITS, Span, read_change
 from buildgen._plan.moves.repeated import with_repeated_moves
 from buildgen._plan.plan import Plan, in_order, make_plan
 from buildgen._plan.request import Request
-from buildgen._plan.rounds import Prepared, prepare
+from buildgen._plan.rounds import Prepared, prepare, with_runner
 from buildgen._plan.scope import Scope
 from buildgen._resolve.index import Index, build_index
 from buildgen._workspace.git import changes_since, read_at
@@ -75,8 +75,9 @@ class Planner:
         scope = self._scope.with_moves(self._index.change.moves)
         scope.changed = self._changed
         prepared = prepare(self._index, scope, self._stage)
+        while (plan := self._plan_for(prepared, scope)).wanted_files:
+            prepared = with_runner(prepared, plan.wanted_files, self._stage)
         self.is_repeatable &= not prepared.contents
-        plan = self._plan_for(prepared, scope)
         if self._changed is not None:
             plan = self._narrowed(plan, prepared, scope, self._changed)
         findings = in_order([*prepared.findings, *plan.findings])

@@ -19,7 +19,7 @@ def report_source(draft: Draft, path: str, problem: Problem) -> None:
 
 def report_problems(draft: Draft) -> None:
     index = draft.index
-    findings = [*index.findings, *index.wheels.findings]
+    findings = [*index.findings, *index.wheels.findings, *index.projects.findings]
     findings += [*_bad_packages(index), *_bad_starlark_files(index), *_bad_paths(index)]
     for finding in findings:
         if draft.scope.covers(finding.path) and not index.policies.is_excluded(finding.path):

@@ -3,7 +3,7 @@
 They bring in rules whose meaning only a new reading shows: moved ones, and those for protos.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from buildgen._findings import Finding
@@ -31,6 +31,26 @@ def prepare(index: Index, scope: Scope, stage: Callable[[str], None]) -> Prepare
         scope.lock([failure.path for failure in outcome])
         failed += outcome
     return replace(outcome, findings=(*outcome.findings, *failed))
+
+
+def with_runner(
+    done: Prepared, files: Mapping[str, bytes], stage: Callable[[str], None]
+) -> Prepared:
+    """The workspace with the test runner that a plan has asked for."""
+    after = replace(build_index(done.index.facts.as_if(files), stage), change=done.index.change)
+    findings = (
+        Finding(
+            "runs-no-test",
+            path,
+            1,
+            "tests that do not start themselves need this runner",
+            subject=path,
+            build_file=path,
+            done="wrote this runner for tests that do not start themselves; it is yours to change",
+        )
+        for path in files
+    )
+    return Prepared(after, done.carried, (*done.findings, *findings), {**done.contents, **files})
 
 
 def _attempt(index: Index, scope: Scope, stage: Callable[[str], None]) -> Prepared | list[Finding]:

@@ -102,6 +102,8 @@ def _from_root(settings: Settings, folder: str) -> Settings:
     generate = patterns(
         settings.get("generate", {}), "skip", "skip_until_imported", "tests", "test_helpers"
     )
+    if runner := generate.get("test_runner"):
+        generate["test_runner"] = path(runner)
     everything = {"files": [f"/{escaped(folder)}/"]} if folder else {}
     generate["rules"] = [everything | patterns(r, "files") for r in generate.get("rules", ())]
     pip = dict(settings.get("pip", {}))

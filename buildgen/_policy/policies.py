@@ -41,6 +41,9 @@ class Policies:
             self.distinct[folder] = as_policy(settings)
             self._check_macro_names(folder)
         self.at = cache(self._at)
+        presets = (x.settings["generate"].get("tests") for x in self._layers[""])
+        self.default_tests = next(filter(None, presets))
+        """`generate.tests`, as the default preset has it."""
 
     def _at(self, folder: str) -> Policy:
         return next(self.distinct[above] for above in ancestors(folder) if above in self.distinct)

@@ -98,6 +98,14 @@ class Generate(Table):
     """The name of a test."""
     package_test_name: str = "{package}_test"
     """The name of a test for `__test__.py`, which runs all the tests of its package."""
+    test_runner: str = "tools/pytest_main.py"
+    """Where `sync` writes the main file for tests that do not start themselves. Empty: nowhere."""
+    repair_tests: bool = False
+    """Give that runner to hand-written targets that run no test, too."""
+    scripts: bool = True
+    """Give each of `[project.scripts]` a binary."""
+    project_version: str = ""
+    """The version in a project's metadata, where no file has it in plain text."""
     pyi_srcs: bool = True
     """List a `.pyi` file that lies beside a source in `pyi_srcs`."""
     rules: list[GenerateRule] = field(default_factory=list)
@@ -174,11 +182,13 @@ class Framework(Table):
     fixtures: list[str] = field(default_factory=list)
     """Fixtures that a test asks for."""
     options: list[str] = field(default_factory=list)
-    """Options in a target's `args`."""
+    """Options in a target's `args` or in `addopts`; without a dash, keys of pytest's file."""
     values: list[str] = field(default_factory=list)
     """Patterns, of which a value must match one, and none that starts with `!`."""
     loads: list[str] = field(default_factory=list)
     """Modules. `{}` is the value, `a|b` is either, and `.*` is each module in a folder."""
+    data: list[str] = field(default_factory=list)
+    """Files or folders that it reads beside the source. `{stem}` is that source's name."""
     adds: bool = True
     """False: the sign is too weak to add a dep, and only keeps one."""
     plugins: list[str] = field(default_factory=list)

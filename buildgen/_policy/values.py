@@ -76,7 +76,8 @@ def _frameworks(policy: Policy) -> _Problems:
             yield "frameworks", f"`loads` needs one of {keys}, and each of those needs `loads`"
         checks = (
             ("loads", entry.loads, _LOADED.pattern, "a module, as `a.b`, `a|b` or `{}.b.*`"),
-            ("options", entry.options, r"-[\w*-]+", "an option, as `--plugin`"),
+            ("options", entry.options, r"[\w*-]+", "an option, as `--plugin`, or a key"),
+            ("data", entry.data, r"(?!/)[\w./{}*-]+", "a path from the source's folder"),
             ("uses", entry.uses, r"(\w+|\*)(\.[\w*]+)+", "a dotted name"),
             ("files", entry.files, r"\.?\w[\w.-]*", "the name of a file"),
             ("plugins", entry.plugins, r"[A-Za-z0-9*][\w.*-]*", "a distribution, or a pattern"),
@@ -128,6 +129,14 @@ def _paths(policy: Policy) -> _Problems:
     ):
         yield from ((key, f"{path!r} is no path") for path in paths if not path.isprintable())
     generate = policy.generate
+    runner = generate.test_runner
+    if runner and not re.fullmatch(r"(\w[\w.-]*/)*\w+\.py", runner):
+        yield (
+            "generate.test_runner",
+            "should be the path of a Python file, below this file's folder",
+        )
+    if not re.fullmatch(r"(\d[\w.!+-]*)?", generate.project_version):
+        yield "generate.project_version", 'should be a version such as "1.2.0"'
     patterns = {
         "exclude": policy.exclude,
         "generate.skip": generate.skip,

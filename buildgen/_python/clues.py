@@ -6,7 +6,8 @@ from itertools import islice
 from typing import Literal
 
 from buildgen._python.comments import IGNORE
-from buildgen._python.statements import bindings, dotted
+from buildgen._python.names import Names
+from buildgen._python.statements import dotted
 from buildgen._python.syntax import parse
 from buildgen._python.text import decode, unix_lines
 from buildgen._record import Record
@@ -47,8 +48,7 @@ def find_clues(data: bytes, words: Sequence[str]) -> list[Clue]:
 class _Reader:
     def __init__(self, tree: ast.Module) -> None:
         self._nodes = list(ast.walk(tree))
-        statements = (x for x in self._nodes if isinstance(x, ast.Import | ast.ImportFrom))
-        self._imported = {x.name: x.value for node in statements for x in bindings(node, 0, True)}
+        self._imported = Names(tree).imported
         self._assigned: dict[str, list[ast.expr]] = {}
         for node in self._nodes:
             for name, value in _assignments(node):

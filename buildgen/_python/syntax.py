@@ -10,7 +10,7 @@ from buildgen._python import outline
 from buildgen._python.damage import find_damage
 from buildgen._python.lexer import mask_with_fields
 from buildgen._python.source import Problem
-from buildgen._python.text import line_at
+from buildgen._python.text import decode, line_at, unix_lines
 
 if TYPE_CHECKING:
     import libcst
@@ -40,6 +40,11 @@ def parse(text: str) -> ast.Module | Problem:
         return Problem(1, str(error))
     except (RecursionError, MemoryError):
         return Problem(1, _TOO_COMPLEX)
+
+
+def parse_source(data: bytes) -> ast.Module | None:
+    tree = parse(unix_lines(decode(data)[0]))
+    return None if isinstance(tree, Problem) else tree
 
 
 def syntax_problem(text: str) -> Problem | None:

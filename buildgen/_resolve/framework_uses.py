@@ -6,14 +6,17 @@ from itertools import chain
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec.structs import replace
+
 from buildgen._findings import Place
 from buildgen._guess.wheels import is_pytest_or_plugin
 from buildgen._policy.schema import Policy, as_list
 from buildgen._python.clues import Clue, find_clues
 from buildgen._python.source import Source
 from buildgen._resolve.framework_table import Sign, Signs, signs_of
-from buildgen._resolve.rule_clues import file_clues, rule_clues
+from buildgen._resolve.rule_clues import config_clues, file_clues, rule_clues
 from buildgen._resolve.targets import Target
+from buildgen._resolve.testing import uses_aspects_main
 from buildgen._workspace.paths import ancestors, join, parent
 
 if TYPE_CHECKING:
@@ -42,6 +45,7 @@ class Uses:
         self.clues = cache(self._clues)
         self.configuration = cache(self._configuration)
         self.every_sign = cache(lambda policy: Signs(signs_of(policy.frameworks)))
+        self._config_clues = cache(self._read_config)
         self._strong = cache(self._strong_signs)
         entries = {x for policy in index.policies.distinct.values() for x in policy.frameworks}
         names = {"doctest", *(name for entry in entries for name in as_list(entry.name))}
@@ -74,6 +78,8 @@ class Uses:
         strong = self._strong(policy, _NONE, runners)
         signs = self.every_sign(policy) if sought else strong
         found += _matches(target.build_file, rule_clues(target), signs, strong)
+        if config := self._index.testing.config_held_by(target):
+            found += _matches(config.path, self._config_clues(config.path), signs, strong)
         for path, clues in self.configuration(target.package) if sought else ():
             found += _matches(path, clues, signs, strong) if target.is_testonly else ()
         if found and (own := self._own_fixtures(target, found)):
@@ -83,6 +89,7 @@ class Uses:
     def runners(self, target: Target) -> frozenset[str]:
         """The frameworks that a target imports, starts from, depends on, or has in its macro."""
         names = [*target.rule.symbol.split("_"), *target.rule.values("main_module")]
+        names += ["pytest"] * uses_aspects_main(target.rule)
         for path in target.sources:
             names += self.imported.get(path, ())
         # A dep counts only if it is sure to stay, or a second sync would see another picture.
@@ -122,6 +129,12 @@ class Uses:
 
     def _clues(self, path: str, words: tuple[str, ...]) -> list[Clue]:
         return self._index.facts.searched(path, words, partial(find_clues, words=words), Clue)
+
+    def _read_config(self, path: str) -> list[Clue]:
+        projects = self._index.projects
+        config = projects.pytest_config(parent(path))
+        found = config_clues(config.options) if config else ()
+        return [replace(x, line=projects.place(path, x.name).line) for x in found]
 
     def _configuration(self, folder: str) -> list[tuple[str, list[Clue]]]:
         index = self._index

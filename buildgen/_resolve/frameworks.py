@@ -40,6 +40,7 @@ class Frameworks:
         self.uses = Uses(index)
         self.provider = cache(self._provider)
         self._signs_by_owner = cache(self._find_signs_by_owner)
+        self._unlisted_plugins = cache(self._find_unlisted_plugins)
         self._weak_loads = cache(self._find_weak_loads)
 
     def loads_of_dep(self, target: Target, dep: str) -> Sequence[Load]:
@@ -64,11 +65,34 @@ class Frameworks:
             for template in use.sign.entry.loads:
                 for resolution, owners in self._filled(template, use, target):
                     found += [Load(use.place, resolution, owners, use.is_sure, key)] * bool(owners)
-        runs_all = _DOCTEST_OPTION in target.rule.values("args")
+        if target.is_managed and target.role == "test" and "pytest" in self.uses.runners(target):
+            place = Place(target.build_file, target.rule.line)
+            found += (
+                Load(place, *x, True, "plugins") for x in self._unlisted_plugins(target.package)
+            )
+        config = self._index.testing.config_held_by(target)
+        options = (
+            *target.rule.values("args"),
+            *(config.options.get("addopts", ()) if config else ()),
+        )
+        runs_all = _DOCTEST_OPTION in options
         for path in target.sources:
             if runs_all or "doctest" in self.uses.imported.get(path, ()):
                 found += self.examples(path, runs_all=runs_all)
         return found
+
+    def _find_unlisted_plugins(self, folder: str) -> list[tuple[Resolution, tuple[str, ...]]]:
+        """Nothing shows which tests use these. Plain pytest loads them for all."""
+        hubs, listed = self._index.wheels.hubs.values(), self._signs_by_owner(folder)
+        names = sorted({x for hub in hubs for x in hub.distributions if x.startswith("pytest_")})
+        provided = (self.provider(name, folder) for name in names)
+        return [x for x in provided if x[0].wheels and listed.keys().isdisjoint(x[1])]
+
+    def data(self, target: Target) -> Iterator[tuple[Place, str]]:
+        """The paths that frameworks read beside its sources, each with the line of its sign."""
+        for use in self.uses.of(target):
+            if use.is_sure and use.place.path in target.sources:
+                yield from ((use.place, template) for template in use.sign.entry.data)
 
     def may_run_doctests(self, target: Target) -> bool:
         rule, uses = target.rule, self.uses

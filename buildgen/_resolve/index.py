@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import chain, takewhile
 
-from buildgen._bazel.label import absolute, package_of, path_of
+from buildgen._bazel.label import package_of
 from buildgen._bazel.packages import Packages
 from buildgen._bazel.rules import Package
 from buildgen._bazel.visibility import Sight
@@ -14,9 +14,9 @@ from buildgen._facts.facts import Facts
 from buildgen._findings import Finding, Place
 from buildgen._history.change import Change
 from buildgen._policy.gazelle import directive_layers
-from buildgen._policy.patterns import path_matches
 from buildgen._policy.policies import Policies, PolicyFiles
 from buildgen._python.source import Source
+from buildgen._resolve.data_files import DataFiles
 from buildgen._resolve.dep_graph import DepGraph
 from buildgen._resolve.environment import read_declarations
 from buildgen._resolve.generated import GeneratedModules
@@ -24,11 +24,14 @@ from buildgen._resolve.import_history import ImportHistory
 from buildgen._resolve.imports import Resolver
 from buildgen._resolve.macros import Macros, described_macros
 from buildgen._resolve.matching import Matches
+from buildgen._resolve.metadata_uses import MetadataUses
+from buildgen._resolve.projects import Projects
 from buildgen._resolve.roots import Roots
-from buildgen._resolve.targets import Target, TargetReader, Targets
+from buildgen._resolve.targets import TargetReader, Targets
+from buildgen._resolve.testing import Testing
 from buildgen._resolve.umbrellas import Umbrellas
 from buildgen._resolve.wheels import Wheels
-from buildgen._workspace.paths import ancestors, basename, is_within, join, parent
+from buildgen._workspace.paths import ancestors, basename, join, parent
 from buildgen._workspace.tree import Tree
 
 
@@ -46,6 +49,7 @@ class Index:
     generated: GeneratedModules
     roots: Roots
     wheels: Wheels
+    projects: Projects
     python_versions: Sequence[str]
     findings: Sequence[Finding]
     change: Change = field(default_factory=Change)
@@ -58,6 +62,9 @@ class Index:
     umbrellas = cached_property(Umbrellas)
     matches = cached_property(Matches)
     history = cached_property(ImportHistory)
+    testing = cached_property(Testing)
+    data = cached_property(DataFiles)
+    metadata_uses = cached_property(MetadataUses)
     sight = cached_property(lambda self: Sight(self.packages))
 
     def canonical(self, label: str) -> str:
@@ -92,25 +99,6 @@ class Index:
         owning = (target for target in self.targets.by_label.values() if target.sources)
         return Counter(root for t in owning for root in self.roots.above(parent(t.sources[0])))
 
-    def runner_of(self, target: Target) -> str:
-        """The main file of a test, if it is no test itself but only runs the other sources."""
-        main = path_of(absolute(target.rule.text("main"), target.package))
-        sources = target.sources + target.absent
-        if target.role != "test" or main not in sources:
-            return ""
-        tests = self.policies.at(target.package).generate.tests
-        files = [x for x in sources if path_matches(tests, x)]
-        if not files or main in files:
-            return ""
-        is_told = any(basename(x) in text for x in files for text in target.rule.values("args"))
-        beside = self.packages.rules(target.package).values()
-        is_shared = (
-            not is_within(main, target.package)
-            or len(self.targets.owners.get(main, ())) > 1
-            or sum(rule.text("main") == target.rule.text("main") for rule in beside) > 1
-        )
-        return main if is_told or is_shared else ""
-
     def is_empty_init(self, path: str) -> bool:
         source = self.sources.get(path)
         return bool(source and not source.has_code and basename(path) == "__init__.py")
@@ -136,9 +124,11 @@ def find_roots(
     targets: Targets,
     sources: Mapping[str, Source],
     generated: GeneratedModules,
+    projects: Projects,
+    wheels: Wheels,
 ) -> Roots:
     stems = [*generated.known, *(path[:-3] for path in targets.owners if path not in sources)]
-    return Roots(tree, policies, targets, sources, stems)
+    return Roots(tree, policies, targets, sources, stems, projects, wheels)
 
 
 def build_index(
@@ -181,8 +171,9 @@ def build_index(
     sources.update(zip(excluded, facts.sources(excluded, loaders), strict=True))
 
     stage("index")
-    roots = find_roots(tree, policies, targets, sources, generated)
+    projects = Projects(facts)
+    roots = find_roots(tree, policies, targets, sources, generated, projects, wheels)
     return Index(
         facts, tree, policies, packages, macros, targets, sources, generated, roots, wheels,
-        declared.python_versions, findings,
+        projects, declared.python_versions, findings,
     )  # fmt: skip

@@ -38,9 +38,8 @@ class Overlay:
         roots = {root for target in self._targets.by_label.values() for root in target.roots}
         if not roots <= self.index.roots.declared.keys():
             index, fields = self.index, vars(self.index)
-            fields["roots"] = find_roots(
-                index.tree, index.policies, index.targets, index.sources, index.generated
-            )
+            parts = index.targets, index.sources, index.generated, index.projects, index.wheels
+            fields["roots"] = find_roots(index.tree, index.policies, *parts)
 
     def add_package(self, package: Package) -> None:
         cast(dict[str, Package], self._packages.python)[package.name] = package

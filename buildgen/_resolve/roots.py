@@ -7,7 +7,10 @@ from itertools import groupby
 
 from buildgen._policy.policies import Policies
 from buildgen._python.source import Source
+from buildgen._resolve.projects import Projects
+from buildgen._resolve.pytest_roots import configured_roots, inserted_roots
 from buildgen._resolve.targets import Targets
+from buildgen._resolve.wheels import Wheels
 from buildgen._workspace.paths import ancestors, basename, join, parent, relative
 from buildgen._workspace.tree import Tree
 
@@ -24,13 +27,25 @@ class Roots:
         targets: Targets,
         sources: Mapping[str, Source],
         generated: Sequence[str],
+        projects: Projects,
+        wheels: Wheels,
     ) -> None:
         self._tree = tree
         self._generated = generated
         self.declared = Counter(r for target in targets.by_label.values() for r in target.roots)
         """How many targets name each root in `imports`."""
         named = {root for policy in policies.distinct.values() for root in policy.roots}
-        self.shared = (named | _evident(tree, targets, sources)) - {""}
+        named |= _evident(tree, targets, sources) | configured_roots(tree, projects)
+
+        def is_provided(module: str, folder: str, inserted: str) -> bool:
+            roots = {"", *named, *self.declared} - {inserted}
+            stems = [join(root, module.replace(".", "/")) for root in roots]
+            is_own = any(x in tree.python_folders or f"{x}.py" in tree.python_files for x in stems)
+            return is_own or bool(wheels.owners(module, folder))
+
+        self.of_pytest = inserted_roots(tree, policies, projects, sources, is_provided)
+        """Folders that pytest puts on `sys.path`. Under Bazel, some target has to name them."""
+        self.shared = (named | self.of_pytest) - {""}
         """Roots that hold for every importer, whatever `imports` attributes say."""
         self.all = self.shared | set(self.declared)
         self._by_top_name = _by_top_name(tree, self.all, generated)

@@ -1,11 +1,12 @@
 """What a rule's `args` and `env`, or a configuration file, say that a framework may act on."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from buildgen._python.clues import Clue
 from buildgen._resolve.targets import Target
+from buildgen._wheel_name import normalize
 
 _SETTING = re.compile(r"""[ \t"']*(\w+)[ \t]*[=:][ \t"']*([\w.:]+)""")
 
@@ -24,6 +25,17 @@ def rule_clues(target: Target) -> list[Clue]:
     if env := target.rule.values("env"):  # the values of a dict are its keys and values in turn
         found += [Clue("settings", x, line_of(target, "env"), (y,)) for x, y in pairwise(env)]
     return found
+
+
+def config_clues(options: Mapping[str, list[str]]) -> Iterator[Clue]:
+    """For pytest's configuration, where a key counts as an option. Their lines are left at 1."""
+    yield from _options(_words(" ".join(options.get("addopts", ()))), 1)
+    for key, values in options.items():
+        if key == "filterwarnings":  # ACTION:MESSAGE:CATEGORY, and pytest imports the category
+            values = [x for value in values for x in value.split(":")[2:3] if "." in x]
+        elif key == "required_plugins":
+            values = [normalize(re.split(r"[^\w.-]", value)[0]) for value in values]
+        yield Clue("options", key, 1, tuple(values))
 
 
 def file_clues(text: str) -> Iterator[Clue]:

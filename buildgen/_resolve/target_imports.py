@@ -11,16 +11,19 @@ from buildgen._python.source import OPTIONAL
 from buildgen._record import Record
 from buildgen._resolve.frameworks import Frameworks, Load
 from buildgen._resolve.imports import Resolution
+from buildgen._resolve.project_rules import launcher_of, metadata_library
 from buildgen._resolve.rule_clues import line_of
 from buildgen._resolve.targets import Target
+from buildgen._resolve.testing import uses_aspects_main
 from buildgen._workspace.paths import ancestors, join, parent
 
 if TYPE_CHECKING:
     from buildgen._resolve.index import Index
 
 Origin = Literal[
-    "import", "comment", "conftest", "parent", "main_module", "framework", "doctest", "habit"
-]
+    "import", "comment", "conftest", "parent", "main_module", "script", "runner", "metadata",
+    "framework", "lookup", "doctest", "habit",
+]  # fmt: skip
 
 _WORDS: dict[Origin, str] = {
     "import": "imports {}",
@@ -28,6 +31,10 @@ _WORDS: dict[Origin, str] = {
     "conftest": "is a test below {}",
     "parent": "runs after {}",
     "main_module": "has {} as its main_module",
+    "script": "is a script that calls {}",
+    "runner": "is run by {}",
+    "metadata": "asks for {}",
+    "lookup": "looks up or runs {}",
     "framework": "makes a framework load {}",
     "doctest": "imports {} in a doctest",
     "habit": "lies beside targets that depend on {}",
@@ -64,7 +71,7 @@ class ResolvedImport(Record, frozen=True):
     @property
     def is_by_convention(self) -> bool:
         """It gets a dep where it can, and gives no finding where it cannot."""
-        return self.origin in ("framework", "doctest", "habit")
+        return self.origin in ("framework", "lookup", "doctest", "habit")
 
     def describe(self) -> str:
         return f"{self.path}:{self.line} {_WORDS[self.origin].format(self.resolution.module)}"
@@ -98,14 +105,22 @@ class TargetImports:
         if parent_inits and not with_parents and (package := self.nearest_package(target)):
             found.append(package)
         with_conftests = target.role == "test" and self._has_conftests
+        with_empty_inits = target.rule.text("legacy_create_init") == "False" and target.is_managed
         if with_parents or with_conftests:
-            for path in {parent(path): path for path in target.sources}.values():
+            runner = index.testing.runner_of(target) if "main" in target.rule.attrs else ""
+            for path in {parent(path): path for path in target.sources if path != runner}.values():
                 if with_parents:
                     found += self._implied(path, index.parent_inits(path), "parent")
+                if with_empty_inits:
+                    inits = (join(folder, "__init__.py") for folder in ancestors(parent(path)))
+                    found += self._implied(path, filter(index.is_empty_init, inits), "parent")
                 if with_conftests:
                     found += self._implied(path, self._conftests(target, path), "conftest")
         for module in target.rule.values("main_module"):
-            found += self._main_module(target, module)
+            place = Place(target.build_file, line_of(target, "main_module"))
+            found += self._run_as_main(place, module, "main_module")
+        found += self._started(target)
+        found += self._looked_up(target)
         for load in self.frameworks.loads(target):
             found += [self._loaded(load)] if load.is_sure else []
         for label in index.habitual_deps.get(target.label, ()):
@@ -129,13 +144,48 @@ class TargetImports:
                 return ResolvedImport(path, 1, OPTIONAL, resolution, owners, "parent")
         return None
 
-    def _main_module(self, target: Target, module: str) -> Iterator[ResolvedImport]:
+    def _started(self, target: Target) -> Iterator[ResolvedImport]:
+        """What a main file that is not among the sources imports."""
+        index = self._index
+        if target.role == "test" and uses_aspects_main(target.rule):
+            place = Place(target.build_file, line_of(target, "pytest_main"))
+            yield from self._named(place, "pytest", "runner")
+        if launcher := launcher_of(index, target):
+            yield from self._named(
+                Place(target.build_file, launcher[0].line), launcher[1], "script"
+            )
+
+    def _looked_up(self, target: Target) -> Iterator[ResolvedImport]:
+        """A project's metadata, and the modules that entry points, resources and `-m` lead to."""
+        index, uses = self._index, list(self._index.metadata_uses.of(target))
+        for use in uses:
+            if library := metadata_library(index, use.project):
+                resolution = Resolution(
+                    f"the metadata of {use.project.name}", labels=(library.label,)
+                )
+                yield ResolvedImport(*use.place, 0, resolution, resolution.labels, "metadata")
+        for use in uses:
+            for entry in (x for x in use.project.entry_points if x.group == use.group):
+                yield from self._named(use.place, entry.module, "lookup")
+        for path in target.sources if target.is_managed else ():
+            lookups = index.data.lookups_of(path, target.is_testonly)
+            for lookup in lookups.modules_run:
+                yield from self._run_as_main(Place(path, lookup.line), lookup.text, "lookup")
+            for lookup in lookups.packages:
+                init = join(index.data.folder_of(lookup.text, path) or "", "__init__.py")
+                if owners := index.targets.owners.get(init):
+                    resolution = Resolution(init, (init,))
+                    yield ResolvedImport(path, lookup.line, 0, resolution, owners, "lookup")
+
+    def _run_as_main(self, place: Place, module: str, origin: Origin) -> Iterator[ResolvedImport]:
         if all(map(str.isidentifier, module.split("."))):
-            resolve, package = self._index.resolver.resolve, target.package
-            main = resolve(f"{module}.__main__", package)
-            if found := main if main and (main.files or main.labels) else resolve(module, package):
-                place = target.build_file, line_of(target, "main_module")
-                yield ResolvedImport(*place, 0, found, self.owners(found), "main_module")
+            main = self._index.resolver.resolve(f"{module}.__main__", parent(place.path))
+            is_package = main and (main.files or main.labels)
+            yield from self._named(place, f"{module}.__main__" if is_package else module, origin)
+
+    def _named(self, place: Place, module: str, origin: Origin) -> Iterator[ResolvedImport]:
+        if found := self._index.resolver.resolve(module, parent(place.path)):
+            yield ResolvedImport(*place, 0, found, self.owners(found), origin)
 
     def _loaded(self, load: Load) -> ResolvedImport:
         origin: Origin = "framework" if load.policy_key else "doctest"

@@ -1,7 +1,7 @@
 """The wheels of a workspace's hubs. Every spelling of one comes down to `@hub//name:name`."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, cast
@@ -85,6 +85,18 @@ class Wheels:
         """How deep the nearest of a hub's lock files lies on the way to a folder."""
         homes = map(parent, self.hubs[hub].locks)
         return max((len(home) for home in homes if is_within(folder, home)), default=0)
+
+    def lock_files(self, package: str, deps: Iterable[str] = ()) -> str:
+        """In words, those of the hub that a target with these deps would take a new wheel from."""
+        used = [wheel.hub for wheel in map(self.parse, deps) if wheel]
+
+        def standing(hub: str) -> tuple[int, ...]:
+            return hub == self.preferred_hub(package), used.count(hub), self.nearness(hub, package)
+
+        if not (hub := max(self.hubs, key=standing, default="")):
+            return "a lock file that `pip.parse` names"
+        first, *others = self.hubs[hub].locks or [f"the lock file of @{hub}"]
+        return f"{first} and the other lock files of @{hub}" if others else first
 
     def manifest_folder(self, folder: str) -> str:
         return next(self._manifest_folders(folder), "")

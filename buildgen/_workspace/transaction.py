@@ -31,6 +31,7 @@ class Transaction:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._renames: list[_Rename] = []
+        self._new_folders: list[Path] = []
 
     def stage(self, path: str, data: bytes | None, old: bytes | None) -> None:
         """None deletes the file. `old` is what it held when it was read.
@@ -40,6 +41,9 @@ class Transaction:
         file = self._root / path
         if file.exists() and not file.stat().st_mode & 0o222:
             raise PermissionError(errno.EACCES, "It is read-only")
+        for folder in reversed([x for x in file.parents if not x.exists()]):
+            folder.mkdir()
+            self._new_folders.append(folder)
         # Staging also shows that the folder can be written to.
         staged = stage_file(file, data or b"").relative_to(self._root)
         self._renames.append(_Rename(staged.as_posix(), path, _digest(old), data is None))
@@ -62,6 +66,9 @@ class Transaction:
     def discard(self) -> None:
         for rename in self._renames:
             (self._root / rename.staged).unlink(missing_ok=True)
+        for folder in reversed(self._new_folders):
+            with contextlib.suppress(OSError):  # it stays if it has its file
+                folder.rmdir()
 
     def _hand_over_to_journal(self) -> None:
         # The folder's inode shows that the journal was written here, and not checked out.

@@ -22,6 +22,7 @@ from buildgen._resolve.dep_graph import Dep, is_marked_keep
 from buildgen._resolve.environment import standard_library
 from buildgen._resolve.index import Index
 from buildgen._resolve.targets import Target
+from buildgen._resolve.testing import uses_aspects_main
 from buildgen._resolve.wheels import Wheel
 from buildgen._workspace.paths import basename, parent
 
@@ -200,6 +201,8 @@ def _may_hold_imported_module(case: Case) -> Iterator[Reason]:
 def _tool_wheel(case: Case) -> Iterator[Reason]:
     if case.wheel and case.target.is_testonly and is_pytest_or_plugin(case.wheel.name):
         yield Reason("the test runner and its plugins work without an import")
+    if case.wheel and case.wheel.name == "coverage" and uses_aspects_main(case.target.rule):
+        yield Reason("the main file of rules_py uses it if it is there")
     if case.wheel and is_stub(case.wheel.name) and case.wheel.label in case.usage.stubs:
         yield Reason("it holds the stubs of an imported wheel")
 

@@ -12,7 +12,6 @@ from buildgen._python.source import OPTIONAL
 from buildgen._resolve.environment import standard_library, versions_with
 from buildgen._resolve.matching import TargetDeps
 from buildgen._resolve.target_imports import ResolvedImport
-from buildgen._resolve.wheels import Wheels
 from buildgen._workspace.paths import join, parent
 
 _VERSION_TEST = re.compile(r"\b(version_info|PY[23])\b")
@@ -82,23 +81,9 @@ def _remedy(draft: Draft, match: TargetDeps, item: ResolvedImport) -> str:
     wheel = (
         f"the distribution {known}" if known else f"its distribution (a guess: {likely(module)})"
     )
-    return f"Add {wheel} to {_locks(index.wheels, match)}; or {_BY_POLICY}"
+    locks = index.wheels.lock_files(match.target.package, [dep.label for dep in match.deps])
+    return f"Add {wheel} to {locks}; or {_BY_POLICY}"
 
 
 def _proto_of(module: str) -> str:
     return module.removesuffix("_grpc").removesuffix("_pb2").replace(".", "/") + ".proto"
-
-
-def _locks(wheels: Wheels, match: TargetDeps) -> str:
-    """The lock files of the hub that a target would take a new wheel from."""
-    package = match.target.package
-    used = [wheel.hub for dep in match.deps if (wheel := wheels.parse(dep.label))]
-
-    def standing(hub: str) -> tuple[int, ...]:
-        return hub == wheels.preferred_hub(package), used.count(hub), wheels.nearness(hub, package)
-
-    hub = max(wheels.hubs, key=standing, default="")
-    if not hub:
-        return "a lock file that `pip.parse` names"
-    first, *others = wheels.hubs[hub].locks or [f"the lock file of @{hub}"]
-    return f"{first} and the other lock files of @{hub}" if others else first

@@ -13,6 +13,7 @@ from buildgen._plan.verdict import Verdict
 from buildgen._policy.patterns import dotted_prefixes
 from buildgen._python.source import OPTIONAL, Audit
 from buildgen._resolve.matching import TargetDeps
+from buildgen._resolve.project_rules import launcher_of
 from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._workspace.paths import ancestors, basename, is_within, parent
 
@@ -43,6 +44,8 @@ class Usage:
     @cached_property
     def has_unknown_sources(self) -> bool:
         index, target = self.index, self.target
+        if launcher_of(index, target):
+            return False
         return bool(target.generated or target.absent or not target.is_complete) or any(
             not path.endswith(".py") or (path in index.sources and path not in index.targets.owners)
             for path in self._mains
@@ -65,7 +68,7 @@ class Usage:
         if any(basename(path) != "__init__.py" for path in sources):
             return False
         if not sources or self.target.is_managed:
-            return not sources
+            return not (sources or launcher_of(self.index, self.target))
         unimported = (dep.label for dep in self.match.deps if dep.label not in self.match.served)
         unexplained = list(filterfalse(self.lost_import, unimported))
         owners = filter(None, map(self.index.targets.by_label.get, unexplained))

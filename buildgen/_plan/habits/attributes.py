@@ -30,10 +30,10 @@ def shared_attributes(draft: Draft, package: str, role: Role, symbol: str) -> di
     peers = draft.neighbours.peers(package, role, symbol)
     attrs = {attr for peer in peers for attr in peer.rule.arguments} - _NEVER_SHARED
     attrs -= {peer.macro.deps_attr for peer in peers}
-    if shared([draft.base.runner_of(peer) or None for peer in peers]):
+    if shared([draft.base.testing.runner_of(peer) or None for peer in peers]):
         attrs.add("main")
-    values = {x: shared([_as_pattern(draft, y, x, package) for y in peers]) for x in sorted(attrs)}
-    if values.get("args") is None and any(_names_own_source(draft, peer) for peer in peers):
+    values = {x: shared([pattern_of(draft, y, x, package) for y in peers]) for x in sorted(attrs)}
+    if values.get("args") is None and any(names_own_source(draft, peer) for peer in peers):
         values.pop("main", None)  # not told which file to run, it would run none
     if "main" in attrs and values.get("main") is None:
         values.pop("args", None)  # they are for the runner
@@ -50,9 +50,17 @@ def spellings(path: str, package: str) -> tuple[str, ...]:
     return path, relative(path, package), path.removesuffix(".py").replace("/", ".")
 
 
-def _as_pattern(draft: Draft, peer: Target, attr: str, package: str) -> Value | None:
+def for_source(value: Value, path: str, package: str) -> Value:
+    """What `pattern_of` gave, for a target of this source."""
+    if not isinstance(value, tuple):
+        return value
+    own = spellings(path, package)
+    return tuple(re.sub(rf"{OWN_SOURCE}(\d)", lambda x: own[int(x[1])], str(y)) for y in value)
+
+
+def pattern_of(draft: Draft, peer: Target, attr: str, package: str) -> Value | None:
     """With `OWN_SOURCE` where it names its one source, as the `args` for a runner do."""
-    own = [x for x in peer.sources if x != draft.base.runner_of(peer)]
+    own = [x for x in peer.sources if x != draft.base.testing.runner_of(peer)]
     held = peer.rule.attrs.get(attr)
     if attr == "args" and len(own) == 1 and held and held.complete and not held.conditional:
         label = f"//{peer.package}:{relative(own[0], peer.package)}"
@@ -66,8 +74,8 @@ def _as_pattern(draft: Draft, peer: Target, attr: str, package: str) -> Value | 
     return argument_for(draft, peer.package, peer.rule.name, attr, package)
 
 
-def _names_own_source(draft: Draft, peer: Target) -> bool:
-    own = [x for x in peer.sources if x != draft.base.runner_of(peer)]
+def names_own_source(draft: Draft, peer: Target) -> bool:
+    own = [x for x in peer.sources if x != draft.base.testing.runner_of(peer)]
     return any(basename(x)[:-3] in text for x in own for text in peer.rule.values("args"))
 
 

@@ -35,7 +35,7 @@ def followed_word(
 
 def _has_runner(draft: Draft, statement: Statement, homes: Iterable[str]) -> bool:
     targets = (draft.base.targets.by_label.get(f"//{home}:{statement.name}") for home in homes)
-    return any(target and draft.base.runner_of(target) for target in targets)
+    return any(target and draft.base.testing.runner_of(target) for target in targets)
 
 
 def _moved_folder(draft: Draft, word: str) -> str:

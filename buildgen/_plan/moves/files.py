@@ -16,7 +16,7 @@ from buildgen._plan.moves.import_roots import ImportRoots
 from buildgen._plan.moves.labels import replacing
 from buildgen._plan.moves.placing import Move, Placing
 from buildgen._plan.moves.referrers import may_respell, respell_references
-from buildgen._plan.targets.shape import open_package
+from buildgen._plan.targets.offers import open_package
 from buildgen._plan.targets.sources import export_to, main_file, withdraw_exports
 from buildgen._plan.targets.unowned import Unowned
 from buildgen._resolve.targets import Target
@@ -192,7 +192,7 @@ class _FileMoves:
     @cached_property
     def _runners(self) -> set[str]:
         index = self._draft.base
-        return {index.runner_of(x) for x in index.targets.by_label.values() if x.absent}
+        return {index.testing.runner_of(x) for x in index.targets.by_label.values() if x.absent}
 
     def _note_files(self, package: str, labels: list[str]) -> None:
         index = self._draft.base

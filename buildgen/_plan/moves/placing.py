@@ -12,9 +12,9 @@ from buildgen._plan.draft import Draft
 from buildgen._plan.naming import Names, declared_names, with_word_replaced
 from buildgen._plan.references import Use
 from buildgen._plan.targets.joining import Joining
+from buildgen._plan.targets.offers import open_package
 from buildgen._plan.targets.proto_files import proto_family
 from buildgen._plan.targets.roles import Roles
-from buildgen._plan.targets.shape import open_package
 from buildgen._plan.targets.sources import main_file
 from buildgen._plan.targets.unowned import Unowned
 from buildgen._policy.schema import Role
@@ -94,7 +94,7 @@ class Placing:
 
     def _leading_file(self, target: Target) -> str:
         """A binary or test follows its main file, and a library its files once all have left."""
-        main, runner = main_file(target), self._index.runner_of(target)
+        main, runner = main_file(target), self._index.testing.runner_of(target)
         moved = [x for x in target.absent if x in self._files and x != runner]
         staying = (x for x in target.sources if x != runner)
         if main in moved or any(self._draft.home_of(x) == target.package for x in staying):

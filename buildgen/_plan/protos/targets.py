@@ -13,8 +13,8 @@ from buildgen._plan.draft import Draft
 from buildgen._plan.naming import Names
 from buildgen._plan.protos.recipes import Recipes, Step, named_by
 from buildgen._plan.protos.wanted import MESSAGES, Wanted, wanted_modules
+from buildgen._plan.targets.offers import open_package
 from buildgen._plan.targets.proto_files import proto_imports
-from buildgen._plan.targets.shape import open_package
 from buildgen._plan.targets.unowned import Unowned
 from buildgen._policy.patterns import filled
 from buildgen._workspace.paths import basename, join, relative

@@ -57,7 +57,7 @@ def _drop_from_call(draft: Draft, target: Target, gone: list[str]) -> None:
 
 
 def _is_emptied(draft: Draft, target: Target, gone: list[str]) -> bool:
-    sources = set(files_in(target, "srcs")) - {draft.index.runner_of(target)}
+    sources = set(files_in(target, "srcs")) - {draft.index.testing.runner_of(target)}
     return bool(sources) and sources <= set(gone) and target.is_complete
 
 

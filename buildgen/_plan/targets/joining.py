@@ -3,7 +3,6 @@
 from functools import cache, cached_property
 from itertools import takewhile
 
-from buildgen._bazel.label import absolute
 from buildgen._graph.reach import met_demands
 from buildgen._plan.draft import Draft
 from buildgen._plan.naming import is_named_after, preferred_name
@@ -142,17 +141,11 @@ class Joining:
             if node in self._homes:
                 files = list(imported_files(self._index, node))
                 return [x for file in files for x in self._index.targets.owners.get(file, [file])]
-            deps = self._deps_of(node)
+            deps = self._draft.deps_of(node)
             return deps + [as_dep[label] for label in deps if label in as_dep]
 
         demands = [(path, (as_dep[label],)) for path, label in hosts.items()]
         return {path for path, _ in met_demands(demands, needs)}
-
-    def _deps_of(self, label: str) -> list[str]:
-        if (target := self._index.targets.by_label.get(label)) is None:
-            return []
-        texts = target.rule.values(target.macro.deps_attr)
-        return [self._index.canonical(absolute(text, target.package)) for text in texts]
 
     @cached_property
     def _by_package(self) -> dict[str, list[Target]]:

@@ -8,6 +8,7 @@ from buildgen._plan.targets.grouping import Grouping
 from buildgen._plan.targets.new_rules import NewRules
 from buildgen._plan.targets.removal import Removal
 from buildgen._plan.targets.roles import Roles
+from buildgen._plan.targets.runfiles import Runfiles
 from buildgen._plan.targets.sources import add_files, remove_files
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import basename, join
@@ -20,6 +21,7 @@ class Libraries:
         self._new_rules = new_rules
         self._roles = roles
         self._dangling = Dangling(draft)
+        self._runfiles = Runfiles(draft)
 
     def settle(self, new_files: list[str], existing: list[Target]) -> None:
         """`existing` are the libraries whose boundaries follow the imports."""
@@ -133,7 +135,7 @@ class Libraries:
     def _needs_its_files(self, target: Target) -> bool:
         """Whether any one file may count on what the library has, or be why others use it."""
         return (
-            "data" in target.rule.attrs
+            ("data" in target.rule.attrs and not self._runfiles.is_all_read(target))
             or self._has_foreign_deps(target)
             or bool(Removal(self._draft).obstacle(target.label))
         )

@@ -20,7 +20,7 @@ GENERATED_ATTRS = {
     *("imports", "testonly", "visibility", "strict_deps"),
 }
 # A macro that some neighbour calls with no more than these needs no other argument.
-_ORDINARY_ATTRS = {
+ORDINARY_ATTRS = {
     *GENERATED_ATTRS,
     *("deps", "main", "data", "tags", "size", "timeout", "shard_count"),
     *("srcs_version", "python_version"),
@@ -67,13 +67,13 @@ class MacroChoice:
         return next((s for s in symbols if self._exists(s.load)), symbols[0] if symbols else None)
 
     def for_new_target(
-        self, package: str, path: str, role: Role
+        self, package: str, path: str, role: Role, only: Symbol | None = None
     ) -> Iterator[tuple[Symbol, dict[str, Value]]]:
-        """Each macro that may do, with its fixed attributes. The last is a stock rule."""
+        """Each macro that may do, with its fixed attributes. Unless given, the last is a stock rule."""
         policy = self._draft.policy(package)
         rules = self.matching_rules(policy, path, role)
         named = filter(None, [self.by_rules(policy, rules)])
-        for symbol in chain(named, self._as_others_do(package, role, policy)):
+        for symbol in [only] if only else chain(named, self._as_others_do(package, role, policy)):
             macro = self._index.macros.declared(*symbol, policy)
             attrs = as_values(macro.attrs if macro else {})
             for rule in rules:
@@ -104,7 +104,7 @@ class MacroChoice:
 
     def _find_if_copyable(self, package: str, role: Role, symbol: Symbol) -> bool:
         """Whether some peer calls it with no more than a new target would get."""
-        known = _ORDINARY_ATTRS.union(shared_attributes(self._draft, package, role, symbol.name))
+        known = ORDINARY_ATTRS.union(shared_attributes(self._draft, package, role, symbol.name))
         peers = self._draft.neighbours.peers(package, role, symbol.name)
         return any(_is_plain(x) and x.rule.arguments <= {*known, x.macro.deps_attr} for x in peers)
 
@@ -131,7 +131,7 @@ class MacroChoice:
         for target in self._index.targets.by_label.values():
             rule = target.rule
             attrs = rule.arguments - {target.macro.deps_attr}
-            if _is_plain(target) and target.sources and attrs <= _ORDINARY_ATTRS:
+            if _is_plain(target) and target.sources and attrs <= ORDINARY_ATTRS:
                 for key in ((target.package, target.role), (None, target.role)):
                     uses.setdefault(key, Counter())[Symbol(rule.load, rule.symbol)] += 1
         return uses

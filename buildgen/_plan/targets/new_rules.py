@@ -1,32 +1,47 @@
 """Writes the rule for a new target."""
 
 from collections.abc import Iterator
+from itertools import chain
 from posixpath import commonpath
+from typing import NamedTuple, cast
 
 from msgspec.structs import replace
 
 from buildgen._bazel.edits import Value
 from buildgen._bazel.label import PRIVATE
 from buildgen._bazel.rules import Rule
-from buildgen._plan.draft import Draft
+from buildgen._findings import Finding
+from buildgen._plan.draft import Draft, with_attributes
 from buildgen._plan.habits.attributes import import_roots
 from buildgen._plan.naming import Names, declared_names, name_key, preferred_name
 from buildgen._plan.targets.macro_choice import GENERATED_ATTRS, MacroChoice
 from buildgen._plan.targets.macro_fit import MacroFit
 from buildgen._plan.targets.roles import Roles
+from buildgen._plan.targets.runners import RUNNER_ATTRS, Runners, Way, missing_runner
 from buildgen._plan.targets.sources import add_stubs, spell_files
 from buildgen._plan.targets.usual_attributes import UsualAttributes
 from buildgen._policy.schema import Role
 from buildgen._resolve.targets import Target
+from buildgen._resolve.testing import is_stock_test
 from buildgen._workspace.paths import join, parent, relative
 
 
+class _Call(NamedTuple):
+    rules: tuple[Rule, ...]
+    """The call, and then its hidden rules."""
+    attrs: dict[str, Value]
+    way: Way | None
+
+
 class NewRules:
-    def __init__(self, draft: Draft, choice: MacroChoice, roles: Roles) -> None:
+    def __init__(
+        self, draft: Draft, choice: MacroChoice, roles: Roles, names: Names, runners: Runners
+    ) -> None:
         self._usual = UsualAttributes(draft, roles)
         self._draft = draft
         self._choice = choice
-        self._names = Names(draft)
+        self._names = names
+        self._runners = runners
 
     def add(
         self,
@@ -36,6 +51,7 @@ class NewRules:
         testonly: bool,
         whole_package: bool = False,
         is_test: bool = False,
+        name: str = "",
     ) -> None:
         """The first file decides package, name and macro. If it `is_test`, its test comes first."""
         draft, first = self._draft, files[0]
@@ -45,14 +61,21 @@ class NewRules:
         generate = draft.policy(folder).generate
         is_stated = draft.index.policies.sets(folder, "generate", name_key(named_after, role))
         peers = () if is_stated else draft.neighbours.peers(package, role)
-        name = preferred_name(generate, named_after, role, peers)
+        name = name or preferred_name(generate, named_after, role, peers)
         is_tests_name = is_test and name == preferred_name(generate, first, "test")
         name = self._names.claim(package, name, role, yielding=is_tests_name)
         own = self._own_attrs(package, role, files, name, testonly)
         own["srcs"] = spell_files(draft, package, files)
-        (rule, *hidden), attrs = next(self._calls(package, name, role, files, own))
+        usual_call = next(self._calls(package, name, role, files, own))
+        call = self._running(usual_call, package, first, own) if role == "test" else usual_call
+        if call is None:
+            return
+        (rule, *hidden), attrs, way = call
+        self._names.taken(package).update(declared_names([rule, *hidden]))
         rule = replace(rule, kind=draft.loads.name(package, rule.load, rule.symbol))
         label = draft.add_rule(package, rule, attrs, hidden)
+        if role == "test" and (way or self._runners.is_needed(first)):
+            self._runners.take(way, label)
         add_stubs(draft, label, files)
         usual = sorted(attrs.keys() & self._usual.shared(package, role, rule.symbol).keys())
         habits = f", with {' and '.join(usual)} as its neighbours have" if usual else ""
@@ -70,29 +93,65 @@ class NewRules:
             return files[0]
         return join(commonpath([parent(path) for path in files]), "__init__.py")
 
+    def _running(
+        self, usual: _Call, package: str, path: str, own: dict[str, Value]
+    ) -> _Call | None:
+        """A call that runs the tests of a file. With none, the file gets a finding and no target."""
+        draft, runners, name = self._draft, self._runners, usual.rules[0].name
+        is_needed = runners.is_needed(path) and draft.is_on("runs-no-test", package)
+        if not (is_needed or runners.is_better(path, package)):
+            return usual
+        ways = runners.ways(package, path)
+        others = (x for way in ways for x in self._calls(package, name, "test", [path], own, way))
+        for call in chain([usual], others):
+            rule = with_attributes(
+                call.rules[0], {k: v for k, v in call.attrs.items() if k not in call.rules[0].attrs}
+            )
+            is_fit = not call.way or call.way.symbol or is_stock_test(rule)
+            if is_fit and runners.starts_tests(rule, package, path):
+                return call
+        if is_needed:
+            message = f"{path} gets no target, as nothing would start its tests"
+            remedy = missing_runner(draft, runners, path, package)
+            draft.report(Finding("runs-no-test", path, 1, message, "", "pytest", remedy=remedy))
+        return None if is_needed else usual
+
     def _calls(
-        self, package: str, name: str, role: Role, files: list[str], own: dict[str, Value]
-    ) -> Iterator[tuple[tuple[Rule, ...], dict[str, Value]]]:
+        self,
+        package: str,
+        name: str,
+        role: Role,
+        files: list[str],
+        own: dict[str, Value],
+        way: Way | None = None,
+    ) -> Iterator[_Call]:
         """The calls that would build these files, best first. A macro may choose its own `srcs`."""
         names = [relative(path, package) for path in files]
         fit = MacroFit(self._draft, package, role, files, own, self._names.taken(package))
-        for symbol, fixed in self._choice.for_new_target(package, files[0], role):
+        for symbol, fixed in self._choice.for_new_target(
+            package, files[0], role, way and way.symbol
+        ):
             usual = self._usual.of(package, role, symbol.name, files)
             attrs = usual | own | fixed | {"srcs": own["srcs"]}
-            if runner := usual.get("main"):
+            rule = Rule(name, "", *symbol, 1, {})
+            if way:
+                added = self._runners.arguments(way, package, rule)
+                attrs = {k: v for k, v in attrs.items() if k not in RUNNER_ATTRS} | added
+                attrs["srcs"] = (*names, *cast(tuple[str, ...], added["srcs"]))
+            elif runner := usual.get("main"):
                 attrs |= {"main": runner, "srcs": (*names, str(runner))}
-            for given in (attrs, {k: v for k, v in attrs.items() if k not in ("srcs", "main")}):
+            without_files = {k: v for k, v in attrs.items() if k not in ("srcs", "main")}
+            for given in (attrs,) if way and way.runner else (attrs, without_files):
                 tried = self._draft.index.macros.tried(
                     package, *symbol, {"name": name} | given, names
                 )
                 if not tried or fit.accepts(tried, is_blind_ok=given is attrs):
-                    self._names.taken(package).update(declared_names(tried))
-                    yield tried or (Rule(name, "", *symbol, 1, {}),), given
+                    yield _Call(tried or (rule,), given, way)
 
     def is_customised(self, target: Target) -> bool:
-        """Whether it has an attribute or a visibility that buildgen would not give it."""
+        """Whether it has a visibility, or an attribute but `data`, that buildgen would not give."""
         _, fixed = next(self._choice.for_new_target(target.package, target.sources[0], target.role))
-        if target.rule.arguments - {*GENERATED_ATTRS, *fixed, target.macro.deps_attr}:
+        if target.rule.arguments - {*GENERATED_ATTRS, *fixed, target.macro.deps_attr, "data"}:
             return True
         default = self._draft.package(target.package).default_visibility
         usual = {PRIVATE, *self._visibility(target.package, target.role)}

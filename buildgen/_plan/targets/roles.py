@@ -23,6 +23,7 @@ class Roles:
         """`homes` has the package of each new file."""
         self._index = index
         self._homes = homes
+        self._is_named_as_test = index.testing.is_named_as_test
         self._owners = {path: index.targets.owning(path) for path in index.sources}
         self._built = {path for path, owners in self._owners.items() if owners or path in homes}
 
@@ -30,7 +31,8 @@ class Roles:
         name = basename(path)
         if name in ("__init__.py", "conftest.py"):
             return "library"
-        if name == "__test__.py" or (self._is_named_as_test(path) and not self._is_helper(path)):
+        is_test = self._is_named_as_test(path) and not self._index.testing.is_passed_over(path)
+        if name == "__test__.py" or (is_test and not self._is_helper(path)):
             return "test"
         is_script = name == "__main__.py" or self._index.sources[path].has_main_guard
         return "binary" if is_script else "library"
@@ -41,9 +43,6 @@ class Roles:
             self.of(path) == "test" or self._is_named_as_test(path) or path_matches(helpers, path)
         )
 
-    def _is_named_as_test(self, path: str) -> bool:
-        return path_matches(self._index.policies.at(parent(path)).generate.tests, path)
-
     def _is_helper(self, path: str) -> bool:
         """Such as `test_utils.py`: others import it, and a test of it would run nothing."""
         if self._index.sources[path].has_main_guard or not self.is_imported(path):
@@ -53,7 +52,16 @@ class Roles:
 
     def is_imported(self, path: str) -> bool:
         importers = self._index.resolver.importers(path)
-        return any(importer != path and importer in self._built for importer, _ in importers)
+        is_used = any(importer != path and importer in self._built for importer, _ in importers)
+        return is_used or path in self._entry_points
+
+    @cached_property
+    def _entry_points(self) -> set[str]:
+        """The files that the projects' scripts call."""
+        index = self._index
+        projects = (x for x in index.projects.all if index.policies.at(x.folder).generate.scripts)
+        found = (index.resolver.resolve(x.module, y.folder) for y in projects for x in y.scripts)
+        return {file for resolution in found if resolution for file in resolution.files}
 
     @cached_property
     def testonly(self) -> set[str]:

@@ -1,19 +1,24 @@
 """Gives new files their targets, and keeps the boundaries of managed ones true to the imports."""
 
+from functools import partial
+
 from buildgen._plan.draft import Draft
-from buildgen._plan.habits.opening import opening
+from buildgen._plan.naming import Names, preferred_name
 from buildgen._plan.targets.joining import Joining
 from buildgen._plan.targets.libraries import Libraries
 from buildgen._plan.targets.macro_choice import MacroChoice
 from buildgen._plan.targets.new_rules import NewRules
+from buildgen._plan.targets.offers import open_package
 from buildgen._plan.targets.roles import Roles
+from buildgen._plan.targets.runners import Runners
 from buildgen._plan.targets.sources import listed_files
 from buildgen._plan.targets.unowned import Unowned
 from buildgen._policy.schema import Role
 from buildgen._resolve.targets import Target
+from buildgen._workspace.paths import basename, parent
 
 
-def shape_targets(draft: Draft, macros: MacroChoice) -> None:
+def shape_targets(draft: Draft, macros: MacroChoice, names: Names, runners: Runners) -> None:
     homes = Unowned(draft).homes()
     for package in sorted(set(homes.values())):
         open_package(draft, package)
@@ -26,7 +31,10 @@ def shape_targets(draft: Draft, macros: MacroChoice) -> None:
     if not (homes or pliable or scripts):
         return
     roles = Roles(draft.index, homes)
-    new_rules, joining = NewRules(draft, macros, roles), Joining(draft, roles, homes)
+    new_rules, joining = (
+        NewRules(draft, macros, roles, names, runners),
+        Joining(draft, roles, homes),
+    )
     files = sorted({*homes, *scripts, *(path for target in pliable for path in target.sources)})
 
     new_files = joining.join(_lacking(draft, roles, files, "library"), "library")
@@ -35,12 +43,16 @@ def shape_targets(draft: Draft, macros: MacroChoice) -> None:
     for role in ("binary", "test"):
         for path in joining.join(_lacking(draft, roles, files, role), role):
             new_rules.add(role, [path], testonly=path in roles.testonly)
+    for path in filter(partial(_lacks_doctest, draft), files):
+        library = preferred_name(draft.policy(parent(path)).generate, path, "library")
+        new_rules.add("test", [path], testonly=True, name=f"{library}_doctest")
 
 
-def open_package(draft: Draft, folder: str) -> None:
-    """Give a folder a BUILD file, unless it has one."""
-    if draft.index.packages.get(folder) is None:
-        draft.add_package(folder, opening(draft, folder))
+def _lacks_doctest(draft: Draft, path: str) -> bool:
+    owners = draft.index.targets.owning(path)
+    if not owners or any(x.role == "test" for x in owners) or basename(path) == "conftest.py":
+        return False
+    return draft.is_managed(draft.home_of(path)) and draft.index.testing.has_doctests_to_run(path)
 
 
 def _lacking(draft: Draft, roles: Roles, files: list[str], role: Role) -> list[str]:

@@ -58,7 +58,7 @@ def is_out_of_reach(draft: Draft, target: Target, path: str, text: str) -> bool:
         return True
     if home == target.package or path in draft.exported or not draft.is_managed(home):
         return False
-    return _export_of(draft, path) is None
+    return export_of(draft, path) is None
 
 
 def add_files(draft: Draft, label: str, paths: list[str]) -> None:
@@ -101,7 +101,7 @@ def withdraw_exports(draft: Draft) -> None:
         home = draft.home_of(path)
         if not (index.packages.get(home) and draft.is_open(home)):
             continue
-        export = _export_of(draft, path)
+        export = export_of(draft, path)
         if export is None or not export.editable:
             continue
         is_used = any(owner.package != home for owner in index.targets.owning(path))
@@ -128,7 +128,7 @@ def _takes_stubs(draft: Draft, target: Target) -> bool:
 def export_to(draft: Draft, path: str, packages: Iterable[str], *, renamed_from: str = "") -> None:
     """An export under the old name is respelled before these edits apply."""
     draft.exported.add(path)
-    home, export = draft.home_of(path), _export_of(draft, renamed_from or path)
+    home, export = draft.home_of(path), export_of(draft, renamed_from or path)
     visibility = [f"//{x}:__pkg__" for x in packages if not _is_exported_to(draft, home, export, x)]
     if not visibility or (export and not export.editable):
         return
@@ -147,7 +147,7 @@ def _is_exported_to(draft: Draft, home: str, export: Export | None, package: str
     return grants(draft.index.packages, export.visibility, home, package) is not False
 
 
-def _export_of(draft: Draft, path: str) -> Export | None:
+def export_of(draft: Draft, path: str) -> Export | None:
     home = draft.home_of(path)
     name = relative(path, home)
     return next((export for export in draft.package(home).exports if export.file == name), None)

@@ -76,7 +76,7 @@ class Unowned:
             return False
         if self._is_set_aside(path) and path not in self._wanted:
             return False
-        if index.generated.labels(path[:-3]) or self._git.is_ignored(path):
+        if index.generated.labels(path[:-3]) or self._is_ignored(path):
             return False
         if package is not None and self._may_have_unseen_owner(path, package):
             self._report_unseen(path, package)
@@ -85,10 +85,20 @@ class Unowned:
             report_source(self._draft, path, problem)
         return not problem and self._has_usable_name(path)
 
+    def _is_ignored(self, path: str) -> bool:
+        """A source distribution holds files that its build made, and that git is told to ignore."""
+        if not self._git.is_ignored(path):
+            return False
+        root = self._index.projects.root(parent(path))
+        is_shipped = root is not None and self._index.tree.has_file(join(root, "PKG-INFO"))
+        return not (is_shipped and any(self._index.resolver.importers(path)))
+
     def _is_never_built(self, path: str) -> bool:
         index, folder = self._index, parent(path)
         generate = index.policies.at(folder).generate
         if generate.mode == "off" or not self._draft.is_on("missing-target", folder):
+            return True
+        if path in index.testing.runner_paths(folder):
             return True
         return is_hidden(path) or folder in index.tree.links or path_matches(generate.skip, path)
 
@@ -129,6 +139,10 @@ class Unowned:
             return True
         if "." in basename(path)[:-3] and not self._index.sources[path].has_main_guard:
             return True  # such as lit.cfg.py, which cannot be imported
+        testing = self._index.testing
+        is_sample = path in self._index.data.python_samples and basename(path) != "conftest.py"
+        if testing.is_passed_over(path) or (is_sample and not testing.is_named_as_test(path)):
+            return True
         return path in self._used_as_files or self._is_commented_out(path)
 
     def _is_commented_out(self, path: str) -> bool:
@@ -166,7 +180,7 @@ class Unowned:
 
         def is_left_out(path: str) -> bool:
             is_skipped = self._is_never_built(path) or index.policies.is_excluded(path)
-            return is_skipped or self._is_set_aside(path) or self._git.is_ignored(path)
+            return is_skipped or self._is_set_aside(path) or self._is_ignored(path)
 
         def is_imported_by_built(path: str) -> bool:
             importers = (user for user, x in index.resolver.importers(path) if not x.chosen)

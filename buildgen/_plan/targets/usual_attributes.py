@@ -8,11 +8,10 @@ from buildgen._bazel.label import absolute
 from buildgen._graph.search import reachable
 from buildgen._guess.rules import holds_labels
 from buildgen._plan.draft import Draft
-from buildgen._plan.habits.attributes import OWN_SOURCE, shared_attributes, spellings
+from buildgen._plan.habits.attributes import OWN_SOURCE, for_source, shared_attributes
 from buildgen._plan.targets.roles import Roles
 from buildgen._policy.schema import Role
 
-_SPELLING = re.compile(rf"{OWN_SOURCE}(\d)")
 _QUOTED_LABEL = re.compile(r"""(?<=["'])(?://|:)[^"']+""")
 
 
@@ -33,9 +32,8 @@ class UsualAttributes:
         peers = self._draft.neighbours.peers(package, role, symbol)
         lacks_data = "data" not in attrs and any("data" in x.rule.attrs for x in peers)
         attrs = {k: v for k, v in attrs.items() if not (lacks_data and _names_others(v))}
-        if isinstance(args := attrs.get("args"), tuple):
-            own = spellings(files[0], package)
-            attrs["args"] = tuple(_SPELLING.sub(lambda x: own[int(x[1])], str(y)) for y in args)
+        if "args" in attrs:
+            attrs["args"] = for_source(attrs["args"], files[0], package)
         return attrs
 
     def _fits(self, package: str, attr: str, value: Value, importers: set[str]) -> bool:

@@ -1,0 +1,1 @@
+"""What targets need to run, beyond their sources and deps."""

@@ -1,0 +1,72 @@
+"""Lets targets name a file of another package, which may first need a BUILD file."""
+
+from collections.abc import Iterable
+
+from buildgen._bazel.edits import AddExport, RemoveExport
+from buildgen._bazel.label import PRIVATE, PUBLIC
+from buildgen._bazel.visibility import grants
+from buildgen._plan.draft import Draft
+from buildgen._plan.habits.opening import opening
+from buildgen._plan.targets.sources import export_of
+from buildgen._workspace.paths import join, parent, relative
+
+
+def open_package(draft: Draft, folder: str) -> None:
+    """Give a folder a BUILD file, unless it has one."""
+    if draft.index.packages.get(folder) is None:
+        draft.add_package(folder, opening(draft, folder))
+
+
+def package_for(draft: Draft, path: str) -> str:
+    """Outside any package, a Python file gets one in its folder, and other files one at the root."""
+    home = draft.home_of(path)
+    is_new = home not in draft.index.tree.build_files
+    is_own = is_new and path.endswith(".py") and path not in draft.index.data.python_samples
+    return parent(path) if is_own and not home and _may_open(draft, parent(path)) else home
+
+
+def can_offer(draft: Draft, path: str) -> bool:
+    home = package_for(draft, path)
+    if draft.index.packages.get(home) is None:
+        return _may_open(draft, home)
+    export = export_of(draft, path)
+    is_public = export and PUBLIC in (export.visibility or [PUBLIC])
+    return bool(is_public) or (draft.is_open(home) and (export is None or export.editable))
+
+
+def label_for(draft: Draft, path: str, package: str) -> str:
+    """How `package` names a file."""
+    home = package_for(draft, path)
+    name = relative(path, home)
+    if home != package:
+        return f"//{home}:{name}"
+    return f":{name}" if name.startswith("@") else name
+
+
+def offer_file(draft: Draft, path: str, users: Iterable[str] | None) -> None:
+    """Export a file to some packages, once in a plan. None, or a managed file, is all of them."""
+    open_package(draft, home := package_for(draft, path))
+    viewers = {x.package for x in draft.index.targets.owning(path)} if users is None else set(users)
+    export, default = export_of(draft, path), draft.package(home).default_visibility
+    granted = (export.visibility or (PUBLIC,)) if export else ()
+    lacking = [
+        x for x in viewers - {home} if grants(draft.index.packages, granted, home, x) is False
+    ]
+    if not lacking or path in draft.exported:
+        return
+    # Without an export, those who see the package's targets see the files that these list.
+    before = granted if export or not default else default.values
+    visibility = {*before, *(f"//{x}:__pkg__" for x in lacking)} - {PRIVATE}
+    is_for_all = users is None or draft.is_managed(home) or PUBLIC in visibility
+    if export:
+        draft.edit_file(home, RemoveExport(export.file))
+    entries = (PUBLIC,) if is_for_all else tuple(sorted(visibility))
+    draft.edit_file(home, AddExport(relative(path, home), entries))
+    draft.exported.add(path)
+
+
+def _may_open(draft: Draft, folder: str) -> bool:
+    index, build_file = draft.index, join(folder, draft.new_build_name)
+    is_barred = index.policies.is_excluded(build_file) or build_file in draft.scope.locked
+    is_allowed = index.policies.at(folder).generate.new_packages and not is_barred
+    return is_allowed and not index.facts.files.exists(build_file)

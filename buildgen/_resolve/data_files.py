@@ -1,0 +1,178 @@
+"""The files of the workspace that sources read at run time."""
+
+import posixpath
+import re
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+from buildgen._bazel.glob import glob
+from buildgen._findings import Place
+from buildgen._python.lookups import Lookup, Lookups
+from buildgen._python.path_values import HERE, MODULE, STEM, UNKNOWN
+from buildgen._record import Record
+from buildgen._workspace.paths import basename, is_within, join, parent
+from buildgen._workspace.tree import BUILD_NAMES
+
+if TYPE_CHECKING:
+    from buildgen._resolve.index import Index
+
+EVERYTHING = "**"
+_WILDCARDS = re.compile(rf"(?:[*?{UNKNOWN}]|\[.*?\])+")
+_NOT_IN_LABELS = (":", "\\")
+_NO_LOOKUPS = Lookups()
+
+
+class Data(Record, frozen=True):
+    """A file, or files of a folder, and the line that asks for them."""
+
+    place: Place
+    path: str
+    pattern: str = ""
+    """For a folder, a glob: one name, with or without `**/` before it, or else `EVERYTHING`."""
+    has_python: bool = True
+    """False where the Python files are code, which deps bring."""
+    is_proven: bool = True
+
+
+class DataFiles:
+    """Turns the paths that sources build into files of the workspace."""
+
+    def __init__(self, index: "Index") -> None:
+        self._index = index
+        self._tree = index.tree
+        self.of = cache(self._of)
+        self.lookups_of = cache(self._lookups_of)
+        self._matching = cache(self._glob)
+
+    @cached_property
+    def lookups(self) -> dict[str, Lookups]:
+        """For the sources that may have any that are sure."""
+        index = self._index
+        paths = [path for path, source in index.sources.items() if source.may_look_up]
+        return index.facts.lookups([x for x in paths if not index.policies.is_excluded(x)])
+
+    def _lookups_of(self, path: str, is_test_code: bool) -> Lookups:
+        """Test code also names files by plain strings, and so is always read."""
+        if path in self.lookups or not is_test_code:
+            return self.lookups.get(path, _NO_LOOKUPS)
+        return self._index.facts.lookups([path])[path]
+
+    def files(self, data: Data) -> list[str]:
+        if not data.pattern:
+            return [data.path]
+        found = self._matching(data.path, data.pattern)
+        is_code = () if data.has_python else (".py",)
+        return [
+            x
+            for x in found
+            if not x.endswith((".pyc", *is_code)) and basename(x) not in BUILD_NAMES
+            if not any(sign in x for sign in _NOT_IN_LABELS)
+        ]
+
+    def excludes(self, data: Data) -> list[str]:
+        """What makes a glob of its pattern give its `files`."""
+        found = self._matching(data.path, data.pattern)
+        odd = [f"**/*{x}*" for x in _NOT_IN_LABELS if any(x in file for file in found)]
+        odd += [f"{pattern}/**" for pattern in odd]
+        if data.pattern != EVERYTHING:
+            return odd
+        has_code = not data.has_python or any(file.endswith(".py") for file in found)
+        return [*odd, *BUILD_NAMES, *["**/*.pyc"] * has_code, *["**/*.py"] * (not data.has_python)]
+
+    @cached_property
+    def python_samples(self) -> set[str]:
+        """The Python files in a folder that some source reads as data."""
+        every = (data for path in self.lookups for data in self.of(path, False))
+        folders = (
+            x for x in every if x.pattern and x.is_proven and not is_within(x.place.path, x.path)
+        )
+        return {file for data in folders for file in self.files(data) if file.endswith(".py")}
+
+    def _of(self, path: str, is_test_code: bool) -> list[Data]:
+        """Only those that match some file."""
+        lookups = self.lookups_of(path, is_test_code)
+        is_test = is_test_code and self._index.testing.is_named_as_test(path)
+        anchored = [*lookups.paths, *(() if is_test else lookups.shared_paths)]
+        found = [x for lookup in anchored if (x := self._anchored(path, lookup))]
+        for lookup in lookups.relative_paths if is_test_code else ():
+            starts = dict.fromkeys(
+                ("", self._index.projects.root(parent(path)) or "", parent(path))
+            )
+            found += (x for start in starts if (x := self._guessed(path, start, lookup)))
+        return [x for x in found if x.path != path and self.files(x)]
+
+    def beside(self, place: Place, template: str) -> Data | None:
+        """What a path from the folder of a source leads to; `{stem}` is that source's name."""
+        text = f"{HERE}/{template}".replace("{stem}", STEM)
+        data = self._anchored(place.path, Lookup(text, place.line))
+        return data if data and self.files(data) else None
+
+    def folder_of(self, value: str, source: str) -> str | None:
+        """Where a path that starts at `HERE` or at a module starts."""
+        head = value.partition("/")[0]
+        if not head.startswith(MODULE):
+            return parent(source)
+        module = head.removeprefix(MODULE).lstrip(".")
+        if dots := len(head) - 1 - len(module):
+            # `from . import a` is spelled `..a`, and `from .a import b` is `.a.b`.
+            roots = [posixpath.normpath(source + "/.." * (dots - ("." not in module)))]
+        else:
+            roots = [*self._index.roots.above(parent(source))]
+            roots += self._index.roots.offering(module.partition(".")[0])
+        for stem in (join(root.removeprefix("."), module.replace(".", "/")) for root in roots):
+            if module and stem in self._tree.folders:
+                return stem
+            if f"{stem}.py" in self._tree.python_files:
+                return parent(stem)
+        return None
+
+    def _anchored(self, source: str, lookup: Lookup) -> Data | None:
+        if (start := self.folder_of(lookup.text, source)) is None:
+            return None
+        rest = lookup.text[1:] if lookup.text[0] == HERE else lookup.text.partition("/")[2]
+        return self._data(source, start, rest.replace(STEM, basename(source)[:-3]), lookup)
+
+    def _guessed(self, source: str, start: str, lookup: Lookup) -> Data | None:
+        first = lookup.text.partition("/")[0]
+        is_beside = start == parent(source) and first.endswith(".py")
+        if _WILDCARDS.search(first) or not first.strip(".") or is_beside:
+            return None
+        return self._data(source, start, lookup.text, lookup)
+
+    def _data(self, source: str, start: str, rest: str, lookup: Lookup) -> Data | None:
+        parts = posixpath.normpath(f"./{start}/{rest}").split("/")
+        if parts[0] == ".." or parts[-1] == "__init__.py":
+            return None
+        fixed = next((n for n, part in enumerate(parts) if _WILDCARDS.search(part)), len(parts))
+        path, place = "/".join(x for x in parts[:fixed] if x != "."), Place(source, lookup.line)
+        if fixed == len(parts) and self._tree.has_file(path):
+            is_usable = not any(sign in path for sign in _NOT_IN_LABELS)
+            return Data(place, path, is_proven=lookup.is_sure) if is_usable else None
+        if path not in self._tree.folders:
+            return None
+        pattern = _pattern(parts[fixed:])
+        is_deep = pattern.startswith(EVERYTHING)
+        is_top = path in ("", self._index.projects.root(parent(source)))
+        if is_top and is_deep:
+            return None
+        holds_code = is_within(source, path) or join(path, "__init__.py") in self._tree.python_files
+        is_wide = holds_code and is_deep
+        return Data(place, path, pattern, not is_wide, lookup.is_sure and not is_wide)
+
+    def _glob(self, top: str, pattern: str) -> list[str]:
+        tree, found = self._tree, []
+        pending = [top]
+        for folder in pending:
+            names = glob(tree.folders[folder], [pattern.rpartition("/")[2]], ())
+            found += [join(folder, name) for name in names]
+            if pattern.startswith(EVERYTHING):
+                pending += (join(folder, name) for name in tree.subfolders.get(folder, ()))
+        return found
+
+
+def _pattern(parts: list[str]) -> str:
+    """For what follows the first wildcard. A name that is not known may hold slashes."""
+    name = _WILDCARDS.sub("*", parts[-1]) if parts else ""
+    if not re.search(r"\.\w+$", name) or re.search(r"[()\[\]{}]", name):
+        return EVERYTHING
+    return f"**/{name}" if parts[1:] or parts[0].startswith(UNKNOWN) else name

@@ -1,0 +1,96 @@
+"""The Python projects of a workspace, and pytest's configuration for each folder."""
+
+import posixpath
+import re
+from collections.abc import Callable
+from functools import cache, cached_property
+from typing import Any
+
+from buildgen._facts.facts import Facts
+from buildgen._findings import Finding, Place
+from buildgen._project.pyproject import Project, read_project
+from buildgen._project.pytest_config import CONFIG_NAMES, PytestConfig, read_config
+from buildgen._workspace.paths import ancestors, basename, is_hidden, join, parent
+
+_PROJECT_FILE = "pyproject.toml"
+_MARKING_A_PROJECT = frozenset({*CONFIG_NAMES, "setup.py"})
+_REMEDY = "Repair it. Until then nothing is taken from it."
+
+
+class Projects:
+    """Each file is read when it is first asked for."""
+
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self._tree = facts.tree
+        self.findings: list[Finding] = []
+        self.at = cache(self._nearest)
+        self.pytest_config = cache(self._pytest_config)
+        self.root = cache(self._root)
+        self._in = cache(self._project_in)
+
+    @cached_property
+    def all(self) -> list[Project]:
+        paths = (x for x in self._tree.ending_in(_PROJECT_FILE) if basename(x) == _PROJECT_FILE)
+        return [x for path in paths if not is_hidden(path) and (x := self._in(parent(path)))]
+
+    def place(self, path: str, word: str) -> Place:
+        """The first line of a configuration file that has a word, outside comments."""
+        pattern = re.compile(rf"[^#]*(?<![\w-]){re.escape(word)}(?![\w-])")
+        lines = enumerate(self._facts.files.text(path).split("\n"), 1)
+        return Place(path, next((number for number, line in lines if pattern.match(line)), 1))
+
+    def version(self, project: Project) -> str:
+        """As a file has it in plain text; empty if it takes code to find out."""
+        if project.version:
+            return project.version
+        module, path, variable = project.version_source or ("", "", "")
+        roots = (project.folder, join(project.folder, "src"), *project.roots) if module else ()
+        stems = [join(root, module.replace(".", "/")) for root in roots]
+        paths = [join(project.folder, path)] if path else []
+        paths += [stem + end for stem in stems for end in ("/__init__.py", ".py")]
+        assignment = rf"""^(?:\w+ = )*(?:{variable})(?: *[:=] *\w+)* *= *["']([^"']+)["'] *(#|$)"""
+        places = [(x, assignment if variable else r"\A\s*(\S+)") for x in paths]
+        # A source distribution records what its back end computed.
+        for path, pattern in (*places, (join(project.folder, "PKG-INFO"), r"^Version: *(\S+)")):
+            path = posixpath.normpath(path)
+            text = self._facts.text_of_source(path) if self._tree.has_file(path) else ""
+            if found := re.search(pattern, text.replace("\r", ""), re.MULTILINE):
+                return found[1]
+        return ""
+
+    def _nearest(self, folder: str) -> Project | None:
+        found = filter(None, map(self._in, ancestors(folder)))
+        return next((project for project in found if project.name or project.requires_python), None)
+
+    def _root(self, folder: str) -> str | None:
+        """The nearest folder with the files of a project or of pytest."""
+        names = self._tree.folders.get(folder, ())
+        if not _MARKING_A_PROJECT.isdisjoint(names):
+            return folder
+        return self.root(parent(folder)) if folder else None
+
+    def _project_in(self, folder: str) -> Project | None:
+        project: Project | None = self._read(join(folder, _PROJECT_FILE), Project, read_project)
+        return project
+
+    def _pytest_config(self, folder: str) -> PytestConfig | None:
+        if (root := self.root(folder)) != folder:
+            return None if root is None else self.pytest_config(root)
+        configs = (
+            self._read(join(root, x), PytestConfig | None, read_config) for x in CONFIG_NAMES
+        )
+        found: PytestConfig | None = next(filter(None, configs), None)
+        return found or (self.pytest_config(parent(folder)) if folder else None)
+
+    def _read(self, path: str, kind: Any, read: Callable[[bytes, str], object]) -> Any:
+        try:
+            return (
+                self._facts.examined(path, kind, read, path) if self._tree.has_file(path) else None
+            )
+        except (ValueError, RecursionError) as error:
+            line = re.search(r"line +(\d+)", str(error))
+            place = path, int(line[1]) if line else 1
+            message = f"cannot read this file: {error}"
+            self.findings.append(Finding("bad-project-file", *place, message, remedy=_REMEDY))
+            return None
