@@ -41,6 +41,15 @@ class ExtendHelper(NamedTuple):
     arguments: tuple[str, ...]
 
 
+class ChangeSelect(NamedTuple):
+    """Add and remove elements, each under a key, in the plain `select` operands of an attribute."""
+
+    rule: str
+    attr: str
+    add: tuple[tuple[str, Element], ...] = ()
+    remove: tuple[tuple[str, Element], ...] = ()
+
+
 class SetAttribute(NamedTuple):
     """Give an attribute a new value. None removes it."""
 
@@ -136,6 +145,7 @@ class RemoveFile(NamedTuple):
 
 StatementEdit = (
     ChangeList
+    | ChangeSelect
     | ExtendHelper
     | SetAttribute
     | ChangeKind

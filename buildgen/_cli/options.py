@@ -22,10 +22,13 @@ _JOBS = click.IntRange(1, 61 if sys.platform == "win32" else None)  # Windows ca
 class Run(NamedTuple):
     """A command's workspace, and how to read it."""
 
-    root: Path
     no_cache: bool
     jobs: int | None
     profile: bool
+
+    @property
+    def root(self) -> Path:
+        return find_root(Path.cwd())
 
     def paths(self, given: tuple[str, ...]) -> tuple[str, ...]:
         return relative_paths(self.root, Path.cwd(), given)
@@ -44,7 +47,7 @@ def reads_workspace(command: Command) -> Command:
     @click.option("--profile", is_flag=True, help="Print the time of each stage.")
     @functools.wraps(command)
     def with_run(no_cache: bool, jobs: int | None, profile: bool, **others: Any) -> None:
-        command(Run(find_root(Path.cwd()), no_cache, jobs, profile), **others)
+        command(Run(no_cache, jobs, profile), **others)
 
     return with_run
 

@@ -5,24 +5,33 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TypeVar
 
-from buildgen._bazel.edits import ChangeList, Code, Element, ExtendHelper, SetAttribute, Value
+from buildgen._bazel.edits import (
+    ChangeList,
+    ChangeSelect,
+    Code,
+    Element,
+    ExtendHelper,
+    SetAttribute,
+    Value,
+)
 from buildgen._edit.error import EditError
 from buildgen._edit.layout import Place, insert_items, lift_comments, remove_items
 from buildgen._edit.lists import change_elements, elements_in, in_order, new_list
 from buildgen._edit.order import attribute_key, is_sorted_attribute
+from buildgen._edit.selects import change_selects
 from buildgen._edit.style import Style
 from buildgen._edit.sums import Alignment, add_operand, as_sum, drop_operands, operands
 from buildgen._edit.text import from_text, identifier
 from buildgen._edit.tree import Atom, Brackets, Expression, Item, Sum, code_of, is_list
 
-AttributeEdit = ChangeList | ExtendHelper | SetAttribute
+AttributeEdit = ChangeList | ChangeSelect | ExtendHelper | SetAttribute
 _Key = TypeVar("_Key", tuple[int, str], tuple[bool, str])
 
 
 def edit_attribute(call: Brackets, edits: Sequence[AttributeEdit], style: Style) -> None:
     """Make the edits of one attribute: the last value that is set, then the changes after it."""
     attr = identifier(edits[0].attr)
-    changes: list[ChangeList | ExtendHelper] = []
+    changes: list[ChangeList | ChangeSelect | ExtendHelper] = []
     setting = None
     for edit in edits:
         if isinstance(edit, SetAttribute):
@@ -37,8 +46,9 @@ def edit_attribute(call: Brackets, edits: Sequence[AttributeEdit], style: Style)
     for change in changes:
         if isinstance(change, ExtendHelper) and change.arguments:
             helpers[identifier(change.function)] += change.arguments
-    if add or remove or helpers:
-        emptied = _change_lists(call, attr, add, remove.difference(add), helpers, style)
+    selects = [change for change in changes if isinstance(change, ChangeSelect)]
+    if add or remove or helpers or selects:
+        emptied = _change_lists(call, attr, add, remove.difference(add), helpers, selects, style)
         if emptied and not any(isinstance(x, ChangeList) and x.stays_if_empty for x in changes):
             remove_items(call, {emptied}, style.newline)
 
@@ -96,6 +106,7 @@ def _change_lists(
     add: Sequence[Element],
     remove: set[Element],
     helpers: dict[str, list[str]],
+    selects: list[ChangeSelect],
     style: Style,
 ) -> Item | None:
     """Returns the argument if this leaves nothing in it."""
@@ -106,6 +117,7 @@ def _change_lists(
     emptied = value.change(add, remove, is_sorted=is_sorted_attribute(call.function, attr))
     for function, arguments in helpers.items():
         value.extend_helper(function, arguments)
+    emptied |= change_selects(value.total, selects, place)
     drop_operands(value.total, emptied)
     value.alignment.restore()
     item.value = value.total

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from buildgen._bazel.edits import AddLoad, Call, Code, Element, Value
+from buildgen._bazel.selects import plain_branches
 from buildgen._edit.error import EditError
 from buildgen._edit.text import from_text, statements
 from buildgen._starlark.parse import summands
@@ -84,7 +85,7 @@ def loads_of(node: ast.stmt) -> list[tuple[AddLoad, int]]:
     return found
 
 
-def terms_of(value: ast.expr | None) -> list[tuple[Term, int]]:
+def terms_of(value: ast.expr | None, *, opens_selects: bool = False) -> list[tuple[Term, int]]:
     """The terms of a value in order, each with the line that it ends on."""
     found: list[tuple[Term, int]] = []
     for node in summands(value) if value else ():
@@ -94,6 +95,8 @@ def terms_of(value: ast.expr | None) -> list[tuple[Term, int]]:
             case ast.Call(ast.Name(function), [ast.List(elements)], []):
                 found.append((Term("helper", function), 0))
                 found += [(argument_term(function, _element(x)), 0) for x in elements]
+            case ast.Call() if opens_selects and (branches := plain_branches(node)):
+                found += [(branch_term(key, x), 0) for key in branches for x, _ in branches[key]]
             case ast.Constant(None):
                 pass
             case ast.Constant(str(constant) | int(constant)):
@@ -120,6 +123,10 @@ def expression(code: str) -> ast.expr:
         case [ast.Expr(value)]:
             return value
     raise EditError(f"{code} is not an expression")
+
+
+def branch_term(key: str, element: Element) -> Term:
+    return Term(f"under {key}", element)
 
 
 def argument_term(function: str, argument: Element) -> Term:

@@ -3,6 +3,7 @@
 import ast
 from collections import Counter
 from collections.abc import Sequence
+from itertools import starmap
 
 from msgspec import Struct
 
@@ -11,13 +12,22 @@ from buildgen._bazel.edits import (
     Call,
     ChangeKind,
     ChangeList,
+    ChangeSelect,
     ExtendHelper,
     SetAttribute,
     StatementEdit,
     Value,
 )
 from buildgen._edit.error import EditError
-from buildgen._edit.meaning import Term, argument_term, arguments_of, call_of, terms_for, terms_of
+from buildgen._edit.meaning import (
+    Term,
+    argument_term,
+    arguments_of,
+    branch_term,
+    call_of,
+    terms_for,
+    terms_of,
+)
 from buildgen._edit.order import is_sorted_attribute
 
 
@@ -30,9 +40,10 @@ class _Expected(Struct):
     removed: set[Term] = set()
     is_set: bool = False
     any_order: bool = False
+    opens_selects: bool = False
 
     def accepts(self, value: ast.expr | None) -> bool:
-        found = [term for term, _ in terms_of(value)]
+        found = [term for term, _ in terms_of(value, opens_selects=self.opens_selects)]
         if self.added and any(term.role == "constant" for term in found):
             raise EditError("its value is not a list")
         if not (self.added or self.removed or self.any_order):
@@ -75,8 +86,9 @@ def _kind(node: ast.stmt | None) -> str:
     return call.func.id if isinstance(call.func, ast.Name) else ast.unparse(call.func)
 
 
-def _unchanged(value: ast.expr | None) -> _Expected:
-    return _Expected([term for term, _ in terms_of(value)], value is not None)
+def _unchanged(value: ast.expr | None, *, opens_selects: bool = False) -> _Expected:
+    terms = [term for term, _ in terms_of(value, opens_selects=opens_selects)]
+    return _Expected(terms, value is not None, any_order=opens_selects, opens_selects=opens_selects)
 
 
 def _set(kind: str, attr: str, value: Value | None) -> _Expected:
@@ -97,11 +109,16 @@ def _expect(
     for edit in edits:
         if isinstance(edit, SetAttribute):
             expected[edit.attr] = _set(kind, edit.attr, edit.value)
-        elif isinstance(edit, ChangeList | ExtendHelper):
+        elif isinstance(edit, ChangeList | ChangeSelect | ExtendHelper):
+            opens = any(isinstance(x, ChangeSelect) and x.attr == edit.attr for x in edits)
             if edit.attr not in expected:
-                expected[edit.attr] = _unchanged(before.get(edit.attr))
+                expected[edit.attr] = _unchanged(before.get(edit.attr), opens_selects=opens)
             wanted = expected[edit.attr]
-            if isinstance(edit, ChangeList):
+            wanted.opens_selects = opens
+            if isinstance(edit, ChangeSelect):
+                wanted.added.update(starmap(branch_term, edit.add))
+                wanted.removed.update(starmap(branch_term, edit.remove))
+            elif isinstance(edit, ChangeList):
                 wanted.added.update(terms_for(edit.add))
                 wanted.removed.update(terms_for(edit.remove))
             elif edit.arguments:

@@ -62,7 +62,9 @@ class Worker:
         if isinstance(data, OSError):
             return Source(has_code=True, names=("*",), problem=Problem(1, str(data.strerror)))
         source = scan(data, is_package=is_package, loaders=loaders)
-        return source._replace(may_look_up=True) if may_look_up(data) else source
+        return source._replace(
+            may_look_up=may_look_up(data), may_test_version=b"version_info" in data
+        )
 
     def _lookups(self, path: str, data: bytes | OSError) -> Lookups:
         return read_lookups(b"" if isinstance(data, OSError) else data)

@@ -21,6 +21,10 @@ holds_labels = _named(r"(^|_)(deps|data|tests|srcs?|tools|actual|protos|main)$")
 names_outputs = _named(r"(^|_)(outs?|outputs?|generated)(_|$)")
 promises_strict_deps = _named(r"strict")
 imitates = _named(r"(^|_)(mock|fake|stub|dummy|shim)s?(_|$)")
+holds_no_product = _named(
+    r"^_?(bench|ci$|demo|dev|doc|example|fuzz|misc|perf|profil|sample|script|test|tool)"
+)
+"""For a folder at the top of a project."""
 is_about_protos = _named(r"(^|_)(protos?|grpc)(_|$)")
 switches_services = _named(r"(^|_)(services?|grpc)(_|$)")
 is_cc_rule = _named(r"^cc_")

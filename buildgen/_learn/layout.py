@@ -13,6 +13,7 @@ from buildgen._policy.patterns import dotted_prefixes, escaped
 from buildgen._report.result import counted
 from buildgen._resolve.index import Index
 from buildgen._resolve.matching import TargetDeps
+from buildgen._resolve.project_rules import launcher_of
 from buildgen._workspace.paths import ancestors, basename, is_within, join, parent, relative
 
 _MOSTLY_BUILT = 0.25
@@ -66,7 +67,7 @@ def _roots_of_projects(evidence: Evidence, document: Document) -> Iterator[tuple
             if sum(imported[top] for top in tops) >= imported[root]:
                 yield root, f"{project.path} names it"
     for finding in index.projects.findings:
-        document.table().note(f"No roots were taken from {finding.path}: {finding.message}")
+        document.table().note(f"Nothing was taken from {finding.path}, which is broken")
 
 
 def _sibling_imports(evidence: Evidence) -> Iterator[tuple[str, str]]:
@@ -134,6 +135,22 @@ def learn_exclusions(evidence: Evidence, document: Document, moved: Container[st
     document.table().list("exclude", folders)
     document.table("generate").list("skip", skipped)
     document.table("generate").list("skip_until_imported", unused_files)
+
+
+def learn_scripts(evidence: Evidence, document: Document) -> None:
+    """People who have built a script's module, and no binary for it, do without such binaries."""
+    index = evidence.index
+    for project in index.projects.all:
+        found = (index.resolver.resolve(x.module, project.folder) for x in project.scripts)
+        files = (file for resolution in found if resolution for file in resolution.files)
+        owners = [target for file in files for target in index.targets.owning(file)]
+        is_maintained = len(evidence.targets) >= _FEWEST_TO_TRUST
+        if is_maintained and owners and not any(x.is_managed for x in owners):
+            labels = (f"//{project.folder}:{x}" for x in index.packages.rules(project.folder))
+            beside = filter(None, map(index.targets.by_label.get, labels))
+            if not any(launcher_of(index, target) for target in beside):
+                why = f"those of {project.path} are left to hand-written targets"
+                document.table("generate", folder=project.folder).set("scripts", False, why)
 
 
 def _is_in_managed_package(index: Index, path: str) -> bool:

@@ -2,15 +2,32 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from buildgen._bazel.label import absolute, path_of
 from buildgen._bazel.rules import Rule
+from buildgen._environment import PLATFORMS
 
 _LOCK_ATTR = re.compile(r"requirements(_\w+)?|(uv_)?lock(_?file)?")
 _FILE_NAME = re.compile(r"^(//|:)|\.[A-Za-z]+$")
 _HUB_RULES = ("pip_parse", "pip_install", "pip_import", "multi_pip_parse")
+_PYCROSS_IMPORT = re.compile(r"\.import_(pdm|poetry|pylock|uv)$")
+_LOCK_PLATFORMS = {
+    "requirements_linux": "linux",
+    "requirements_darwin": "macos",
+    "requirements_windows": "windows",
+}
 _LOADED_HUB = re.compile(r"""load\(\s*["']@([\w.-]+)//:requirements\.bzl""")
+
+
+class LockScope(NamedTuple):
+    """What one call uses a lock file for. With no versions, it does not say."""
+
+    hub: str
+    path: str
+    versions: list[str]
+    platforms: list[str]
 
 
 class Declared(NamedTuple):
@@ -23,44 +40,84 @@ class Declared(NamedTuple):
     """Its major and minor version; empty if unknown."""
     gazelle_plugin: list[int]
     """The same for Gazelle's Python plugin."""
+    lock_scopes: list[LockScope]
+    flat_hubs: list[str]
+    """Those whose wheels are all in the root package, as in `@hub//:name`."""
+    platforms_repository: str
+    """The name by which BUILD files can reach `@platforms`; empty if they cannot."""
 
 
-def declared(calls: Sequence[Rule], text: str) -> Declared:
+def declared(calls: Sequence[Rule], text: str, *, has_module: bool) -> Declared:
+    hubs = list(_hubs(calls, text))
+    locks: dict[str, list[str]] = {}
+    for name, call in hubs:
+        locks[name] = list(dict.fromkeys([*locks.get(name, ()), *_locks(call)]))
+    platforms = (x for x in calls if x.kind == "bazel_dep" and x.name == "platforms")
     return Declared(
-        _hubs(calls, text),
+        locks,
         sorted(set(_python_versions(calls))),
         _version_of("rules_python", calls),
         _version_of("rules_python_gazelle_plugin", calls),
+        [scope for name, call in hubs for scope in _scopes(name, call)],
+        [name for name, call in hubs if _PYCROSS_IMPORT.search(call.kind)],
+        next((x.text("repo_name") or x.name for x in platforms), "" if has_module else "platforms"),
     )
 
 
-def _hubs(calls: Sequence[Rule], text: str) -> dict[str, list[str]]:
+def _hubs(calls: Sequence[Rule], text: str) -> Iterator[tuple[str, Rule]]:
+    """Each call that gives a hub its lock files, with the name of the hub."""
     renamed = {
         call.text(name): name for call in calls if call.kind == "use_repo" for name in call.attrs
     }
-    hubs: dict[str, list[str]] = {}
-    unclaimed: list[str] = []
+    claimed, unclaimed = set(), []
     for call in calls:
-        name = call.text("hub_name") or (call.name if call.symbol in _HUB_RULES else "")
-        if name:
-            hubs.setdefault(renamed.get(name, name), []).extend(_locks(call))
-        else:
-            unclaimed += _locks(call)
+        for name in (names := [renamed.get(x, x) for x in _hub_names(call, calls)]):
+            claimed.add(name)
+            yield name, call
+        unclaimed += [call] if not names and _locks(call) else []
     # A macro of another repository may make the hub, from lock files that it is handed here.
-    hidden = set(_LOADED_HUB.findall(text)) - set(hubs)
-    if len(hidden) == 1 and unclaimed:
-        hubs[hidden.pop()] = unclaimed
-    return {name: list(dict.fromkeys(locks)) for name, locks in hubs.items()}
+    if len(hidden := set(_LOADED_HUB.findall(text)) - claimed) == 1:
+        yield from product(hidden, unclaimed)
+
+
+def _hub_names(call: Rule, calls: Sequence[Rule]) -> list[str]:
+    if call.kind.endswith(".workspace") and "lock_file" in call.attrs:  # rules_pycross 2
+        tags = (x for x in calls if x.kind.endswith(".repo") and x.text("workspace") == call.name)
+        names = [x.name or call.name for x in tags if not x.name.endswith("__build")]
+        return names or [call.name]
+    if _PYCROSS_IMPORT.search(call.kind):
+        return list(call.values("repo"))
+    return list(call.values("hub_name")) or [call.name] * (call.symbol in _HUB_RULES)
 
 
 def _locks(call: Rule) -> list[str]:
-    attrs = [attr for attr in call.attrs if _LOCK_ATTR.fullmatch(attr)]
-    if call.kind.endswith(".lockfile"):  # the uv extension of aspect_rules_py
-        attrs.append("src")
+    return [path for attr in call.attrs for path in _locks_in(call, attr)]
+
+
+def _locks_in(call: Rule, attr: str) -> list[str]:
+    # `src` is that of the uv extension of aspect_rules_py.
+    if not (_LOCK_ATTR.fullmatch(attr) or (attr == "src" and call.kind.endswith(".lockfile"))):
+        return []
     # Tables mix the files with platforms and Python versions.
-    values = [value for attr in attrs for value in call.values(attr)]
-    labels = [absolute(value, "") for value in values if _FILE_NAME.search(value)]
+    labels = [absolute(value, "") for value in call.values(attr) if _FILE_NAME.search(value)]
     return [path_of(label) for label in labels if label.startswith("//")]
+
+
+def _scopes(hub: str, call: Rule) -> Iterator[LockScope]:
+    """A lock file for no platform in particular serves those that have none of their own."""
+    versions = sorted(_python_versions([call]))
+    own: dict[str, list[str]] = {}
+    for attr, platform in _LOCK_PLATFORMS.items():
+        for path in _locks_in(call, attr):
+            own.setdefault(path, []).append(platform)
+    for text, specifiers in pairwise(call.values("requirements_by_platform")):
+        if _FILE_NAME.search(text) and not _FILE_NAME.search(specifiers):
+            named = [x for x in PLATFORMS if x in specifiers.replace("osx", "macos")]
+            own[path_of(absolute(text, ""))] = named or list(PLATFORMS)
+    others = [x for x in PLATFORMS if not any(x in each for each in own.values())]
+    for path in _locks(call):
+        is_default = path in _locks_in(call, "requirements_lock") or path not in own
+        yield LockScope(hub, path, versions, own.get(path, []) + others * is_default)
 
 
 def _python_versions(calls: Sequence[Rule]) -> Iterator[str]:

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from buildgen._graph.search import Edge, by_tail
+from buildgen._pip.toml_locks import is_toml_lock
+from buildgen._project.tables import strings_at
 from buildgen._wheel_name import NAME_PATTERN, normalize
 
 # These serve a project's own developers, and nothing loads them at run time.
@@ -16,7 +19,7 @@ _BY_EXTRA = re.compile(rf"""^Requires-Dist: *({NAME_PATTERN}).*extra *== *["']([
 def locked_extras(path: str, data: bytes) -> dict[str, list[str]]:
     """For each distribution in a sound lock file, those whose extras may have asked for it."""
     text = data.decode("utf-8-sig", "replace")
-    pairs = _of_uv(text) if path.endswith(("uv.lock", ".toml")) else _of_requirements(text)
+    pairs = _of_toml(text) if is_toml_lock(path) else _of_requirements(text)
     return by_tail(sorted({(normalize(extra), normalize(host)) for extra, host in pairs}))
 
 
@@ -30,7 +33,7 @@ def _of_requirements(text: str) -> Iterator[Edge]:
         yield from ((name, host) for host in _VIA.findall(notes) if normalize(host) in with_extras)
 
 
-def _of_uv(text: str) -> Iterator[Edge]:
+def _of_toml(text: str) -> Iterator[Edge]:
     import tomllib
 
     packages = tomllib.loads(text).get("package")
@@ -39,6 +42,15 @@ def _of_uv(text: str) -> Iterator[Edge]:
             case {"name": str(host), "optional-dependencies": dict(extras)}:
                 listed = (x for each in extras.values() if isinstance(each, list) for x in each)
                 yield from ((str(x.get("name")), host) for x in listed if isinstance(x, dict))
+            case {"name": str(host), "extras": dict(extras)}:  # Poetry
+                for extra in filterfalse(_FOR_DEVELOPERS.search, extras):
+                    yield from _required(strings_at(extras, extra, "*"), host)
+            case {"name": str(host), "extras": [_, *_]}:  # PDM lists a package again for its extras
+                yield from _required(strings_at(package, "dependencies", "*"), host)
+
+
+def _required(requirements: list[str], host: str) -> Iterator[Edge]:
+    return ((name[0], host) for text in requirements if (name := re.match(NAME_PATTERN, text)))
 
 
 def required_by_extras(metadata: str) -> set[str]:

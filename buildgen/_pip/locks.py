@@ -1,12 +1,14 @@
-"""Reads the names of the distributions in a lock file. Versions and markers do not matter here."""
+"""Reads the distributions in a lock file, with their markers. Versions do not matter here."""
 
 import io
 import posixpath
 import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from buildgen._wheel_name import NAME_PATTERN, is_valid, normalize
+from buildgen._graph.search import by_tail
+from buildgen._pip.toml_locks import is_toml_lock, locked_packages
+from buildgen._wheel_name import NAME_PATTERN, normalize
 
 _MOST_PROBLEMS = 20  # A file of another kind would have one on every line.
 
@@ -26,6 +28,9 @@ class Lock(NamedTuple):
     distributions: tuple[str, ...] = ()
     includes: tuple[str, ...] = ()  # Workspace-relative paths of `-r` files, not followed.
     problems: tuple[tuple[int, str], ...] = ()  # Line and reason.
+    markers: tuple[
+        tuple[str, str], ...
+    ] = ()  # For the distributions that are only locked with one.
 
 
 class _BadLineError(Exception):
@@ -33,12 +38,11 @@ class _BadLineError(Exception):
 
 
 def parse_lock(path: str, data: bytes) -> Lock:
-    """Read a requirements file, uv.lock or pylock.toml; `path` is relative to the workspace."""
+    """Read a requirements file or a lock in TOML; `path` is relative to the workspace."""
     if b"\0" in data:
         return _unreadable(1, "holds binary data; save it as UTF-8 text")
     text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", errors="replace").read()
-    is_toml = path.endswith(("uv.lock", ".toml"))
-    lock = _parse_toml(path, text) if is_toml else _parse_requirements(path, text)
+    lock = _parse_toml(path, text) if is_toml_lock(path) else _parse_requirements(path, text)
     if conflict := _CONFLICT_MARKER.search(text):
         line = text.count("\n", 0, conflict.start()) + 1
         return lock._replace(problems=((line, "holds merge-conflict markers"),))
@@ -50,7 +54,7 @@ def _unreadable(line: int, reason: str) -> Lock:
 
 
 def _parse_requirements(path: str, text: str) -> Lock:
-    names: set[str] = set()
+    entries: list[tuple[str, str]] = []
     includes: dict[str, None] = {}
     problems: list[tuple[int, str]] = []
     for number, line in _logical_lines(text):
@@ -60,10 +64,21 @@ def _parse_requirements(path: str, text: str) -> Lock:
             if flag in ("-r", "--requirement"):
                 includes[_included_path(path, value)] = None
             elif flag in ("", "-e", "--editable") and (name := _required_name(value)):
-                names.add(normalize(name))
+                marker = _TRAILING_OPTIONS.sub("", value).partition(";")[2].strip()
+                entries.append((normalize(name), marker))
         except _BadLineError as error:
             problems.append((number, str(error)))
-    return Lock(tuple(sorted(names)), tuple(includes), tuple(problems[:_MOST_PROBLEMS]))
+    lock = _with_entries(entries)
+    return lock._replace(includes=tuple(includes), problems=tuple(problems[:_MOST_PROBLEMS]))
+
+
+def _with_entries(entries: Iterable[tuple[str, str]]) -> Lock:
+    """A distribution may be locked several times, for different environments."""
+    by_name = by_tail(sorted(set(entries)))
+    markers = (
+        (name, " or ".join(f"({x})" for x in each)) for name, each in by_name.items() if all(each)
+    )
+    return Lock(tuple(by_name), markers=tuple(markers))
 
 
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -140,23 +155,7 @@ def _parse_toml(path: str, text: str) -> Lock:
     except ValueError as error:
         place = re.search(r"at line (\d+)", str(error))
         return _unreadable(int(place[1]) if place else 1, f"is not valid TOML: {error}")
-    version, key = (
-        ("lock-version", "packages") if path.endswith(".toml") else ("version", "package")
-    )
-    if version not in document:
-        return _unreadable(1, f"is not a lock file: it has no `{version}`")
-    packages = document.get(key, [])
-    if not isinstance(packages, list) or not all(map(_has_name, packages)):
-        return _unreadable(1, f"each [[{key}]] needs a valid `name`")
-    names = {normalize(package["name"]) for package in packages if not _is_own_project(package)}
-    return Lock(tuple(sorted(names)))
-
-
-def _has_name(package: object) -> bool:
-    name = package.get("name") if isinstance(package, dict) else None
-    return isinstance(name, str) and is_valid(name)
-
-
-def _is_own_project(package: dict[str, Any]) -> bool:
-    origin = package.get("source") or package.get("directory")
-    return isinstance(origin, dict) and bool(origin.get("virtual") or origin.get("editable"))
+    try:
+        return _with_entries(locked_packages(path, document))
+    except ValueError as error:
+        return _unreadable(1, str(error))

@@ -142,8 +142,8 @@ class Draft:
         folder = parent(finding.build_file or finding.path)
         severity = self.policy(folder).severity.get(cast(Code, finding.code), "error")
         if severity != "off" or finding.is_drift:
-            shown = finding._replace(severity="warning" if severity == "off" else severity)
-            self.findings.append(shown)
+            is_error = severity == finding.severity == "error"
+            self.findings.append(finding._replace(severity="error" if is_error else "warning"))
 
     def drift(
         self,

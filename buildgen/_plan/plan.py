@@ -18,6 +18,7 @@ from buildgen._plan.running.data import add_data
 from buildgen._plan.running.dead_data import drop_dead_data
 from buildgen._plan.running.idle_tests import settle_idle_tests
 from buildgen._plan.running.metadata import follow_metadata
+from buildgen._plan.running.preloads import follow_preloads
 from buildgen._plan.running.pytest_needs import add_configuration, add_inserted_roots
 from buildgen._plan.running.scripts import follow_scripts
 from buildgen._plan.scope import Scope
@@ -90,6 +91,7 @@ def _plan_targets(draft: Draft, names: Names) -> Verdicts:
     follow_scripts(draft, names)
     follow_metadata(draft, names)
     add_configuration(draft)
+    follow_preloads(draft)
     if any(finding.is_drift for finding in draft.findings):
         draft.overlay.refresh()
     if verdicts := follow_targets(draft):

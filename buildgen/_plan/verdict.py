@@ -31,6 +31,8 @@ class Reason(Record, frozen=True):
     details: tuple[str, ...] = ()
     subject: str = ""
     """What it is about, if not the dep."""
+    is_mild: bool = False
+    """The finding is a warning at most."""
 
 
 class Verdict(Record, frozen=True, eq=False):

@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from buildgen._project.tables import read_toml, string_at, strings_at, table_at, values_at
+from buildgen._project.tables import read_toml, string_at, strings_at, table_at
 from buildgen._record import Record
 from buildgen._wheel_name import NAME_PATTERN, is_valid, normalize
 from buildgen._workspace.paths import parent
 
-# Each is a path of keys below `tool`.
-_NAMING_A_ROOT = (
+_Places = tuple[tuple[str, ...], ...]
+"""Paths of keys below `tool`."""
+
+_NAMING_A_ROOT: _Places = (
     ("setuptools", "packages", "find", "where", "*"),
     ("setuptools", "package-dir", ""),
     ("poetry", "packages", "*", "from"),
@@ -19,7 +21,7 @@ _NAMING_A_ROOT = (
     ("maturin", "python-source"),
     ("uv", "build-backend", "module-root"),
 )
-_NAMING_A_PACKAGE = (
+_NAMING_A_PACKAGE: _Places = (
     ("hatch", "build", "packages", "*"),
     ("hatch", "build", "targets", "wheel", "packages", "*"),
     ("scikit-build", "wheel", "packages", "*"),
@@ -125,8 +127,10 @@ def _version_source(tool: object, flit_module: str) -> VersionSource | None:
 
 
 def _entry_points(project: object, tool: object) -> Iterator[EntryPoint]:
-    scripts = [(project, "scripts"), (project, "gui-scripts"), (tool, "poetry", "scripts")]
-    groups = [("console_scripts", x) for keys in scripts for x in values_at(*keys)]
+    scripts = [table_at(project, key) for key in ("scripts", "gui-scripts")]
+    groups: list[tuple[str, object]] = [
+        ("console_scripts", table) for table in (table_at(tool, "poetry", "scripts"), *scripts)
+    ]
     groups += (table_at(tool, "poetry", "plugins") | table_at(project, "entry-points")).items()
     for group, entries in groups:
         for name, value in table_at(entries).items():

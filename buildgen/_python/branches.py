@@ -21,6 +21,7 @@ _COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], object]] = {
     ast.In: lambda part, whole: part in whole,
     ast.NotIn: lambda part, whole: part not in whole,
 }
+_WORDS = (b"version_info", b"sys.platform", b"platform.system", b"os.name")
 _PATCH_LEVELS = (0, 999)  # a test that tells these apart is not decided by a minor version
 _DEEPEST = 30
 
@@ -38,7 +39,7 @@ class _UndecidedError(Exception):
 
 
 def dead_branches(data: bytes, environments: list[Environment]) -> list[Branch]:
-    if (tree := parse_source(data)) is None:
+    if (tree := parse_source(data) if any(map(data.__contains__, _WORDS)) else None) is None:
         return []
     conditions = _Conditions(tree)
     found = []

@@ -50,6 +50,8 @@ class Lookups(Record, frozen=True):
     entry_point_groups: tuple[Lookup, ...] = ()
     modules_run: tuple[Lookup, ...] = ()
     """As in `[sys.executable, "-m", "shop"]`."""
+    attributes: tuple[Lookup, ...] = ()
+    """Dotted names that start from a module which it imports, and so may be submodules."""
 
 
 def may_look_up(data: bytes) -> bool:
@@ -76,6 +78,7 @@ def read_lookups(data: bytes) -> Lookups:
         distinct(reader.distributions()),
         distinct(reader.entry_point_groups()),
         distinct(reader.modules_run()),
+        distinct(reader.attributes()),
     )
 
 
@@ -132,6 +135,12 @@ class _Reader:
                 case [python, ast.Constant("-m"), ast.Constant(str(module)), *_]:
                     if self._names.full_name(python) == "sys.executable":
                         yield Lookup(module, node.lineno)
+
+    def attributes(self) -> Iterator[Lookup]:
+        for node in (x for x in self._expressions if isinstance(x, ast.Attribute)):
+            is_whole = not isinstance(self._parents[node], ast.Attribute)
+            if is_whole and dotted(node).partition(".")[0] in self._names.imported:
+                yield Lookup(self._names.full_name(node), node.lineno)
 
     def _paths_of(self, node: ast.AST) -> list[str]:
         is_read = isinstance(node, ast.expr) and not isinstance(getattr(node, "ctx", 0), ast.Store)

@@ -1,13 +1,16 @@
 """Reads the lock files and Gazelle manifests of a workspace into hubs."""
 
 import posixpath
-from collections.abc import Mapping
+from collections import defaultdict
 from functools import cache, partial
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
+from buildgen._environment import ANY_VERSION, Environment, environments
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding
+from buildgen._pip.declarations import Declared
+from buildgen._pip.locks import Lock, parse_lock
 from buildgen._pip.manifest import Manifest, parse_manifest
 from buildgen._policy.policies import Policies
 from buildgen._policy.schema import Pip
@@ -24,18 +27,23 @@ class Hub(Struct):
     """Those and the files that they include, as far as they are sound."""
     is_broken: bool = False
     """A file that describes it is damaged, so that what it holds is not known for sure."""
+    environments: frozenset[Environment] = frozenset()
+    """Those that its lock files are for."""
+    limited: dict[str, frozenset[Environment]] = {}
+    """The distributions that it has only in some of those."""
 
 
 class HubFiles:
-    def __init__(self, facts: Facts, policies: Policies, declared: Mapping[str, list[str]]) -> None:
+    def __init__(self, facts: Facts, policies: Policies, declared: Declared) -> None:
+        self._declared = declared
         self._facts = facts
         self._policies = policies
         self.findings: list[Finding] = []
         self.extras = cache(self._extras)
-        locks = dict(declared)
+        locks = dict(declared.hubs)
         for policy in policies.distinct.values():
             locks |= policy.pip.hubs
-        self.hubs = {name: self._hub(paths) for name, paths in locks.items()}
+        self.hubs = {name: self._hub(name, paths) for name, paths in locks.items()}
         self.manifest_paths = self._manifest_paths()
         self.manifests = {f: self._manifest(path) for f, path in self.manifest_paths.items()}
         for manifest in self.manifests.values():
@@ -58,30 +66,49 @@ class HubFiles:
         )
         return found
 
-    def _hub(self, locks: list[str]) -> Hub:
-        hub = Hub(locks)
-        pending = list(locks)
-        for path in pending:
-            distributions, includes, problems = self._lock(path)
-            hub.distributions.update(distributions)
-            hub.is_broken |= bool(problems)
-            hub.read_locks += [] if problems else [path]
-            pending += [include for include in includes if include not in pending]
-            for line, problem in problems:
+    def _hub(self, name: str, locks: list[str]) -> Hub:
+        hub, where = Hub(locks), defaultdict[str, set[Environment]](set)
+        pending = [(path, self._environments(name, path)) for path in locks]
+        for path, served in pending:
+            lock = self._lock(path)
+            holding = self._holding(dict(lock.markers), served)
+            for distribution in lock.distributions:
+                where[distribution].update(holding.get(distribution, served))
+            hub.environments |= set(served)
+            hub.is_broken |= bool(lock.problems)
+            hub.read_locks += [] if lock.problems or path in hub.read_locks else [path]
+            pending += [(x, served) for x in lock.includes if (x, served) not in pending]
+            for line, problem in lock.problems:
                 self._report(path, line, problem)
+        hub.distributions = {x for x, each in where.items() if each or hub.is_broken}
+        if not hub.is_broken:
+            hub.limited = {x: frozenset(y) for x, y in where.items() if y and y != hub.environments}
         return hub
 
-    def _lock(self, path: str) -> tuple[list[str], list[str], list[tuple[int, str]]]:
-        def parse(data: bytes) -> object:
-            from buildgen._pip.locks import parse_lock
+    def _environments(self, hub: str, path: str) -> list[Environment]:
+        scopes = [x for x in self._declared.lock_scopes if (x.hub, x.path) == (hub, path)]
+        versions = self._declared.python_versions or [ANY_VERSION]
+        each = [environments(x.versions or versions, x.platforms) for x in scopes]
+        return sorted({where for found in each or [environments(versions)] for where in found})
 
-            return parse_lock(path, data)
+    def _holding(
+        self, markers: dict[str, str], served: list[Environment]
+    ) -> dict[str, list[Environment]]:
+        def evaluate() -> object:
+            from buildgen._pip.markers import holding
 
+            return holding(texts, served)
+
+        texts = sorted(set(markers.values()))
+        found = self._facts.remember(("markers", texts, served), evaluate) if texts else []
+        by_text = dict(zip(texts, convert(found, list[list[Environment]]), strict=True))
+        return {distribution: by_text[text] for distribution, text in markers.items()}
+
+    def _lock(self, path: str) -> Lock:
         try:
-            distributions, includes, problems = self._facts.parsed(path, "lock", parse)
+            return convert(self._facts.parsed(path, "lock", partial(parse_lock, path)), Lock)
         except OSError as error:
-            return [], [], [(1, f"cannot be read: {error.strerror}")]
-        return distributions, includes, problems
+            return Lock(problems=((1, f"cannot be read: {error.strerror}"),))
 
     def _manifest_paths(self) -> dict[str, str]:
         """By the folder that each holds for. The name that policy gives beats the usual one."""

@@ -54,7 +54,7 @@ class _Context:
         folder: str,
         policy: Policy,
         near: tuple[str, ...],
-        versions: Sequence[str],
+        versions: tuple[str, ...],
         resolve: Callable[..., Resolution | None],
     ) -> None:
         self.folder = folder
@@ -67,8 +67,7 @@ class _Context:
             for helper in policy.helpers
             for module, argument in helper.modules.items()
         }
-        wanted = [policy.python_version] if policy.python_version else versions
-        self.stdlib = standard_library(tuple(wanted))
+        self.stdlib = standard_library(versions)
         self.resolve = cache(lambda module, name: resolve(module, name, self))
 
 
@@ -154,9 +153,9 @@ class Resolver:
         if folder not in self._contexts:
             policy = self._index.policies.at(folder)
             near = self._roots.above(folder)
-            key = (policy, near, self._wheels.manifest_folder(folder))
+            versions = self._index.conditions.versions(folder)
+            key = (policy, near, versions, self._wheels.manifest_folder(folder))
             if key not in self._contexts:
-                versions = self._index.python_versions
                 self._contexts[key] = _Context(folder, policy, near, versions, self._absolute)
             self._contexts[folder] = self._contexts[key]
         return self._contexts[folder]

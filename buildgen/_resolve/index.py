@@ -13,9 +13,11 @@ from buildgen._bazel.visibility import Sight
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding, Place
 from buildgen._history.change import Change
+from buildgen._pip.declarations import Declared
 from buildgen._policy.gazelle import directive_layers
 from buildgen._policy.policies import Policies, PolicyFiles
 from buildgen._python.source import Source
+from buildgen._resolve.conditions import Conditions
 from buildgen._resolve.data_files import DataFiles
 from buildgen._resolve.dep_graph import DepGraph
 from buildgen._resolve.environment import read_declarations
@@ -50,7 +52,7 @@ class Index:
     roots: Roots
     wheels: Wheels
     projects: Projects
-    python_versions: Sequence[str]
+    declared: Declared
     findings: Sequence[Finding]
     change: Change = field(default_factory=Change)
     habitual_deps: Mapping[str, Mapping[str, bool]] = field(default_factory=dict)
@@ -62,6 +64,7 @@ class Index:
     umbrellas = cached_property(Umbrellas)
     matches = cached_property(Matches)
     history = cached_property(ImportHistory)
+    conditions = cached_property(Conditions)
     testing = cached_property(Testing)
     data = cached_property(DataFiles)
     metadata_uses = cached_property(MetadataUses)
@@ -162,7 +165,7 @@ def build_index(
     macros = Macros(facts, declared.rules_python)
     targets = TargetReader(tree, packages, policies, macros).all_targets()
     generated = GeneratedModules(tree, packages, policies, macros, targets)
-    wheels = Wheels(facts, policies, declared.hubs)
+    wheels = Wheels(facts, policies, declared)
     sources = dict(zip(paths, scanned, strict=True))
     # Excluded targets are not edited, but what they rely on must not be taken from them.
     excluded = [
@@ -175,5 +178,5 @@ def build_index(
     roots = find_roots(tree, policies, targets, sources, generated, projects, wheels)
     return Index(
         facts, tree, policies, packages, macros, targets, sources, generated, roots, wheels,
-        projects, declared.python_versions, findings,
+        projects, declared, findings,
     )  # fmt: skip

@@ -9,6 +9,7 @@ from typing import NamedTuple, cast
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding
 from buildgen._guess.wheels import candidates, hosts_by_name, stubs_for, top_modules
+from buildgen._pip.declarations import Declared
 from buildgen._pip.manifest import Manifest
 from buildgen._policy.patterns import dotted_prefixes
 from buildgen._policy.policies import Policies
@@ -38,7 +39,7 @@ class Wheel(NamedTuple):
 class Wheels:
     """Finds the wheel behind a label, and the wheels that could serve a module."""
 
-    def __init__(self, facts: Facts, policies: Policies, declared: Mapping[str, list[str]]) -> None:
+    def __init__(self, facts: Facts, policies: Policies, declared: Declared) -> None:
         self._facts = facts
         self._policies = policies
         self._files = HubFiles(facts, policies, declared)

@@ -3,6 +3,7 @@
 buildgen wrote this file once. It is yours to change.
 """
 
+import importlib
 import os
 import re
 import sys
@@ -16,6 +17,14 @@ class BazelPlugin:
 
     def __init__(self) -> None:
         self.found_tests = False
+
+    def pytest_addoption(self, parser: "pytest.Parser") -> None:
+        purpose = "import a module that the tests use, but leave to other test files to import"
+        parser.addoption("--preload", action="append", default=[], help=purpose)
+
+    def pytest_collection(self, session: "pytest.Session") -> None:
+        for module in session.config.getoption("preload"):
+            importlib.import_module(module)
 
     def pytest_itemcollected(self) -> None:
         self.found_tests = True

@@ -10,6 +10,7 @@ from buildgen._graph.reach import Demand
 from buildgen._graph.search import reachable
 from buildgen._plan.access.objections import Access
 from buildgen._plan.deps.choice import Choice, Option
+from buildgen._plan.deps.selects import Selects
 from buildgen._plan.deps.shared_arguments import harmed_sharer
 from buildgen._plan.deps.unresolved import unresolved_reason
 from buildgen._plan.draft import Draft
@@ -26,6 +27,7 @@ _LEFT_ALONE = Reason("policy or a keep mark stops sync from adding it")
 _INDIRECT = Reason("deps are not strict here, so an indirect one is enough", None, "strict_deps")
 _GUARDED = Reason("it is guarded, and policy gives such imports no dep", None, "guarded_imports")
 _SHARED = Reason("it is guarded, in a file that serves the targets of other packages too")
+_NEVER_RUNS = Reason("it runs only on other versions of Python")
 _EMPTY_INIT = Reason("no target provides it, but Bazel makes an empty __init__.py by itself")
 
 
@@ -44,6 +46,7 @@ class Additions:
         self._index = draft.index
         self._access = access
         self._choice = Choice(draft, access)
+        self.selects = Selects(draft)
         self._reached_after_change = cache(self._find_reached_after_change)
         self._cyclic: dict[str, set[str]] = {}
         self._leaning: set[str] = set()
@@ -55,7 +58,13 @@ class Additions:
         target, cyclic = match.target, self._cyclic.get(match.target.label, ())
         found: list[Verdict] = []
         to_serve: list[tuple[ResolvedImport, list[Option]]] = []
+        unmet = []
         for item in match.unmet:
+            if item.origin == "import" and self._index.conditions.is_for_other_versions(item.place):
+                found.append(Verdict(target, NO_DEP, "skip", _NEVER_RUNS, [item]))
+            else:
+                unmet.append(item)
+        for item in unmet:
             if item.owners and (reason := self._reason_not_to_serve(target, item)):
                 found.append(Verdict(target, NO_DEP, "refuse", reason, [item]))
             elif item.owners:
@@ -79,7 +88,7 @@ class Additions:
         additions = [self._addition(target, *pair) for pair in chosen]
         if not target.is_strict:
             additions = self._without_detours(additions, cyclic)
-        found += (self._unresolved(match, x, additions) for x in match.unmet if not x.owners)
+        found += (self._unresolved(match, x, additions) for x in unmet if not x.owners)
         return additions + _merged(found)
 
     def _without_detours(self, additions: list[Verdict], cyclic: Container[str]) -> list[Verdict]:
@@ -205,7 +214,7 @@ class Additions:
         is_marked = target.rule.keep or (held and held.keep)
         if is_marked and self._draft.policy(target.package).keep_freezes:
             return Verdict(target, dep, "refuse", _LEFT_ALONE, imports)
-        if obstacle := _obstacle(target, attr):
+        if obstacle := _obstacle(target, attr) or self.selects.obstacle(target, dep.label):
             text = f"{target.label} needs {dep.written}, but {obstacle}"
             remedy = "Add it by hand at {}:{}.".format(*self._index.place(target.label))
             reason = Reason(text, code="cannot-edit", remedy=remedy)

@@ -1,10 +1,11 @@
 """Chooses among the targets that could serve an import."""
 
 from collections.abc import Callable, Container
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from buildgen._bazel.label import is_external, package_of
+from buildgen._graph.search import reachable
 from buildgen._guess.rules import imitates
 from buildgen._plan.access.objections import Access
 from buildgen._plan.deps.facades import Facades
@@ -37,6 +38,7 @@ class Choice:
         self._spelling = Spelling(draft)
         self._access = access
         self._facades = Facades(draft.index, self._may_add)
+        self._hubs_around = cache(self._find_hubs_around)
 
     def best(self, user: Target, item: ResolvedImport, cyclic: Container[str]) -> list[Option]:
         """More than one means that the import is ambiguous."""
@@ -149,16 +151,28 @@ class Choice:
             lambda option: not option.objection,
             lambda option: not self._is_shunned(option.label),
             shares_root,
-            partial(self._hub_standing, user.package),
+            partial(self._hub_standing, user),
         ]
 
-    def _hub_standing(self, package: str, option: Option) -> tuple[int, ...]:
-        wheels = self._index.wheels
+    def _hub_standing(self, user: Target, option: Option) -> tuple[int, ...]:
+        """Two hubs in one closure may put two versions of a wheel on the Python path."""
+        wheels, package = self._index.wheels, user.package
         if (wheel := wheels.parse(option.label)) is None:
             return ()
         return (
             wheel.hub == wheels.preferred_hub(package),
+            *(wheel.hub in hubs for hubs in self._hubs_around(user.label)),
             self._spelling.hub_uses(wheel.hub, package),
             wheels.nearness(wheel.hub, package),
             self._spelling.hub_uses(wheel.hub, None),
         )
+
+    def _find_hubs_around(self, label: str) -> list[set[str]]:
+        """Those of its own deps, of all that it reaches, and of all that its dependents reach."""
+        index = self._index
+        if len(index.wheels.hubs) < 2:
+            return []
+        users = reachable([label], lambda x: index.graph.dependents.get(x, ()))
+        closures = (reachable(start, index.matches.needs) for start in ([label], users))
+        wheels = (map(index.wheels.parse, x) for x in (index.matches.needs(label), *closures))
+        return [{wheel.hub for wheel in each if wheel} for each in wheels]

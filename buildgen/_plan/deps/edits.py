@@ -5,6 +5,7 @@ from itertools import chain
 from buildgen._bazel.edits import Element, ExtendHelper
 from buildgen._bazel.label import short
 from buildgen._plan.deps.findings import CYCLE_CODES, report_drift_of, report_problems_of
+from buildgen._plan.deps.selects import Selects
 from buildgen._plan.deps.spelling import Spelling
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Verdicts
@@ -12,17 +13,19 @@ from buildgen._resolve.imports import HELPER_PREFIX
 
 
 def carry_out(draft: Draft, verdicts: Verdicts) -> None:
-    spelling = Spelling(draft)
+    spelling, selects = Spelling(draft), Selects(draft)
     changes: dict[tuple[str, str], tuple[list[Element], list[Element]]] = {}
     for verdict in chain(*verdicts.values()):
         if verdict.reason.code and draft.concerns(verdict.target):
             report_problems_of(draft, verdict)
+        if verdict.action == "keep" and verdict.imports and verdict.dep.label[0] == "@":
+            selects.correct(verdict)
         if verdict.action not in ("add", "remove"):
             continue
         target, dep, shown = verdict.target, verdict.dep, short(verdict.dep.written)
         added, removed = changes.setdefault((target.label, dep.attr), ([], []))
         if verdict.action == "remove":
-            removed.append(dep.element)
+            removed += [] if selects.remove(target, dep) else [dep.element]
         elif dep.label.startswith(HELPER_PREFIX):
             function, argument = spelling.helper_call(dep.label, target.package)
             edit = ExtendHelper(target.rule.call, dep.attr, function, (argument,))
@@ -30,9 +33,8 @@ def carry_out(draft: Draft, verdicts: Verdicts) -> None:
             shown = f'{function}(["{argument}"])'
         else:
             chosen = verdict.imports[0].resolution.chosen if verdict.imports else ()
-            added.append(
-                new := dep.element or spelling.element(dep.written, target.package, chosen)
-            )
+            new = dep.element or spelling.element(dep.written, target.package, chosen)
+            added += [] if selects.add(target, dep, new) else [new]
             shown = new if dep.written[0] == "@" and isinstance(new, str) else shown
         # A new target is reported once, as missing, and not again for each of its deps.
         if verdict.reason.code and target.label not in draft.new_rules:

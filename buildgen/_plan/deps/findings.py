@@ -48,7 +48,8 @@ def report_problems_of(draft: Draft, verdict: Verdict) -> None:
             continue
         if not (is_refused and item.is_implied and code in _NOT_FOR_IMPLIED):
             details = (item.describe(), *reason.details) if item.owners or verdict.dep.label else ()
-            draft.report(Finding(code, *item.place, *about, details, reason.remedy))
+            finding = Finding(code, *item.place, *about, details, reason.remedy)
+            draft.report(finding._replace(severity="warning") if reason.is_mild else finding)
 
 
 def _unsure(verdict: Verdict) -> Finding:

@@ -76,6 +76,7 @@ class Judge:
         usage, objections = Usage(self._draft, match, wanted), self._access.objections(match)
         for dep in match.deps:
             if not (imports := served.get(dep.label)):
+                dep = dep if dep.line else self._additions.selects.editable(target, dep)
                 yield keep_verdict(usage, dep) or _removal(usage, dep)
             elif objections and (objection := objections.get(dep)):
                 text = f"{target.label} depends on {dep.written}, but {objection.text}"

@@ -101,6 +101,8 @@ class Spelling:
             relay = "" if is_loaded else self._relayed_requirement(package)
             return Call(relay or self._draft.loads.name(package, load, "requirement"), dashed)
         name = wheel.name if pip.normalize == "snake_case" else dashed
+        if wheel.hub in self._index.declared.flat_hubs and not pip.label:
+            form, name = SPELLINGS[3], dashed
         if pip.normalize == "none":
             name = self._index.wheels.as_published(wheel, package)
         return filled(form or SPELLINGS[0], {"hub": wheel.hub, "name": name})

@@ -4,11 +4,11 @@ import re
 
 from buildgen._bazel.label import package_of
 from buildgen._guess.labels import is_protoc_output
-from buildgen._guess.wheels import likely
+from buildgen._guess.wheels import candidates, likely
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Reason
 from buildgen._policy.patterns import path_matches
-from buildgen._python.source import OPTIONAL
+from buildgen._python.source import DEFERRED, OPTIONAL, TYPE_ONLY
 from buildgen._resolve.environment import standard_library, versions_with
 from buildgen._resolve.matching import TargetDeps
 from buildgen._resolve.target_imports import ResolvedImport
@@ -27,12 +27,33 @@ def unresolved_reason(draft: Draft, match: TargetDeps, item: ResolvedImport) -> 
     is_ours = draft.concerns(match.target) and not draft.index.policies.is_excluded(item.path)
     if is_ours and not files and not _is_for_another_python(draft, item):
         text, remedy = f"nothing provides {module}", _remedy(draft, match, item)
-        return Reason(text, code="unresolved-import", remedy=remedy, subject=module)
+        why = _why_harmless(draft, item)
+        text += f", {why}" * bool(why)
+        return Reason(
+            text, code="unresolved-import", remedy=remedy, subject=module, is_mild=bool(why)
+        )
     if is_ours and files and not _may_be_owned(draft, match, files[0]):
         text = f"{module} is {files[0]}, which no target owns"
         remedy = f"{_way_to_a_target(draft, files[0])}, or name its target under [resolve]."
         return Reason(text, code="unowned-import", remedy=remedy, subject=module)
     return Reason("no target provides it, but that is not reported here")
+
+
+def _why_harmless(draft: Draft, item: ResolvedImport) -> str:
+    """Empty if the code may fail for lack of the module, as it is usually run."""
+    index, folder = draft.index, parent(item.path)
+    if item.kind & TYPE_ONLY:
+        return "which only a type checker imports"
+    project = index.projects.at(folder) if item.kind & DEFERRED else None
+    if project and candidates(item.resolution.module, project.extras):
+        return f"which a function imports for an extra of {project.path}"
+    running, newest = index.conditions.running(item.place), index.conditions.possible(folder)[-1]
+    if all(where.platform != "linux" for where in running):
+        return "which is imported on other platforms than Linux"
+    is_only_for_old = all(where.version != newest.version for where in running)
+    if is_only_for_old and not index.conditions.stated_versions(folder):
+        return "which only older versions of Python import"
+    return ""
 
 
 def _way_to_a_target(draft: Draft, path: str) -> str:

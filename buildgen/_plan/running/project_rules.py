@@ -39,7 +39,7 @@ def add_printing_rule(
 def add_stock_rule(
     draft: Draft, names: Names, project: Project, name: str, role: Role, attrs: Mapping[str, Value]
 ) -> str:
-    """From the rule set that the workspace uses. A macro of its own may not take a generated file."""
+    """From the rule set in use, since a macro of the workspace may take no generated file."""
     package, symbol = project.folder, f"py_{role}"
     loads = (x.rule.load for x in draft.index.targets.by_label.values() if x.rule.symbol == symbol)
     is_foreign = (x for x in loads if x.startswith("@") and not draft.index.macros.is_own(x))

@@ -29,8 +29,8 @@ def follow_scripts(draft: Draft, names: Names) -> None:
                 _update(draft, project, script, launched.pop(script.name)[1])
             elif _lacks_binary(draft, names, project, script):
                 _add(draft, names, project, script)
-        for binary, launcher in launched.values():
-            _remove(draft, project, binary, launcher)
+        for binary, rule in launched.values():
+            _remove(draft, project, binary, rule)
 
 
 def _lacks_binary(draft: Draft, names: Names, project: Project, script: EntryPoint) -> bool:

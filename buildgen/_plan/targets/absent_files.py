@@ -22,6 +22,8 @@ _NOT_ARGUMENTS = ("deps", "visibility", "tags", "testonly")
 
 
 class Absence:
+    """Says of a path that a rule lists whether its file is gone for good."""
+
     def __init__(self, draft: Draft) -> None:
         self._index = draft.index
         self._package, self._strings = draft.package, draft.references.strings

@@ -69,7 +69,7 @@ class MacroChoice:
     def for_new_target(
         self, package: str, path: str, role: Role, only: Symbol | None = None
     ) -> Iterator[tuple[Symbol, dict[str, Value]]]:
-        """Each macro that may do, with its fixed attributes. Unless given, the last is a stock rule."""
+        """Each macro that may do, with its fixed attributes. The last of several is stock."""
         policy = self._draft.policy(package)
         rules = self.matching_rules(policy, path, role)
         named = filter(None, [self.by_rules(policy, rules)])

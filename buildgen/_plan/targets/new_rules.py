@@ -96,7 +96,7 @@ class NewRules:
     def _running(
         self, usual: _Call, package: str, path: str, own: dict[str, Value]
     ) -> _Call | None:
-        """A call that runs the tests of a file. With none, the file gets a finding and no target."""
+        """A call that runs the tests of a file. With none, it gets a finding and no target."""
         draft, runners, name = self._draft, self._runners, usual.rules[0].name
         is_needed = runners.is_needed(path) and draft.is_on("runs-no-test", package)
         if not (is_needed or runners.is_better(path, package)):

@@ -18,7 +18,7 @@ def open_package(draft: Draft, folder: str) -> None:
 
 
 def package_for(draft: Draft, path: str) -> str:
-    """Outside any package, a Python file gets one in its folder, and other files one at the root."""
+    """Outside any package, a Python file gets one in its folder, and others one at the root."""
     home = draft.home_of(path)
     is_new = home not in draft.index.tree.build_files
     is_own = is_new and path.endswith(".py") and path not in draft.index.data.python_samples

@@ -4,7 +4,6 @@ import re
 import shlex
 from collections.abc import Iterator
 from functools import cache, cached_property
-from os.path import commonprefix
 from typing import NamedTuple
 
 from buildgen._bazel.edits import Value
@@ -57,7 +56,7 @@ class Runners:
         return suite.may_have_tests or self._testing.has_doctests_to_run(path)
 
     def is_better(self, path: str, package: str) -> bool:
-        """In a project that pytest runs, a main guard goes unused, and gives no report or filter."""
+        """In a project that pytest runs, a main guard would give no report, filter or shards."""
         if not self._is_in_pytest_project(package):
             return False
         suite = self._testing.suite(path)
@@ -137,7 +136,7 @@ class Runners:
 
     def _sort_models(self, package: str) -> list[Target]:
         def distance(model: Target) -> tuple[object, ...]:
-            shared = commonprefix([model.package.split("/"), package.split("/")])
+            shared = set(ancestors(model.package)) & set(ancestors(package))
             return (
                 model.package != package,
                 -len(shared),

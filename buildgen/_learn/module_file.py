@@ -1,0 +1,136 @@
+"""Starts a Bazel workspace in a project that has none, for the lock file that is there."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+from buildgen._bazel.rules import MANAGED_MARK
+from buildgen._errors import BuildgenError
+from buildgen._project.pyproject import Project, read_project
+from buildgen._resolve.environment import allowed_versions
+from buildgen._workspace.files import Files
+from buildgen._workspace.root import ROOT_MARKERS
+from buildgen._workspace.tree import BUILD_NAMES
+
+_RULES_PYTHON = "2.3.2"
+_RULES_PYCROSS = "2.0.0-alpha.2"
+_TOOLCHAINS = ("3.9", "3.10", "3.11", "3.12", "3.13", "3.14")
+_HUB = "pip"  # rules_python reserves `pypi`
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+_PYCROSS_EXTENSIONS = {"poetry.lock": "poetry", "pdm.lock": "pdm", "pylock.toml": "pylock"}
+_NEW_LOCK = "requirements_lock.txt"
+
+_OPENING = """\
+bazel_dep(name = "platforms", version = "1.0.0")
+{pycross}bazel_dep(name = "rules_python", version = "{rules_python}")
+
+python = use_extension("@rules_python//python/extensions:python.bzl", "python")
+python.defaults(python_version = "{version}")
+python.toolchain(python_version = "{version}")
+
+"""
+_PIP = """\
+pip = use_extension("@rules_python//python/extensions:pip.bzl", "pip")
+pip.parse(
+    hub_name = "{hub}",
+    python_version = "{version}",
+    {attribute} = {lock},
+)
+use_repo(pip, "{hub}")
+"""
+_PYCROSS = """\
+{tool} = use_extension("@rules_pycross//pycross/extensions:{tool}.bzl", "{tool}")
+{tool}.workspace(
+    name = "{hub}",
+    lock_file = {lock},
+)
+{tool}.repo(
+    dependency_groups = ["*"],
+    workspace = "{hub}",
+)
+use_repo({tool}, "{hub}")
+"""
+
+
+def project_root(start: Path) -> Path:
+    """The nearest folder with the files of a project, else `start`. It must be in no workspace."""
+    folders = (start.resolve(), *start.resolve().parents)
+    for marker in (folder / name for folder in folders for name in ROOT_MARKERS):
+        if marker.is_file():
+            raise BuildgenError(f"{marker} exists; run `buildgen init` without --module")
+    return next((x for x in folders if any((x / y).is_file() for y in _PROJECT_FILES)), folders[0])
+
+
+def starting_files(root: Path) -> dict[str, bytes]:
+    """MODULE.bazel, and the BUILD file that makes the lock file a label."""
+    files = Files(str(root))
+    try:
+        project = read_project(
+            files.text("pyproject.toml").encode(errors="replace"), "pyproject.toml"
+        )
+    except (ValueError, RecursionError) as error:
+        raise BuildgenError(f"pyproject.toml: {error}") from error
+    lock, version = _lock_file(root, files), _python_version(files, project)
+    tool = _PYCROSS_EXTENSIONS.get(lock)
+    text = (_OPENING + (_PYCROSS if tool else _PIP)).format(
+        pycross=f'bazel_dep(name = "rules_pycross", version = "{_RULES_PYCROSS}")\n' * bool(tool),
+        rules_python=_RULES_PYTHON,
+        version=version,
+        hub=_HUB,
+        tool=tool,
+        attribute="uv_lock" if lock == "uv.lock" else "requirements_lock",
+        lock=json.dumps(f"//:{lock}"),
+    )
+    has_package = any((root / name).is_file() for name in BUILD_NAMES)
+    package = {} if has_package else {BUILD_NAMES[0]: f"{MANAGED_MARK}\n".encode()}
+    return {"MODULE.bazel": text.encode(), **package}
+
+
+def _lock_file(root: Path, files: Files) -> str:
+    """Of several requirements files, the one with pytest and with the most in it."""
+    for name in ("uv.lock", *_PYCROSS_EXTENSIONS):
+        if (root / name).is_file():
+            return name
+    paths = [*root.glob("*requirements*.txt"), *root.glob("requirements*.lock")]
+    names = sorted(
+        x.name for x in paths if x.is_file() and re.fullmatch(r"[\w.-]+", x.name, re.ASCII)
+    )
+    pins = {name: _pins(files.text(name)) for name in names}
+    if locks := [name for name in names if pins[name]]:
+        return max(locks, key=lambda name: ("pytest" in pins[name], len(pins[name])))
+    command = _locking_command(root, files, names)
+    raise BuildgenError(
+        f"there is no lock file in {root}. Make one, and run this again:\n\n  {command}"
+    )
+
+
+def _pins(text: str) -> list[str]:
+    """Empty unless every requirement has one version."""
+    lines = re.findall(r"^[A-Za-z0-9].*", text, re.MULTILINE)
+    pins = [re.match(r"([\w.-]+)(\[.*\])? *(==|@)", line) for line in lines]
+    return [pin[1].lower() for pin in pins if pin] if all(pins) else []
+
+
+def _locking_command(root: Path, files: Files, requirements: list[str]) -> str:
+    text = files.text("pyproject.toml")
+    has_pytest = re.search(r"""(^|["'])pytest\b(?![.-])""", text, re.MULTILINE)
+    if "[tool.poetry" in text:
+        return "poetry lock" if has_pytest else "poetry add --group dev --lock pytest"
+    if re.search(r"^\[project\]", text, re.MULTILINE):
+        return "uv lock" if has_pytest else "uv add --dev --no-sync pytest"
+    others = [x for x in ("requirements.in", "setup.py", "setup.cfg") if (root / x).is_file()]
+    inputs = " ".join([*others[:1], *(x for x in requirements if x != _NEW_LOCK), "-"])
+    return f"echo pytest | uv pip compile --universal {inputs} -o {_NEW_LOCK}"
+
+
+def _python_version(files: Files, project: Project) -> str:
+    """That of `.python-version`, else the allowed one nearest to the Python that runs this."""
+    if pinned := re.match(r"\D*(3\.\d+)", files.text(".python-version")):
+        return pinned[1]
+    allowed = allowed_versions(project.requires_python) or _TOOLCHAINS
+    if not (usable := [version for version in _TOOLCHAINS if version in allowed]):
+        raise BuildgenError(
+            f"rules_python has no Python for requires-python {project.requires_python}"
+        )
+    return min(usable, key=lambda version: abs(int(version[2:]) - sys.version_info.minor))

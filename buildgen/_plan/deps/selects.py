@@ -1,0 +1,172 @@
+"""Keeps under a `select` the wheels that exist only on some platforms or Python versions."""
+
+import ast
+from functools import cache
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from buildgen._bazel.edits import ChangeSelect, Code, Element, Value
+from buildgen._bazel.label import short
+from buildgen._bazel.selects import DEFAULT_CONDITION, plain_branches
+from buildgen._environment import Environment
+from buildgen._plan.draft import Draft
+from buildgen._plan.verdict import Verdict
+from buildgen._resolve.dep_graph import Dep, is_marked_keep
+from buildgen._resolve.targets import Target
+from buildgen._starlark.parse import summands
+
+_ANY_LABEL = "//any:label"
+
+
+class _Entry(NamedTuple):
+    """An element of a branch that can be edited."""
+
+    key: str
+    element: Element
+    line: int
+    taken_in: frozenset[Environment]
+
+
+class Selects:
+    """Any other `select`, and one with a comment in it, is left as it is."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._index = draft.index
+        self._entries = cache(self._read_entries)
+
+    def keys(self, label: str) -> list[str] | None:
+        """None for all but such a wheel. Empty if no keys can say where it exists."""
+        wheel = self._index.wheels.parse(label) if label.startswith("@") else None
+        hub = self._index.wheels.hubs[wheel.hub] if wheel else None
+        if not (wheel and hub and wheel.name in hub.limited):
+            return None
+        return self._index.conditions.select_keys(hub.limited[wheel.name], hub.environments)
+
+    def obstacle(self, target: Target, label: str) -> str:
+        """Why a wheel that needs a `select` cannot be given one; empty if all is well."""
+        if (keys := self.keys(label)) is None or "target_compatible_with" in target.rule.attrs:
+            return ""
+        if not keys:
+            return "that exists only for some Python versions on some platforms"
+        if not self._takes_select(target):
+            return f"that needs a `select`, which {target.rule.kind} is not known to take"
+        return ""
+
+    def editable(self, target: Target, dep: Dep) -> Dep:
+        """With its line, if it stands in a branch that follows the lock files."""
+        wheels = self._index.wheels
+        is_wheel = wheels.lacking(dep.label) or (target.is_managed and wheels.parse(dep.label))
+        if not (is_wheel or self.keys(dep.label) is not None):
+            return dep
+        entries = self._entries_of(target, dep)
+        return replace(dep, line=entries[0].line) if entries else dep
+
+    def add(self, target: Target, dep: Dep, element: Element) -> bool:
+        """False if it belongs in the plain list."""
+        keys = None if "target_compatible_with" in target.rule.attrs else self.keys(dep.label)
+        if keys:
+            edit = ChangeSelect(target.rule.call, dep.attr, add=tuple((x, element) for x in keys))
+            self._draft.edit_rule(target.label, edit)
+        return bool(keys)
+
+    def remove(self, target: Target, dep: Dep) -> bool:
+        """False if it stands in the plain list."""
+        if entries := self._entries_of(target, dep):
+            edit = ChangeSelect(target.rule.call, dep.attr, remove=tuple(x[:2] for x in entries))
+            self._draft.edit_rule(target.label, edit)
+        return bool(entries)
+
+    def correct(self, verdict: Verdict) -> None:
+        """Move a wheel that is imported, if the lock files now put it elsewhere."""
+        draft, target, dep = self._draft, verdict.target, verdict.dep
+        if not (dep.attr and self._is_misplaced(verdict)) or self.obstacle(target, dep.label):
+            return
+        if not (draft.concerns(target) and draft.is_on("wrong-attribute", target.package)):
+            return
+        if not self.remove(target, dep):
+            draft.change_list(target.label, dep.attr, remove=[dep.element])
+        if not self.add(target, dep, dep.element):
+            draft.change_list(target.label, dep.attr, add=[dep.element])
+        keys, shown = self.keys(dep.label), short(dep.written)
+        where = f"under {' and '.join(keys)}" if keys else "in the plain list"
+        message = f"{target.label} needs {shown} {where}, as the lock files have it"
+        done = f"put {shown} of {target.label} {where}, as the lock files have it"
+        draft.drift("wrong-attribute", target.label, message, dep.label, done=done)
+
+    def _is_misplaced(self, verdict: Verdict) -> bool:
+        """People may know that a target, or an import, is for fewer platforms than it shows."""
+        target, dep = verdict.target, verdict.dep
+        if not (wheel := self._index.wheels.parse(dep.label)) or is_marked_keep(target, dep):
+            return False
+        hub = self._index.wheels.hubs[wheel.hub]
+        is_limited, exists = (
+            wheel.name in hub.limited,
+            hub.limited.get(wheel.name, hub.environments),
+        )
+        if hub.is_broken or not (is_limited or target.is_managed) or not target.rule.call:
+            return False
+        entries = self._entries_of(target, dep)
+        if "target_compatible_with" in target.rule.attrs or not (
+            entries or (dep.line and is_limited)
+        ):
+            return False
+        held = frozenset().union(*(x.taken_in for x in entries)) if entries else hub.environments
+        running = {
+            x for item in verdict.imports for x in self._index.conditions.running(item.place)
+        }
+        if target.is_managed:
+            return bool(held - exists or (exists - held) & running)
+        is_meant_for_all = all(x.is_guarded for x in verdict.imports) or running.isdisjoint(
+            held - exists
+        )
+        return bool(held - exists) and bool(entries or is_meant_for_all)
+
+    def _entries_of(self, target: Target, dep: Dep) -> list[_Entry]:
+        held = target.rule.attrs.get(dep.attr)
+        is_there = (
+            held and (held.conditional or held.calls) and target.label not in self._draft.new_rules
+        )
+        wheel = self._index.wheels.parse(dep.label) or self._index.wheels.lacking(dep.label)
+        if not (is_there and wheel and target.rule.call):
+            return []
+        entries = self._entries(target.package, target.rule.call, dep.attr, wheel.hub)
+        return [entry for entry in entries if entry.element == dep.element]
+
+    def _read_entries(self, package: str, call: str, attr: str, hub: str) -> list[_Entry]:
+        outline, every = self._draft.outline(package), self._index.wheels.hubs[hub].environments
+        span = outline.rules[call].argument(attr) if call in outline.rules else []
+        code, found = f"({outline.code(span)})" if span else "", list[_Entry]()
+        for node in summands(ast.parse(code, mode="eval").body) if "select" in code else ():
+            branches = plain_branches(node) or {}
+            keys = branches.keys() - {DEFAULT_CONDITION}
+            meanings = {key: self._index.conditions.meaning(key, every) for key in keys}
+            taken = {key: where for key, where in meanings.items() if where is not None}
+            if taken.keys() != keys or "#" in (ast.get_source_segment(code, node) or ""):
+                continue
+            taken[DEFAULT_CONDITION] = every.difference(*taken.values())
+            above = outline.line_of(span[0]) - 1
+            found += (_Entry(k, x, above + n, taken[k]) for k in branches for x, n in branches[k])
+        return found
+
+    def _takes_select(self, target: Target) -> bool:
+        """A macro that loops over its deps fails on one."""
+        rule, attr = target.rule, target.macro.deps_attr
+        if rule.expansion.is_reexport if rule.expansion else rule.symbol == f"py_{target.role}":
+            return True
+        alike = (
+            x.rule for x in self._index.targets.by_label.values() if x.rule.symbol == rule.symbol
+        )
+        if any(
+            x.load == rule.load and attr in x.attrs and x.attrs[attr].conditional for x in alike
+        ):
+            return True
+        select = Code(f'select({{"{DEFAULT_CONDITION}": ["{_ANY_LABEL}"]}})')
+        srcs = rule.values("srcs")
+        arguments: dict[str, Value] = {"name": rule.name, "srcs": srcs, attr: select}
+        tried = self._index.macros.tried(
+            target.package, rule.load, rule.symbol, arguments, list(srcs)
+        )
+        found = tried[0].expansion if tried else None
+        return bool(found and found.is_whole and not found.fails and found.deps_attr == attr)
