@@ -27,12 +27,16 @@ def learn_tool_files(evidence: Evidence, document: Document) -> list[str]:
         path: tool
         for path in _unbuilt(index)
         for tool, signs in tools.items()
-        if path_matches(signs["files"], path) and not any(index.resolver.importers(path))
+        if path_matches(signs["files"], path) and not _is_imported(index, path)
         if join(parent(path), "__init__.py") not in index.sources and _has_sign(index, path, signs)
     }
     rows: list[tuple[object, str]] = [(f"/{escaped(x)}", f"{y} runs it") for x, y in found.items()]
     document.table().list("exclude", rows)
     return _said("Excluded the files of other tools", [f"{x} ({y})" for x, y in found.items()])
+
+
+def _is_imported(index: Index, path: str) -> bool:
+    return any(basename(user) != "setup.py" for user, _ in index.resolver.importers(path))
 
 
 def _has_sign(index: Index, path: str, signs: dict[str, list[str]]) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from buildgen._python.comments import IGNORE
+from buildgen._python.importers import FUNCTIONS
 from buildgen._python.names import Names
 from buildgen._python.path_values import STEM, UNKNOWN, PathValues, is_path
 from buildgen._python.statements import dotted
@@ -14,15 +15,17 @@ from buildgen._record import Record
 OWN_PACKAGE = "."
 """Stands for the distribution that is named after the source's top-level package."""
 
-_WORDS = (b"__file__", b"__path__", b"importlib", b"pkgutil", b"pkg_resources")
+_WORDS = (b"__file__", b"__path__", b"__import__", b"importlib", b"pkgutil", b"pkg_resources")
 _ASKING_FOR_METADATA = re.compile(
     r"importlib[._]metadata\.(version|metadata|distribution|requires|Distribution\.from_name)"
     r"|pkg_resources\.(get_distribution|require)"
 )
 _ASKING_FOR_ENTRY_POINTS = re.compile(r"(importlib[._]metadata\.|pkg_resources\.iter_)entry_points")
 _READING_NO_FILE = re.compile(
-    r"sys\.path\.\w+|site\.addsitedir|print|.*\.(basename|relpath|relative_to|startswith|makedirs)"
+    r"sys\.path\.\w+|site\.addsitedir|print|.*\.(basename|relpath|relative_to|startswith)"
+    r"|.*\.(makedirs|mkdir|write_text|write_bytes|touch|unlink)"
 )
+_WRITING_MODES = ("w", "wb", "wt", "w+", "a", "ab", "x")
 _LOOKS_LIKE_A_PATH = re.compile(rf"[\w.{UNKNOWN}][^\s:]*[/.][^\s:]*")
 _TEMPORARY = re.compile(r"tmp|temp(?!late)|pytester|testdir", re.IGNORECASE)
 
@@ -52,6 +55,8 @@ class Lookups(Record, frozen=True):
     """As in `[sys.executable, "-m", "shop"]`."""
     attributes: tuple[Lookup, ...] = ()
     """Dotted names that start from a module which it imports, and so may be submodules."""
+    imports_by_name: bool = False
+    """Whether it imports a module whose name it computes."""
 
 
 def may_look_up(data: bytes) -> bool:
@@ -79,6 +84,7 @@ def read_lookups(data: bytes) -> Lookups:
         distinct(reader.entry_point_groups()),
         distinct(reader.modules_run()),
         distinct(reader.attributes()),
+        reader.imports_by_name(),
     )
 
 
@@ -142,6 +148,10 @@ class _Reader:
             if is_whole and dotted(node).partition(".")[0] in self._names.imported:
                 yield Lookup(self._names.full_name(node), node.lineno)
 
+    def imports_by_name(self) -> bool:
+        computed = (x for x in self._calls if x.args and not isinstance(x.args[0], ast.Constant))
+        return any(dotted(call.func).rpartition(".")[2] in FUNCTIONS for call in computed)
+
     def _paths_of(self, node: ast.AST) -> list[str]:
         is_read = isinstance(node, ast.expr) and not isinstance(getattr(node, "ctx", 0), ast.Store)
         values = self._values.of(node) if is_read and isinstance(node, ast.expr) else ()
@@ -161,7 +171,7 @@ class _Reader:
         if isinstance(user, ast.Assign | ast.AnnAssign):
             targets = user.targets if isinstance(user, ast.Assign) else [user.target]
             return not all(map(self._is_read_later, targets))
-        if isinstance(user, ast.Call) and _READING_NO_FILE.fullmatch(dotted(user.func)):
+        if isinstance(user, ast.Call) and _reads_nothing(user):
             return False
         return not (self._paths_of(user) or isinstance(user, ast.Compare))
 
@@ -186,6 +196,13 @@ class _Reader:
                 return True
             node = outer
         return False
+
+
+def _reads_nothing(call: ast.Call) -> bool:
+    name = dotted(call.func)
+    given = (*call.args, *(x.value for x in call.keywords if x.arg == "mode"))
+    modes = (x.value for x in given if isinstance(x, ast.Constant) and name.endswith("open"))
+    return bool(_READING_NO_FILE.fullmatch(name)) or any(x in _WRITING_MODES for x in modes)
 
 
 def _is_temporary(node: ast.expr) -> bool:

@@ -58,10 +58,12 @@ def read_suite(data: bytes, functions: Sequence[str], classes: Sequence[str]) ->
     own = {x.name for x in defined}
     starters = {x: _starter(x, names, own, is_guarded=x in guarded) for x in nodes}
     order: list[Starter] = ["framework", "pytest", "script", "unittest"]
+    may_have_tests = any(_may_bring_tests(x, [*functions, *classes]) for x in nodes)
+    may_have_tests |= any(_may_make_tests(x, [*functions, *classes]) for x in ast.walk(tree))
     return Suite(
         has_plain,
         has_cases and bool(suites),
-        has_plain or has_cases or any(_may_bring_tests(x, [*functions, *classes]) for x in nodes),
+        has_cases or may_have_tests,
         next((x for x in order if x in starters.values()), ""),
         any(x not in guarded and each not in ("", "script") for x, each in starters.items()),
         b">>>" in data and _has_examples(tree),
@@ -106,8 +108,15 @@ def _may_bring_tests(node: ast.AST, patterns: Sequence[str]) -> bool:
             return is_all or any(_fits(x, patterns) and x[0].isupper() for x in names)
         case ast.Name(name, ast.Store()):
             return _fits(name, patterns)
-        case ast.Call(ast.Name("globals")):
+    return False
+
+
+def _may_make_tests(node: ast.AST, patterns: Sequence[str]) -> bool:
+    match node:
+        case ast.Call(ast.Name("globals" | "locals" | "vars")) | ast.FunctionDef("load_tests"):
             return True
+        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+            return _fits(name, patterns)
     return False
 
 

@@ -3,14 +3,18 @@
 import posixpath
 import re
 from functools import cache, cached_property
+from itertools import takewhile
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from buildgen._bazel.glob import glob
 from buildgen._findings import Place
+from buildgen._policy.patterns import path_matches
 from buildgen._python.lookups import Lookup, Lookups
 from buildgen._python.path_values import HERE, MODULE, STEM, UNKNOWN
 from buildgen._record import Record
-from buildgen._workspace.paths import basename, is_within, join, parent
+from buildgen._workspace.paths import ancestors, basename, is_within, join, parent
 from buildgen._workspace.tree import BUILD_NAMES
 
 if TYPE_CHECKING:
@@ -130,7 +134,17 @@ class DataFiles:
         if (start := self.folder_of(lookup.text, source)) is None:
             return None
         rest = lookup.text[1:] if lookup.text[0] == HERE else lookup.text.partition("/")[2]
-        return self._data(source, start, rest.replace(STEM, basename(source)[:-3]), lookup)
+        data = self._data(source, start, rest.replace(STEM, basename(source)[:-3]), lookup)
+        if data and lookup.text[0] == HERE and not self._stays_near(source, data.path):
+            return replace(data, is_proven=False)
+        return data
+
+    def _stays_near(self, source: str, path: str) -> bool:
+        """A script that climbs out of its Python package mostly works on the checkout itself."""
+        folders = ancestors(parent(source))
+        inits = takewhile(lambda x: f"{x}/__init__.py" in self._tree.python_files, folders)
+        is_test = self._index.testing.is_named_as_test(source) or basename(source) == "conftest.py"
+        return is_test or is_within(path, [folders[0], *inits][-1])
 
     def _guessed(self, source: str, start: str, lookup: Lookup) -> Data | None:
         first = lookup.text.partition("/")[0]
@@ -155,7 +169,11 @@ class DataFiles:
         is_top = path in ("", self._index.projects.root(parent(source)))
         if is_top and is_deep:
             return None
-        holds_code = is_within(source, path) or join(path, "__init__.py") in self._tree.python_files
+        init = join(path, "__init__.py")
+        is_for_tests = path_matches(self._index.policies.at(path).generate.test_helpers, init)
+        holds_code = is_within(source, path) or (
+            init in self._tree.python_files and not is_for_tests
+        )
         is_wide = holds_code and is_deep
         return Data(place, path, pattern, not is_wide, lookup.is_sure and not is_wide)
 

@@ -1,12 +1,14 @@
 """The folders that pytest puts on `sys.path`, as far as imports count on them."""
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Container, Mapping
 
 from buildgen._policy.patterns import path_matches
 from buildgen._policy.policies import Policies
 from buildgen._python.source import Import, Source
 from buildgen._resolve.environment import standard_library
 from buildgen._resolve.projects import Projects
+from buildgen._resolve.targets import Target, Targets
+from buildgen._resolve.testing import uses_aspects_main
 from buildgen._workspace.paths import ancestors, basename, join, parent
 from buildgen._workspace.tree import Tree
 
@@ -24,38 +26,49 @@ def inserted_roots(
     tree: Tree,
     policies: Policies,
     projects: Projects,
+    targets: Targets,
     sources: Mapping[str, Source],
-    is_provided: Callable[[str, str, str], bool],
-) -> set[str]:
+) -> dict[str, list[tuple[str, Import]]]:
     """Above each test and `conftest.py`, pytest inserts the first folder that is no package.
 
-    Such a folder is a root if test code imports a module from it, unless `is_provided(module,
-    importing folder, that folder)` says that something else has the module.
+    For each such folder, the imports by which test code names a module in it, with their files.
     """
     inserted: set[str] = set()
     test_code: list[str] = []
-    for path, source in sources.items():
+    for path in sources:
         folder = parent(path)
         policy, config = policies.at(folder), projects.pytest_config(folder)
-        if policy.sibling_imports or (source.has_main_guard and projects.root(folder) is None):
+        is_test = config.names_a_test(path) if config else path_matches(policy.generate.tests, path)
+        is_collected = is_test or basename(path) == "conftest.py"
+        if policy.sibling_imports or (is_collected and not _is_for_pytest(path, targets, sources)):
             continue
-        is_imported_by_pytest = basename(path) == "conftest.py" or (
-            config.names_a_test(path) if config else path_matches(policy.generate.tests, path)
-        )
-        if is_imported_by_pytest and not (
-            config and "importlib" in config.arguments("--import-mode")
-        ):
+        if is_collected and not (config and "importlib" in config.arguments("--import-mode")):
             inserted.add(_base_folder(folder, tree.python_files))
-        if is_imported_by_pytest or path_matches(policy.generate.test_helpers, path):
+        if is_collected or path_matches(policy.generate.test_helpers, path):
             test_code.append(path)
-    roots = set()
+    found: dict[str, list[tuple[str, Import]]] = {}
     for path in test_code if (inserted := inserted - {""}) else ():
         bases = [folder for folder in ancestors(parent(path)) if folder in inserted]
         for item in sources[path].imports if bases else ():
-            base = next((x for x in bases if _holds(tree, x, item, path)), None)
-            if base and not is_provided(item.module, parent(path), base):
-                roots.add(base)
-    return roots
+            if base := next((x for x in bases if _holds(tree, x, item, path)), None):
+                found.setdefault(base, []).append((path, item))
+    return found
+
+
+def _is_for_pytest(path: str, targets: Targets, sources: Mapping[str, Source]) -> bool:
+    """A file that starts itself is taken to be only where buildgen gives it a runner."""
+    if owners := targets.owning(path):
+        return any(is_run_by_pytest(x, sources) for x in owners)
+    guarded = sources[path].has_main_guard
+    return not (guarded and any(not target.is_managed for target in targets.by_label.values()))
+
+
+def is_run_by_pytest(target: Target, sources: Mapping[str, Source]) -> bool:
+    rule = target.rule
+    if target.is_managed or "pytest" in (*rule.symbol.split("_"), *rule.values("main_module")):
+        return True
+    imports = (item.module for path in target.sources for item in sources[path].imports)
+    return uses_aspects_main(rule) or "pytest" in imports
 
 
 def _base_folder(folder: str, files: Container[str]) -> str:

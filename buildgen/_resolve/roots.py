@@ -43,9 +43,16 @@ class Roots:
             is_own = any(x in tree.python_folders or f"{x}.py" in tree.python_files for x in stems)
             return is_own or bool(wheels.owners(module, folder))
 
-        self.of_pytest = inserted_roots(tree, policies, projects, sources, is_provided)
+        self.of_pytest = {
+            root
+            for root, imports in inserted_roots(tree, policies, projects, targets, sources).items()
+            if not all(is_provided(item.module, parent(path), root) for path, item in imports)
+        }
         """Folders that pytest puts on `sys.path`. Under Bazel, some target has to name them."""
-        self.shared = (named | self.of_pytest) - {""}
+        by_hand = (
+            x.roots for x in targets.by_label.values() if self.of_pytest and not x.is_managed
+        )
+        self.shared = (named | self.of_pytest.difference(*by_hand)) - {""}
         """Roots that hold for every importer, whatever `imports` attributes say."""
         self.all = self.shared | set(self.declared)
         self._by_top_name = _by_top_name(tree, self.all, generated)

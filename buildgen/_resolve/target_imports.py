@@ -11,6 +11,7 @@ from buildgen._python.source import OPTIONAL
 from buildgen._record import Record
 from buildgen._resolve.frameworks import Frameworks, Load
 from buildgen._resolve.imports import Resolution
+from buildgen._resolve.named_modules import NamedModules
 from buildgen._resolve.project_rules import launcher_of, metadata_library
 from buildgen._resolve.rule_clues import line_of
 from buildgen._resolve.targets import Target
@@ -34,7 +35,7 @@ _WORDS: dict[Origin, str] = {
     "script": "is a script that calls {}",
     "runner": "is run by {}",
     "metadata": "asks for {}",
-    "lookup": "looks up or runs {}",
+    "lookup": "may load {} by its name",
     "framework": "makes a framework load {}",
     "doctest": "imports {} in a doctest",
     "habit": "lies beside targets that depend on {}",
@@ -85,6 +86,7 @@ class TargetImports:
         self._has_conftests = any(path.endswith("conftest.py") for path in index.targets.owners)
         self.owners = cache(self._owners_of)
         self.frameworks = Frameworks(index, self.owners)
+        self._named_modules = NamedModules(index)
 
     def of_file(self, path: str) -> list[ResolvedImport]:
         return [
@@ -167,6 +169,8 @@ class TargetImports:
         for use in uses:
             for entry in (x for x in use.project.entry_points if x.group == use.group):
                 yield from self._named(use.place, entry.module, "lookup")
+        for place, found in self._named_modules.of(target):
+            yield ResolvedImport(*place, 0, found, self.owners(found), "lookup")
         for path in target.sources if target.is_managed else ():
             lookups = index.data.lookups_of(path, target.is_testonly)
             for lookup in lookups.modules_run:

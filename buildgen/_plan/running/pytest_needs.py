@@ -4,6 +4,7 @@ from buildgen._graph.search import reachable
 from buildgen._plan.draft import Draft
 from buildgen._plan.running.attributes import can_extend
 from buildgen._plan.targets.offers import can_offer, label_for, offer_file
+from buildgen._resolve.pytest_roots import is_run_by_pytest
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import imports_entry
 
@@ -41,6 +42,8 @@ def add_inserted_roots(draft: Draft) -> None:
     """Bazel makes a package of every folder, and so pytest inserts none but the workspace root."""
     index = draft.index
     for target in list(index.targets.by_label.values()) if index.roots.of_pytest else ():
+        if not (target.is_testonly and is_run_by_pytest(target, index.sources)):
+            continue
         imports = (x for path in target.sources for _, x in index.resolver.imports_of(path))
         used = {x.root for x in imports if x.files} & index.roots.of_pytest.difference(target.roots)
         if not (used and can_extend(draft, target, "imports")):
