@@ -2,6 +2,7 @@ import os
 import signal
 
 import pytest
+from support.repository import Repository
 from support.workspace import Workspace
 
 
@@ -20,6 +21,11 @@ def private_cache(tmp_path_factory, monkeypatch):
 def workspace(tmp_path):
     """A workspace with rules_python and nothing else."""
     return Workspace.create(tmp_path / "workspace")
+
+
+@pytest.fixture
+def repository(tmp_path):
+    return Repository.create(tmp_path / "workspace")
 
 
 @pytest.hookimpl(wrapper=True)

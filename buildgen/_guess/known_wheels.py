@@ -184,6 +184,7 @@ DISTRIBUTIONS: dict[str, str] = {
     "pywintypes": "pywin32",
     "pywt": "PyWavelets",
     "pyximport": "Cython",
+    "railroad": "railroad-diagrams",
     "rapidjson": "python-rapidjson",
     "rest_framework": "djangorestframework",
     "rest_framework_simplejwt": "djangorestframework-simplejwt",

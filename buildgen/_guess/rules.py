@@ -24,7 +24,7 @@ imitates = _named(r"(^|_)(mock|fake|stub|dummy|shim)s?(_|$)")
 holds_no_product = _named(
     r"^_?(bench|ci$|demo|dev|doc|example|fuzz|misc|perf|profil|sample|script|test|tool)"
 )
-"""For a folder at the top of a project."""
+"""For a file or folder at the top of a project."""
 is_about_protos = _named(r"(^|_)(protos?|grpc)(_|$)")
 switches_services = _named(r"(^|_)(services?|grpc)(_|$)")
 is_cc_rule = _named(r"^cc_")

@@ -73,7 +73,7 @@ def _is_loose(index: Index, path: str) -> bool:
     if project is None or basename(path) == "conftest.py" or index.testing.is_named_as_test(path):
         return False
     is_test_code = path_matches(index.policies.at(folder).generate.test_helpers, path)
-    return is_test_code or holds_no_product(relative(folder, project).partition("/")[0])
+    return is_test_code or holds_no_product(relative(path, project).partition("/")[0])
 
 
 def _unbuilt(index: Index) -> list[str]:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 EVERYTHING = "**"
 _WILDCARDS = re.compile(rf"(?:[*?{UNKNOWN}]|\[.*?\])+")
 _NOT_IN_LABELS = (":", "\\")
+_IN_ANY_FOLDER = ("__init__.py", "conftest.py")
 _NO_LOOKUPS = Lookups()
 
 
@@ -134,6 +135,8 @@ class DataFiles:
         if (start := self.folder_of(lookup.text, source)) is None:
             return None
         rest = lookup.text[1:] if lookup.text[0] == HERE else lookup.text.partition("/")[2]
+        if lookup.text[0] == MODULE and rest == "__init__.py":  # a bare `module.__file__`
+            return None
         data = self._data(source, start, rest.replace(STEM, basename(source)[:-3]), lookup)
         if data and lookup.text[0] == HERE and not self._stays_near(source, data.path):
             return replace(data, is_proven=False)
@@ -148,14 +151,14 @@ class DataFiles:
 
     def _guessed(self, source: str, start: str, lookup: Lookup) -> Data | None:
         first = lookup.text.partition("/")[0]
-        is_beside = start == parent(source) and first.endswith(".py")
-        if _WILDCARDS.search(first) or not first.strip(".") or is_beside:
+        is_common = first in _IN_ANY_FOLDER
+        if _WILDCARDS.search(first) or not first.strip(".") or is_common:
             return None
         return self._data(source, start, lookup.text, lookup)
 
     def _data(self, source: str, start: str, rest: str, lookup: Lookup) -> Data | None:
         parts = posixpath.normpath(f"./{start}/{rest}").split("/")
-        if parts[0] == ".." or parts[-1] == "__init__.py":
+        if parts[0] == "..":
             return None
         fixed = next((n for n, part in enumerate(parts) if _WILDCARDS.search(part)), len(parts))
         path, place = "/".join(x for x in parts[:fixed] if x != "."), Place(source, lookup.line)

@@ -83,15 +83,17 @@ class NamedModules:
         return by_tail((path, loader) for loader, paths in above for path in paths)
 
     def _read(self, path: str) -> list[_Named]:
+        index, is_test_code = self._index, self._is_test_code(path)
+        mentions = index.facts.audits([path])[path].mentions.items()
+        named = [(Place(path, line), x) for text, line in mentions for x in self._meant(text, path)]
+        # A script that it starts by its path needs its own imports too.
+        scripts = (x for x in index.data.of(path, is_test_code) if x.path in index.sources)
+        named += ((x.place, Resolution(x.path, (x.path,))) for x in scripts)
         found: dict[tuple[str, ...], _Named] = {}
-        for text, line in self._index.facts.audits([path])[path].mentions.items():
-            for resolution in self._meant(text, path):
-                owners = self._index.targets.owning(resolution.files[0])
-                if any(
-                    x.has_library and (not x.is_testonly or self._is_test_code(path))
-                    for x in owners
-                ):
-                    found.setdefault(resolution.files, (Place(path, line), resolution))
+        for place, resolution in named:
+            owners = index.targets.owning(resolution.files[0])
+            if any(x.role != "test" and (is_test_code or not x.is_testonly) for x in owners):
+                found.setdefault(resolution.files, (place, resolution))
         return list(found.values())
 
     def _is_test_code(self, path: str) -> bool:
@@ -111,8 +113,17 @@ class NamedModules:
 
         if not text.endswith("."):
             yield from islice(filter(None, map(resolve, dotted_prefixes(name))), 1)
-        elif (package := resolve(name.rstrip("."))) and package.files[0].endswith("/__init__.py"):
-            folder = parent(package.files[0])
+        elif folder := self._package_folder(name.rstrip("."), level, path):
             members = [*index.tree.folders[folder], *index.tree.subfolders.get(folder, ())]
             stems = (x.removesuffix(".py") for x in members if not x.startswith("__"))
             yield from filter(None, (resolve(name + x) for x in stems if x.isidentifier()))
+
+    def _package_folder(self, name: str, level: int, path: str) -> str:
+        index, stem = self._index, name.replace(".", "/")
+        starts = (
+            ancestors(parent(path))[level - 1 : level] if level else index.roots.above(parent(path))
+        )
+        roots = [*starts, *([] if level else index.roots.offering(name.partition(".")[0]))]
+        return next(
+            (x for root in roots if (x := join(root, stem)) in index.tree.python_folders), ""
+        )

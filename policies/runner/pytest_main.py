@@ -3,11 +3,14 @@
 buildgen wrote this file once. It is yours to change.
 """
 
+from __future__ import annotations
+
 import importlib
 import os
 import re
 import sys
 import tempfile
+from collections.abc import Iterator
 
 import pytest
 
@@ -18,22 +21,29 @@ class BazelPlugin:
     def __init__(self) -> None:
         self.found_tests = False
 
-    def pytest_addoption(self, parser: "pytest.Parser") -> None:
+    def pytest_addoption(self, parser: pytest.Parser) -> None:
         purpose = "import a module that the tests use, but leave to other test files to import"
         parser.addoption("--preload", action="append", default=[], help=purpose)
 
-    def pytest_collection(self, session: "pytest.Session") -> None:
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Iterator[None]:
+        # The configuration's `--cov` is for the whole suite, whose threshold no one file reaches.
+        if not any(argument.startswith("--cov") for argument in sys.argv[1:]):
+            early_config.known_args_namespace.no_cov = True
+        yield
+
+    def pytest_collection(self, session: pytest.Session) -> None:
         for module in session.config.getoption("preload"):
             importlib.import_module(module)
 
     def pytest_itemcollected(self) -> None:
         self.found_tests = True
 
-    def pytest_collectreport(self, report: "pytest.CollectReport") -> None:
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self.found_tests |= report.skipped  # a file that skips itself
 
     @pytest.hookimpl(trylast=True)
-    def pytest_collection_modifyitems(self, items: "list[pytest.Item]") -> None:
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         shards = int(os.environ.get("TEST_TOTAL_SHARDS") or 1)
         shard = int(os.environ.get("TEST_SHARD_INDEX") or 0)
         # By name, since a plugin may shuffle the tests differently in each shard.

@@ -3,6 +3,7 @@
 import pytest
 from support.git import git
 from support.moving_tax import MONEY, TAX, move_tax, shop, with_data
+from support.pytest_projects import GUARD
 from support.repository import code
 from support.workspace import LOAD, build_file, rule
 
@@ -12,7 +13,7 @@ def test_it_takes_its_macro_comments_variables_and_attributes_along(repository):
         {
             "tools/BUILD": "",
             "tools/defs.bzl": "def slow_test(**kwargs):\n    native.py_test(**kwargs)\n",
-            "shop/tax_test.py": code("test_tax"),
+            "shop/tax_test.py": code("test_tax") + GUARD,
             "shop/rates.csv": "20\n",
             "shop/BUILD": """
                 load("//tools:defs.bzl", "slow_test")

@@ -1,6 +1,7 @@
 """The main file that many tests share is no reason for one of them to stay."""
 
 import pytest
+from support.pytest_projects import GUARD
 from support.repository import code
 from support.workspace import build_file, rule
 
@@ -68,7 +69,9 @@ def test_a_new_test_names_its_source_as_they_do(workspace, text):
 
 
 def test_a_runner_that_cannot_be_told_its_file_is_not_taken(workspace):
-    workspace.write(shop(telling("--suite={}_all")) | {"shop/c_test.py": code("test_c")}).sync()
+    workspace.write(shop(telling("--suite={}_all")) | {"shop/c_test.py": code("test_c")})
+    assert "runs-no-test" in workspace.sync(status=1).stdout
+    workspace.write({"shop/c_test.py": code("test_c") + GUARD}).sync()
     assert workspace.rules("shop")["c_test"].keys() == {"kind", "name", "srcs"}
 
 
@@ -81,7 +84,7 @@ def test_a_label_of_its_source_is_relative_whatever_theirs(workspace, text):
 
 def test_the_args_of_a_runner_are_not_taken_without_it(workspace):
     files = shop(telling("$(location {}.py)", runner="own.py")) | {"shop/own.py": code("own")}
-    workspace.write(files | {"web/c_test.py": code("test_c")}).sync()
+    workspace.write(files | {"web/c_test.py": code("test_c") + GUARD}).sync()
     assert "args" not in workspace.rules("web")["c_test"]
 
 

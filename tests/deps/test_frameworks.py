@@ -3,6 +3,7 @@
 import pytest
 from support.caching import age_all_files, change, checked, record_work
 from support.hub import hub, wheels
+from support.pytest_projects import GUARD
 from support.workspace import build_file, rule
 
 APP = ["//blog:admin", "//blog:apps", "//blog:models", "//blog:publish", "//blog:tags", "//blog:v1"]
@@ -202,14 +203,15 @@ def test_a_weak_sign_only_keeps(workspace, text, wheel):
     ],
 )
 def test_pytest_plugins(workspace, text, added):
-    deps = one(workspace, f"import pytest\n{text}\n", "pytest anyio syrupy", kind="py_test")
+    deps = one(workspace, f"import pytest\n{text}\n{GUARD}", "pytest anyio syrupy", kind="py_test")
     assert deps == sorted([*added, "pytest"])
 
 
 def test_a_fixture_of_a_conftest_is_not_the_plugins(workspace):
     conftest = "import pytest\n@pytest.fixture\ndef snapshot(): pass\n"
     workspace.write({"BUILD": build_file(rule("conftest", testonly=True)), "conftest.py": conftest})
-    deps = one(workspace, "def test_a(snapshot): pass", "pytest syrupy", "pytest", kind="py_test")
+    text = f"def test_a(snapshot): pass\n{GUARD}"
+    deps = one(workspace, text, "pytest syrupy", "pytest", kind="py_test")
     assert sorted(deps) == ["//:conftest", "pytest"]
     workspace.write({"conftest.py": "import pytest\n"}).sync()
     assert "@pypi//syrupy" in workspace.deps("//p:t")

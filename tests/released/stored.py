@@ -22,7 +22,15 @@ class Release:
         return json.loads((self.folder / name).read_bytes())
 
     def copy(self, name, parent):
-        return Workspace(shutil.copytree(self.folder / "workspaces" / name, parent / name))
+        """Its stored results took a `py_test` that runs nothing for a sound one, which was wrong.
+
+        So the copy's tests start themselves, and every other result has to hold.
+        """
+        root = shutil.copytree(self.folder / "workspaces" / name, parent / name)
+        for path in (*root.rglob("*_test.py"), *root.rglob("check_*.py")):
+            if b"def test_it" in (data := path.read_bytes()) and b"__main__" not in data:
+                path.write_bytes(data + b'if __name__ == "__main__":\n    test_it()\n')
+        return Workspace(root)
 
     def synced(self, name):
         """The BUILD files of a workspace, as this release's `sync` left them."""

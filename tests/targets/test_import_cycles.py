@@ -157,7 +157,7 @@ def test_deleting_the_mark_takes_a_file_over(workspace):
 )
 def test_the_target_to_which_a_person_added_something_carries_on(workspace, addition):
     workspace.write(CHAIN | {"native/BUILD.bazel": 'cc_library(name = "speedups")\n'}).sync()
-    add_to(workspace, "b", addition)
+    add_to(workspace.write({"p/b.json": ""}), "b", addition)
     workspace.write(CYCLE).sync()
     assert sources(workspace, "p") == {"b": ["a.py", "b.py"]}
     assert addition in workspace.read("p/BUILD.bazel")
@@ -188,7 +188,7 @@ def test_a_target_that_gathers_others_keeps_all_their_files(workspace):
 
 def test_no_file_is_parted_from_data_that_it_may_read(workspace):
     workspace.write(CYCLE).sync()
-    add_to(workspace, "a", 'data = ["b.json"],')
+    add_to(workspace.write({"p/b.json": ""}), "a", 'data = ["b.json"],')
     workspace.write({"p/a.py": "import p.c\n", "p/b.py": CODE, "p/c.py": "import p.a\n"}).sync()
     assert sources(workspace, "p") == {"a": ["a.py", "b.py", "c.py"]}
 

@@ -1,12 +1,13 @@
 """Keeps under a `select` the wheels that exist only on some platforms or Python versions."""
 
 import ast
+import re
 from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from buildgen._bazel.edits import ChangeSelect, Code, Element, Value
+from buildgen._bazel.edits import ChangeSelect, Element
 from buildgen._bazel.label import short
 from buildgen._bazel.selects import DEFAULT_CONDITION, plain_branches
 from buildgen._environment import Environment
@@ -16,7 +17,11 @@ from buildgen._resolve.dep_graph import Dep, is_marked_keep
 from buildgen._resolve.targets import Target
 from buildgen._starlark.parse import summands
 
-_ANY_LABEL = "//any:label"
+_USING_AS_A_LIST = re.compile(
+    r"^[^#\n]*(\bfor .* in \(?\w*deps\b|\bif .* in \w*deps\b|deps(\[|\.append|\.extend)"
+    r"|\b(depset|len|list|sorted)\(\w*deps\b)",
+    re.MULTILINE,
+)
 
 
 class _Entry(NamedTuple):
@@ -162,11 +167,6 @@ class Selects:
             x.load == rule.load and attr in x.attrs and x.attrs[attr].conditional for x in alike
         ):
             return True
-        select = Code(f'select({{"{DEFAULT_CONDITION}": ["{_ANY_LABEL}"]}})')
-        srcs = rule.values("srcs")
-        arguments: dict[str, Value] = {"name": rule.name, "srcs": srcs, attr: select}
-        tried = self._index.macros.tried(
-            target.package, rule.load, rule.symbol, arguments, list(srcs)
-        )
-        found = tried[0].expansion if tried else None
-        return bool(found and found.is_whole and not found.fails and found.deps_attr == attr)
+        texts = map(self._index.facts.files.text, self._draft.package(target.package).loaded)
+        is_whole = bool(rule.expansion and rule.expansion.is_whole)
+        return is_whole and not any(map(_USING_AS_A_LIST.search, texts))

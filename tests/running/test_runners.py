@@ -1,0 +1,229 @@
+"""A test target runs its tests, or `check` fails."""
+
+import pytest
+from support.hub import hub
+from support.pytest_projects import CASE, GUARD, RUNNER, TEST, project
+from support.workspace import build_file, rule
+
+UNITTEST_GUARD = 'if __name__ == "__main__":\n    unittest.main()\n'
+
+
+def runner_attrs(workspace, package, name):
+    test = workspace.rules(package)[name]
+    return {key: test[key] for key in test.keys() - {"name", "deps"}}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TEST,
+        CASE,
+        "class TestIt:\n    async def test_it(self): pass\n",
+        "from shop.base import TestBase\n",
+        "import shop.base\nclass TestIt(shop.base.TestBase): pass\n",
+        "def make():\n    globals()['test_it'] = lambda: None\nmake()\n",
+        "import sys\nsys.path.append('.')\nif sys.argv:\n    def test_it(): pass\n",
+        f"import unittest\n{TEST}{UNITTEST_GUARD}",
+        f"{CASE}{TEST}{UNITTEST_GUARD}",
+    ],
+)
+def test_a_file_that_does_not_start_all_its_tests_gets_the_runner(workspace, text):
+    files = {"shop/a_test.py": text, "shop/base.py": "class TestBase: pass\n"}
+    assert "wrote this runner" in workspace.write(hub("pytest") | files).sync().stdout
+    assert runner_attrs(workspace, "shop", "a_test") == {
+        "kind": "py_test",
+        "srcs": ["a_test.py", RUNNER],
+        "main": RUNNER,
+        "args": ["$(rootpath a_test.py)"],
+    }
+    assert "@pypi//pytest" in workspace.deps("//shop:a_test")
+    assert workspace.rules("tools") == {}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CASE + UNITTEST_GUARD,
+        f"import pytest\n{TEST}{GUARD}",
+        f"{CASE}unittest.main()\n",
+        "assert 1",
+    ],
+)
+def test_a_file_that_starts_itself_needs_none(workspace, text):
+    workspace.write(hub("pytest") | {"shop/a_test.py": text}).sync()
+    assert runner_attrs(workspace, "shop", "a_test") == {"kind": "py_test", "srcs": ["a_test.py"]}
+    assert not (workspace.root / "tools").exists()
+
+
+def test_in_a_pytest_project_only_another_framework_keeps_its_own_main(workspace):
+    absl = f"from absl.testing import absltest\n{CASE}{UNITTEST_GUARD.replace('unit', 'absl')}"
+    files = {"tests/test_a.py": CASE + UNITTEST_GUARD, "tests/test_b.py": absl}
+    workspace.write(project("absl-py") | files).sync()
+    assert [workspace.attr(f"//tests:test_{x}", "main") for x in "ab"] == [RUNNER, []]
+
+
+def test_the_runner_is_written_once_and_is_then_the_users(workspace):
+    workspace.write(hub("pytest", "rich") | {"a/a_test.py": TEST}).sync()
+    own = workspace.read("tools/pytest_main.py") + "import rich\n"
+    workspace.write({"tools/pytest_main.py": own, "b/b_test.py": TEST}).sync()
+    assert workspace.read("tools/pytest_main.py") == own
+    assert workspace.deps("//b:b_test") == ["@pypi//pytest", "@pypi//rich"]
+
+
+def test_check_and_diff_show_the_runner_and_write_nothing(workspace):
+    before = workspace.write(hub("pytest") | {"a/a_test.py": TEST}).contents()
+    assert workspace.codes() == ["missing-target", "runs-no-test"]
+    assert "+++ b/tools/pytest_main.py" in workspace.run("sync", "--diff").stdout
+    assert workspace.contents() == before
+    assert not (workspace.root / "tools").exists()
+
+
+def test_new_tests_follow_a_runner_that_was_moved(repository):
+    repository.commit(hub("pytest") | {"a/a_test.py": TEST}).sync()
+    repository.commit({}).move("tools/pytest_main.py", "support/run.py").sync()
+    repository.write({"b/b_test.py": TEST}).sync()
+    assert repository.attr("//b:b_test", "main") == "//support:run.py"
+    assert not (repository.root / "tools/pytest_main.py").exists()
+
+
+@pytest.mark.parametrize(
+    ("files", "main"),
+    [
+        ({"buildgen.toml": 'generate.test_runner = "ci/run.py"'}, "//ci:run.py"),
+        ({"buildgen.toml": 'exclude = ["tools/"]'}, "//:pytest_main.py"),
+        ({"tools": "a file"}, "//:pytest_main.py"),
+        ({"tools/__init__.py": "x = 1"}, "//:pytest_main.py"),
+        ({".bazelignore": "tools", "tools/x.txt": ""}, "//:pytest_main.py"),
+        ({".gitignore": "/tools"}, "//:pytest_main.py"),
+        ({"tools/pytest_main.py": "x = 1"}, "//:pytest_main.py"),
+        ({"tools/BUILD": 'sh_library(name = "x")'}, RUNNER),
+    ],
+)
+def test_where_the_runner_goes(workspace, files, main):
+    workspace.write(hub("pytest") | files | {"a/a_test.py": TEST}).sync()
+    assert workspace.attr("//a:a_test", "main") == main
+
+
+@pytest.mark.parametrize(("text", "other_way"), [(TEST, False), (CASE, True)])
+def test_with_no_pytest_the_finding_says_what_to_add(workspace, text, other_way):
+    before = workspace.write(hub("rich") | {"a/BUILD": "", "a/a_test.py": text}).contents()
+    said = workspace.sync(status=1).stdout
+    assert "Add pytest to lock.txt" in said
+    assert ("unittest.main()" in said) == other_way
+    assert workspace.contents() == before
+
+
+ASPECT = 'load("@aspect_rules_py//py:defs.bzl", "py_pytest_main", "py_pytest_test", "py_test")\n'
+OUTSIDE = 'load("@testing//:defs.bzl", "house_test")\n'
+MACRO = """
+    def suite_test(name, srcs, **kwargs):
+        native.py_test(name = name, srcs = srcs + ["//m:run.py"], main = "//m:run.py", **kwargs)
+"""
+
+
+@pytest.mark.parametrize(
+    ("load", "attrs"),
+    [
+        (ASPECT, {"kind": "py_test", "pytest_main": True}),
+        (ASPECT, {"kind": "py_pytest_test"}),
+        (OUTSIDE, {"kind": "house_test"}),
+        ('load("//m:m.bzl", "suite_test")\n', {"kind": "suite_test"}),
+        ("", {"kind": "py_test", "main_module": "pytest", "args": ["$(location {}.py)"]}),
+    ],
+)
+def test_one_neighbour_that_is_run_is_followed_among_many_that_start_themselves(
+    workspace, load, attrs
+):
+    def filled(name):
+        return {k: [x.format(name) for x in v] if k == "args" else v for k, v in attrs.items()}
+
+    files = {f"own/{x}_test.py": CASE + UNITTEST_GUARD for x in "abcde"}
+    files["own/BUILD"] = build_file(*(rule(f"{x}_test", kind="py_test") for x in "abcde"))
+    files["run/BUILD"] = load + rule("r_test", "@pypi//pytest", **filled("r_test"))
+    files |= {"run/r_test.py": TEST, "own/new_test.py": TEST, "m/m.bzl": MACRO}
+    files |= {"m/BUILD": 'exports_files(["run.py"])', "m/run.py": "import pytest\n"}
+    workspace.write(hub("pytest") | files).sync()
+    found = runner_attrs(workspace, "own", "new_test")
+    assert found.pop("kind").endswith(attrs["kind"])
+    assert found | {"kind": attrs["kind"]} == {"srcs": ["new_test.py"], **filled("new_test")}
+    assert workspace.deps("//own:new_test") == ["@pypi//pytest"]
+    assert not (workspace.root / "tools").exists()
+
+
+def test_a_generated_main_of_the_package_is_followed(workspace):
+    shared = {"kind": "py_test", "srcs": ["a_test.py", ":__test__"], "main": ":__test__.py"}
+    main = 'py_pytest_main(name = "__test__", deps = ["@pypi//pytest"])\n'
+    text = ASPECT + main + rule("a_test", ":__test__", **shared) + rule("c_test", kind="py_test")
+    files = {"p/BUILD": text, "p/a_test.py": TEST, "p/b_test.py": TEST}
+    workspace.write(hub("pytest") | files | {"p/c_test.py": CASE + UNITTEST_GUARD}).sync()
+    test = workspace.rules("p")["b_test"]
+    assert (test["srcs"], test["main"]) == (["b_test.py", ":__test__"], ":__test__.py")
+    assert test["deps"] == [":__test__"]
+
+
+def test_an_opaque_macro_whose_files_all_start_themselves_is_not_trusted(workspace):
+    files = {"p/BUILD": OUTSIDE + rule("a_test", kind="house_test"), "p/b_test.py": TEST}
+    workspace.write(hub("pytest") | files | {"p/a_test.py": CASE + UNITTEST_GUARD}).sync()
+    assert workspace.rules("p")["b_test"]["main"] == RUNNER
+
+
+def test_aspects_main_needs_pytest_and_keeps_coverage(workspace):
+    test = rule("a_test", "@pypi//coverage", kind="py_test", pytest_main=True)
+    workspace.write(hub("coverage") | {"p/BUILD": ASPECT + test, "p/a_test.py": TEST})
+    assert "nothing provides pytest" in workspace.sync(status=1).stdout
+    workspace.write(hub("pytest", "coverage")).sync()
+    assert workspace.deps("//p:a_test") == ["@pypi//coverage", "@pypi//pytest"]
+
+
+def idle(text, header="", **attrs):
+    test = rule("a_test", **{"kind": "py_test", **attrs})
+    return hub("pytest") | {"p/BUILD": header + build_file(test), "p/a_test.py": text}
+
+
+@pytest.mark.parametrize("text", [TEST, CASE, f"import unittest\n{TEST}{UNITTEST_GUARD}"])
+def test_a_hand_written_target_that_runs_nothing_is_a_finding(workspace, text):
+    before = workspace.write(idle(text)).contents()
+    said = workspace.sync(status=1).stdout
+    assert "//p:a_test passes without running a test" in said
+    assert "pytest.main([__file__])" in said
+    assert workspace.contents() == before
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        idle(f"{TEST}test_it()\n"),
+        idle(f"{CASE}unittest.main()\n"),
+        idle("import p\n"),
+        idle(TEST, interpreter_args=["-m", "pytest"]),
+        idle(TEST, OUTSIDE, kind="house_test"),
+        idle(TEST) | {"buildgen.toml": 'severity.runs-no-test = "off"'},
+    ],
+)
+def test_only_what_is_proven_is_a_finding(workspace, files):
+    assert workspace.write(files).codes() == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        idle(TEST, "# buildgen: managed\n", args=["-q"], main="a_test.py"),
+        idle(TEST, args=["-q"]) | {"buildgen.toml": "generate.repair_tests = true"},
+    ],
+)
+def test_sync_repairs_it_where_it_may(workspace, files):
+    workspace.write(files).sync()
+    test = workspace.rules("p")["a_test"]
+    assert (test["srcs"], test["main"]) == (["a_test.py", RUNNER], RUNNER)
+    assert sorted(test["args"]) == ["$(rootpath a_test.py)", "-q"]
+
+
+def test_a_cached_check_sees_the_first_test_of_a_file(workspace):
+    assert workspace.write(idle("import os\n")).codes() == []
+    assert workspace.write({"p/a_test.py": f"import os\n{TEST}"}).codes() == ["runs-no-test"]
+
+
+def test_a_name_that_bazel_would_expand_stays_text(workspace):
+    workspace.write(hub("pytest") | {"p/test_$(x) y.py": TEST}).sync()
+    [test] = workspace.rules("p").values()
+    assert test["args"] == ["'p/test_$$(x) y.py'"]
