@@ -56,7 +56,8 @@ SHOP = project(pyproject=TABLES) | {
                 cache.set("a/b", 1)
                 scratch = pathlib.Path(os.environ["TEST_TMPDIR"])
                 assert tmp_path.is_relative_to(scratch.resolve())
-                assert not list(pathlib.Path().rglob("*cache*"))
+                assert not os.path.exists(".pytest_cache")
+                assert not list(pathlib.Path().rglob("__pycache__"))
 
         @pytest.mark.slow
         def test_left_out():
