@@ -94,6 +94,8 @@ def test_example_commands_run(example, arguments):
         arguments += ("--dry-run",)
     if "--prune" in arguments:
         example.run("baseline")
+    if "--module" in arguments:
+        example.write({"MODULE.bazel": None})
     result = example.run(*arguments)
     assert result.exit_code in (0, 1), result.output
 

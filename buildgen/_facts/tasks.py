@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from buildgen._bazel.rules import Package, Unexpanded
-from buildgen._python.lookups import Lookups, may_look_up, read_lookups
+from buildgen._python.cues import cues_in
+from buildgen._python.lookups import Lookups, read_lookups
 from buildgen._python.source import Audit, Problem, Source
 from buildgen._workspace.encoding import encoded
 from buildgen._workspace.files import Files, Stamp
@@ -62,9 +63,7 @@ class Worker:
         if isinstance(data, OSError):
             return Source(has_code=True, names=("*",), problem=Problem(1, str(data.strerror)))
         source = scan(data, is_package=is_package, loaders=loaders)
-        return source._replace(
-            may_look_up=may_look_up(data), may_test_version=b"version_info" in data
-        )
+        return source._replace(cues=cues) if (cues := cues_in(data)) else source
 
     def _lookups(self, path: str, data: bytes | OSError) -> Lookups:
         return read_lookups(b"" if isinstance(data, OSError) else data)

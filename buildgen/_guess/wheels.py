@@ -60,6 +60,11 @@ def is_pytest_or_plugin(distribution: str) -> bool:
     return distribution.startswith("pytest")
 
 
+def completes_the_platform(distribution: str) -> bool:
+    """Whether it serves the standard library on some platform, with no import of its own."""
+    return distribution in ("tzdata", "windows_curses", "pyreadline", "pyreadline3", "gnureadline")
+
+
 def hosts_by_name(distribution: str) -> list[str]:
     """`x` for `x-plugin`, `x-plugin-y` and `x-y-plugin`, and likewise for other such words."""
     parts = distribution.split("_")

@@ -19,6 +19,7 @@ _TOOLCHAINS = ("3.9", "3.10", "3.11", "3.12", "3.13", "3.14")
 _HUB = "pip"  # rules_python reserves `pypi`
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _PYCROSS_EXTENSIONS = {"poetry.lock": "poetry", "pdm.lock": "pdm", "pylock.toml": "pylock"}
+_PLAIN_NAME = re.compile(r"[\w.-]+", re.ASCII)
 _NEW_LOCK = "requirements_lock.txt"
 
 _OPENING = """\
@@ -46,7 +47,10 @@ _PYCROSS = """\
     lock_file = {lock},
 )
 {tool}.repo(
-    dependency_groups = ["*"],
+    dependency_groups = [
+        "*",
+        "transitive",
+    ],
     workspace = "{hub}",
 )
 use_repo({tool}, "{hub}")
@@ -89,26 +93,39 @@ def starting_files(root: Path) -> dict[str, bytes]:
 
 def _lock_file(root: Path, files: Files) -> str:
     """Of several requirements files, the one with pytest and with the most in it."""
-    for name in ("uv.lock", *_PYCROSS_EXTENSIONS):
-        if (root / name).is_file():
-            return name
+    locks = [name for name in ("uv.lock", *_PYCROSS_EXTENSIONS) if (root / name).is_file()]
+    if usable := [name for name in locks if not _unfitness(name, files.text(name))]:
+        return usable[0]
     paths = [*root.glob("*requirements*.txt"), *root.glob("requirements*.lock")]
-    names = sorted(
-        x.name for x in paths if x.is_file() and re.fullmatch(r"[\w.-]+", x.name, re.ASCII)
-    )
+    names = sorted(x.name for x in paths if x.is_file() and _PLAIN_NAME.fullmatch(x.name))
     pins = {name: _pins(files.text(name)) for name in names}
-    if locks := [name for name in names if pins[name]]:
-        return max(locks, key=lambda name: ("pytest" in pins[name], len(pins[name])))
-    command = _locking_command(root, files, names)
-    raise BuildgenError(
-        f"there is no lock file in {root}. Make one, and run this again:\n\n  {command}"
-    )
+    if pinned := [name for name in names if pins[name]]:
+        return max(pinned, key=lambda name: ("pytest" in pins[name], len(pins[name])))
+    cause, command = f"there is no lock file in {root}", _locking_command(root, files, names)
+    if locks and (unfit := _unfitness(locks[0], files.text(locks[0]))):
+        cause, command = unfit
+    raise BuildgenError(f"{cause}. Make one with this, and run buildgen again:\n\n  {command}")
+
+
+def _unfitness(name: str, text: str) -> tuple[str, str] | None:
+    """Why the rule set would fail on a lock file, and the command that makes one which it takes."""
+    if name == "uv.lock" and re.search(
+        r"^\[\[package\]\]\s+name = .*\s+source = ", text, re.MULTILINE
+    ):
+        command = f"uv export --all-groups --no-emit-workspace -o {_NEW_LOCK}"
+        return "rules_python reads no uv.lock of a project with a dynamic version", command
+    if name == "poetry.lock" and re.search(r'^lock-version = "(1\.|2\.0)', text, re.MULTILINE):
+        return (
+            "rules_pycross needs a poetry.lock of version 2.1 or later",
+            "poetry lock --regenerate",
+        )
+    return None
 
 
 def _pins(text: str) -> list[str]:
-    """Empty unless every requirement has one version."""
-    lines = re.findall(r"^[A-Za-z0-9].*", text, re.MULTILINE)
-    pins = [re.match(r"([\w.-]+)(\[.*\])? *(==|@)", line) for line in lines]
+    """Empty unless every requirement has one version. rules_python follows no `-r`."""
+    lines = re.findall(r"^(?:[A-Za-z0-9]|-r|--requirement).*", text, re.MULTILINE)
+    pins = [re.match(r"(\w[\w.-]*)(\[.*\])? *(==|@)", line) for line in lines]
     return [pin[1].lower() for pin in pins if pin] if all(pins) else []
 
 
@@ -126,7 +143,8 @@ def _locking_command(root: Path, files: Files, requirements: list[str]) -> str:
 
 def _python_version(files: Files, project: Project) -> str:
     """That of `.python-version`, else the allowed one nearest to the Python that runs this."""
-    if pinned := re.match(r"\D*(3\.\d+)", files.text(".python-version")):
+    pinned = re.match(r"\D*(3\.\d+)", files.text(".python-version"))
+    if pinned and pinned[1] in _TOOLCHAINS:
         return pinned[1]
     allowed = allowed_versions(project.requires_python) or _TOOLCHAINS
     if not (usable := [version for version in _TOOLCHAINS if version in allowed]):

@@ -28,6 +28,8 @@ class LockScope(NamedTuple):
     path: str
     versions: list[str]
     platforms: list[str]
+    heeds_edges: bool
+    """False for rules_python, whose hub has a wheel of `uv.lock` wherever it can be installed."""
 
 
 class Declared(NamedTuple):
@@ -117,7 +119,13 @@ def _scopes(hub: str, call: Rule) -> Iterator[LockScope]:
     others = [x for x in PLATFORMS if not any(x in each for each in own.values())]
     for path in _locks(call):
         is_default = path in _locks_in(call, "requirements_lock") or path not in own
-        yield LockScope(hub, path, versions, own.get(path, []) + others * is_default)
+        yield LockScope(
+            hub,
+            path,
+            versions,
+            own.get(path, []) + others * is_default,
+            "uv_lock" not in call.attrs,
+        )
 
 
 def _python_versions(calls: Sequence[Rule]) -> Iterator[str]:

@@ -25,24 +25,25 @@ _ARCHIVES = (".whl", ".tar.gz", ".zip")
 
 
 class Lock(NamedTuple):
+    """What one lock file holds."""
+
     distributions: tuple[str, ...] = ()
     includes: tuple[str, ...] = ()  # Workspace-relative paths of `-r` files, not followed.
     problems: tuple[tuple[int, str], ...] = ()  # Line and reason.
-    markers: tuple[
-        tuple[str, str], ...
-    ] = ()  # For the distributions that are only locked with one.
+    markers: tuple[tuple[str, str], ...] = ()  # For distributions that are only locked with one.
 
 
 class _BadLineError(Exception):
     """The reason never quotes the line, since a URL may hold a password."""
 
 
-def parse_lock(path: str, data: bytes) -> Lock:
+def parse_lock(path: str, data: bytes, *, heeds_edges: bool = True) -> Lock:
     """Read a requirements file or a lock in TOML; `path` is relative to the workspace."""
     if b"\0" in data:
         return _unreadable(1, "holds binary data; save it as UTF-8 text")
     text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", errors="replace").read()
-    lock = _parse_toml(path, text) if is_toml_lock(path) else _parse_requirements(path, text)
+    is_toml = is_toml_lock(path)
+    lock = _parse_toml(path, text, heeds_edges) if is_toml else _parse_requirements(path, text)
     if conflict := _CONFLICT_MARKER.search(text):
         line = text.count("\n", 0, conflict.start()) + 1
         return lock._replace(problems=((line, "holds merge-conflict markers"),))
@@ -145,7 +146,7 @@ def _parsed_name(requirement: str) -> str:
         raise _BadLineError("is not a requirement") from None
 
 
-def _parse_toml(path: str, text: str) -> Lock:
+def _parse_toml(path: str, text: str, heeds_edges: bool) -> Lock:
     import tomllib
 
     try:
@@ -156,6 +157,6 @@ def _parse_toml(path: str, text: str) -> Lock:
         place = re.search(r"at line (\d+)", str(error))
         return _unreadable(int(place[1]) if place else 1, f"is not valid TOML: {error}")
     try:
-        return _with_entries(locked_packages(path, document))
+        return _with_entries(locked_packages(path, document, heeds_edges))
     except ValueError as error:
         return _unreadable(1, str(error))

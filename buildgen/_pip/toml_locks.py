@@ -25,7 +25,7 @@ def is_toml_lock(path: str) -> bool:
     return path.endswith(tuple(_FORMATS))
 
 
-def locked_packages(path: str, document: _Table) -> Iterator[tuple[str, str]]:
+def locked_packages(path: str, document: _Table, heeds_edges: bool) -> Iterator[tuple[str, str]]:
     """Each distribution with a marker, which may be empty. Raises ValueError."""
     version, key = next(keys for suffix, keys in _FORMATS.items() if path.endswith(suffix))
     if not list(values_at(document, *version)):
@@ -33,7 +33,7 @@ def locked_packages(path: str, document: _Table) -> Iterator[tuple[str, str]]:
     packages = document.get(key, [])
     if not isinstance(packages, list) or not all(is_valid(string_at(x, "name")) for x in packages):
         raise ValueError(f"each [[{key}]] needs a valid `name`")
-    asked_for = _markers_of_edges(packages) if path.endswith("uv.lock") else {}
+    asked_for = _markers_of_edges(packages) if path.endswith("uv.lock") and heeds_edges else {}
     for package in filterfalse(_is_own_project, packages):
         name = normalize(package["name"])
         limits = _any_of(asked_for.get(name) or _own_markers(package)), _built_for(package)

@@ -82,6 +82,7 @@ def verdicts_on(index: Index, labels: Iterable[str]) -> Verdicts:
 def _plan_targets(draft: Draft, names: Names) -> Verdicts:
     """Settles which targets exist. Returns the verdicts that follow from that alone."""
     macros, runners = MacroChoice(draft), Runners(draft)
+    runners.restore_deleted()
     drop_deleted_files(draft)
     drop_dead_data(draft)
     shape_targets(draft, macros, names, runners)

@@ -93,12 +93,18 @@ def read_project(data: bytes, path: str) -> Project:
         name if is_valid(name) else "",
         string_at(project, "version") or string_at(tool, "poetry", "version"),
         _version_source(tool, module if backend.startswith("flit") else ""),
-        string_at(project, "requires-python"),
+        string_at(project, "requires-python") or _poetry_python(tool),
         tuple(_entry_points(project, tool)),
         tuple(sorted({normalize(x[0]) for text in extras if (x := re.match(NAME_PATTERN, text))})),
         tuple(sorted(set(roots))),
         (*_package_data(tool), *[(module, "**")] * backend.startswith(_SHIP_WHOLE_PACKAGES)),
     )
+
+
+def _poetry_python(tool: object) -> str:
+    """`^3.9` and `~3.9` are Poetry's own spellings."""
+    text = string_at(tool, "poetry", "dependencies", "python")
+    return re.sub(r"~(\d\.\d+)[.\d]*", r"==\1.*", text).replace("^", ">=")
 
 
 def _roots(tool: object) -> Iterator[str]:
@@ -116,7 +122,7 @@ def _version_source(tool: object, flit_module: str) -> VersionSource | None:
     dynamic = table_at(tool, "setuptools", "dynamic", "version")
     if attribute := string_at(dynamic, "attr"):
         module, _, variable = attribute.rpartition(".")
-        return VersionSource(module, "", variable)
+        return VersionSource(module, "", variable) if variable.isidentifier() else None
     if path := string_at(dynamic, "file") or string_at(dynamic, "file", "*"):
         return VersionSource("", path)
     if path := string_at(tool, "hatch", "version", "path"):

@@ -39,7 +39,7 @@ class PytestConfig(Record, frozen=True):
         """Whether `pytest` with no arguments comes by a file."""
         starts = self.paths("testpaths") or [parent(self.path)]
         way = ancestors(path)
-        start = next((x for x in way if any(fnmatchcase(x, each) for each in starts)), None)
+        start = next((x for x in way if any(is_test_path(x, each) for each in starts)), None)
         ignored = [*self.arguments("--ignore"), *self.arguments("--ignore-glob")]
         if start is None or any(fnmatchcase(x, self._from_root(y)) for x in way for y in ignored):
             return False
@@ -50,6 +50,11 @@ class PytestConfig(Record, frozen=True):
     def _from_root(self, path: str) -> str:
         full = posixpath.normpath(posixpath.join(parent(self.path), path))
         return "" if full == "." else full
+
+
+def is_test_path(path: str, entry: str) -> bool:
+    """An entry of `testpaths` is a glob, in which `**` may also stand for no folder."""
+    return fnmatchcase(path, entry) or fnmatchcase(path, entry.replace("**/", ""))
 
 
 def _matches(path: str, pattern: str) -> bool:

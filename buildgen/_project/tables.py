@@ -1,12 +1,13 @@
 """Looks into TOML tables, in which any value may be absent or of another type."""
 
-import tomllib
 from collections.abc import Iterator
 from typing import Any
 
 
 def read_toml(data: bytes) -> dict[str, Any]:
     """Raises ValueError or RecursionError."""
+    import tomllib
+
     return tomllib.loads(data.decode("utf-8-sig"))
 
 

@@ -1,13 +1,14 @@
-"""Tells for which Python versions and platforms the `if` statements around a line let it run."""
+"""Tells for which Python versions and platforms the `if` statements around an import let it run."""
 
 import ast
 import operator
+from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 from buildgen._environment import PLATFORMS, Environment
-from buildgen._python.names import Names
+from buildgen._python.names import Names, all_statements
 from buildgen._python.syntax import parse_source
 from buildgen._record import Record
 
@@ -41,9 +42,9 @@ class _UndecidedError(Exception):
 def dead_branches(data: bytes, environments: list[Environment]) -> list[Branch]:
     if (tree := parse_source(data) if any(map(data.__contains__, _WORDS)) else None) is None:
         return []
-    conditions = _Conditions(tree)
-    found = []
-    for node in (x for x in ast.walk(tree) if isinstance(x, ast.If)):
+    statements = list(all_statements(tree))
+    conditions, found = _Conditions(tree, statements), []
+    for node in (x for x in statements if isinstance(x, ast.If) and _holds_import(x)):
         outcomes = {x: conditions.outcomes(node.test, x) for x in environments}
         for block, outcome in (node.body, True), (node.orelse, False):
             never = [x for x in environments if outcome not in outcomes[x]]
@@ -52,12 +53,15 @@ def dead_branches(data: bytes, environments: list[Environment]) -> list[Branch]:
     return found
 
 
+def _holds_import(node: ast.If) -> bool:
+    return any(isinstance(x, ast.Import | ast.ImportFrom) for x in all_statements(node))
+
+
 class _Conditions:
-    def __init__(self, tree: ast.Module) -> None:
+    def __init__(self, tree: ast.Module, statements: list[ast.AST]) -> None:
         self._names = Names(tree)
-        stores = [x.id for x in ast.walk(tree) if isinstance(x, ast.Name) and _is_stored(x)]
-        stores += [x.arg for x in ast.walk(tree) if isinstance(x, ast.arg)]
-        self._constants = {name: x for name, x in _assignments(tree) if stores.count(name) == 1}
+        stores = Counter(chain.from_iterable(map(_bound_names, statements)))
+        self._constants = {name: x for name, x in _assignments(tree) if stores[name] == 1}
 
     def outcomes(self, test: ast.expr, where: Environment) -> set[bool]:
         return {x for patch in _PATCH_LEVELS for x in self._truths(test, _facts(where, patch), 0)}
@@ -123,8 +127,12 @@ def _facts(where: Environment, patch: int) -> dict[str, object]:
     }
 
 
-def _is_stored(node: ast.Name) -> bool:
-    return not isinstance(node.ctx, ast.Load)
+def _bound_names(statement: ast.AST) -> Iterator[str]:
+    fields = (getattr(statement, name, None) for name in ("target", "args"))
+    for part in filter(None, (*getattr(statement, "targets", ()), *fields)):
+        for node in ast.walk(part):
+            if isinstance(node, ast.Name | ast.arg):
+                yield node.id if isinstance(node, ast.Name) else node.arg
 
 
 def _assignments(tree: ast.Module) -> Iterator[tuple[str, ast.expr]]:

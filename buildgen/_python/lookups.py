@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 
 from buildgen._python.comments import IGNORE
-from buildgen._python.importers import FUNCTIONS
 from buildgen._python.names import Names
 from buildgen._python.path_values import STEM, UNKNOWN, PathValues, is_path
 from buildgen._python.statements import dotted
@@ -15,7 +14,6 @@ from buildgen._record import Record
 OWN_PACKAGE = "."
 """Stands for the distribution that is named after the source's top-level package."""
 
-_WORDS = (b"__file__", b"__path__", b"__import__", b"importlib", b"pkgutil", b"pkg_resources")
 _ASKING_FOR_METADATA = re.compile(
     r"importlib[._]metadata\.(version|metadata|distribution|requires|Distribution\.from_name)"
     r"|pkg_resources\.(get_distribution|require)"
@@ -23,7 +21,7 @@ _ASKING_FOR_METADATA = re.compile(
 _ASKING_FOR_ENTRY_POINTS = re.compile(r"(importlib[._]metadata\.|pkg_resources\.iter_)entry_points")
 _READING_NO_FILE = re.compile(
     r"sys\.path\.\w+|site\.addsitedir|print|.*\.(basename|relpath|relative_to|startswith)"
-    r"|.*\.(makedirs|mkdir|write_text|write_bytes|touch|unlink)"
+    r"|.*\.(makedirs|mkdir|write_text|write_bytes|touch|unlink|remove|rmtree)"
 )
 _WRITING_MODES = ("w", "wb", "wt", "w+", "a", "ab", "x")
 _LOOKS_LIKE_A_PATH = re.compile(rf"[\w.{UNKNOWN}][^\s:]*[/.][^\s:]*")
@@ -55,16 +53,10 @@ class Lookups(Record, frozen=True):
     """As in `[sys.executable, "-m", "shop"]`."""
     attributes: tuple[Lookup, ...] = ()
     """Dotted names that start from a module which it imports, and so may be submodules."""
-    imports_by_name: bool = False
-    """Whether it imports a module whose name it computes."""
 
 
-def may_look_up(data: bytes) -> bool:
-    """False for a source that can have none but relative paths and modules that it runs."""
-    return any(map(data.__contains__, _WORDS))
-
-
-def read_lookups(data: bytes) -> Lookups:
+def read_lookups(data: bytes, in_full: bool = False) -> Lookups:
+    """Only `in_full` has relative paths and attributes, which take a look at every expression."""
     if (tree := parse_source(data)) is None:
         return Lookups()
     lines = enumerate(data.decode(errors="replace").splitlines(), 1)
@@ -78,13 +70,12 @@ def read_lookups(data: bytes) -> Lookups:
     return Lookups(
         distinct(reader.paths()),
         distinct(reader.shared_paths()),
-        distinct(reader.relative_paths()),
+        distinct(reader.relative_paths()) if in_full else (),
         distinct(reader.packages()),
         distinct(reader.distributions()),
         distinct(reader.entry_point_groups()),
         distinct(reader.modules_run()),
-        distinct(reader.attributes()),
-        reader.imports_by_name(),
+        distinct(reader.attributes()) if in_full else (),
     )
 
 
@@ -147,10 +138,6 @@ class _Reader:
             is_whole = not isinstance(self._parents[node], ast.Attribute)
             if is_whole and dotted(node).partition(".")[0] in self._names.imported:
                 yield Lookup(self._names.full_name(node), node.lineno)
-
-    def imports_by_name(self) -> bool:
-        computed = (x for x in self._calls if x.args and not isinstance(x.args[0], ast.Constant))
-        return any(dotted(call.func).rpartition(".")[2] in FUNCTIONS for call in computed)
 
     def _paths_of(self, node: ast.AST) -> list[str]:
         is_read = isinstance(node, ast.expr) and not isinstance(getattr(node, "ctx", 0), ast.Store)

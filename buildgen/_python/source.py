@@ -47,10 +47,8 @@ class Source(NamedTuple):
     wants_conftest: bool | None = None
     problem: Problem | None = None
     """Why the file cannot be trusted. `imports` then holds what could still be read."""
-    may_look_up: bool = False
-    """Whether it holds a word, such as `__file__`, by which code finds files or metadata."""
-    may_test_version: bool = False
-    """Whether it holds `version_info`."""
+    cues: int = 0
+    """The bits of `cues.py`."""
 
 
 class Audit(NamedTuple):

@@ -1,7 +1,9 @@
 """Whether a file defines tests, and whether running it as a script starts them."""
 
 import ast
+import builtins
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Literal
@@ -14,30 +16,42 @@ from buildgen._record import Record
 Starter = Literal["", "unittest", "pytest", "framework", "script"]
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
-_STARTING_WORDS = ("main", "run")
+_STRONGEST_FIRST: tuple[Starter, ...] = ("framework", "pytest", "script", "unittest")
+_STARTS_SOMETHING = re.compile(r"(^|_)(main|run)(_|$)", re.IGNORECASE)
+_REACHING_ANY_NAME = frozenset({"globals", "locals", "vars", "eval", "exec", "modules"})
+_PLAIN_TEST = re.compile(rb"^(?:(?:async )?def test|class Test\w*(?:\(object\))?:)", re.MULTILINE)
 
 
 class Suite(Record, frozen=True):
     """What a file holds for a test runner."""
 
     has_plain_tests: bool = False
-    """Functions, or classes with no base, which only pytest finds."""
+    """Functions, or classes that are no test case, which only pytest finds."""
     has_test_cases: bool = False
-    """Classes with a base and a test, which unittest may find too."""
+    """Classes with tests that unittest may find too."""
     may_have_tests: bool = False
     """Also true if it may inherit, import or compute some."""
     starter: Starter = ""
-    """What its own code calls, if it is run. `script` is anything that could call a test."""
+    """What its own code calls, if it is run. `script` is anything else that could call a test."""
     starts_on_import: bool = False
     """It calls such a framework with no main guard, and so no runner can import it."""
+    drops_status: bool = False
+    """It ignores what `pytest.main` returns, and so passes whatever fails."""
+    acts: bool = False
+    """It calls or asserts something when it is run."""
     has_doctests: bool = False
 
     @property
-    def runs_nothing(self) -> bool:
-        """Whether it is proven that, as a script, it runs none of the tests that it has."""
+    def leaves_tests_unrun(self) -> bool:
+        """Whether it is proven to have tests that it does not run as a script."""
         if self.starter == "unittest":
-            return self.has_plain_tests and not self.has_test_cases
+            return self.has_plain_tests
         return not self.starter and (self.has_plain_tests or self.has_test_cases)
+
+
+def may_outgrow_unittest(data: bytes) -> bool:
+    """Without a parse: whether it may call `unittest.main`, and have tests that this misses."""
+    return b"unittest.main" in data and bool(_PLAIN_TEST.search(data))
 
 
 def read_suite(data: bytes, functions: Sequence[str], classes: Sequence[str]) -> Suite:
@@ -45,29 +59,114 @@ def read_suite(data: bytes, functions: Sequence[str], classes: Sequence[str]) ->
     if (tree := parse_source(data)) is None:
         # It may be for a newer Python, and then nothing is proven.
         starter: Starter = "framework" if b"__main__" in data else "script"
-        return Suite(may_have_tests=b"def test" in data, starter=starter)
-    names, nodes = Names(tree), list(_run_on_import(tree))
-    defined = [x for x in nodes if isinstance(x, _Function | ast.ClassDef)]
-    suites = [x for x in defined if isinstance(x, ast.ClassDef) and _has_tests(x, functions)]
-    has_plain = any(isinstance(x, _Function) and _fits(x.name, functions) for x in defined)
-    has_plain |= any(not _bases(x) and _fits(x.name, classes) for x in suites)
-    derived = [x for x in defined if isinstance(x, ast.ClassDef) and _bases(x)]
-    has_cases = any(x in suites or "test" in x.name.lower() for x in derived)
-    guards = [x for x in nodes if isinstance(x, ast.If) and is_main_guard(x)]
-    guarded = {node for guard in guards for node in ast.walk(guard)}
-    own = {x.name for x in defined}
-    starters = {x: _starter(x, names, own, is_guarded=x in guarded) for x in nodes}
-    order: list[Starter] = ["framework", "pytest", "script", "unittest"]
-    may_have_tests = any(_may_bring_tests(x, [*functions, *classes]) for x in nodes)
-    may_have_tests |= any(_may_make_tests(x, [*functions, *classes]) for x in ast.walk(tree))
-    return Suite(
-        has_plain,
-        has_cases and bool(suites),
-        has_cases or may_have_tests,
-        next((x for x in order if x in starters.values()), ""),
-        any(x not in guarded and each not in ("", "script") for x, each in starters.items()),
-        b">>>" in data and _has_examples(tree),
-    )
+        return Suite(may_have_tests=b"def test" in data, starter=starter, acts=True)
+    return _Reader(tree, functions, classes).suite()
+
+
+class _Reader:
+    def __init__(self, tree: ast.Module, functions: Sequence[str], classes: Sequence[str]) -> None:
+        self._tree, self._names = tree, Names(tree)
+        self._functions, self._classes = functions, classes
+        self._every = list(ast.walk(tree))
+        self._run = list(_run_on_import(tree))
+        self._defined = {x.name: x for x in self._run if isinstance(x, _Function | ast.ClassDef)}
+        bases = {base for x in self._every if isinstance(x, ast.ClassDef) for base in x.bases}
+        loads = (x for x in self._every if isinstance(x, ast.Name) and x not in bases)
+        self._read = {x.id for x in loads} | {
+            x.attr for x in self._every if isinstance(x, ast.Attribute)
+        }
+
+    def suite(self) -> Suite:
+        suites = [x for x in self._defined.values() if isinstance(x, ast.ClassDef)]
+        suites = [x for x in suites if any(map(self._has_test_method, self._lineage(x)))]
+        cases = [x for x in suites if self._has_foreign_base(x)]
+        plain = [x.name for x in suites if x not in cases and _fits(x.name, self._classes)]
+        functions = (x for x in self._defined.values() if isinstance(x, _Function))
+        plain += (x.name for x in functions if _fits(x.name, self._functions))
+        may_call_tests = not self._read.isdisjoint(
+            [*plain, *(x.name for x in cases), *_REACHING_ANY_NAME]
+        )
+        guards = (x for x in self._run if isinstance(x, ast.If) and is_main_guard(x))
+        guarded = {node for guard in guards for node in ast.walk(guard)}
+        calls = [x for x in self._run if isinstance(x, ast.Call)]
+        starters = {x: self._starter(x, x in guarded, may_call_tests) for x in calls}
+        dropped = (x.value for x in self._run if isinstance(x, ast.Expr))
+        mixins = {x.name for case in cases for x in self._lineage(case)}
+        return Suite(
+            # One that other code calls, or inherits from, is a helper.
+            has_plain_tests=any(x not in self._read and x not in mixins for x in plain),
+            has_test_cases=bool(cases),
+            may_have_tests=any(map(self._may_bring_tests, self._run))
+            or any(map(self._may_make_tests, self._every)),
+            starter=next((x for x in _STRONGEST_FIRST if x in starters.values()), ""),
+            starts_on_import=any(
+                y not in ("", "script") for x, y in starters.items() if x not in guarded
+            ),
+            drops_status=any(isinstance(x, ast.Call) and starters[x] == "pytest" for x in dropped),
+            acts=bool(calls) or any(isinstance(x, ast.Assert) for x in self._run),
+            has_doctests=_has_examples(self._tree),
+        )
+
+    def _lineage(self, node: ast.ClassDef) -> list[ast.ClassDef]:
+        """A class and those of its ancestors that this file defines."""
+        found = [node]
+        for each in found:
+            own = (self._defined.get(x.id) for x in each.bases if isinstance(x, ast.Name))
+            found += [x for x in own if isinstance(x, ast.ClassDef) and x not in found]
+        return found
+
+    def _has_foreign_base(self, node: ast.ClassDef) -> bool:
+        """One that may be, or derive from, `unittest.TestCase`."""
+        names = (self._names.full_name(x) for each in self._lineage(node) for x in each.bases)
+        return any(x not in self._defined and not _knows_no_tests(x) for x in names)
+
+    def _has_test_method(self, node: ast.ClassDef) -> bool:
+        methods = (x for x in ast.walk(node) if isinstance(x, _Function))
+        return any(_fits(x.name, [*self._functions, "test", "runTest"]) for x in methods)
+
+    def _may_bring_tests(self, node: ast.AST) -> bool:
+        patterns = [*self._functions, *self._classes]
+        match node:
+            case ast.ImportFrom(module, aliases, level):
+                is_from_tests = "test" in (module or "") and module not in ("unittest", "pytest")
+                names = [x.asname or x.name for x in aliases if x.name != "TestCase"]
+                named = [x for x in names if x == "*" or _fits(x, patterns)]
+                return any(is_from_tests or level or x[0].isupper() for x in named)
+            case ast.Name(name, ast.Store()):
+                return _fits(name, patterns)
+            case ast.ClassDef():
+                return self._has_foreign_base(node)
+        return False
+
+    def _may_make_tests(self, node: ast.AST) -> bool:
+        match node:
+            case ast.Call(ast.Name("globals" | "locals" | "vars")) | ast.FunctionDef("load_tests"):
+                return True
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+                return _fits(name, [*self._functions, *self._classes])
+        return False
+
+    def _starter(self, call: ast.Call, is_guarded: bool, may_call_tests: bool) -> Starter:
+        name = self._names.full_name(call.func)
+        if name in ("unittest.main", "pytest.main"):
+            return "unittest" if name == "unittest.main" else "pytest"
+        top, last = name.partition(".")[0], name.rpartition(".")[2]
+        is_named_so = bool(_STARTS_SOMETHING.search(last))
+        if top in self._defined:
+            may_start = is_guarded or may_call_tests or "main" in self._read
+            return "script" if may_start or is_named_so else ""
+        if _knows_no_tests(name):
+            return "script" if may_call_tests and (is_guarded or is_named_so) else ""
+        if is_named_so and "test" in name.lower() and (is_guarded or last == "main"):
+            return "framework"
+        return "script" if is_guarded or is_named_so else ""
+
+
+def _knows_no_tests(name: str) -> bool:
+    """A builtin, or a name from the standard library but for its test frameworks."""
+    top = name.partition(".")[0]
+    is_standard = top in sys.stdlib_module_names or hasattr(builtins, top)
+    return is_standard and top not in ("unittest", "doctest", "runpy")
 
 
 def _run_on_import(tree: ast.Module) -> Iterator[ast.AST]:
@@ -81,7 +180,7 @@ def _run_on_import(tree: ast.Module) -> Iterator[ast.AST]:
 
 def _has_examples(node: ast.Module | ast.ClassDef | _Function) -> bool:
     """In a docstring that doctest finds, which one inside a function is not."""
-    if re.search(r"^\s*>>> +[^\s#]", ast.get_docstring(node) or "", re.MULTILINE):
+    if re.search(r"^\s*>>> +[^\s#]", ast.get_docstring(node, clean=False) or "", re.MULTILINE):
         return True
     members = () if isinstance(node, _Function) else node.body
     return any(isinstance(x, _Function | ast.ClassDef) and _has_examples(x) for x in members)
@@ -89,49 +188,3 @@ def _has_examples(node: ast.Module | ast.ClassDef | _Function) -> bool:
 
 def _fits(name: str, patterns: Sequence[str]) -> bool:
     return any(name.startswith(x) or fnmatchcase(name, x) for x in patterns)
-
-
-def _has_tests(node: ast.ClassDef, functions: Sequence[str]) -> bool:
-    methods = (x for x in ast.walk(node) if isinstance(x, _Function))
-    return any(_fits(x.name, [*functions, "test", "runTest"]) for x in methods)
-
-
-def _bases(node: ast.ClassDef) -> list[ast.expr]:
-    return [x for x in node.bases if not (isinstance(x, ast.Name) and x.id == "object")]
-
-
-def _may_bring_tests(node: ast.AST, patterns: Sequence[str]) -> bool:
-    match node:
-        case ast.ImportFrom(module, aliases):
-            names = [x.asname or x.name for x in aliases if x.name != "TestCase"]
-            is_all = names == ["*"] and "test" in (module or "")
-            return is_all or any(_fits(x, patterns) and x[0].isupper() for x in names)
-        case ast.Name(name, ast.Store()):
-            return _fits(name, patterns)
-    return False
-
-
-def _may_make_tests(node: ast.AST, patterns: Sequence[str]) -> bool:
-    match node:
-        case ast.Call(ast.Name("globals" | "locals" | "vars")) | ast.FunctionDef("load_tests"):
-            return True
-        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
-            return _fits(name, patterns)
-    return False
-
-
-def _starter(node: ast.AST, names: Names, own: set[str], *, is_guarded: bool) -> Starter:
-    if isinstance(node, ast.Assert):
-        return "script"
-    if not isinstance(node, ast.Call):
-        return ""
-    name = names.full_name(node.func)
-    top, last = name.partition(".")[0], name.rpartition(".")[2].lower()
-    if name in ("sys.exit", "SystemExit"):
-        return ""
-    if name in ("unittest.main", "pytest.main"):
-        return "unittest" if top == "unittest" else "pytest"
-    is_named_so = any(word in last.split("_") for word in _STARTING_WORDS)
-    if top not in own and (last == "main" or (is_named_so and is_guarded)):
-        return "framework"
-    return "script" if is_guarded or is_named_so or top in own else ""

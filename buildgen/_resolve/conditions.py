@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from buildgen._environment import PLATFORMS, Environment, environments
 from buildgen._findings import Place
 from buildgen._python.branches import Branch, dead_branches
+from buildgen._python.cues import TESTS_VERSION
 from buildgen._resolve.environment import allowed_versions
 from buildgen._workspace.paths import parent
 
@@ -47,7 +48,11 @@ class Conditions:
         return [where for where in self.possible(parent(place.path)) if where not in never]
 
     def is_for_other_versions(self, place: Place) -> bool:
-        return self._index.sources[place.path].may_test_version and not self.running(place)
+        if not self._index.sources[place.path].cues & TESTS_VERSION:
+            return False
+        lines = self._index.facts.text_of_source(place.path).splitlines()
+        is_at_margin = "".join(lines[place.line - 1 : place.line]).startswith(("import", "from"))
+        return not is_at_margin and not self.running(place)
 
     def _read_branches(self, path: str) -> list[Branch]:
         facts, possible = self._index.facts, self.possible(parent(path))

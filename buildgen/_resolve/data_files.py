@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from buildgen._bazel.glob import glob
 from buildgen._findings import Place
 from buildgen._policy.patterns import path_matches
-from buildgen._python.lookups import Lookup, Lookups
+from buildgen._python.cues import LOOKS_UP
+from buildgen._python.lookups import Lookup, Lookups, read_lookups
 from buildgen._python.path_values import HERE, MODULE, STEM, UNKNOWN
 from buildgen._record import Record
 from buildgen._workspace.paths import ancestors, basename, is_within, join, parent
@@ -47,25 +48,27 @@ class DataFiles:
         self._tree = index.tree
         self.of = cache(self._of)
         self.lookups_of = cache(self._lookups_of)
+        self.files = cache(self._files)
+        self.excludes = cache(self._excludes)
         self._matching = cache(self._glob)
 
     @cached_property
     def lookups(self) -> dict[str, Lookups]:
         """For the sources that may have any that are sure."""
         index = self._index
-        paths = [path for path, source in index.sources.items() if source.may_look_up]
+        paths = [path for path, source in index.sources.items() if source.cues & LOOKS_UP]
         return index.facts.lookups([x for x in paths if not index.policies.is_excluded(x)])
 
     def _lookups_of(self, path: str, is_test_code: bool) -> Lookups:
         """Test code also names files by plain strings, and so is always read."""
-        if path in self.lookups or not is_test_code:
-            return self.lookups.get(path, _NO_LOOKUPS)
-        return self._index.facts.lookups([path])[path]
+        if is_test_code:
+            return self._index.facts.examined(path, Lookups, read_lookups, True)
+        return self.lookups.get(path, _NO_LOOKUPS)
 
-    def files(self, data: Data) -> list[str]:
+    def _files(self, data: Data) -> list[str]:
         if not data.pattern:
-            return [data.path]
-        found = self._matching(data.path, data.pattern)
+            return [data.path] * self._may_enter(data, parent(data.path))
+        found = self._matching(data)
         is_code = () if data.has_python else (".py",)
         return [
             x
@@ -74,9 +77,9 @@ class DataFiles:
             if not any(sign in x for sign in _NOT_IN_LABELS)
         ]
 
-    def excludes(self, data: Data) -> list[str]:
+    def _excludes(self, data: Data) -> list[str]:
         """What makes a glob of its pattern give its `files`."""
-        found = self._matching(data.path, data.pattern)
+        found = self._matching(data)
         odd = [f"**/*{x}*" for x in _NOT_IN_LABELS if any(x in file for file in found)]
         odd += [f"{pattern}/**" for pattern in odd]
         if data.pattern != EVERYTHING:
@@ -86,15 +89,24 @@ class DataFiles:
 
     @cached_property
     def python_samples(self) -> set[str]:
-        """The Python files in a folder that some source reads as data."""
-        every = (data for path in self.lookups for data in self.of(path, False))
-        folders = (
-            x for x in every if x.pattern and x.is_proven and not is_within(x.place.path, x.path)
+        """The Python files that some source reads as data, from a folder other than its own."""
+        every = (data for path in self.lookups for data in self.of(path, False) if data.is_proven)
+        apart = (
+            x for x in every if not is_within(x.place.path, x.path if x.pattern else parent(x.path))
         )
-        return {file for data in folders for file in self.files(data) if file.endswith(".py")}
+        found = (
+            (file, data) for data in apart for file in self.files(data) if file.endswith(".py")
+        )
+        # A single file may as well be a script that is run, and need its deps.
+        return {file for file, data in found if data.pattern or self._cannot_run(file)}
+
+    def _cannot_run(self, path: str) -> bool:
+        if (source := self._index.sources.get(path)) is None or source.has_main_guard:
+            return False
+        imports = self._index.resolver.imports_of(path)
+        return bool(source.problem) or any(found.is_unresolved for _, found in imports)
 
     def _of(self, path: str, is_test_code: bool) -> list[Data]:
-        """Only those that match some file."""
         lookups = self.lookups_of(path, is_test_code)
         is_test = is_test_code and self._index.testing.is_named_as_test(path)
         anchored = [*lookups.paths, *(() if is_test else lookups.shared_paths)]
@@ -104,13 +116,12 @@ class DataFiles:
                 ("", self._index.projects.root(parent(path)) or "", parent(path))
             )
             found += (x for start in starts if (x := self._guessed(path, start, lookup)))
-        return [x for x in found if x.path != path and self.files(x)]
+        return [x for x in found if x.path != path]
 
     def beside(self, place: Place, template: str) -> Data | None:
         """What a path from the folder of a source leads to; `{stem}` is that source's name."""
         text = f"{HERE}/{template}".replace("{stem}", STEM)
-        data = self._anchored(place.path, Lookup(text, place.line))
-        return data if data and self.files(data) else None
+        return self._anchored(place.path, Lookup(text, place.line))
 
     def folder_of(self, value: str, source: str) -> str | None:
         """Where a path that starts at `HERE` or at a module starts."""
@@ -180,15 +191,26 @@ class DataFiles:
         is_wide = holds_code and is_deep
         return Data(place, path, pattern, not is_wide, lookup.is_sure and not is_wide)
 
-    def _glob(self, top: str, pattern: str) -> list[str]:
+    def _glob(self, data: Data) -> list[str]:
         tree, found = self._tree, []
-        pending = [top]
-        for folder in pending:
-            names = glob(tree.folders[folder], [pattern.rpartition("/")[2]], ())
+        pending = [data.path]
+        for folder in filter(partial(self._may_enter, data), pending):
+            names = glob(tree.folders[folder], [data.pattern.rpartition("/")[2]], ())
             found += [join(folder, name) for name in names]
-            if pattern.startswith(EVERYTHING):
+            if data.pattern.startswith(EVERYTHING):
                 pending += (join(folder, name) for name in tree.subfolders.get(folder, ()))
         return found
+
+    def _may_enter(self, data: Data, folder: str) -> bool:
+        """A guess edits no hand-written BUILD file but that of its own source."""
+        home, own = (self._tree.package_of[x] for x in (folder, parent(data.place.path)))
+        if data.is_proven or home is None or home == own:
+            return True
+        package = self._index.packages.get(home)
+        is_empty = package and not (package.rules or package.problem)
+        return (
+            bool(package and (package.managed or is_empty)) or self._index.policies.at(home).managed
+        )
 
 
 def _pattern(parts: list[str]) -> str:

@@ -9,7 +9,7 @@ from msgspec import Struct, convert
 from buildgen._environment import ANY_VERSION, Environment, environments
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding
-from buildgen._pip.declarations import Declared
+from buildgen._pip.declarations import Declared, LockScope
 from buildgen._pip.locks import Lock, parse_lock
 from buildgen._pip.manifest import Manifest, parse_manifest
 from buildgen._policy.policies import Policies
@@ -70,7 +70,9 @@ class HubFiles:
         hub, where = Hub(locks), defaultdict[str, set[Environment]](set)
         pending = [(path, self._environments(name, path)) for path in locks]
         for path, served in pending:
-            lock = self._lock(path)
+            lock = self._lock(
+                path, heeds_edges=all(x.heeds_edges for x in self._scopes(name, path))
+            )
             holding = self._holding(dict(lock.markers), served)
             for distribution in lock.distributions:
                 where[distribution].update(holding.get(distribution, served))
@@ -85,8 +87,11 @@ class HubFiles:
             hub.limited = {x: frozenset(y) for x, y in where.items() if y and y != hub.environments}
         return hub
 
+    def _scopes(self, hub: str, path: str) -> list[LockScope]:
+        return [x for x in self._declared.lock_scopes if (x.hub, x.path) == (hub, path)]
+
     def _environments(self, hub: str, path: str) -> list[Environment]:
-        scopes = [x for x in self._declared.lock_scopes if (x.hub, x.path) == (hub, path)]
+        scopes = self._scopes(hub, path)
         versions = self._declared.python_versions or [ANY_VERSION]
         each = [environments(x.versions or versions, x.platforms) for x in scopes]
         return sorted({where for found in each or [environments(versions)] for where in found})
@@ -104,9 +109,10 @@ class HubFiles:
         by_text = dict(zip(texts, convert(found, list[list[Environment]]), strict=True))
         return {distribution: by_text[text] for distribution, text in markers.items()}
 
-    def _lock(self, path: str) -> Lock:
+    def _lock(self, path: str, *, heeds_edges: bool) -> Lock:
+        parse = partial(parse_lock, path, heeds_edges=heeds_edges)
         try:
-            return convert(self._facts.parsed(path, "lock", partial(parse_lock, path)), Lock)
+            return convert(self._facts.parsed(path, f"lock {heeds_edges}", parse), Lock)
         except OSError as error:
             return Lock(problems=((1, f"cannot be read: {error.strerror}"),))
 

@@ -125,7 +125,7 @@ class Matches:
             return False
         # Else it may be a copy, wrapper or marker of an outside library, and named after it.
         name = library_name(found.module)
-        if not bears_name(label, name) or index.wheels.parse(label):
+        if not bears_name(label, name) or index.wheels.parse(label) or index.wheels.lacking(label):
             return False
         roots = index.roots.above(parent(item.path))
         if any(join(root, name) in index.tree.python_folders for root in roots):

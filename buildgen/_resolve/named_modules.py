@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from buildgen._findings import Place
 from buildgen._graph.search import by_tail, reachable
 from buildgen._policy.patterns import dotted_prefixes
+from buildgen._python.cues import IMPORTS_BY_NAME
 from buildgen._python.source import TYPE_ONLY, Import
 from buildgen._resolve.imports import Resolution
 from buildgen._resolve.project_rules import launcher_of
@@ -69,11 +70,8 @@ class NamedModules:
     def _loaders_below(self) -> dict[str, list[str]]:
         """For each file, those that it leads to which import by a computed name."""
         index = self._index
-        loaders = {
-            x
-            for x, found in index.data.lookups.items()
-            if found.imports_by_name and self._in_file(x)
-        }
+        computing = (x for x, source in index.sources.items() if source.cues & IMPORTS_BY_NAME)
+        loaders = {x for x in computing if x in index.targets.owners and self._in_file(x)}
         edges = [(file, path) for path in index.sources if loaders for file in self._imported(path)]
         edges += (
             (file, x) for x in loaders for _, found in self._in_file(x) for file in found.files

@@ -4,12 +4,15 @@ import posixpath
 import re
 from collections.abc import Callable
 from functools import cache, cached_property
+from itertools import chain
 from typing import Any
+
+from msgspec.structs import replace
 
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding, Place
 from buildgen._project.pyproject import Project, read_project
-from buildgen._project.pytest_config import CONFIG_NAMES, PytestConfig, read_config
+from buildgen._project.pytest_config import CONFIG_NAMES, PytestConfig, is_test_path, read_config
 from buildgen._workspace.paths import ancestors, basename, is_hidden, join, parent
 
 _PROJECT_FILE = "pyproject.toml"
@@ -40,10 +43,10 @@ class Projects:
         lines = enumerate(self._facts.files.text(path).split("\n"), 1)
         return Place(path, next((number for number, line in lines if pattern.match(line)), 1))
 
-    def version(self, project: Project) -> str:
-        """As a file has it in plain text; empty if it takes code to find out."""
+    def version(self, project: Project) -> tuple[str, str]:
+        """With the file that has it in plain text. It is empty if it takes code to find out."""
         if project.version:
-            return project.version
+            return project.version, project.path
         module, path, variable = project.version_source or ("", "", "")
         roots = (project.folder, join(project.folder, "src"), *project.roots) if module else ()
         stems = [join(root, module.replace(".", "/")) for root in roots]
@@ -56,8 +59,8 @@ class Projects:
             path = posixpath.normpath(path)
             text = self._facts.text_of_source(path) if self._tree.has_file(path) else ""
             if found := re.search(pattern, text.replace("\r", ""), re.MULTILINE):
-                return found[1]
-        return ""
+                return found[1], path
+        return "", project.path
 
     def _nearest(self, folder: str) -> Project | None:
         found = filter(None, map(self._in, ancestors(folder)))
@@ -81,7 +84,16 @@ class Projects:
             self._read(join(root, x), PytestConfig | None, read_config) for x in CONFIG_NAMES
         )
         found: PytestConfig | None = next(filter(None, configs), None)
-        return found or (self.pytest_config(parent(folder)) if folder else None)
+        if found is None:
+            return self.pytest_config(parent(folder)) if folder else None
+        entries = found.paths("testpaths")
+        if entries and not any(map(self._is_any_path, entries)):  # pytest then searches everywhere
+            return replace(found, options=found.options | {"testpaths": []})
+        return found
+
+    def _is_any_path(self, entry: str) -> bool:
+        paths = chain(self._tree.folders, self._tree.python_files)
+        return self._tree.has_file(entry) or any(is_test_path(path, entry) for path in paths)
 
     def _read(self, path: str, kind: Any, read: Callable[[bytes, str], object]) -> Any:
         try:

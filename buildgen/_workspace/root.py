@@ -20,7 +20,7 @@ def find_root(start: Path) -> Path:
     raise BuildgenError(
         f"{start} is in no Bazel workspace: no folder at or above it has "
         f"{', '.join(ROOT_MARKERS[:-1])} or {ROOT_MARKERS[-1]}.\n"
-        "To start one, run `buildgen init --module`, which writes a MODULE.bazel with rules_python."
+        "To start one, run `buildgen init --module` to create a MODULE.bazel with rules_python."
     )
 
 

@@ -40,6 +40,8 @@ def test_a_module_is_written_for_the_lock_that_is_there(plain, lock):
         ({".python-version": "3.10.4\n"}, "3.10"),
         ({"pyproject.toml": f'{PROJECT}requires-python = ">=3.7,<3.10"'}, "3.9"),
         ({"pyproject.toml": f'{PROJECT}requires-python = ">=3.14"'}, "3.14"),
+        ({"pyproject.toml": '[tool.poetry.dependencies]\npython = "^3.14"'}, "3.14"),
+        ({"pyproject.toml": '[tool.poetry.dependencies]\npython = "~3.9"'}, "3.9"),
     ],
 )
 def test_the_toolchain_is_one_that_the_project_allows(plain, files, version):
@@ -53,6 +55,12 @@ def test_the_toolchain_is_one_that_the_project_allows(plain, files, version):
         ({}, "uv add --dev --no-sync pytest"),
         ({"pyproject.toml": f'{PROJECT}[dependency-groups]\ndev = ["pytest>=8"]'}, "uv lock"),
         ({"pyproject.toml": '[tool.poetry.dependencies]\npytest = "*"'}, "poetry lock"),
+        ({"requirements.txt": "-r base.txt\npytest==8"}, "uv add --dev --no-sync pytest"),
+        ({"poetry.lock": '[metadata]\nlock-version = "2.0"'}, "poetry lock --regenerate"),
+        (
+            {"uv.lock": 'version = 1\n[[package]]\nname = "shop"\nsource = { editable = "." }'},
+            "uv export --all-groups --no-emit-workspace -o requirements_lock.txt",
+        ),
         (
             {"pyproject.toml": None, "setup.py": ""},
             "echo pytest | uv pip compile --universal setup.py requirements.txt - -o "

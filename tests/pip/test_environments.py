@@ -182,7 +182,42 @@ def test_a_new_key_takes_nothing_from_a_default_branch(workspace):
     assert workspace.deps("//p:a") == f"{own} + {select({WINDOWS: wheels('pywin32')})}"
 
 
-@pytest.mark.parametrize(("deps", "status"), [("deps + []", 0), ("[x for x in deps]", 1)])
+def test_a_wheel_that_serves_the_standard_library_stays(workspace):
+    deps = select({WINDOWS: wheels("tzdata")})
+    workspace.write(locked("tzdata==1 ; os_name == 'nt'") | library("import zoneinfo", deps))
+    assert workspace.codes() == []
+
+
+def test_a_plain_dep_with_a_comment_is_not_moved(workspace):
+    deps = '[\n        "@pypi//pywin32",  # why\n    ]'
+    workspace.write(locked("pywin32==1 ; os_name == 'nt'") | library(ON_WINDOWS, deps))
+    assert workspace.codes() == []
+
+
+def test_a_select_gets_one_key_for_macos(workspace):
+    lock = "rich==1 ; sys_platform == 'darwin'\nclick==1 ; sys_platform == 'darwin'"
+    deps = select({"@platforms//os:osx": wheels("rich")})
+    workspace.write(locked(lock) | library("import click, rich", deps)).sync()
+    assert workspace.deps("//p:a") == select({"@platforms//os:osx": wheels("click", "rich")})
+
+
+def test_a_test_that_cannot_import_its_wheel_on_linux_is_a_warning(workspace):
+    files = {"p/a_test.py": "import win32api\nassert win32api"}
+    said = workspace.write(locked("pywin32==1 ; os_name == 'nt'") | files).sync().stdout
+    assert "nothing provides win32api on Linux" in said
+
+
+def test_a_backport_goes_when_it_leaves_the_hub(workspace):
+    text = "import sys\nif sys.version_info < (3, 11):\n    import tomli\n"
+    lock = locked("tomli==1 ; python_version < '3.11'")
+    workspace.write(lock | library(text, '["@pypi//tomli"]')).sync()
+    assert workspace.deps("//p:a") == []
+
+
+@pytest.mark.parametrize(
+    ("deps", "status"),
+    [("deps + []", 0), ("deps or []", 0), ("[x for x in deps]", 1), ("depset(deps).to_list()", 1)],
+)
 def test_a_macro_that_loops_over_its_deps_gets_no_select(workspace, deps, status):
     macro = f"def lib(deps = [], **kwargs):\n    native.py_library(deps = {deps}, **kwargs)"
     files = {"p/m.bzl": macro, "p/BUILD": 'load(":m.bzl", "lib")\n' + rule("a", kind="lib")}

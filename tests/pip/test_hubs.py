@@ -1,5 +1,7 @@
 """Finding hubs and their lock files, and looking imports up in them."""
 
+import re
+
 import pytest
 from support.workspace import MODULE, build_file, rule
 
@@ -7,7 +9,7 @@ PIP = MODULE + 'pip = use_extension("@rules_python//python/extensions:pip.bzl", 
 UV = MODULE + 'uv = use_extension("@aspect_rules_py//uv/unstable:extension.bzl", "uv")\n'
 LOCKS = {
     "one.txt": "one==1 \\\n    --hash=sha256:00\n",
-    "locks/two.txt": "two[x]==2 ; sys_platform == 'win32'\n",
+    "locks/two.txt": "two[x]==2 ; python_version >= '3'\n",
     "locks/both.txt": "-r ../one.txt\n-r two.txt\n-r both.txt\n",
     "uv.lock": 'version = 1\n[[package]]\nname = "one"\n[[package]]\nname = "two"\n',
     "pylock.toml": 'lock-version = "1.0"\npackages = [{name = "one"}, {name = "two"}]\n',
@@ -17,6 +19,10 @@ MANIFEST = "manifest:\n  modules_mapping: {%s}\n  pip_repository:\n    name: pyp
 
 def parse(lock, hub="pypi", version="3.11"):
     return f'pip.parse(hub_name="{hub}", python_version="{version}", requirements_lock="{lock}")\n'
+
+
+def wheels_in_any_branch(workspace, label):
+    return sorted(set(re.findall(r"@pypi//\w+", str(workspace.deps(label)))))
 
 
 def importing(workspace, source, locked="", files=None, version="3.11"):
@@ -48,7 +54,7 @@ def importing(workspace, source, locked="", files=None, version="3.11"):
 def test_hubs_in_a_module(workspace, module):
     files = {"MODULE.bazel": module, "py.MODULE.bazel": PIP + parse("//:uv.lock")}
     importing(workspace, "import one, two\n", files=LOCKS | files).sync()
-    assert workspace.deps("//a:x") == ["@pypi//one", "@pypi//two"]
+    assert wheels_in_any_branch(workspace, "//a:x") == ["@pypi//one", "@pypi//two"]
 
 
 @pytest.mark.parametrize(
@@ -72,7 +78,7 @@ def test_hubs_in_a_workspace_file(workspace, text):
     """
     files = {"MODULE.bazel": None, "WORKSPACE": text, "deps.bzl": macro, "BUILD": ""}
     importing(workspace, "import one, two\n", files=LOCKS | files).sync()
-    assert workspace.deps("//a:x") == ["@pypi//one", "@pypi//two"]
+    assert wheels_in_any_branch(workspace, "//a:x") == ["@pypi//one", "@pypi//two"]
 
 
 def test_each_subtree_takes_its_own_hub(workspace):

@@ -5,6 +5,7 @@ import sys
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import convert
 
 from buildgen._pip.locks import Lock, parse_lock
 
@@ -61,7 +62,9 @@ name = "typing-extensions"
     ],
 )
 def test_compiled_requirements(data):
-    assert parse_lock("deps/lock.txt", data) == Lock(("celery", "pyyaml"), ("base.txt",), ())
+    markers = (("celery", '(python_version >= "3.9")'),)
+    expected = Lock(("celery", "pyyaml"), ("base.txt",), markers=markers)
+    assert parse_lock("deps/lock.txt", data) == expected
 
 
 @pytest.mark.parametrize(
@@ -84,7 +87,7 @@ def test_compiled_requirements(data):
     ],
 )
 def test_ways_to_name_a_distribution(line):
-    assert parse_lock("lock.txt", line.encode()) == Lock(("my_lib",))
+    assert parse_lock("lock.txt", line.encode())._replace(markers=()) == Lock(("my_lib",))
 
 
 @pytest.mark.parametrize(
@@ -156,8 +159,7 @@ PIECES = [*"a1-=@;#[]()\\\n ./:'é\0", "-r", "-e ", ".whl", ".zip", "#egg=", ":/
 @given(st.sampled_from(["a.txt", "uv.lock"]), st.lists(st.sampled_from(PIECES)))
 def test_any_text_gives_a_lock_that_survives_json(path, pieces):
     lock = parse_lock(path, "".join(pieces).encode())
-    names, includes, problems = json.loads(json.dumps(lock))
-    assert Lock(tuple(names), tuple(includes), tuple(map(tuple, problems))) == lock
+    assert convert(json.loads(json.dumps(lock)), Lock) == lock
 
 
 def test_pinned_lines_load_no_heavy_library():

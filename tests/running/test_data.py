@@ -1,7 +1,7 @@
 """The files that a source reads go in `data`."""
 
 import pytest
-from support.pytest_projects import TEST, project
+from support.pytest_projects import TEST, project, py_tests
 from support.workspace import build_file, rule
 
 IMPORTS = "import os, pkgutil, importlib.resources as res\nfrom pathlib import Path\n"
@@ -64,6 +64,7 @@ def test_a_folder_comes_through_a_filegroup(workspace, text, pattern):
         "open(Path(__file__).parent / 'absent.json')",
         "open(Path(__file__).parent / 'a.json', 'w')",
         "(Path(__file__).parent / 'a.json').write_text('')",
+        "os.remove(Path(__file__).parent / 'a.json')",
         "open(Path(__file__).parent / 'a.json')  # buildgen: ignore",
         "def f(x): open(Path(__file__).parent / x)",
         "import sys\nsys.path.append(os.path.join(os.path.dirname(__file__), 'data'))",
@@ -182,3 +183,30 @@ def test_package_data_goes_on_the_package(workspace, table, data):
     files = {"shop/__init__.py": "x = 1", "shop/b.txt": "", "shop/py.typed": "", "README.md": ""}
     workspace.write(project(pyproject=table) | files | {"shop/data/c.json": ""}).sync()
     assert workspace.attr("//shop:shop", "data") == data
+
+
+def test_a_label_follows_a_package_that_cuts_its_file_off(workspace):
+    text = IMPORTS + "open(Path(__file__).parent / 'data/c.json')"
+    workspace.write(FILES | {"shop/m.py": text}).sync()
+    workspace.write({"shop/data/BUILD": ""}).sync()
+    assert workspace.attr("//shop:m", "data") == ["//shop/data:c.json"]
+    assert "exports_files" in workspace.read("shop/data/BUILD")
+
+
+def test_a_guess_edits_no_other_hand_written_file(workspace):
+    files = {"t/test_a.py": f"open('shop/a.json')\n{TEST}", "shop/BUILD": 'sh_library(name = "x")'}
+    workspace.write(project() | FILES | files).sync()
+    assert workspace.read("shop/BUILD") == files["shop/BUILD"]
+    assert "//shop:a.json" not in workspace.attr("//t:test_a", "data")
+
+
+def test_a_python_file_that_cannot_run_is_only_data(workspace):
+    text = f"{IMPORTS}(Path(__file__).parent / 'samples/bad.py').read_text()\n{TEST}"
+    workspace.write(project() | {"t/test_a.py": text, "t/samples/bad.py": "import absent"}).sync()
+    assert "samples/bad.py" in workspace.attr("//t:test_a", "data")
+
+
+def test_a_test_in_a_folder_that_is_read_as_data_still_runs(workspace):
+    text = f"{IMPORTS}os.listdir(Path(__file__).parent / 'cases')\n{TEST}"
+    workspace.write(project() | {"t/test_a.py": text, "t/cases/test_b.py": TEST}).sync()
+    assert py_tests(workspace, "t/cases") == ["test_b"]

@@ -25,6 +25,15 @@ def test_a_script_has_a_binary_that_follows_it(workspace):
     assert workspace.rules() == {}
 
 
+@pytest.mark.parametrize("text", [None, PROJECT.replace("shop", "store")])
+def test_the_rules_of_a_project_go_with_it(workspace, text):
+    files = CLI | scripts('till = "shop.cli:main"') | {"shop/a.py": ASKS.format("'shop'")}
+    workspace.write(files).sync()
+    assert {"till", "shop_metadata"} < workspace.rules().keys()
+    workspace.write({"pyproject.toml": text}).sync()
+    assert (workspace.rules(), workspace.deps("//shop:a")) == ({}, [])
+
+
 def test_a_script_named_like_a_folder_gets_another_name(workspace):
     files = {"shop/cli.py": "def main(): pass\nif __name__ == '__main__':\n    main()"}
     workspace.write(files | scripts('shop = "shop.cli:main"')).sync()
@@ -88,6 +97,14 @@ def test_a_cached_check_sees_a_new_version_in_a_source(workspace):
     workspace.write(files | {"shop/v.py": "VERSION = '1'", "shop/a.py": ASKS.format("'shop'")})
     workspace.sync()
     assert workspace.write({"shop/v.py": "VERSION = '2'"}).codes() == ["wrong-attribute"]
+    workspace.sync("shop/v.py")
+    assert "'Version: 2'" in workspace.attr("//:shop_version", "cmd")
+
+
+@pytest.mark.parametrize("table", ["", '[tool.setuptools.dynamic]\nversion.attr = "shop.a.(x"'])
+def test_a_version_that_can_no_longer_be_read_is_a_finding(workspace, table):
+    workspace.write(project() | {"shop/a.py": ASKS.format("'shop'")}).sync()
+    assert workspace.write({"pyproject.toml": DYNAMIC + table}).codes() == ["unknown-version"]
 
 
 def test_a_version_that_takes_code_is_a_finding_unless_the_call_is_guarded(workspace):

@@ -173,3 +173,10 @@ def test_a_broken_configuration_is_named(workspace, name):
     workspace.write(project() | {name: "[pytest]\nx = 1\n[broken\n", "t/test_a.py": TEST}).sync()
     [finding] = workspace.findings()
     assert (finding["code"], finding["path"], finding["line"]) == ("bad-project-file", name, 3)
+
+
+@pytest.mark.parametrize("paths", ['["shop/**/tests"]', '["absent"]'])
+def test_testpaths_are_read_as_pytest_reads_them(workspace, paths):
+    files = project(pyproject=options(f"testpaths = {paths}")) | {"shop/tests/test_a.py": TEST}
+    workspace.write(files).sync()
+    assert py_tests(workspace, "shop/tests") == ["test_a"]

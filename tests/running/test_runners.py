@@ -2,10 +2,11 @@
 
 import pytest
 from support.hub import hub
-from support.pytest_projects import CASE, GUARD, RUNNER, TEST, project
+from support.pytest_projects import CASE, GUARD, RUNNER, TEST, project, py_tests
 from support.workspace import build_file, rule
 
 UNITTEST_GUARD = 'if __name__ == "__main__":\n    unittest.main()\n'
+DROPPING_GUARD = 'if __name__ == "__main__":\n    pytest.main([__file__])\n'
 
 
 def runner_attrs(workspace, package, name):
@@ -25,6 +26,11 @@ def runner_attrs(workspace, package, name):
         "import sys\nsys.path.append('.')\nif sys.argv:\n    def test_it(): pass\n",
         f"import unittest\n{TEST}{UNITTEST_GUARD}",
         f"{CASE}{TEST}{UNITTEST_GUARD}",
+        "from shop.base import *\n" + TEST,
+        "from .base import TestBase as TestAgain\n",
+        "class Mixin:\n    def test_it(self): pass\nclass TestIt(Mixin): pass\n",
+        f"{TEST}if __name__ == '__main__':\n    print('Run me with pytest')\n",
+        f"import pytest\n{TEST}{DROPPING_GUARD}",
     ],
 )
 def test_a_file_that_does_not_start_all_its_tests_gets_the_runner(workspace, text):
@@ -68,6 +74,21 @@ def test_the_runner_is_written_once_and_is_then_the_users(workspace):
     workspace.write({"tools/pytest_main.py": own, "b/b_test.py": TEST}).sync()
     assert workspace.read("tools/pytest_main.py") == own
     assert workspace.deps("//b:b_test") == ["@pypi//pytest", "@pypi//rich"]
+
+
+def test_a_deleted_runner_is_written_again(repository):
+    repository.commit(hub("pytest") | {"a/a_test.py": TEST}).sync()
+    before = repository.commit({}).contents()
+    assert "runs-no-test" in repository.write({"tools/pytest_main.py": None}).codes()
+    repository.sync()
+    assert repository.contents() == before
+
+
+def test_a_file_with_nothing_to_run_gets_its_target_with_its_first_test(workspace):
+    workspace.write(project() | {"t/test_a.py": TEST, "t/test_b.py": "import os\n"}).sync()
+    assert py_tests(workspace, "t") == ["test_a"]
+    workspace.write({"t/test_b.py": TEST}).sync()
+    assert workspace.attr("//t:test_b", "main") == RUNNER
 
 
 def test_check_and_diff_show_the_runner_and_write_nothing(workspace):
@@ -189,9 +210,15 @@ def test_a_hand_written_target_that_runs_nothing_is_a_finding(workspace, text):
     assert workspace.contents() == before
 
 
+def test_so_is_one_that_runs_only_what_unittest_finds(workspace):
+    said = workspace.write(idle(CASE + TEST + UNITTEST_GUARD)).sync(status=1).stdout
+    assert "//p:a_test leaves out the tests of p/a_test.py that only pytest finds" in said
+
+
 @pytest.mark.parametrize(
     "files",
     [
+        idle(f"{CASE}def test_helper(): pass\nX = test_helper\n{UNITTEST_GUARD}"),
         idle(f"{TEST}test_it()\n"),
         idle(f"{CASE}unittest.main()\n"),
         idle("import p\n"),
@@ -208,6 +235,7 @@ def test_only_what_is_proven_is_a_finding(workspace, files):
     "files",
     [
         idle(TEST, "# buildgen: managed\n", args=["-q"], main="a_test.py"),
+        idle(f"import pytest\n{TEST}{DROPPING_GUARD}", "# buildgen: managed\n", args=["-q"]),
         idle(TEST, args=["-q"]) | {"buildgen.toml": "generate.repair_tests = true"},
     ],
 )

@@ -2,7 +2,7 @@
 
 from support.hub import hub
 
-GUARD = 'if __name__ == "__main__":\n    pytest.main([__file__])\n'
+GUARD = 'if __name__ == "__main__":\n    raise SystemExit(pytest.main([__file__]))\n'
 TEST = "def test_it():\n    assert True\n"
 CASE = "import unittest\nclass It(unittest.TestCase):\n    def test_it(self): pass\n"
 RUNNER = "//tools:pytest_main.py"

@@ -18,8 +18,11 @@ def carry_out(draft: Draft, verdicts: Verdicts) -> None:
     for verdict in chain(*verdicts.values()):
         if verdict.reason.code and draft.concerns(verdict.target):
             report_problems_of(draft, verdict)
-        if verdict.action == "keep" and verdict.imports and verdict.dep.label[0] == "@":
-            selects.correct(verdict)
+        is_for_wheel = verdict.imports and verdict.dep.label.startswith("@")
+        if is_for_wheel and verdict.action in ("keep", "add") and draft.concerns(verdict.target):
+            selects.report_absence(verdict)
+            if verdict.action == "keep":
+                selects.correct(verdict)
         if verdict.action not in ("add", "remove"):
             continue
         target, dep, shown = verdict.target, verdict.dep, short(verdict.dep.written)

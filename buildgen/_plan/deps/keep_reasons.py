@@ -156,12 +156,29 @@ def _unknown_dep(case: Case) -> Iterator[Reason]:
     unclear = (x.resolution.module.partition(".")[0] for x in case.usage.unclear_imports)
     if top and top not in unclear:
         return
-    if not (case.wheel or case.library):
+    if not (case.wheel or case.library or _has_left_its_hub(case)):
         yield Reason("it is no Python library or wheel that buildgen knows")
     if case.library and (case.library.absent or not (case.files and case.library.is_complete)):
         yield Reason("its modules are not all known", case.index.place(case.dep.label))
     if case.wheel and case.index.wheels.hubs[case.wheel.hub].is_broken:
         yield Reason("a lock file or manifest of its hub is broken")
+
+
+def _has_left_its_hub(case: Case) -> bool:
+    """As a backport does once no toolchain needs it. Bazel would fail on the label."""
+    wheel = case.index.wheels.lacking(case.dep.label)
+    modules = case.index.wheels.modules(wheel, case.target.package) if wheel else set()
+    imports = (
+        x
+        for x in case.usage.match.unmet
+        if x.resolution.module.partition(".")[0].lower() in modules
+    )
+    is_dead = any(
+        case.index.conditions.is_for_other_versions(x.place)
+        for x in imports
+        if x.origin == "import"
+    )
+    return bool(wheel) and (is_dead or case.target.is_managed)
 
 
 def _unknown_sources(case: Case) -> Iterator[Reason]:

@@ -1,7 +1,6 @@
 """Keeps under a `select` the wheels that exist only on some platforms or Python versions."""
 
 import ast
-import re
 from functools import cache
 from typing import NamedTuple
 
@@ -10,18 +9,15 @@ from msgspec.structs import replace
 from buildgen._bazel.edits import ChangeSelect, Element
 from buildgen._bazel.label import short
 from buildgen._bazel.selects import DEFAULT_CONDITION, plain_branches
+from buildgen._bazel.selects_in_macros import only_hands_on_deps
 from buildgen._environment import Environment
+from buildgen._findings import Finding
+from buildgen._guess.wheels import completes_the_platform
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Verdict
 from buildgen._resolve.dep_graph import Dep, is_marked_keep
 from buildgen._resolve.targets import Target
 from buildgen._starlark.parse import summands
-
-_USING_AS_A_LIST = re.compile(
-    r"^[^#\n]*(\bfor .* in \(?\w*deps\b|\bif .* in \w*deps\b|deps(\[|\.append|\.extend)"
-    r"|\b(depset|len|list|sorted)\(\w*deps\b)",
-    re.MULTILINE,
-)
 
 
 class _Entry(NamedTuple):
@@ -59,9 +55,26 @@ class Selects:
             return f"that needs a `select`, which {target.rule.kind} is not known to take"
         return ""
 
+    def report_absence(self, verdict: Verdict) -> None:
+        """A library may be for one platform, but `bazel test //...` runs every test everywhere."""
+        target, wheel = verdict.target, self._index.wheels.parse(verdict.dep.label)
+        exists = self._index.wheels.hubs[wheel.hub].limited.get(wheel.name) if wheel else None
+        if not exists or target.role != "test" or "target_compatible_with" in target.rule.attrs:
+            return
+        for item in (x for x in verdict.imports if x.origin == "import" and not x.kind):
+            running = {where.platform for where in self._index.conditions.running(item.place)}
+            if "linux" in running.difference(where.platform for where in exists):
+                module = item.resolution.module
+                about = f"nothing provides {module} on Linux", target.label, module
+                remedy = "Lock it for Linux too, guard the import, or set `target_compatible_with`."
+                finding = Finding("unresolved-import", *item.place, *about, remedy=remedy)
+                self._draft.report(finding._replace(severity="warning"))
+
     def editable(self, target: Target, dep: Dep) -> Dep:
         """With its line, if it stands in a branch that follows the lock files."""
         wheels = self._index.wheels
+        if (wheel := wheels.parse(dep.label)) and completes_the_platform(wheel.name):
+            return dep
         is_wheel = wheels.lacking(dep.label) or (target.is_managed and wheels.parse(dep.label))
         if not (is_wheel or self.keys(dep.label) is not None):
             return dep
@@ -72,6 +85,9 @@ class Selects:
         """False if it belongs in the plain list."""
         keys = None if "target_compatible_with" in target.rule.attrs else self.keys(dep.label)
         if keys:
+            # `osx` and `macos` are one constraint, and Bazel rejects a `select` with both.
+            if "os:osx" in self._code(target.package, target.rule.call, dep.attr)[0]:
+                keys = [key.replace("os:macos", "os:osx") for key in keys]
             edit = ChangeSelect(target.rule.call, dep.attr, add=tuple((x, element) for x in keys))
             self._draft.edit_rule(target.label, edit)
         return bool(keys)
@@ -88,7 +104,7 @@ class Selects:
         draft, target, dep = self._draft, verdict.target, verdict.dep
         if not (dep.attr and self._is_misplaced(verdict)) or self.obstacle(target, dep.label):
             return
-        if not (draft.concerns(target) and draft.is_on("wrong-attribute", target.package)):
+        if not draft.is_on("wrong-attribute", target.package):
             return
         if not self.remove(target, dep):
             draft.change_list(target.label, dep.attr, remove=[dep.element])
@@ -102,31 +118,42 @@ class Selects:
 
     def _is_misplaced(self, verdict: Verdict) -> bool:
         """People may know that a target, or an import, is for fewer platforms than it shows."""
-        target, dep = verdict.target, verdict.dep
-        if not (wheel := self._index.wheels.parse(dep.label)) or is_marked_keep(target, dep):
+        target, dep, wheel = (
+            verdict.target,
+            verdict.dep,
+            self._index.wheels.parse(verdict.dep.label),
+        )
+        if not (wheel and target.rule.call) or "target_compatible_with" in target.rule.attrs:
             return False
         hub = self._index.wheels.hubs[wheel.hub]
-        is_limited, exists = (
-            wheel.name in hub.limited,
-            hub.limited.get(wheel.name, hub.environments),
-        )
-        if hub.is_broken or not (is_limited or target.is_managed) or not target.rule.call:
+        is_limited = wheel.name in hub.limited
+        if hub.is_broken or not (is_limited or target.is_managed) or is_marked_keep(target, dep):
             return False
         entries = self._entries_of(target, dep)
-        if "target_compatible_with" in target.rule.attrs or not (
-            entries or (dep.line and is_limited)
-        ):
+        if not (entries or (dep.line and is_limited and not self._has_comment(target, dep))):
             return False
+        exists = hub.limited.get(wheel.name, hub.environments)
         held = frozenset().union(*(x.taken_in for x in entries)) if entries else hub.environments
         running = {
             x for item in verdict.imports for x in self._index.conditions.running(item.place)
         }
         if target.is_managed:
-            return bool(held - exists or (exists - held) & running)
-        is_meant_for_all = all(x.is_guarded for x in verdict.imports) or running.isdisjoint(
-            held - exists
-        )
-        return bool(held - exists) and bool(entries or is_meant_for_all)
+            has_idle_key = not all(entry.taken_in for entry in entries)
+            return has_idle_key or bool(held - exists or (exists - held) & running)
+        is_guarded = all(x.is_guarded for x in verdict.imports) or running.isdisjoint(held - exists)
+        return bool(held - exists) and bool(entries or is_guarded)
+
+    def _has_comment(self, target: Target, dep: Dep) -> bool:
+        outline = self._draft.outline(target.package)
+        call = outline.rules.get(target.rule.call)
+        tokens = call.argument(dep.attr) if call else []
+        return any(outline.has_comment(x) for x in tokens if outline.line_of(x) == dep.line)
+
+    def _code(self, package: str, call: str, attr: str) -> tuple[str, int]:
+        """An argument as it is written, and the number of lines above it."""
+        outline = self._draft.outline(package)
+        span = outline.rules[call].argument(attr) if call in outline.rules else []
+        return (f"({outline.code(span)})", outline.line_of(span[0]) - 1) if span else ("", 0)
 
     def _entries_of(self, target: Target, dep: Dep) -> list[_Entry]:
         held = target.rule.attrs.get(dep.attr)
@@ -140,9 +167,8 @@ class Selects:
         return [entry for entry in entries if entry.element == dep.element]
 
     def _read_entries(self, package: str, call: str, attr: str, hub: str) -> list[_Entry]:
-        outline, every = self._draft.outline(package), self._index.wheels.hubs[hub].environments
-        span = outline.rules[call].argument(attr) if call in outline.rules else []
-        code, found = f"({outline.code(span)})" if span else "", list[_Entry]()
+        (code, above), found = self._code(package, call, attr), list[_Entry]()
+        every = self._index.wheels.hubs[hub].environments
         for node in summands(ast.parse(code, mode="eval").body) if "select" in code else ():
             branches = plain_branches(node) or {}
             keys = branches.keys() - {DEFAULT_CONDITION}
@@ -151,7 +177,6 @@ class Selects:
             if taken.keys() != keys or "#" in (ast.get_source_segment(code, node) or ""):
                 continue
             taken[DEFAULT_CONDITION] = every.difference(*taken.values())
-            above = outline.line_of(span[0]) - 1
             found += (_Entry(k, x, above + n, taken[k]) for k in branches for x, n in branches[k])
         return found
 
@@ -167,6 +192,6 @@ class Selects:
             x.load == rule.load and attr in x.attrs and x.attrs[attr].conditional for x in alike
         ):
             return True
-        texts = map(self._index.facts.files.text, self._draft.package(target.package).loaded)
+        facts, loaded = self._index.facts, self._draft.package(target.package).loaded
         is_whole = bool(rule.expansion and rule.expansion.is_whole)
-        return is_whole and not any(map(_USING_AS_A_LIST.search, texts))
+        return is_whole and all(facts.examined(path, bool, only_hands_on_deps) for path in loaded)

@@ -144,7 +144,8 @@ class Usage:
     @cached_property
     def unknown_imports(self) -> list[ResolvedImport]:
         """Those that have no owner, and are of no well-known wheel either."""
-        ownerless = (item for item in self.match.imports if not item.owners)
+        skipped = {x for each in self._wanted if each.action == "skip" for x in each.imports}
+        ownerless = (x for x in self.match.imports if not x.owners and x not in skipped)
         return [x for x in ownerless if x.resolution.module.partition(".")[0] not in DISTRIBUTIONS]
 
     @cached_property

@@ -54,7 +54,8 @@ class _Additions:
 
     def add(self, label: str, data: Data) -> None:
         draft, target = self._draft, self._index.targets.by_label[label]
-        files = self._index.data.files(data)
+        if not (files := self._index.data.files(data)):
+            return
         lacking = [x for x in self.runfiles.lacking(target, files) if not self._git.is_ignored(x)]
         if not (lacking and can_extend(draft, target, "data")):
             return

@@ -4,6 +4,7 @@ from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
 from buildgen._plan.targets.removal import Removal
 from buildgen._plan.targets.runners import Runners, Way, missing_runner
+from buildgen._python.testing import may_outgrow_unittest
 from buildgen._resolve.targets import Target
 from buildgen._resolve.testing import main_script
 
@@ -16,36 +17,50 @@ def settle_idle_tests(draft: Draft, runners: Runners) -> None:
             continue
         if _has_lost_its_doctests(draft, target):
             _remove(draft, target)
-        elif (path := _idle_file(draft, target)) and draft.is_on("runs-no-test", target.package):
+        elif (path := _idle_file(draft, runners, target)) and draft.is_on(
+            "runs-no-test", target.package
+        ):
             _settle(draft, runners, target, path)
 
 
-def _idle_file(draft: Draft, target: Target) -> str:
+def _idle_file(draft: Draft, runners: Runners, target: Target) -> str:
+    """Managed targets are held to what a new one would get, and others to what is proven."""
     index, path = draft.index, main_script(target.rule, target.package)
     if path not in target.sources or (source := index.sources[path]).problem:
         return ""
+    if target.is_managed and runners.has_pytest(target.package) and _can_repair(target):
+        return path if index.testing.is_named_as_test(path) and runners.is_needed(path) else ""
     # A main guard starts something, though that of unittest finds none of pytest's tests.
-    if source.has_main_guard and all(x.module != "unittest" for x in source.imports):
-        return ""
-    return path if index.testing.suite(path).runs_nothing else ""
+    if source.has_main_guard:
+        has_unittest = any(item.module == "unittest" for item in source.imports)
+        if not (has_unittest and index.facts.examined(path, bool, may_outgrow_unittest)):
+            return ""
+    return path if index.testing.suite(path).leaves_tests_unrun else ""
 
 
 def _settle(draft: Draft, runners: Runners, target: Target, path: str) -> None:
     label, rule, package = target.label, target.rule, target.package
+    suite = draft.index.testing.suite(path)
     message = f"{label} passes without running a test, as nothing starts those of {path}"
+    if suite.drops_status:
+        message = f"{label} passes whatever fails, as {path} ignores what `pytest.main` returns"
+    elif suite.starter == "unittest" and suite.has_test_cases:
+        message = f"{label} leaves out the tests of {path} that only pytest finds"
     is_ours = target.is_managed or draft.policy(package).generate.repair_tests
     if is_ours and _can_repair(target):
         own = (None, (rule.load, rule.symbol))
         if way := next((x for x in runners.ways(package, path) if x.symbol in own), None):
             _repair(draft, runners, target, way)
-            done = f"made {label} run the tests of {path}, which nothing started"
+            done = f"gave {label} a runner, so that all the tests of {path} count"
             draft.drift("runs-no-test", label, message, path, done=done)
             return
     if (is_ours and _can_repair(target)) or not runners.has_pytest(package):
         remedy = missing_runner(draft, runners, path, package)
     else:
         policy = "; or set `generate.repair_tests = true` in buildgen.toml and sync"
-        remedy = f"End the file with `{_GUARD}`" + policy * _can_repair(target) + "."
+        remedy = (
+            f"Import pytest, and end the file with `{_GUARD}`" + policy * _can_repair(target) + "."
+        )
     place = draft.index.place(label)
     draft.report(Finding("runs-no-test", *place, message, label, path, remedy=remedy))
 

@@ -5,12 +5,18 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from buildgen._bazel.edits import Value
-from buildgen._bazel.label import PUBLIC, name_of
+from buildgen._bazel.label import PUBLIC, absolute, name_of
 from buildgen._bazel.rules import Rule
 from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
 from buildgen._plan.naming import Names
-from buildgen._plan.running.project_rules import add_printing_rule, add_stock_rule, may_describe
+from buildgen._plan.running.project_rules import (
+    add_printing_rule,
+    add_stock_rule,
+    may_describe,
+    project_in,
+)
+from buildgen._plan.targets.removal import Removal
 from buildgen._project.pyproject import Project
 from buildgen._resolve.metadata_uses import MetadataUse
 from buildgen._resolve.project_rules import (
@@ -23,6 +29,8 @@ from buildgen._resolve.project_rules import (
 from buildgen._wheel_name import normalize
 from buildgen._workspace.paths import basename, parent
 
+_LIBRARY_SUFFIX = "_metadata"
+_RULE_NAMES = {"METADATA": "version", "entry_points.txt": "entry_points"}
 _VERSION = re.compile(r"[\w.!+-]+")
 _VERSION_LINE = re.compile(r"(?<='Version: )[^']*")
 
@@ -34,18 +42,53 @@ def follow_metadata(draft: Draft, names: Names) -> None:
     every = [use for target in targets for use in index.metadata_uses.of(target)]
     for project in projects:
         uses = [use for use in every if use.project.path == project.path]
-        rules = list(metadata_rules(index, project))
-        if not (uses or rules) or not may_describe(draft, project, is_asked_for=bool(uses)):
+        if uses or any(metadata_rules(index, project)):
+            _follow(draft, names, project, uses)
+    _remove_orphans(draft)
+
+
+def _follow(draft: Draft, names: Names, project: Project, uses: list[MetadataUse]) -> None:
+    rules, (version, source) = (
+        list(metadata_rules(draft.index, project)),
+        draft.index.projects.version(project),
+    )
+    if not may_describe(draft, project, is_asked_for=bool(uses) or draft.scope.covers(source)):
+        return
+    version = version or draft.policy(project.folder).generate.project_version
+    if not _VERSION.fullmatch(version):
+        for use in uses if all(is_printing(x) and not x.keep for x in rules) else ():
+            _report_unknown(draft, use)
+        return
+    for rule in filter(is_printing, rules):
+        _update(draft, project, rule, version)
+    if uses and draft.is_on("missing-target", project.folder):
+        _add_lacking(draft, names, project, version, rules, uses)
+
+
+def _remove_orphans(draft: Draft) -> None:
+    """The metadata of a project that has gone, moved or been renamed."""
+    index = draft.index
+    libraries = (
+        x for x in index.targets.by_label.values() if x.rule.name.endswith(_LIBRARY_SUFFIX)
+    )
+    for library in [x for x in libraries if x.is_umbrella and draft.may_edit(x)]:
+        labels = [absolute(text, library.package) for text in library.rule.values("data")]
+        rules = list(map(index.packages.rule, labels))
+        if not (
+            rules and all(x and is_printing(x) and ".dist-info/" in x.text("outs") for x in rules)
+        ):
             continue
-        stated = draft.policy(project.folder).generate.project_version
-        if not _VERSION.fullmatch(version := index.projects.version(project) or stated):
-            for use in uses if not rules else ():
-                _report_unknown(draft, use)
+        project = project_in(draft, library.package)
+        if project is None or metadata_library(index, project) == library:
             continue
-        for rule in filter(is_printing, rules):
-            _update(draft, project, rule, version)
-        if uses and draft.is_on("missing-target", project.folder):
-            _add_lacking(draft, names, project, version, rules, uses)
+        if draft.is_on("deleted-source", library.package) and not Removal(draft).obstacle(
+            library.label
+        ):
+            message = f"{library.label} is for a project that {project.path} does not describe"
+            done = f"removed {library.label}, as its project is gone from {project.path}"
+            draft.drift("deleted-source", library.label, message, project.path, done=done)
+            for label in (library.label, *labels):
+                draft.remove_rule(label)
 
 
 def _add_lacking(
@@ -79,13 +122,10 @@ def _add_lacking(
             "imports": (parent(folder),),
             "visibility": (PUBLIC,),
         }
-        label = add_stock_rule(draft, names, project, f"{stem}_metadata", "library", attrs)
+        label = add_stock_rule(draft, names, project, stem + _LIBRARY_SUFFIX, "library", attrs)
     message = f"the metadata of {project.name} needs {label}"
     done = f"added the metadata of {project.name} {version} as {label}"
     draft.drift("missing-target", label, message, project.name, uses[0].place, done=done)
-
-
-_RULE_NAMES = {"METADATA": "version", "entry_points.txt": "entry_points"}
 
 
 def _entry_point_lines(project: Project) -> Iterator[str]:

@@ -14,6 +14,15 @@ from buildgen._plan.targets.unowned import Unowned
 from buildgen._policy.schema import Role
 from buildgen._project.pyproject import Project
 from buildgen._resolve.project_rules import printing
+from buildgen._workspace.paths import join
+
+
+def project_in(draft: Draft, folder: str) -> Project | None:
+    """One that describes nothing if the folder has no `pyproject.toml`; None if that is broken."""
+    path = join(folder, "pyproject.toml")
+    if not draft.index.tree.has_file(path):
+        return Project(path)
+    return next((project for project in draft.index.projects.all if project.path == path), None)
 
 
 def may_describe(draft: Draft, project: Project, *, is_asked_for: bool = False) -> bool:

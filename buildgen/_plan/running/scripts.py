@@ -4,7 +4,12 @@ from buildgen._bazel.edits import Value
 from buildgen._bazel.rules import Rule
 from buildgen._plan.draft import Draft
 from buildgen._plan.naming import Names
-from buildgen._plan.running.project_rules import add_printing_rule, add_stock_rule, may_describe
+from buildgen._plan.running.project_rules import (
+    add_printing_rule,
+    add_stock_rule,
+    may_describe,
+    project_in,
+)
 from buildgen._plan.targets.removal import Removal
 from buildgen._project.pyproject import EntryPoint, Project
 from buildgen._resolve.project_rules import launcher_lines, launcher_of, printing
@@ -15,15 +20,17 @@ _SUFFIX = "_main.py"
 
 def follow_scripts(draft: Draft, names: Names) -> None:
     index = draft.index
-    for project in index.projects.all:
-        if not (draft.policy(project.folder).generate.scripts and may_describe(draft, project)):
+    by_folder: dict[str, dict[str, tuple[Target, Rule]]] = {
+        x.folder: {} for x in index.projects.all
+    }
+    for target in index.targets.by_label.values():
+        if launcher := launcher_of(index, target):
+            name = target.rule.text("srcs").removesuffix(_SUFFIX)
+            by_folder.setdefault(target.package, {})[name] = target, launcher[0]
+    for folder, launched in by_folder.items():
+        project = project_in(draft, folder)
+        if not (project and draft.policy(folder).generate.scripts and may_describe(draft, project)):
             continue
-        labels = (f"//{project.folder}:{name}" for name in index.packages.rules(project.folder))
-        launched = {
-            target.rule.text("srcs").removesuffix(_SUFFIX): (target, launcher[0])
-            for target in filter(None, map(index.targets.by_label.get, labels))
-            if (launcher := launcher_of(index, target))
-        }
         for script in {x.name: x for x in project.scripts}.values():
             if script.name in launched:
                 _update(draft, project, script, launched.pop(script.name)[1])

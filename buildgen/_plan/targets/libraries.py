@@ -145,7 +145,10 @@ class Libraries:
         index, held = self._index, target.rule.attrs.get(target.macro.deps_attr)
         if held is None:
             return False
-        if not (all(held.lines) and (held.complete or held.calls)):
+        unlisted = (text for text, line in zip(held.values, held.lines, strict=True) if not line)
+        wheels = (index.wheels.parse(absolute(text, target.package)) for text in unlisted)
+        is_plain = all(x and x.name in index.wheels.hubs[x.hub].limited for x in wheels)
+        if not (is_plain and (held.complete or held.calls)):
             return True
         found = [r for path in target.sources for _, r in index.resolver.imports_of(path)]
         imported = {index.canonical(label) for r in found for label in (*r.chosen, *r.labels)}

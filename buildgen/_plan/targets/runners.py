@@ -46,13 +46,12 @@ class Runners:
         self._runner_for = cache(self._find_runner)
 
     def is_needed(self, path: str) -> bool:
-        """Whether it has tests that nothing would start."""
+        """Whether it has tests that nothing would start, or whose failure would go unseen."""
         suite = self._testing.suite(path)
         if suite.starts_on_import:
             return False
         if self._index.sources[path].has_main_guard:
-            is_partial = suite.starter == "unittest" and suite.has_plain_tests
-            return is_partial or suite.runs_nothing
+            return suite.leaves_tests_unrun or suite.drops_status
         return suite.may_have_tests or self._testing.has_doctests_to_run(path)
 
     def is_better(self, path: str, package: str) -> bool:
@@ -102,6 +101,18 @@ class Runners:
             is_main = way and dep.element in way.srcs
             if dep.attr and (is_main or (wheel and wheel.name == "pytest")):
                 draft.overlay.habitual_deps.setdefault(label, {})[dep.written] = False
+
+    def restore_deleted(self) -> None:
+        """Ask for the runner again if tests still start from it."""
+        for target in (x for x in self._tests if x.absent and self._draft.concerns(x)):
+            runner = self._testing.runner_of(target)
+            is_gone = runner in target.absent and runner not in self._index.change.moves
+            if (
+                is_gone
+                and runner in self._testing.runner_paths(target.package)
+                and self._is_free(runner)
+            ):
+                _ask_for(self._draft, runner)
 
     def has_pytest(self, package: str) -> bool:
         found = self._index.resolver.resolve("pytest", package)
@@ -181,18 +192,12 @@ class Runners:
         paths = self._testing.runner_paths(package) if self.has_pytest(package) else ()
         for path in sorted(paths, key=lambda x: x not in self._index.sources):
             if source := self._index.sources.get(path):
-                is_runner = source.has_main_guard and any(
-                    x.module == "pytest" for x in source.imports
-                )
-                if (
-                    is_runner
-                    and not self._index.policies.is_excluded(path)
-                    and can_offer(draft, path)
-                ):
+                is_runner = source.has_main_guard and "pytest" in (x.module for x in source.imports)
+                is_usable = not self._index.policies.is_excluded(path) and can_offer(draft, path)
+                if is_runner and is_usable:
                     return path
             elif self._is_free(path):
-                template = package_folder("buildgen._presets") / "runner" / "pytest_main.py"
-                draft.wanted_files[path] = template.read_bytes()
+                _ask_for(draft, path)
                 break
         return ""
 
@@ -208,6 +213,11 @@ class Runners:
         return (
             not is_package and path not in self._draft.scope.locked and can_offer(self._draft, path)
         )
+
+
+def _ask_for(draft: Draft, path: str) -> None:
+    template = package_folder("buildgen._presets") / "runner" / "pytest_main.py"
+    draft.wanted_files[path] = template.read_bytes()
 
 
 def _symbol(target: Target) -> Symbol:

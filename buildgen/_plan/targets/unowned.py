@@ -141,9 +141,25 @@ class Unowned:
             return True  # such as lit.cfg.py, which cannot be imported
         testing = self._index.testing
         is_sample = path in self._index.data.python_samples and basename(path) != "conftest.py"
-        if testing.is_passed_over(path) or (is_sample and not testing.is_named_as_test(path)):
+        if testing.is_passed_over(path) or self._is_placeholder(path):
             return True
+        if is_sample:
+            return not testing.is_named_as_test(path)
         return path in self._used_as_files or self._is_commented_out(path)
+
+    def _is_placeholder(self, path: str) -> bool:
+        """A file of a pytest project that is named as a test, and has nothing to run so far."""
+        index, package = self._index, self._index.tree.package_of[parent(path)]
+        if index.projects.root(parent(path)) is None or not index.testing.is_named_as_test(path):
+            return False
+        if (
+            package is not None
+            and not self._draft.is_managed(package)
+            and self._draft.neighbours.targets(package)
+        ):
+            return False
+        suite = index.testing.suite(path)
+        return not (suite.may_have_tests or suite.acts or suite.has_doctests)
 
     def _is_commented_out(self, path: str) -> bool:
         if (package := self._index.tree.package_of[parent(path)]) is None:
