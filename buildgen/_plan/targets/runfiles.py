@@ -31,7 +31,7 @@ class Runfiles:
     def needs(self, target: Target) -> Iterator[Data]:
         """Guesses too, if it is managed or new."""
         index = self._index
-        may_guess = target.is_managed or target.label in self._draft.new_rules
+        may_guess = self._is_ours(target)
         runner = index.testing.runner_of(target) if target.role == "test" else ""
         for path in (x for x in target.sources if x != runner and not target.borrows(x)):
             found = index.data.of(path, may_guess and target.is_testonly)
@@ -42,7 +42,16 @@ class Runfiles:
 
     def lacking(self, target: Target, files: list[str]) -> list[str]:
         """In a hand-written target a dep may bring them, and so may any rule that is opaque."""
-        index, may_be_indirect = self._index, not target.is_managed
+        files = self._lacking(target, files, may_be_indirect=False)
+        if files and not self._is_ours(target):
+            return self._lacking(target, files, may_be_indirect=True)
+        return files
+
+    def _is_ours(self, target: Target) -> bool:
+        return target.is_managed or target.label in self._draft.new_rules
+
+    def _lacking(self, target: Target, files: list[str], *, may_be_indirect: bool) -> list[str]:
+        index = self._index
         labels = reachable([target.label], lambda x: self._parts(x, target.label, may_be_indirect))
         paths = {path_of(label) for label in labels}
         paths.update(file for label in labels for file in self.new_groups.get(label, ()))
