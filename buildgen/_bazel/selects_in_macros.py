@@ -1,19 +1,47 @@
-"""Tells whether the macros of a `.bzl` file would bear a `select` in their deps."""
+"""Tells whether a macro would bear a `select` in its deps."""
 
 import ast
+from typing import NamedTuple
 
+from buildgen._graph.search import by_tail, reachable
 from buildgen._starlark.limits import StarlarkError
-from buildgen._starlark.parse import decode, dotted_name, parse
+from buildgen._starlark.parse import as_load, decode, dotted_name, parse
 
 
-def only_hands_on_deps(data: bytes) -> bool:
+class Definition(NamedTuple):
+    """A name at the top of a `.bzl` file."""
+
+    name: str
+    mentions: list[str]
+    hands_on_deps: bool
     """Whether all that is named like deps is only added to, tested, or given as deps."""
+
+
+def bears_select(macro: str, definitions: list[Definition]) -> bool:
+    """Names are not told apart by their file, so a namesake can only make this more careful."""
+    mentions = by_tail((x.name, name) for x in definitions for name in x.mentions)
+    reached = set(reachable([macro], lambda name: mentions.get(name, ())))
+    return all(x.hands_on_deps for x in definitions if x.name in reached)
+
+
+def read_definitions(data: bytes) -> list[Definition]:
     try:
-        nodes = list(ast.walk(parse(decode(data))))
+        return [x for statement in parse(decode(data)).body for x in _defined_by(statement)]
     except StarlarkError:
-        return False
-    users = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
-    return all(_is_handed_on(node, users) for node in nodes if _reads_deps(node))
+        return []  # no macro that needs such a file is expanded
+
+
+def _defined_by(statement: ast.stmt) -> list[Definition]:
+    if load := as_load(statement):
+        return [Definition(name, [symbol], True) for name, symbol in load[1].items()]
+    match statement:
+        case ast.FunctionDef(name) | ast.Assign([ast.Name(name)]):
+            nodes = list(ast.walk(statement))
+            users = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
+            mentions = sorted({node.id for node in nodes if isinstance(node, ast.Name)})
+            uses = (node for node in nodes if _reads_deps(node))
+            return [Definition(name, mentions, all(_is_handed_on(x, users) for x in uses))]
+    return []
 
 
 def _reads_deps(node: ast.AST) -> bool:

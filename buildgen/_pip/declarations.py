@@ -119,13 +119,8 @@ def _scopes(hub: str, call: Rule) -> Iterator[LockScope]:
     others = [x for x in PLATFORMS if not any(x in each for each in own.values())]
     for path in _locks(call):
         is_default = path in _locks_in(call, "requirements_lock") or path not in own
-        yield LockScope(
-            hub,
-            path,
-            versions,
-            own.get(path, []) + others * is_default,
-            "uv_lock" not in call.attrs,
-        )
+        platforms = own.get(path, []) + others * is_default
+        yield LockScope(hub, path, versions, platforms, "uv_lock" not in call.attrs)
 
 
 def _python_versions(calls: Sequence[Rule]) -> Iterator[str]:

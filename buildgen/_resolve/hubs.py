@@ -70,9 +70,8 @@ class HubFiles:
         hub, where = Hub(locks), defaultdict[str, set[Environment]](set)
         pending = [(path, self._environments(name, path)) for path in locks]
         for path, served in pending:
-            lock = self._lock(
-                path, heeds_edges=all(x.heeds_edges for x in self._scopes(name, path))
-            )
+            heeds_edges = all(scope.heeds_edges for scope in self._scopes(name, path))
+            lock = self._lock(path, heeds_edges=heeds_edges)
             holding = self._holding(dict(lock.markers), served)
             for distribution in lock.distributions:
                 where[distribution].update(holding.get(distribution, served))

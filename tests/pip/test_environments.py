@@ -219,8 +219,17 @@ def test_a_backport_goes_when_it_leaves_the_hub(workspace):
     [("deps + []", 0), ("deps or []", 0), ("[x for x in deps]", 1), ("depset(deps).to_list()", 1)],
 )
 def test_a_macro_that_loops_over_its_deps_gets_no_select(workspace, deps, status):
-    macro = f"def lib(deps = [], **kwargs):\n    native.py_library(deps = {deps}, **kwargs)"
-    files = {"p/m.bzl": macro, "p/BUILD": 'load(":m.bzl", "lib")\n' + rule("a", kind="lib")}
+    files = {
+        "p/inner.bzl": f"def make(deps = [], **rest):\n  native.py_library(deps = {deps}, **rest)",
+        "p/m.bzl": """
+            load(":inner.bzl", _make = "make")
+            def lib(**kwargs):
+                _make(**kwargs)
+            def unrelated(deps):
+                return sorted(deps)
+        """,
+        "p/BUILD": 'load(":m.bzl", "lib")\n' + rule("a", kind="lib"),
+    }
     workspace.write(locked("pywin32==1 ; os_name == 'nt'") | files | {"p/a.py": ON_WINDOWS})
     workspace.sync(status=status)
     assert ("select" in workspace.read("p/BUILD")) == (status == 0)

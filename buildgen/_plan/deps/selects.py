@@ -2,6 +2,7 @@
 
 import ast
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from buildgen._bazel.edits import ChangeSelect, Element
 from buildgen._bazel.label import short
 from buildgen._bazel.selects import DEFAULT_CONDITION, plain_branches
-from buildgen._bazel.selects_in_macros import only_hands_on_deps
+from buildgen._bazel.selects_in_macros import Definition, bears_select, read_definitions
 from buildgen._environment import Environment
 from buildgen._findings import Finding
 from buildgen._guess.wheels import completes_the_platform
@@ -118,11 +119,8 @@ class Selects:
 
     def _is_misplaced(self, verdict: Verdict) -> bool:
         """People may know that a target, or an import, is for fewer platforms than it shows."""
-        target, dep, wheel = (
-            verdict.target,
-            verdict.dep,
-            self._index.wheels.parse(verdict.dep.label),
-        )
+        target, dep = verdict.target, verdict.dep
+        wheel = self._index.wheels.parse(dep.label)
         if not (wheel and target.rule.call) or "target_compatible_with" in target.rule.attrs:
             return False
         hub = self._index.wheels.hubs[wheel.hub]
@@ -193,5 +191,7 @@ class Selects:
         ):
             return True
         facts, loaded = self._index.facts, self._draft.package(target.package).loaded
-        is_whole = bool(rule.expansion and rule.expansion.is_whole)
-        return is_whole and all(facts.examined(path, bool, only_hands_on_deps) for path in loaded)
+        if not (rule.expansion and rule.expansion.is_whole):
+            return False
+        each = (facts.examined(path, list[Definition], read_definitions) for path in loaded)
+        return bears_select(rule.symbol, list(chain.from_iterable(each)))

@@ -46,15 +46,10 @@ def _respell(draft: Draft, target: Target, path: str, text: str, at: tuple[str, 
     if can_offer(draft, path):
         new = label_for(draft, path, target.package)
         draft.change_list(target.label, "data", add=[new], remove=[text])
-        offer_file(
-            draft,
-            path,
-            [target.package, *draft.references.packages_using(absolute(text, target.package))],
-        )
-        message, done = (
-            f"{target.label} cannot reach {path} as {text}",
-            f"changed {text} to {new} in {target.label}",
-        )
+        others = draft.references.packages_using(absolute(text, target.package))
+        offer_file(draft, path, [target.package, *others])
+        message = f"{target.label} cannot reach {path} as {text}"
+        done = f"changed {text} to {new} in {target.label}"
         draft.drift("missing-data", target.label, message, path, at, done=done)
 
 

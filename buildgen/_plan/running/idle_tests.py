@@ -17,9 +17,9 @@ def settle_idle_tests(draft: Draft, runners: Runners) -> None:
             continue
         if _has_lost_its_doctests(draft, target):
             _remove(draft, target)
-        elif (path := _idle_file(draft, runners, target)) and draft.is_on(
-            "runs-no-test", target.package
-        ):
+            continue
+        path = _idle_file(draft, runners, target)
+        if path and draft.is_on("runs-no-test", target.package):
             _settle(draft, runners, target, path)
 
 
@@ -58,9 +58,7 @@ def _settle(draft: Draft, runners: Runners, target: Target, path: str) -> None:
         remedy = missing_runner(draft, runners, path, package)
     else:
         policy = "; or set `generate.repair_tests = true` in buildgen.toml and sync"
-        remedy = (
-            f"Import pytest, and end the file with `{_GUARD}`" + policy * _can_repair(target) + "."
-        )
+        remedy = f"Import pytest, and end the file with `{_GUARD}`{policy * _can_repair(target)}."
     place = draft.index.place(label)
     draft.report(Finding("runs-no-test", *place, message, label, path, remedy=remedy))
 

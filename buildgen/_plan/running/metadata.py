@@ -48,10 +48,8 @@ def follow_metadata(draft: Draft, names: Names) -> None:
 
 
 def _follow(draft: Draft, names: Names, project: Project, uses: list[MetadataUse]) -> None:
-    rules, (version, source) = (
-        list(metadata_rules(draft.index, project)),
-        draft.index.projects.version(project),
-    )
+    rules = list(metadata_rules(draft.index, project))
+    version, source = draft.index.projects.version(project)
     if not may_describe(draft, project, is_asked_for=bool(uses) or draft.scope.covers(source)):
         return
     version = version or draft.policy(project.folder).generate.project_version
@@ -67,28 +65,25 @@ def _follow(draft: Draft, names: Names, project: Project, uses: list[MetadataUse
 
 def _remove_orphans(draft: Draft) -> None:
     """The metadata of a project that has gone, moved or been renamed."""
-    index = draft.index
-    libraries = (
-        x for x in index.targets.by_label.values() if x.rule.name.endswith(_LIBRARY_SUFFIX)
-    )
-    for library in [x for x in libraries if x.is_umbrella and draft.may_edit(x)]:
+    targets = draft.index.targets.by_label.values()
+    for library in [x for x in targets if x.rule.name.endswith(_LIBRARY_SUFFIX) and x.is_umbrella]:
         labels = [absolute(text, library.package) for text in library.rule.values("data")]
-        rules = list(map(index.packages.rule, labels))
-        if not (
-            rules and all(x and is_printing(x) and ".dist-info/" in x.text("outs") for x in rules)
-        ):
+        if not (labels and all(_writes_metadata(draft.index.packages.rule(x)) for x in labels)):
             continue
         project = project_in(draft, library.package)
-        if project is None or metadata_library(index, project) == library:
+        if project is None or metadata_library(draft.index, project) == library:
             continue
-        if draft.is_on("deleted-source", library.package) and not Removal(draft).obstacle(
-            library.label
-        ):
+        may_go = draft.may_edit(library) and draft.is_on("deleted-source", library.package)
+        if may_go and not Removal(draft).obstacle(library.label):
             message = f"{library.label} is for a project that {project.path} does not describe"
             done = f"removed {library.label}, as its project is gone from {project.path}"
             draft.drift("deleted-source", library.label, message, project.path, done=done)
             for label in (library.label, *labels):
                 draft.remove_rule(label)
+
+
+def _writes_metadata(rule: Rule | None) -> bool:
+    return bool(rule and is_printing(rule) and ".dist-info/" in rule.text("outs"))
 
 
 def _add_lacking(
@@ -145,10 +140,8 @@ def _update(draft: Draft, project: Project, rule: Rule, version: str) -> None:
     if new != old and not rule.keep and draft.is_on("wrong-attribute", project.folder):
         draft.set_attribute(label, "cmd", new)
         what = "entry points" if is_for_entry_points else f"version {version}"
-        message, done = (
-            f"{label} must have the {what} of {project.name}",
-            f"gave {label} the {what}",
-        )
+        message = f"{label} must have the {what} of {project.name}"
+        done = f"gave {label} the {what}"
         draft.drift("wrong-attribute", label, message, "cmd", done=done)
 
 

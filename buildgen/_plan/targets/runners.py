@@ -107,11 +107,8 @@ class Runners:
         for target in (x for x in self._tests if x.absent and self._draft.concerns(x)):
             runner = self._testing.runner_of(target)
             is_gone = runner in target.absent and runner not in self._index.change.moves
-            if (
-                is_gone
-                and runner in self._testing.runner_paths(target.package)
-                and self._is_free(runner)
-            ):
+            is_ours = runner in self._testing.runner_paths(target.package)
+            if is_gone and is_ours and self._is_free(runner):
                 _ask_for(self._draft, runner)
 
     def has_pytest(self, package: str) -> bool:

@@ -31,10 +31,8 @@ def shape_targets(draft: Draft, macros: MacroChoice, names: Names, runners: Runn
     if not (homes or pliable or scripts):
         return
     roles = Roles(draft.index, homes)
-    new_rules, joining = (
-        NewRules(draft, macros, roles, names, runners),
-        Joining(draft, roles, homes),
-    )
+    new_rules = NewRules(draft, macros, roles, names, runners)
+    joining = Joining(draft, roles, homes)
     files = sorted({*homes, *scripts, *(path for target in pliable for path in target.sources)})
 
     new_files = joining.join(_lacking(draft, roles, files, "library"), "library")

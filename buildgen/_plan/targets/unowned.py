@@ -152,11 +152,8 @@ class Unowned:
         index, package = self._index, self._index.tree.package_of[parent(path)]
         if index.projects.root(parent(path)) is None or not index.testing.is_named_as_test(path):
             return False
-        if (
-            package is not None
-            and not self._draft.is_managed(package)
-            and self._draft.neighbours.targets(package)
-        ):
+        is_hand_written = package is not None and not self._draft.is_managed(package)
+        if is_hand_written and self._draft.neighbours.targets(package or ""):
             return False
         suite = index.testing.suite(path)
         return not (suite.may_have_tests or suite.acts or suite.has_doctests)
