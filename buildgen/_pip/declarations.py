@@ -112,11 +112,15 @@ def _scopes(hub: str, call: Rule) -> Iterator[LockScope]:
     for attr, platform in _LOCK_PLATFORMS.items():
         for path in _locks_in(call, attr):
             own.setdefault(path, []).append(platform)
-    for text, specifiers in pairwise(call.values("requirements_by_platform")):
-        if _FILE_NAME.search(text) and not _FILE_NAME.search(specifiers):
-            named = [x for x in PLATFORMS if x in specifiers.replace("osx", "macos")]
+    taken = {platform for each in own.values() for platform in each}
+    for text, value in pairwise(call.values("requirements_by_platform")):
+        if _FILE_NAME.search(text) and not _FILE_NAME.search(value):
+            specifiers = value.replace("osx", "macos")
+            named = [x for x in PLATFORMS if x in specifiers]
             own[path_of(absolute(text, ""))] = named or list(PLATFORMS)
-    others = [x for x in PLATFORMS if not any(x in each for each in own.values())]
+            # One for some processors leaves the others to the default.
+            taken.update(x for x in named if f"{x}_*" in specifiers)
+    others = [x for x in PLATFORMS if x not in taken]
     for path in _locks(call):
         is_default = path in _locks_in(call, "requirements_lock") or path not in own
         platforms = own.get(path, []) + others * is_default

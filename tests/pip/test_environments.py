@@ -132,6 +132,14 @@ def test_a_wheel_of_one_lock_file(workspace, calls, key):
     assert workspace.deps("//p:a") == f"{wheels('click')} + {select({key: wheels('rich')})}"
 
 
+def test_a_lock_for_some_processors_leaves_the_platform_to_the_default_one(workspace):
+    own = 'requirements_by_platform = {"//:arm.txt": "linux_aarch64"}, requirements_lock'
+    module = hub()["MODULE.bazel"].replace("requirements_lock", own)
+    workspace.write(hub("rich") | {"MODULE.bazel": module, "arm.txt": "click==1"})
+    workspace.write(library("import rich")).sync()
+    assert workspace.deps("//p:a") == wheels("rich")
+
+
 def test_a_select_is_kept_current(workspace):
     lock = "pywin32==1 ; os_name == 'nt'\nrich==1 ; sys_platform == '{}'\nclick==1\n"
     workspace.write(locked(lock.format("linux")) | library(ON_WINDOWS)).sync()
