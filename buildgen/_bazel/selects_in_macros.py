@@ -39,27 +39,36 @@ def _defined_by(statement: ast.stmt) -> list[Definition]:
             nodes = list(ast.walk(statement))
             users = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
             mentions = sorted({node.id for node in nodes if isinstance(node, ast.Name)})
-            uses = (node for node in nodes if _reads_deps(node))
-            return [Definition(name, mentions, all(_is_handed_on(x, users) for x in uses))]
+            return [Definition(name, mentions, all(_spares_deps(x, users) for x in nodes))]
     return []
 
 
-def _reads_deps(node: ast.AST) -> bool:
+def _spares_deps(node: ast.AST, users: dict[ast.AST, ast.AST]) -> bool:
+    """A string that names them must be a key, since it may else pick them from `kwargs` unseen."""
     match node:
-        case ast.Name(name, ast.Load()) | ast.Subscript(_, ast.Constant(str(name)), ast.Load()):
-            return _is_about_deps(name)
-        case ast.Call(ast.Attribute(_, "get" | "pop"), [ast.Constant(str(name)), *_]):
-            return _is_about_deps(name)
-    return False
+        case ast.Name(name, ast.Load()) if _is_about_deps(name):
+            return _is_handed_on(node, users)
+        case ast.Constant(str(name)) if _is_about_deps(name):
+            match user := users[node]:
+                case ast.Subscript(ctx=ast.Load()) | ast.Call(
+                    ast.Attribute(_, "get" | "pop" | "setdefault")
+                ):
+                    return _is_handed_on(user, users)
+                case ast.Compare(_, [ast.In() | ast.NotIn()]) | ast.Subscript() | ast.Dict():
+                    return True
+            return False
+    return True
 
 
 def _is_about_deps(name: str) -> bool:
-    return name.endswith("deps")
+    return name.endswith("deps") and name.isidentifier()
 
 
 def _is_handed_on(node: ast.AST, users: dict[ast.AST, ast.AST]) -> bool:
     match user := users.get(node):
-        case ast.If() | ast.UnaryOp(ast.Not()) | ast.Compare(_, _, [ast.Constant(None)]):
+        case (
+            ast.If() | ast.Expr() | ast.UnaryOp(ast.Not()) | ast.Compare(_, _, [ast.Constant(None)])
+        ):
             return True
         case ast.BinOp(_, ast.Add()) | ast.BoolOp() | ast.IfExp():
             return _is_handed_on(user, users)

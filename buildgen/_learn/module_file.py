@@ -98,8 +98,11 @@ def _lock_file(root: Path, files: Files) -> str:
         return usable[0]
     paths = [*root.glob("*requirements*.txt"), *root.glob("requirements*.lock")]
     names = sorted(x.name for x in paths if x.is_file() and _PLAIN_NAME.fullmatch(x.name))
-    pins = {name: _pins(files.text(name)) for name in names}
-    if pinned := [name for name in names if pins[name]]:
+    is_package = any((root / "requirements" / name).is_file() for name in BUILD_NAMES)
+    inner = () if is_package else sorted(root.glob("requirements/*.txt"))
+    others = [f"requirements/{x.name}" for x in inner if _PLAIN_NAME.fullmatch(x.name)]
+    pins = {name: _pins(files.text(name)) for name in (*names, *others)}
+    if pinned := [name for name in pins if pins[name]]:
         return max(pinned, key=lambda name: ("pytest" in pins[name], len(pins[name])))
     cause, command = f"there is no lock file in {root}", _locking_command(root, files, names)
     if locks and (unfit := _unfitness(locks[0], files.text(locks[0]))):

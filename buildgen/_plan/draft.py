@@ -192,7 +192,10 @@ class Draft:
         label = f"//{package}:{rule.name}"
         self.overlay.add_hidden_rules(package, hidden)
         self.new_rules[label] = dict(attrs)
-        self.overlay.put_rule(label, with_attributes(rule, attrs))
+        new = with_attributes(rule, attrs)
+        if set(rule.values("srcs")) > set(new.values("srcs")):  # its macro adds some, as a runner
+            new = replace(new, attrs=new.attrs | {"srcs": rule.attrs["srcs"]})
+        self.overlay.put_rule(label, new)
         return label
 
     def remove_rule(self, label: str) -> None:

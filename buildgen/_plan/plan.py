@@ -16,6 +16,7 @@ from buildgen._plan.naming import Names
 from buildgen._plan.problems import report_problems
 from buildgen._plan.running.data import add_data
 from buildgen._plan.running.dead_data import drop_dead_data
+from buildgen._plan.running.emptied_tests import remove_emptied_tests
 from buildgen._plan.running.idle_tests import settle_idle_tests
 from buildgen._plan.running.metadata import follow_metadata
 from buildgen._plan.running.preloads import follow_preloads
@@ -84,6 +85,7 @@ def _plan_targets(draft: Draft, names: Names) -> Verdicts:
     macros, runners = MacroChoice(draft), Runners(draft)
     runners.restore_deleted()
     drop_deleted_files(draft)
+    remove_emptied_tests(draft)
     drop_dead_data(draft)
     shape_targets(draft, macros, names, runners)
     settle_idle_tests(draft, runners)

@@ -87,7 +87,7 @@ def _ini_table(name: str, data: bytes) -> dict[str, object] | None:
     parser = configparser.RawConfigParser(strict=False, inline_comment_prefixes=("#",))
     parser.optionxform = str  # type: ignore[assignment]  # keys keep their case
     try:
-        parser.read_string(data.decode("utf-8-sig"), name)
+        parser.read_file(data.decode("utf-8-sig").splitlines(), name)
     except configparser.Error as error:
         raise ValueError(" ".join(error.message.split())) from error
     section = "tool:pytest" if name == "setup.cfg" else "pytest"

@@ -17,9 +17,17 @@ Starter = Literal["", "unittest", "pytest", "framework", "script"]
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _STRONGEST_FIRST: tuple[Starter, ...] = ("framework", "pytest", "script", "unittest")
+_STARTERS: dict[str, Starter] = {
+    "unittest.main": "unittest",
+    "unittest.TestProgram": "unittest",
+    "pytest.main": "pytest",
+}
 _STARTS_SOMETHING = re.compile(r"(^|_)(main|run)(_|$)", re.IGNORECASE)
 _REACHING_ANY_NAME = frozenset({"globals", "locals", "vars", "eval", "exec", "modules"})
 _PLAIN_TEST = re.compile(rb"^(?:(?:async )?def test|class Test\w*(?:\(object\))?:)", re.MULTILINE)
+_IDLE_GUARD = re.compile(rb"__main__.*:\s*(?:pass|\.\.\.|print\(.*\))\s*\Z")
+_DROPPED_STATUS = re.compile(rb"[:\n]\s*pytest\.main\(")
+_LITERALS = (ast.Constant, ast.List, ast.Tuple, ast.Dict, ast.Set, ast.ListComp, ast.JoinedStr)
 
 
 class Suite(Record, frozen=True):
@@ -49,9 +57,12 @@ class Suite(Record, frozen=True):
         return not self.starter and (self.has_plain_tests or self.has_test_cases)
 
 
-def may_outgrow_unittest(data: bytes) -> bool:
-    """Without a parse: whether it may call `unittest.main`, and have tests that this misses."""
-    return b"unittest.main" in data and bool(_PLAIN_TEST.search(data))
+def may_have_a_weak_guard(data: bytes) -> bool:
+    """Without a parse: whether its main guard may leave some tests unrun, or hide a failure."""
+    if b"unittest" in data and _PLAIN_TEST.search(data):
+        return True
+    end = data[max(data.rfind(b"__main__"), 0) :]
+    return bool(_IDLE_GUARD.match(end) or _DROPPED_STATUS.search(end))
 
 
 def read_suite(data: bytes, functions: Sequence[str], classes: Sequence[str]) -> Suite:
@@ -70,11 +81,10 @@ class _Reader:
         self._every = list(ast.walk(tree))
         self._run = list(_run_on_import(tree))
         self._defined = {x.name: x for x in self._run if isinstance(x, _Function | ast.ClassDef)}
-        bases = {base for x in self._every if isinstance(x, ast.ClassDef) for base in x.bases}
-        loads = (x for x in self._every if isinstance(x, ast.Name) and x not in bases)
-        self._read = {x.id for x in loads} | {
-            x.attr for x in self._every if isinstance(x, ast.Attribute)
-        }
+        self._read = set(_names_read(self._every))
+        assignments = (x for x in self._run if isinstance(x, ast.Assign | ast.AnnAssign))
+        plain = (x for x in assignments if isinstance(x.value, _LITERALS))
+        self._values = {node for assignment in plain for node in ast.walk(assignment)}
 
     def suite(self) -> Suite:
         suites = [x for x in self._defined.values() if isinstance(x, ast.ClassDef)]
@@ -82,7 +92,7 @@ class _Reader:
         cases = [x for x in suites if self._has_foreign_base(x)]
         plain = [x.name for x in suites if x not in cases and _fits(x.name, self._classes)]
         functions = (x for x in self._defined.values() if isinstance(x, _Function))
-        plain += (x.name for x in functions if _fits(x.name, self._functions))
+        plain += (x.name for x in functions if self._is_plain_test(x))
         may_call_tests = not self._read.isdisjoint(
             [*plain, *(x.name for x in cases), *_REACHING_ANY_NAME]
         )
@@ -106,6 +116,17 @@ class _Reader:
             acts=bool(calls) or any(isinstance(x, ast.Assert) for x in self._run),
             has_doctests=_has_examples(self._tree),
         )
+
+    def _is_plain_test(self, node: _Function) -> bool:
+        """One that returns a value is a helper, and a decorator of this file may run it."""
+        returns = any(isinstance(x, ast.Return) and x.value for x in node.body)
+        decorators = {x.id for y in node.decorator_list for x in ast.walk(y) if type(x) is ast.Name}
+        is_own = returns or self._is_fixture(node) or not decorators.isdisjoint(self._defined)
+        return _fits(node.name, self._functions) and not is_own
+
+    def _is_fixture(self, node: _Function | ast.ClassDef) -> bool:
+        decorators = (x.func if isinstance(x, ast.Call) else x for x in node.decorator_list)
+        return any(self._names.full_name(x).endswith(".fixture") for x in decorators)
 
     def _lineage(self, node: ast.ClassDef) -> list[ast.ClassDef]:
         """A class and those of its ancestors that this file defines."""
@@ -133,7 +154,7 @@ class _Reader:
                 named = [x for x in names if x == "*" or _fits(x, patterns)]
                 return any(is_from_tests or level or x[0].isupper() for x in named)
             case ast.Name(name, ast.Store()):
-                return _fits(name, patterns)
+                return _fits(name, patterns) and node not in self._values
             case ast.ClassDef():
                 return self._has_foreign_base(node)
         return False
@@ -143,13 +164,14 @@ class _Reader:
             case ast.Call(ast.Name("globals" | "locals" | "vars")) | ast.FunctionDef("load_tests"):
                 return True
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
-                return _fits(name, [*self._functions, *self._classes])
+                patterns = [*self._functions, *self._classes]
+                return _fits(name, patterns) and not self._is_fixture(node)
         return False
 
     def _starter(self, call: ast.Call, is_guarded: bool, may_call_tests: bool) -> Starter:
         name = self._names.full_name(call.func)
-        if name in ("unittest.main", "pytest.main"):
-            return "unittest" if name == "unittest.main" else "pytest"
+        if name in _STARTERS:
+            return _STARTERS[name]
         top, last = name.partition(".")[0], name.rpartition(".")[2]
         is_named_so = bool(_STARTS_SOMETHING.search(last))
         if top in self._defined:
@@ -160,6 +182,17 @@ class _Reader:
         if is_named_so and "test" in name.lower() and (is_guarded or last == "main"):
             return "framework"
         return "script" if is_guarded or is_named_so else ""
+
+
+def _names_read(nodes: list[ast.AST]) -> Iterator[str]:
+    """Also in a string, as in `defaultTest="test_suite"`, but not as a base class."""
+    bases = {base for node in nodes if isinstance(node, ast.ClassDef) for base in node.bases}
+    for node in nodes:
+        match node:
+            case ast.Name(name) if node not in bases:
+                yield name
+            case ast.Attribute(_, name) | ast.keyword(value=ast.Constant(str(name))):
+                yield name
 
 
 def _knows_no_tests(name: str) -> bool:

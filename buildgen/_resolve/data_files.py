@@ -67,7 +67,7 @@ class DataFiles:
 
     def _files(self, data: Data) -> list[str]:
         if not data.pattern:
-            return [data.path] * self._may_enter(data, parent(data.path))
+            return [data.path] if self._may_enter(data, parent(data.path)) else []
         found = self._matching(data)
         is_code = () if data.has_python else (".py",)
         return [
@@ -116,7 +116,12 @@ class DataFiles:
                 ("", self._index.projects.root(parent(path)) or "", parent(path))
             )
             found += (x for start in starts if (x := self._guessed(path, start, lookup)))
-        return [x for x in found if x.path != path]
+        # A test that globs its inputs mostly finds their expected outputs beside them.
+        globbed = (x for x in found if is_test_code and x.pattern not in ("", EVERYTHING))
+        whole = [
+            self._data(path, x.path, UNKNOWN, Lookup("", x.place.line, False)) for x in globbed
+        ]
+        return [x for x in (*whole, *found) if x and x.path != path]
 
     def beside(self, place: Place, template: str) -> Data | None:
         """What a path from the folder of a source leads to; `{stem}` is that source's name."""

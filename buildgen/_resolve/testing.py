@@ -123,6 +123,17 @@ class Testing:
         )
         return main if is_told or is_shared else ""
 
+    def passes_by(self, target: Target, path: str) -> bool:
+        """Whether a test provably runs other files of its `srcs`, and not this one."""
+        main, args = main_script(target.rule, target.package), " ".join(target.rule.values("args"))
+        if main == path or main not in target.sources or basename(path)[:-3] in args:
+            return False
+        if self.runner_of(target):
+            return any(basename(x) in args for x in target.sources if self.is_named_as_test(x))
+        suite, text = self.suite(main), self._index.facts.text_of_source(main)
+        is_for_itself = suite.has_test_cases and suite.starter in ("unittest", "framework")
+        return is_for_itself and not any(x in text for x in ("load_tests", basename(path)[:-3]))
+
     def runner_paths(self, package: str) -> tuple[str, ...]:
         """Where `sync` writes a runner: as policy says or, if it cannot, in the root folder."""
         path = self._index.policies.at(package).generate.test_runner

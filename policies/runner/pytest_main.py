@@ -33,6 +33,9 @@ class BazelPlugin:
         yield
 
     def pytest_collection(self, session: pytest.Session) -> None:
+        # Paths in the configuration's `addopts` are for the whole suite, and are not all here.
+        paths = session.config.args
+        paths[:] = [path for path in paths if path in sys.argv] or paths
         for module in session.config.getoption("preload"):
             importlib.import_module(module)
 

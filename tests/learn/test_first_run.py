@@ -9,6 +9,7 @@ from support.workspace import Workspace, build_file, rule
 PYTEST = '[[package]]\nname = "pytest"\n'
 LOCKS = {
     "requirements-dev.txt": ("pytest==8.3.4\n", 'requirements_lock = "//:requirements-dev.txt"'),
+    "requirements/dev.txt": ("pytest==8.3.4\n", 'requirements_lock = "//:requirements/dev.txt"'),
     "uv.lock": (f"version = 1\n{PYTEST}", 'uv_lock = "//:uv.lock"'),
     "poetry.lock": (f'{PYTEST}[metadata]\nlock-version = "2.1"', "poetry.workspace("),
     "pdm.lock": (f'{PYTEST}[metadata]\nlock_version = "4.5"', "pdm.workspace("),

@@ -243,6 +243,22 @@ def test_a_macro_that_loops_over_its_deps_gets_no_select(workspace, deps, status
     assert ("select" in workspace.read("p/BUILD")) == (status == 0)
 
 
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        ('kw["deps"] = kw.get("deps", []) + []', 0),
+        ('kw.setdefault("deps", [])', 0),
+        ('kw.setdefault("deps", []).extend([])', 1),
+        ('kw = {k: sorted(v) if k == "deps" else v for k, v in kw.items()}', 1),
+    ],
+)
+def test_nor_does_one_that_finds_them_among_its_keywords(workspace, line, status):
+    files = {"p/m.bzl": f"def lib(**kw):\n    {line}\n    native.py_library(**kw)"}
+    files |= {"p/BUILD": 'load(":m.bzl", "lib")\n' + rule("a", kind="lib"), "p/a.py": ON_WINDOWS}
+    workspace.write(locked("pywin32==1 ; os_name == 'nt'") | files).sync(status=status)
+    assert ("select" in workspace.read("p/BUILD")) == (status == 0)
+
+
 WIN = "sys_platform == 'win32'"
 LOCKS = {
     "uv.lock": f"""

@@ -20,7 +20,8 @@ WHEEL = """py_library(
     imports = ["site"],
     visibility = ["//visibility:public"],
 )"""
-TABLES = '[project.scripts]\ntill = "shop.cli:main"\n' + options("addopts = \"-m 'not slow'\"")
+ADDOPTS = "addopts = \"-m 'not slow' src tests wrong\""
+TABLES = '[project.scripts]\ntill = "shop.cli:main"\n' + options(ADDOPTS)
 SHOP = project(pyproject=TABLES) | {
     "lock.txt": "pytest==8\npywin32==1 ; sys_platform == 'win32'\n",
     "src/shop/__init__.py": """

@@ -210,3 +210,11 @@ def test_a_test_in_a_folder_that_is_read_as_data_still_runs(workspace):
     text = f"{IMPORTS}os.listdir(Path(__file__).parent / 'cases')\n{TEST}"
     workspace.write(project() | {"t/test_a.py": text, "t/cases/test_b.py": TEST}).sync()
     assert py_tests(workspace, "t/cases") == ["test_b"]
+
+
+def test_a_test_that_globs_its_inputs_gets_what_lies_beside_them(workspace):
+    text = f"{IMPORTS}CASES = list(Path(__file__).parent.glob('cases/*.in'))\n{TEST}"
+    workspace.write(project() | {"t/test_a.py": text, "t/cases/a.in": "", "t/cases/a.out": ""})
+    workspace.sync()
+    [group] = (x for x in workspace.attr("//t:test_a", "data") if x.startswith(":"))
+    assert globbed(workspace, "t", group[1:]) == "glob(['cases/**'], allow_empty=True)"

@@ -2,7 +2,7 @@
 
 import pytest
 from support.hub import hub
-from support.pytest_projects import CASE, GUARD, RUNNER, TEST, project, py_tests
+from support.pytest_projects import CASE, GUARD, RUNNER, TEST, options, project, py_tests
 from support.workspace import build_file, rule
 
 UNITTEST_GUARD = 'if __name__ == "__main__":\n    unittest.main()\n'
@@ -91,6 +91,33 @@ def test_a_file_with_nothing_to_run_gets_its_target_with_its_first_test(workspac
     assert workspace.attr("//t:test_b", "main") == RUNNER
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"t/test_b.py": "import pytest\n@pytest.fixture\ndef test_client(): pass"},
+        {"t/test_b.py": "test_cases = [1]"},
+        project(pyproject=options('addopts = "--ignore=t/test_b.py"')),
+    ],
+)
+def test_a_managed_test_goes_when_pytest_has_nothing_to_run_there(workspace, files):
+    workspace.write(project() | {"t/test_a.py": TEST, "t/test_b.py": TEST}).sync()
+    assert "removed //t:test_b, as" in workspace.write(files).sync().stdout
+    assert list(workspace.rules("t")) == ["test_a"]
+
+
+def test_a_test_that_becomes_a_helper_becomes_a_library(repository):
+    text = "".join(f"VALUE_{n} = {n}\n" for n in range(20))
+    repository.commit(project() | {"t/test_a.py": text + TEST}).sync()
+    repository.commit({}).move("t/test_a.py", "t/helpers.py").write({"t/helpers.py": text}).sync()
+    assert [x["kind"] for x in repository.rules("t").values()] == ["py_library"]
+
+
+def test_one_that_is_left_as_a_script_is_a_finding(workspace):
+    workspace.write(project() | {"t/test_a.py": TEST}).sync()
+    said = workspace.write({"t/test_a.py": "print(1)"}).sync(status=1).stdout
+    assert "//t:test_a has nothing to run, as t/test_a.py has no test left" in said
+
+
 def test_check_and_diff_show_the_runner_and_write_nothing(workspace):
     before = workspace.write(hub("pytest") | {"a/a_test.py": TEST}).contents()
     assert workspace.codes() == ["missing-target", "runs-no-test"]
@@ -171,6 +198,38 @@ def test_one_neighbour_that_is_run_is_followed_among_many_that_start_themselves(
     assert not (workspace.root / "tools").exists()
 
 
+@pytest.mark.parametrize(
+    ("main", "args", "copied"),
+    [
+        (
+            "//m:run.py",
+            ["$(location {})", "-k", "test_it", "-mslow", "-q"],
+            ["$(location {})", "-q"],
+        ),
+        ("//m:run.py", ["$(location {})::test_it"], ["$(location {})"]),
+        (RUNNER, ["--file=$(location {})"], ["--file=$(location {})"]),
+    ],
+)
+def test_a_neighbours_arguments_are_copied_without_its_choice_of_tests(
+    workspace, main, args, copied
+):
+    own = [x.format("a_test.py") for x in args]
+    test = rule("a_test", kind="py_test", srcs=["a_test.py", main], main=main, args=own)
+    folder, name = main[2:].split(":")
+    files = {f"{folder}/BUILD": f'exports_files(["{name}"])', f"{folder}/{name}": "main()"}
+    files |= {"p/BUILD": build_file(test), "p/a_test.py": TEST, "p/b_test.py": TEST}
+    workspace.write(hub("pytest") | files).sync()
+    assert workspace.attr("//p:b_test", "args") == [x.format("b_test.py") for x in copied]
+
+
+def test_a_new_test_of_a_macro_gets_a_configuration_that_says_what_a_test_is(workspace):
+    files = {"m/m.bzl": MACRO, "m/BUILD": 'exports_files(["run.py"])', "m/run.py": "import pytest"}
+    files["p/BUILD"] = 'load("//m:m.bzl", "suite_test")\n' + rule("a_test", kind="suite_test")
+    files |= {"p/a_test.py": TEST, "p/b_test.py": TEST}
+    workspace.write(project(pyproject=options('python_functions = "check test"')) | files).sync()
+    assert workspace.attr("//p:b_test", "data") == ["//:pyproject.toml"]
+
+
 def test_a_generated_main_of_the_package_is_followed(workspace):
     shared = {"kind": "py_test", "srcs": ["a_test.py", ":__test__"], "main": ":__test__.py"}
     main = 'py_pytest_main(name = "__test__", deps = ["@pypi//pytest"])\n'
@@ -201,12 +260,21 @@ def idle(text, header="", **attrs):
     return hub("pytest") | {"p/BUILD": header + build_file(test), "p/a_test.py": text}
 
 
-@pytest.mark.parametrize("text", [TEST, CASE, f"import unittest\n{TEST}{UNITTEST_GUARD}"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        TEST,
+        CASE,
+        f"import unittest\n{TEST}{UNITTEST_GUARD}",
+        f"from unittest import main\n{TEST}if __name__ == '__main__':\n    main()\n",
+        f"{TEST}if __name__ == '__main__':\n    pass\n",
+    ],
+)
 def test_a_hand_written_target_that_runs_nothing_is_a_finding(workspace, text):
     before = workspace.write(idle(text)).contents()
     said = workspace.sync(status=1).stdout
     assert "//p:a_test passes without running a test" in said
-    assert "pytest.main([__file__])" in said
+    assert "raise SystemExit(pytest.main([__file__]))" in said
     assert workspace.contents() == before
 
 
@@ -219,6 +287,10 @@ def test_so_is_one_that_runs_only_what_unittest_finds(workspace):
     "files",
     [
         idle(f"{CASE}def test_helper(): pass\nX = test_helper\n{UNITTEST_GUARD}"),
+        idle(f"{CASE}if __name__ == '__main__':\n    unittest.TestProgram()"),
+        idle(f"{CASE}def test_suite(): pass\nunittest.main(defaultTest='test_suite')"),
+        idle(f"{CASE}def testdata_path():\n    return 1\n{UNITTEST_GUARD}"),
+        idle(f"def now(f): f()\n@now\n{TEST}"),
         idle(f"{TEST}test_it()\n"),
         idle(f"{CASE}unittest.main()\n"),
         idle("import p\n"),
@@ -234,16 +306,48 @@ def test_only_what_is_proven_is_a_finding(workspace, files):
 @pytest.mark.parametrize(
     "files",
     [
-        idle(TEST, "# buildgen: managed\n", args=["-q"], main="a_test.py"),
-        idle(f"import pytest\n{TEST}{DROPPING_GUARD}", "# buildgen: managed\n", args=["-q"]),
-        idle(TEST, args=["-q"]) | {"buildgen.toml": "generate.repair_tests = true"},
+        idle(TEST, "# buildgen: managed\n", main="a_test.py"),
+        idle(f"import pytest\n{TEST}{DROPPING_GUARD}", "# buildgen: managed\n"),
+        idle(TEST) | {"buildgen.toml": "generate.repair_tests = true"},
     ],
 )
 def test_sync_repairs_it_where_it_may(workspace, files):
     workspace.write(files).sync()
     test = workspace.rules("p")["a_test"]
     assert (test["srcs"], test["main"]) == (["a_test.py", RUNNER], RUNNER)
-    assert sorted(test["args"]) == ["$(rootpath a_test.py)", "-q"]
+    assert test["args"] == ["$(rootpath a_test.py)"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        idle(CASE + TEST + UNITTEST_GUARD, "# buildgen: managed\n", args=["It"]),
+        idle(f"{CASE}{TEST}unittest.main()", "# buildgen: managed\n"),
+    ],
+)
+def test_where_a_runner_would_break_it_there_is_only_a_finding(workspace, files):
+    workspace.write(files).sync(status=1)
+    assert (workspace.codes(), workspace.attr("//p:a_test", "main")) == (["runs-no-test"], [])
+
+
+def test_a_status_that_is_dropped_is_a_warning(workspace):
+    files = idle(f"import pytest\n{TEST}{DROPPING_GUARD}")
+    assert "passes whatever fails" in workspace.write(files).sync().stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "attrs", "codes"),
+    [
+        (CASE + UNITTEST_GUARD, {}, ["runs-no-test"]),
+        (TEST, {"main": "run.py", "args": ["$(location a_test.py)"]}, ["runs-no-test"]),
+        (f"from p.b_test import *\n{CASE}{UNITTEST_GUARD}", {}, []),
+        (f"{CASE}def load_tests(*a): pass\n{UNITTEST_GUARD}", {}, []),
+        (TEST, {"main": "run.py"}, []),
+    ],
+)
+def test_a_test_file_that_is_only_in_srcs(workspace, text, attrs, codes):
+    files = idle(text, srcs=["a_test.py", "b_test.py", "run.py"], **attrs)
+    assert workspace.write(files | {"p/b_test.py": CASE, "p/run.py": "main()"}).codes() == codes
 
 
 def test_a_cached_check_sees_the_first_test_of_a_file(workspace):

@@ -2,9 +2,8 @@
 
 from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
-from buildgen._plan.targets.removal import Removal
 from buildgen._plan.targets.runners import Runners, Way, missing_runner
-from buildgen._python.testing import may_outgrow_unittest
+from buildgen._python.testing import may_have_a_weak_guard
 from buildgen._resolve.targets import Target
 from buildgen._resolve.testing import main_script
 
@@ -15,12 +14,11 @@ def settle_idle_tests(draft: Draft, runners: Runners) -> None:
     for target in [x for x in draft.index.targets.by_label.values() if x.role == "test"]:
         if target.label in draft.new_rules or not draft.concerns(target):
             continue
-        if _has_lost_its_doctests(draft, target):
-            _remove(draft, target)
-            continue
         path = _idle_file(draft, runners, target)
         if path and draft.is_on("runs-no-test", target.package):
             _settle(draft, runners, target, path)
+        if len(target.sources) > 1:
+            _report_passengers(draft, target)
 
 
 def _idle_file(draft: Draft, runners: Runners, target: Target) -> str:
@@ -28,14 +26,29 @@ def _idle_file(draft: Draft, runners: Runners, target: Target) -> str:
     index, path = draft.index, main_script(target.rule, target.package)
     if path not in target.sources or (source := index.sources[path]).problem:
         return ""
-    if target.is_managed and runners.has_pytest(target.package) and _can_repair(target):
-        return path if index.testing.is_named_as_test(path) and runners.is_needed(path) else ""
-    # A main guard starts something, though that of unittest finds none of pytest's tests.
-    if source.has_main_guard:
-        has_unittest = any(item.module == "unittest" for item in source.imports)
-        if not (has_unittest and index.facts.examined(path, bool, may_outgrow_unittest)):
-            return ""
-    return path if index.testing.suite(path).leaves_tests_unrun else ""
+    is_held = target.is_managed and runners.has_pytest(target.package)
+    if is_held and index.testing.is_named_as_test(path) and runners.is_needed(path):
+        return path
+    if source.has_main_guard and not index.facts.examined(path, bool, may_have_a_weak_guard):
+        return ""
+    suite = index.testing.suite(path)
+    return path if suite.leaves_tests_unrun or suite.drops_status else ""
+
+
+def _report_passengers(draft: Draft, target: Target) -> None:
+    """Test files that are in `srcs`, often by a glob, and that no main file is told of."""
+    index = draft.index
+    for path in filter(index.testing.is_named_as_test, target.sources):
+        if not all(index.testing.passes_by(owner, path) for owner in index.targets.owning(path)):
+            continue
+        suite = index.testing.suite(path)
+        if (suite.has_plain_tests or suite.has_test_cases) and not any(
+            index.resolver.importers(path)
+        ):
+            message = f"{target.label} has {path} in its srcs, and never runs its tests"
+            remedy = "Take it out of `srcs` and sync, so that it gets a target of its own."
+            about = message, target.label, path
+            draft.report(Finding("runs-no-test", *index.place(target.label), *about, remedy=remedy))
 
 
 def _settle(draft: Draft, runners: Runners, target: Target, path: str) -> None:
@@ -47,26 +60,29 @@ def _settle(draft: Draft, runners: Runners, target: Target, path: str) -> None:
     elif suite.starter == "unittest" and suite.has_test_cases:
         message = f"{label} leaves out the tests of {path} that only pytest finds"
     is_ours = target.is_managed or draft.policy(package).generate.repair_tests
-    if is_ours and _can_repair(target):
+    can_repair = _can_repair(target) and not suite.starts_on_import
+    if is_ours and can_repair:
         own = (None, (rule.load, rule.symbol))
         if way := next((x for x in runners.ways(package, path) if x.symbol in own), None):
             _repair(draft, runners, target, way)
             done = f"gave {label} a runner, so that all the tests of {path} count"
             draft.drift("runs-no-test", label, message, path, done=done)
             return
-    if (is_ours and _can_repair(target)) or not runners.has_pytest(package):
+    if not suite.drops_status and ((is_ours and can_repair) or not runners.has_pytest(package)):
         remedy = missing_runner(draft, runners, path, package)
     else:
         policy = "; or set `generate.repair_tests = true` in buildgen.toml and sync"
-        remedy = f"Import pytest, and end the file with `{_GUARD}`{policy * _can_repair(target)}."
+        remedy = f"Let `{_GUARD}` alone start its tests{policy if can_repair else ''}."
     place = draft.index.place(label)
-    draft.report(Finding("runs-no-test", *place, message, label, path, remedy=remedy))
+    finding = Finding("runs-no-test", *place, message, label, path, remedy=remedy)
+    # Its tests do run, and only their outcome is lost.
+    draft.report(finding._replace(severity="warning") if suite.drops_status else finding)
 
 
 def _can_repair(target: Target) -> bool:
-    rule = target.rule
-    lists = [held for attr in ("srcs", "args") if (held := rule.attrs.get(attr))]
-    is_plain = all(held.extendable and not held.keep for held in lists)
+    """Arguments were meant for the old main, and pytest would take them for its own."""
+    rule, srcs = target.rule, target.rule.attrs["srcs"]
+    is_plain = srcs.extendable and not srcs.keep and "args" not in rule.attrs
     is_written = {"srcs", *rule.attrs.keys() & {"main"}} <= rule.arguments
     takes_all = rule.takes("main") and rule.takes("args")
     return rule.editable and not rule.keep and is_plain and is_written and takes_all
@@ -82,22 +98,3 @@ def _repair(draft: Draft, runners: Runners, target: Target, way: Way) -> None:
         else:
             draft.set_attribute(target.label, attr, value)
     runners.take(way, target.label)
-
-
-def _has_lost_its_doctests(draft: Draft, target: Target) -> bool:
-    index = draft.index
-    if not (target.is_managed and target.rule.name.endswith("_doctest") and target.rule.editable):
-        return False
-    runner = index.testing.runner_of(target)
-    modules = [path for path in target.sources if path != runner]
-    if not (runner and modules) or index.projects.findings or Removal(draft).obstacle(target.label):
-        return False
-    is_left = any(index.sources[x].problem or index.testing.has_doctests_to_run(x) for x in modules)
-    return not is_left and all(len(index.targets.owners[x]) > 1 for x in modules)
-
-
-def _remove(draft: Draft, target: Target) -> None:
-    message = f"{target.label} has no doctest left to run"
-    done = f"removed {target.label}, as it has no doctest left to run"
-    draft.drift("runs-no-test", target.label, message, target.sources[0], done=done)
-    draft.remove_rule(target.label)

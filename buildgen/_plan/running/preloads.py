@@ -21,15 +21,9 @@ _OPTION = "--preload="
 
 def follow_preloads(draft: Draft) -> None:
     index = draft.index
-    tests = (
-        x for x in index.targets.by_label.values() if x.role == "test" and "main" in x.rule.attrs
-    )
-    for target in list(tests):
-        runner = (
-            index.testing.runner_of(target)
-            if target.is_managed or target.label in draft.new_rules
-            else ""
-        )
+    targets = index.targets.by_label.values()
+    for target in [x for x in targets if x.is_managed or x.label in draft.new_rules]:
+        runner = index.testing.runner_of(target)
         if not (runner in index.sources and can_extend(draft, target, "args")):
             continue
         if not draft.is_on("wrong-attribute", target.package) or not _takes_option(index, runner):
@@ -57,7 +51,8 @@ def _unimported(index: Index, paths: list[str]) -> Iterator[tuple[str, Place]]:
             for module in dotted_prefixes(lookup.text)[:-1]:
                 if file := _submodule_file(index, module, parent(path)):
                     loaded = loaded or _loaded_with(index, paths)
-                    yield from [(module, Place(path, lookup.line))] * (file not in loaded)
+                    if file not in loaded:
+                        yield module, Place(path, lookup.line)
                     break
 
 

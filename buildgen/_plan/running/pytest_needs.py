@@ -4,6 +4,7 @@ from buildgen._graph.search import reachable
 from buildgen._plan.draft import Draft
 from buildgen._plan.running.attributes import can_extend
 from buildgen._plan.targets.offers import can_offer, label_for, offer_file
+from buildgen._project.pytest_config import PytestConfig
 from buildgen._resolve.pytest_roots import is_run_by_pytest
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import imports_entry
@@ -13,10 +14,16 @@ def add_configuration(draft: Draft) -> None:
     """Where buildgen chose how a test is run. Other ways may do without the file on purpose."""
     index, users = draft.index, dict[str, set[str]]()
     for target in [x for x in index.targets.by_label.values() if x.role == "test" and x.sources]:
-        if not (target.is_managed or "main" in target.rule.attrs):
+        if not (
+            target.is_managed or "main" in target.rule.attrs or target.label in draft.new_rules
+        ):
             continue
         config = index.testing.config_for(target)
-        if config is None or index.testing.config_held_by(target) or not _wants_it(draft, target):
+        if (
+            config is None
+            or index.testing.config_held_by(target)
+            or not _wants(draft, target, config)
+        ):
             continue
         if can_extend(draft, target, "data") and can_offer(draft, config.path):
             draft.change_list(target.label, "data", [label_for(draft, config.path, target.package)])
@@ -29,12 +36,15 @@ def add_configuration(draft: Draft) -> None:
         offer_file(draft, path, packages)
 
 
-def _wants_it(draft: Draft, target: Target) -> bool:
+def _wants(draft: Draft, target: Target, config: PytestConfig) -> bool:
     index = draft.index
     if not (draft.may_edit(target) and draft.is_on("missing-data", target.package)):
         return False
     if index.testing.runner_of(target) in index.testing.runner_paths(target.package):
         return True
+    renames_tests = not config.options.keys().isdisjoint(("python_functions", "python_classes"))
+    if target.label in draft.new_rules and renames_tests:
+        return is_run_by_pytest(target, index.sources)
     return target.is_managed and "pytest" in index.matches.imports.frameworks.uses.runners(target)
 
 

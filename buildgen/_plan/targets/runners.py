@@ -21,6 +21,7 @@ from buildgen._workspace.paths import ancestors, join, parent, relative
 
 RUNNER_ATTRS = ("main", "main_module", "pytest_main", "args")
 _COPYABLE_ATTRS = {*ORDINARY_ATTRS, *RUNNER_ATTRS, "env", "legacy_create_init"}
+_CHOOSING_TESTS = ("-k", "-m", "--deselect", "--preload")
 
 
 class Way(NamedTuple):
@@ -161,22 +162,37 @@ class Runners:
         runner = draft.base.testing.runner_of(model) if "main" in rule.arguments else ""
         if runner and not (runner in self._index.sources and can_offer(draft, runner)):
             return None
-        if runner in self._testing.runner_paths(package) or (runner and model.is_managed):
+        is_ours = model.is_managed or runner in self._testing.runner_paths(package)
+        if runner and is_ours and any(not x.startswith("-") for x in rule.values("args")):
             return self._by_runner(runner, package, path)
-        written = (x for x in RUNNER_ATTRS if x in rule.arguments and not (runner and x == "main"))
-        attrs = {x: pattern_of(draft, model, x, package) for x in written}
-        names_its_file = OWN_SOURCE in "".join(map(str, _as_tuple(attrs.get("args"))))
-        if names_own_source(draft, model) and not names_its_file:
+        if (attrs := self._runner_attrs(model, package, has_runner=bool(runner))) is None:
             return None
-        if not names_its_file and "main_module" not in attrs:
-            attrs.pop("args", None)
         texts = rule.values("srcs") if "main" in attrs else ()
         others = tuple(x for x in texts if path_of(absolute(x, model.package)) not in model.sources)
-        is_generated_here = others and model.package == package
-        if None in attrs.values() or ("main" in attrs and not is_generated_here):
-            return None
-        filled = {k: for_source(v, path, package) for k, v in attrs.items() if v is not None}
+        if "main" in attrs and not (others and model.package == package):
+            return None  # the main file is neither shared nor generated in this package
+        filled = {attr: for_source(value, path, package) for attr, value in attrs.items()}
         return Way(filled, runner, _symbol(model), others)
+
+    def _runner_attrs(
+        self, model: Target, package: str, *, has_runner: bool
+    ) -> dict[str, Value] | None:
+        """How a test is started, as patterns for any file. None if that cannot be copied."""
+        written = model.rule.arguments.difference(["main"] if has_runner else [])
+        found = {
+            x: pattern_of(self._draft, model, x, package) for x in RUNNER_ATTRS if x in written
+        }
+        args = found.get("args")
+        words = [str(word) for word in args] if isinstance(args, tuple) else []
+        names_its_file = any(OWN_SOURCE in word for word in words)
+        if names_own_source(self._draft, model) and not names_its_file:
+            return None
+        if not (names_its_file or "main_module" in found):
+            found.pop("args", None)
+        elif words:
+            found["args"] = tuple(_for_all_tests(words))
+        attrs = {attr: value for attr, value in found.items() if value is not None}
+        return attrs if len(attrs) == len(found) else None
 
     def _by_runner(self, runner: str, package: str, path: str) -> Way:
         name = relative(path, package)
@@ -221,8 +237,14 @@ def _symbol(target: Target) -> Symbol:
     return Symbol(target.rule.load, target.rule.symbol)
 
 
-def _as_tuple(value: Value | None) -> tuple[object, ...]:
-    return value if isinstance(value, tuple) else ()
+def _for_all_tests(arguments: list[str]) -> Iterator[str]:
+    """Without what chooses among the tests of one file, and would hide those of another."""
+    words = iter(arguments)
+    for word in words:
+        if word in _CHOOSING_TESTS:
+            next(words, None)
+        elif not word.startswith(_CHOOSING_TESTS):
+            yield word.partition("::")[0]
 
 
 def missing_runner(draft: Draft, runners: Runners, path: str, package: str) -> str:
