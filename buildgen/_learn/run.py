@@ -23,7 +23,7 @@ from buildgen._learn.new_targets import learn_new_targets
 from buildgen._learn.offers import learn_named_modules, learn_offers
 from buildgen._learn.owners import learn_owners
 from buildgen._learn.tool_files import learn_tool_files, learn_unrunnable
-from buildgen._learn.trial import learn_caution, report
+from buildgen._learn.trial import learn_caution, learn_lacking_data, report
 from buildgen._learn.undeclared import learn_undeclared
 from buildgen._plan.plan import make_plan
 from buildgen._plan.scope import Scope
@@ -104,7 +104,8 @@ def initialise(
         left_out = learn_tool_files(look() if evidence.targets else evidence, document)
         evidence, findings = try_policy()
         unrunnable = learn_unrunnable(evidence, findings, document)
-        if learn_caution(evidence, findings, document) or unrunnable:
+        lacks_data = learn_lacking_data(evidence, findings, document)
+        if learn_caution(evidence, findings, document) or unrunnable or lacks_data:
             evidence, findings = try_policy()
         wrote = [f"Wrote {name}." for name in (*starting, POLICY_FILE) if write]
         lines = [*wrote, *left_out, *unrunnable, *report(evidence, findings)]

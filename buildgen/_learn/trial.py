@@ -13,6 +13,7 @@ from buildgen._resolve.matching import TargetDeps
 from buildgen._workspace.paths import is_within
 
 _FEWEST_DEPS = 10
+_FEWEST_TARGETS = 10
 _BESIDE_UNRESOLVED = "are on targets with an import that nothing provides"
 
 
@@ -40,6 +41,20 @@ def learn_caution(evidence: Evidence, findings: list[Finding], document: Documen
             why = share(count, total, "deps are explained")
             document.table(folder=folder).set("remove_deps", True, why)
     return bool(cautious)
+
+
+def learn_lacking_data(evidence: Evidence, findings: list[Finding], document: Document) -> bool:
+    """Maintained targets that do without a file mostly find it in the checkout, or never read it.
+
+    Returns whether it wrote anything.
+    """
+    kept = {target.label for target in evidence.targets if not target.is_managed}
+    lacking = kept.intersection(x.target for x in findings if x.code == "missing-data")
+    if not lacking or len(kept) < _FEWEST_TARGETS:
+        return False
+    why = f"{counted(len(lacking), 'target')}, such as {min(lacking)}, may read undeclared files"
+    document.table().set("add_data", "changes", why)
+    return True
 
 
 def report(evidence: Evidence, findings: list[Finding]) -> list[str]:

@@ -228,6 +228,8 @@ class Policy(Table):
     """A `keep` comment on a rule or attribute stops additions too, as it does for Gazelle."""
     guarded_imports: bool | Literal["changes"] = True
     """False: an import that is guarded against ImportError gets no dep. `changes`: only if new."""
+    add_data: bool | Literal["changes"] = True
+    """False: hand-written targets get no data. `changes`: only a new file, or one newly read."""
     parent_inits: bool | Literal["nearest"] = False
     """Depend on parent `__init__.py` files outside managed BUILD files too, or on the nearest."""
     conftests: Literal["all", "sibling", "none"] = "all"

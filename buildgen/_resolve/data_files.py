@@ -123,6 +123,13 @@ class DataFiles:
         ]
         return [x for x in (*whole, *found) if x and x.path != path]
 
+    def is_newly_read(self, data: Data) -> bool:
+        """Whether its line has a path that an earlier version of the source did not have."""
+        path, line = data.place
+        now = {x.text for x in self.lookups.get(path, _NO_LOOKUPS).paths if x.line == line}
+        versions = map(read_lookups, self._index.change.earlier.get(path, ()))
+        return any(now - {x.text for x in version.paths} for version in versions)
+
     def beside(self, place: Place, template: str) -> Data | None:
         """What a path from the folder of a source leads to; `{stem}` is that source's name."""
         text = f"{HERE}/{template}".replace("{stem}", STEM)

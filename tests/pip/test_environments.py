@@ -128,8 +128,11 @@ def test_a_wheel_of_one_lock_file(workspace, calls, key):
     form = 'pip.parse(hub_name = "pypi", python_version = "3.1{}", {})\n'
     files = {"MODULE.bazel": head + "".join(form.format(*x) for x in enumerate(calls))}
     files |= {"a.txt": "click==1", "b.txt": "click==1\nrich==1"}
-    workspace.write(files | library("import click, rich")).sync()
+    workspace.write(files | library("import click\ndef f():\n    import rich")).sync()
     assert workspace.deps("//p:a") == f"{wheels('click')} + {select({key: wheels('rich')})}"
+    # People who import it unasked run that target only on the versions that have it.
+    workspace.write(library("import rich")).sync()
+    assert (workspace.deps("//p:a") == wheels("rich")) == ("is_python" in key)
 
 
 def test_a_lock_for_some_processors_leaves_the_platform_to_the_default_one(workspace):

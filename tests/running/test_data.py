@@ -218,3 +218,20 @@ def test_a_test_that_globs_its_inputs_gets_what_lies_beside_them(workspace):
     workspace.sync()
     [group] = (x for x in workspace.attr("//t:test_a", "data") if x.startswith(":"))
     assert globbed(workspace, "t", group[1:]) == "glob(['cases/**'], allow_empty=True)"
+
+
+def test_init_leaves_old_reads_to_maintained_targets_and_new_ones_are_followed(repository):
+    old = "open(Path(__file__).parent / 'a.json')\nopen(Path(__file__).parent / 'late.txt')\n"
+    others = [f"m{n}" for n in range(9)]
+    files = hand_written(old, *map(rule, others)) | {f"shop/{x}.py": "x = 1" for x in others}
+    repository.commit(files).run("init")
+    assert 'add_data = "changes"' in repository.read("buildgen.toml")
+    assert repository.codes() == []
+    new = "open(Path(__file__).parent / 'b.txt')\n"
+    repository.write({"shop/m.py": IMPORTS + new + old, "shop/late.txt": ""}).sync()
+    assert repository.attr("//shop:m", "data") == ["b.txt", "late.txt"]
+
+
+def test_policy_can_keep_data_out_of_hand_written_targets(workspace):
+    files = hand_written("open(Path(__file__).parent / 'a.json')")
+    assert workspace.write(files | {"buildgen.toml": "add_data = false"}).codes() == []

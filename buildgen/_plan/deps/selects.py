@@ -19,6 +19,7 @@ from buildgen._plan.verdict import Verdict
 from buildgen._resolve.dep_graph import Dep, is_marked_keep
 from buildgen._resolve.targets import Target
 from buildgen._starlark.parse import summands
+from buildgen._workspace.paths import parent
 
 
 class _Entry(NamedTuple):
@@ -48,7 +49,7 @@ class Selects:
 
     def obstacle(self, target: Target, label: str) -> str:
         """Why a wheel that needs a `select` cannot be given one; empty if all is well."""
-        if (keys := self.keys(label)) is None or "target_compatible_with" in target.rule.attrs:
+        if (keys := self._keys_for(target, label)) is None:
             return ""
         if not keys:
             return "that exists only for some Python versions on some platforms"
@@ -84,8 +85,7 @@ class Selects:
 
     def add(self, target: Target, dep: Dep, element: Element) -> bool:
         """False if it belongs in the plain list."""
-        keys = None if "target_compatible_with" in target.rule.attrs else self.keys(dep.label)
-        if keys:
+        if keys := self._keys_for(target, dep.label):
             # `osx` and `macos` are one constraint, and Bazel rejects a `select` with both.
             if "os:osx" in self._code(target.package, target.rule.call, dep.attr)[0]:
                 keys = [key.replace("os:macos", "os:osx") for key in keys]
@@ -111,11 +111,28 @@ class Selects:
             draft.change_list(target.label, dep.attr, remove=[dep.element])
         if not self.add(target, dep, dep.element):
             draft.change_list(target.label, dep.attr, add=[dep.element])
-        keys, shown = self.keys(dep.label), short(dep.written)
+        keys, shown = self._keys_for(target, dep.label), short(dep.written)
         where = f"under {' and '.join(keys)}" if keys else "in the plain list"
         message = f"{target.label} needs {shown} {where}, as the lock files have it"
         done = f"put {shown} of {target.label} {where}, as the lock files have it"
         draft.drift("wrong-attribute", target.label, message, dep.label, done=done)
+
+    def _keys_for(self, target: Target, label: str) -> list[str] | None:
+        """None too where people have limited the target, or run it only on versions that suit."""
+        keys, wheel = self.keys(label), self._index.wheels.parse(label)
+        if keys is None or wheel is None or "target_compatible_with" in target.rule.attrs:
+            return None
+        hub = self._index.wheels.hubs[wheel.hub]
+        platforms = {where.platform for where in hub.limited[wheel.name]}
+        if target.is_managed or any(x.platform not in platforms for x in hub.environments):
+            return keys
+        imports = [x for x in self._index.matches.of(target.label).imports if label in x.owners]
+        conditions = self._index.conditions
+        is_always_made = any(
+            not x.kind and conditions.running(x.place) == conditions.possible(parent(x.path))
+            for x in imports
+        )
+        return None if is_always_made else keys
 
     def _is_misplaced(self, verdict: Verdict) -> bool:
         """People may know that a target, or an import, is for fewer platforms than it shows."""

@@ -30,6 +30,16 @@ class Runfiles:
 
     def needs(self, target: Target) -> Iterator[Data]:
         """Guesses too, if it is managed or new."""
+        adds = self._is_ours(target) or self._draft.policy(target.package).add_data
+        found = self._read_by(target) if adds else iter(())
+        return filter(self._is_new, found) if adds == "changes" else found
+
+    def _is_new(self, data: Data) -> bool:
+        index = self._index
+        is_added = not index.change.added.isdisjoint(index.data.files(data))
+        return is_added or index.data.is_newly_read(data)
+
+    def _read_by(self, target: Target) -> Iterator[Data]:
         index = self._index
         may_guess = self._is_ours(target)
         runner = index.testing.runner_of(target) if target.role == "test" else ""
@@ -71,7 +81,7 @@ class Runfiles:
         held = target.rule.attrs["data"]
         if not (held.complete and all(held.lines)) or held.keep or held.kept:
             return False
-        needed = {file for data in self.needs(target) for file in self._index.data.files(data)}
+        needed = {file for data in self._read_by(target) for file in self._index.data.files(data)}
         labels = (absolute(text, target.package) for text in held.values)
         return all((self.plain_group(x) or {path_of(x)}) <= needed for x in labels)
 
