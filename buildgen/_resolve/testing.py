@@ -128,6 +128,8 @@ class Testing:
         main, args = main_script(target.rule, target.package), " ".join(target.rule.values("args"))
         if main == path or main not in target.sources or basename(path)[:-3] in args:
             return False
+        if (found := target.rule.expansion) and (found.names or found.separate_sources):
+            return False  # its macro makes several tests
         if self.runner_of(target):
             return any(basename(x) in args for x in target.sources if self.is_named_as_test(x))
         suite, text = self.suite(main), self._index.facts.text_of_source(main)

@@ -350,6 +350,18 @@ def test_a_test_file_that_is_only_in_srcs(workspace, text, attrs, codes):
     assert workspace.write(files | {"p/b_test.py": CASE, "p/run.py": "main()"}).codes() == codes
 
 
+def test_a_macro_may_make_a_test_of_each_of_its_srcs(workspace):
+    macro = """
+        def each_test(name, srcs, deps = []):
+            for src in srcs:
+                native.py_test(name = src[:-3], srcs = [src], main = src, deps = deps)
+    """
+    call = rule("all", kind="each_test", srcs=["a_test.py", "b_test.py"])
+    files = {"p/m.bzl": macro, "p/BUILD": 'load(":m.bzl", "each_test")\n' + call}
+    files |= dict.fromkeys(["p/a_test.py", "p/b_test.py"], CASE + UNITTEST_GUARD)
+    assert workspace.write(files).codes() == []
+
+
 def test_a_cached_check_sees_the_first_test_of_a_file(workspace):
     assert workspace.write(idle("import os\n")).codes() == []
     assert workspace.write({"p/a_test.py": f"import os\n{TEST}"}).codes() == ["runs-no-test"]
