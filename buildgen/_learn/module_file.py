@@ -102,7 +102,8 @@ def _lock_file(root: Path, files: Files) -> str:
     inner = () if is_package else sorted(root.glob("requirements/*.txt"))
     others = [f"requirements/{x.name}" for x in inner if _PLAIN_NAME.fullmatch(x.name)]
     pins = {name: _pins(files.text(name)) for name in (*names, *others)}
-    if pinned := [name for name in pins if pins[name]]:
+    # Those in the folder are each for one purpose, such as the docs.
+    if pinned := [x for x in pins if pins[x] and (x in names or "pytest" in pins[x])]:
         return max(pinned, key=lambda name: ("pytest" in pins[name], len(pins[name])))
     cause, command = f"there is no lock file in {root}", _locking_command(root, files, names)
     if locks and (unfit := _unfitness(locks[0], files.text(locks[0]))):

@@ -35,10 +35,14 @@ class PytestConfig(Record, frozen=True):
         patterns = self.options.get("python_files", ("test_*.py", "*_test.py"))
         return any(_matches(path, pattern) for pattern in patterns)
 
+    def starts(self) -> list[str]:
+        """Where collection may start. Any plain word of `addopts` could be a path."""
+        words = (x for x in self.options.get("addopts", ()) if not x.startswith("-"))
+        return [*(self.paths("testpaths") or [parent(self.path)]), *map(self._from_root, words)]
+
     def looks_at(self, path: str) -> bool:
         """Whether `pytest` with no arguments comes by a file."""
-        starts = self.paths("testpaths") or [parent(self.path)]
-        way = ancestors(path)
+        starts, way = self.starts(), ancestors(path)
         start = next((x for x in way if any(is_test_path(x, each) for each in starts)), None)
         ignored = [*self.arguments("--ignore"), *self.arguments("--ignore-glob")]
         if start is None or any(fnmatchcase(x, self._from_root(y)) for x in way for y in ignored):

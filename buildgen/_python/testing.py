@@ -37,8 +37,10 @@ class Suite(Record, frozen=True):
     """Functions, or classes that are no test case, which only pytest finds."""
     has_test_cases: bool = False
     """Classes with tests that unittest may find too."""
+    seems_to_have_tests: bool = False
+    """Also true if it likely inherits, imports or computes some."""
     may_have_tests: bool = False
-    """Also true if it may inherit, import or compute some."""
+    """Also true if any import or plugin could give it some."""
     starter: Starter = ""
     """What its own code calls, if it is run. `script` is anything else that could call a test."""
     starts_on_import: bool = False
@@ -70,7 +72,8 @@ def read_suite(data: bytes, functions: Sequence[str], classes: Sequence[str]) ->
     if (tree := parse_source(data)) is None:
         # It may be for a newer Python, and then nothing is proven.
         starter: Starter = "framework" if b"__main__" in data else "script"
-        return Suite(may_have_tests=b"def test" in data, starter=starter, acts=True)
+        seems = b"def test" in data
+        return Suite(seems_to_have_tests=seems, may_have_tests=seems, starter=starter, acts=True)
     return _Reader(tree, functions, classes).suite()
 
 
@@ -102,12 +105,14 @@ class _Reader:
         starters = {x: self._starter(x, x in guarded, may_call_tests) for x in calls}
         dropped = (x.value for x in self._run if isinstance(x, ast.Expr))
         mixins = {x.name for case in cases for x in self._lineage(case)}
+        seems = any(map(self._may_bring_tests, self._run))
+        seems = seems or any(map(self._may_make_tests, self._every))
         return Suite(
             # One that other code calls, or inherits from, is a helper.
             has_plain_tests=any(x not in self._read and x not in mixins for x in plain),
             has_test_cases=bool(cases),
-            may_have_tests=any(map(self._may_bring_tests, self._run))
-            or any(map(self._may_make_tests, self._every)),
+            seems_to_have_tests=seems,
+            may_have_tests=seems or any(map(self._may_hide_tests, self._run)),
             starter=next((x for x in _STRONGEST_FIRST if x in starters.values()), ""),
             starts_on_import=any(
                 y not in ("", "script") for x, y in starters.items() if x not in guarded
@@ -157,6 +162,18 @@ class _Reader:
                 return _fits(name, patterns) and node not in self._values
             case ast.ClassDef():
                 return self._has_foreign_base(node)
+        return False
+
+    def _may_hide_tests(self, node: ast.AST) -> bool:
+        match node:
+            case ast.ImportFrom(module, aliases) if not _knows_no_tests(module or "."):
+                names = [x.asname or x.name for x in aliases]
+                return any(x == "*" or _fits(x, self._functions) for x in names)
+            case ast.Call(function):
+                name = self._names.full_name(function)
+                return name == "setattr" or name.startswith("pytest_")
+            case ast.FunctionDef(name):
+                return name.startswith("describe_")  # for pytest-describe
         return False
 
     def _may_make_tests(self, node: ast.AST) -> bool:

@@ -1,5 +1,6 @@
 """Which files are tests, and what starts them."""
 
+import re
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _STOCK_RULE_SETS = ("@rules_python//", "@aspect_rules_py//")
 _STARTING_ANOTHER_WAY = ("main_module", "interpreter_args")
+_WORD = re.compile(r"[\w-]+")
 
 
 def uses_aspects_main(rule: Rule) -> bool:
@@ -70,7 +72,7 @@ class Testing:
         if not (config and "python_files" in config.options and tests == policies.default_tests):
             return False
         is_collected = config.names_a_test(path) and config.looks_at(path)
-        return is_collected and path in self._index.sources and self.suite(path).may_have_tests
+        return is_collected and path in self._index.sources and self.suite(path).seems_to_have_tests
 
     def is_passed_over(self, path: str) -> bool:
         """Whether pytest is told to leave out a file that is named as a test, and needs pytest.
@@ -91,9 +93,8 @@ class Testing:
         config = self._index.projects.pytest_config(parent(path))
         if config is None or not self.is_named_as_test(path):
             return False
-        return not config.looks_at(path) or (
-            "python_files" in config.options and not config.names_a_test(path)
-        )
+        is_misnamed = "python_files" in config.options and not config.names_a_test(path)
+        return not config.looks_at(path) or (is_misnamed and path not in config.starts())
 
     def has_doctests_to_run(self, path: str) -> bool:
         """Whether plain `pytest` would run the examples of a module."""
@@ -125,16 +126,19 @@ class Testing:
 
     def passes_by(self, target: Target, path: str) -> bool:
         """Whether a test provably runs other files of its `srcs`, and not this one."""
-        main, args = main_script(target.rule, target.package), " ".join(target.rule.values("args"))
-        if main == path or main not in target.sources or basename(path)[:-3] in args:
+        main, args = main_script(target.rule, target.package), target.rule.values("args")
+        stem = basename(path)[:-3]
+        if main == path or main not in target.sources or stem in _WORD.findall(" ".join(args)):
             return False
         if (found := target.rule.expansion) and (found.names or found.separate_sources):
             return False  # its macro makes several tests
         if self.runner_of(target):
-            return any(basename(x) in args for x in target.sources if self.is_named_as_test(x))
-        suite, text = self.suite(main), self._index.facts.text_of_source(main)
+            others = [basename(x) for x in target.sources if x != path]
+            given = [word for word in args if not word.startswith("-")]
+            return bool(given) and all(any(x in word for x in others) for word in given)
+        suite, words = self.suite(main), _WORD.findall(self._index.facts.text_of_source(main))
         is_for_itself = suite.has_test_cases and suite.starter in ("unittest", "framework")
-        return is_for_itself and not any(x in text for x in ("load_tests", basename(path)[:-3]))
+        return is_for_itself and {"load_tests", "discover", stem}.isdisjoint(words)
 
     def runner_paths(self, package: str) -> tuple[str, ...]:
         """Where `sync` writes a runner: as policy says or, if it cannot, in the root folder."""

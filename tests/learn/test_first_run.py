@@ -57,6 +57,7 @@ def test_the_toolchain_is_one_that_the_project_allows(plain, files, version):
         ({"pyproject.toml": f'{PROJECT}[dependency-groups]\ndev = ["pytest>=8"]'}, "uv lock"),
         ({"pyproject.toml": '[tool.poetry.dependencies]\npytest = "*"'}, "poetry lock"),
         ({"requirements.txt": "-r base.txt\npytest==8"}, "uv add --dev --no-sync pytest"),
+        ({"requirements/docs.txt": "sphinx==7"}, "uv add --dev --no-sync pytest"),
         ({"poetry.lock": '[metadata]\nlock-version = "2.0"'}, "poetry lock --regenerate"),
         (
             {"uv.lock": 'version = 1\n[[package]]\nname = "shop"\nsource = { editable = "." }'},

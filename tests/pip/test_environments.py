@@ -133,6 +133,9 @@ def test_a_wheel_of_one_lock_file(workspace, calls, key):
     # People who import it unasked run that target only on the versions that have it.
     workspace.write(library("import rich")).sync()
     assert (workspace.deps("//p:a") == wheels("rich")) == ("is_python" in key)
+    user = "import sys\nif sys.version_info < (3, 11):\n    import p.a"
+    workspace.write(library("import rich") | {"p/user.py": user}).sync()
+    assert workspace.deps("//p:a") == select({key: wheels("rich")})
 
 
 def test_a_lock_for_some_processors_leaves_the_platform_to_the_default_one(workspace):

@@ -112,10 +112,38 @@ def test_a_test_that_becomes_a_helper_becomes_a_library(repository):
     assert [x["kind"] for x in repository.rules("t").values()] == ["py_library"]
 
 
-def test_one_that_is_left_as_a_script_is_a_finding(workspace):
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"t/test_a.py": "from shop.common import test_it"},
+        {"t/test_a.py": "from shop.common import *"},
+        {"t/test_a.py": "def describe_cart(): pass"},
+        {"t/test_a.py": "import sys\nsetattr(sys.modules[__name__], 'test_' + 'it', print)"},
+        {"pytest.ini": "[pytest]\npython_files = check_*.py\ntestpaths = t/test_a.py"},
+        {"pytest.ini": "[pytest]\ntestpaths = shop\naddopts = t/test_a.py"},
+    ],
+)
+@pytest.mark.parametrize("is_new", [False, True])
+def test_a_file_in_which_pytest_may_find_tests_has_its_target(workspace, files, is_new):
+    workspace.write(project() | {"t/test_a.py": TEST, "shop/common.py": TEST})
+    if not is_new:
+        workspace.sync()
+    workspace.write(files).sync()
+    assert workspace.attr("//t:test_a", "main") == RUNNER
+
+
+@pytest.mark.parametrize(
+    ("files", "codes"),
+    [
+        ({"t/test_a.py": "x = 1"}, ["runs-no-test"]),
+        (project(pyproject=options('addopts = "--ignore=t"')), []),
+    ],
+)
+def test_a_target_with_attributes_of_a_person_stays(workspace, files, codes):
     workspace.write(project() | {"t/test_a.py": TEST}).sync()
-    said = workspace.write({"t/test_a.py": "print(1)"}).sync(status=1).stdout
-    assert "//t:test_a has nothing to run, as t/test_a.py has no test left" in said
+    text = workspace.read("t/BUILD.bazel").replace("    deps", '    tags = ["slow"],\n    deps')
+    workspace.write(files | {"t/BUILD.bazel": text}).sync(status=len(codes))
+    assert (workspace.codes(), workspace.attr("//t:test_a", "tags")) == (codes, ["slow"])
 
 
 def test_check_and_diff_show_the_runner_and_write_nothing(workspace):
@@ -207,6 +235,7 @@ def test_one_neighbour_that_is_run_is_followed_among_many_that_start_themselves(
             ["$(location {})", "-q"],
         ),
         ("//m:run.py", ["$(location {})::test_it"], ["$(location {})"]),
+        ("//m:run.py", ["-m", "pytest", "$(location {})"], ["-m", "pytest", "$(location {})"]),
         (RUNNER, ["--file=$(location {})"], ["--file=$(location {})"]),
     ],
 )
@@ -343,6 +372,9 @@ def test_a_status_that_is_dropped_is_a_warning(workspace):
         (f"from p.b_test import *\n{CASE}{UNITTEST_GUARD}", {}, []),
         (f"{CASE}def load_tests(*a): pass\n{UNITTEST_GUARD}", {}, []),
         (TEST, {"main": "run.py"}, []),
+        (TEST, {"main": "run.py", "args": ["p", "--ignore=p/a_test.py"]}, []),
+        (TEST, {"main": "run.py", "args": ["p/a_test.py", "--log=b_tests"]}, ["runs-no-test"]),
+        (f"{CASE}unittest.main(module=None, argv=['x', 'discover'])", {}, []),
     ],
 )
 def test_a_test_file_that_is_only_in_srcs(workspace, text, attrs, codes):

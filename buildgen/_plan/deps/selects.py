@@ -16,10 +16,11 @@ from buildgen._findings import Finding
 from buildgen._guess.wheels import completes_the_platform
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Verdict
+from buildgen._python.cues import TESTS_VERSION
 from buildgen._resolve.dep_graph import Dep, is_marked_keep
+from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._resolve.targets import Target
 from buildgen._starlark.parse import summands
-from buildgen._workspace.paths import parent
 
 
 class _Entry(NamedTuple):
@@ -127,12 +128,12 @@ class Selects:
         if target.is_managed or any(x.platform not in platforms for x in hub.environments):
             return keys
         imports = [x for x in self._index.matches.of(target.label).imports if label in x.owners]
-        conditions = self._index.conditions
-        is_always_made = any(
-            not x.kind and conditions.running(x.place) == conditions.possible(parent(x.path))
-            for x in imports
-        )
-        return None if is_always_made else keys
+        return None if any(map(self._is_made_on_any_version, imports)) else keys
+
+    def _is_made_on_any_version(self, item: ResolvedImport) -> bool:
+        index = self._index
+        files = [item.path, *(user for user, _ in index.resolver.importers(item.path))]
+        return not (item.kind or any(index.sources[x].cues & TESTS_VERSION for x in files))
 
     def _is_misplaced(self, verdict: Verdict) -> bool:
         """People may know that a target, or an import, is for fewer platforms than it shows."""

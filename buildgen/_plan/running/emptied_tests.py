@@ -2,9 +2,12 @@
 
 from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
+from buildgen._plan.targets.macro_choice import GENERATED_ATTRS
 from buildgen._plan.targets.removal import Removal
 from buildgen._resolve.index import Index
 from buildgen._resolve.targets import Target
+
+_WRITTEN_ATTRS = {*GENERATED_ATTRS, "main", "args", "data", "legacy_create_init"}
 
 
 def remove_emptied_tests(draft: Draft) -> None:
@@ -17,8 +20,18 @@ def remove_emptied_tests(draft: Draft) -> None:
         if not (runner and files and draft.concerns(target)) or not target.is_complete:
             continue
         reasons = [_why_not_run(index, target, path) for path in files]
-        if all(reasons) and draft.is_on("runs-no-test", target.package):
-            _remove(draft, target, files, reasons[0])
+        if not (all(reasons) and draft.is_on("runs-no-test", target.package)):
+            continue
+        label, message = target.label, f"{target.label} has nothing to run, as {reasons[0]}"
+        if _may_go(draft, target):
+            done = f"removed {label}, as {reasons[0]}"
+            draft.drift("runs-no-test", label, message, files[0], done=done)
+            draft.remove_rule(label)
+        # A file that pytest passes over still runs in its own target, which names it.
+        elif not (target.rule.keep or any(map(index.testing.is_passed_over, files))):
+            remedy = "Give the file a test, or delete the target."
+            about = message, label, files[0]
+            draft.report(Finding("runs-no-test", *index.place(label), *about, remedy=remedy))
 
 
 def _why_not_run(index: Index, target: Target, path: str) -> str:
@@ -29,22 +42,16 @@ def _why_not_run(index: Index, target: Target, path: str) -> str:
         return f"{path} has no doctest left to run"
     if testing.is_passed_over(path):
         return f"pytest is told to pass over {path}"
-    is_for_pytest = testing.runner_of(target) in testing.runner_paths(target.package)
     suite = testing.suite(path)
-    is_empty = is_for_pytest and not (suite.may_have_tests or suite.has_doctests)
+    is_for_pytest = testing.runner_of(target) in testing.runner_paths(target.package)
+    may_make_some = suite.has_doctests or (suite.acts and testing.is_named_as_test(path))
+    is_empty = is_for_pytest and not (suite.may_have_tests or may_make_some)
     return f"{path} has no test left" if is_empty else ""
 
 
-def _remove(draft: Draft, target: Target, files: list[str], reason: str) -> None:
-    label, testing = target.label, draft.index.testing
-    message = f"{label} has nothing to run, as {reason}"
-    # A file that does something as a script would get a test target again.
-    scripts = (x for x in files if testing.is_named_as_test(x) and not testing.is_passed_over(x))
-    is_script = any(testing.suite(path).acts for path in scripts)
-    if draft.may_edit(target) and not is_script and not Removal(draft).obstacle(label):
-        draft.drift("runs-no-test", label, message, files[0], done=f"removed {label}, as {reason}")
-        draft.remove_rule(label)
-    elif not target.rule.keep:
-        remedy = "Give the file a test, or delete the target."
-        place = draft.index.place(label)
-        draft.report(Finding("runs-no-test", *place, message, label, files[0], remedy=remedy))
+def _may_go(draft: Draft, target: Target) -> bool:
+    """Not with what a person has given it, which would be lost."""
+    options = [x for x in target.rule.values("args") if x.startswith("-")]
+    is_plain = target.rule.arguments <= {*_WRITTEN_ATTRS, target.macro.deps_attr}
+    is_plain = is_plain and all(option.startswith("--preload=") for option in options)
+    return is_plain and draft.may_edit(target) and not Removal(draft).obstacle(target.label)

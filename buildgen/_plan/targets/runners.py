@@ -242,7 +242,8 @@ def _for_all_tests(arguments: list[str]) -> Iterator[str]:
     words = iter(arguments)
     for word in words:
         if word in _CHOOSING_TESTS:
-            next(words, None)
+            if (value := next(words, "")) in ("pytest", "unittest") and word == "-m":
+                yield from (word, value)  # the module that a wrapper such as coverage runs
         elif not word.startswith(_CHOOSING_TESTS):
             yield word.partition("::")[0]
 
