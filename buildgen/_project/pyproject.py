@@ -55,7 +55,7 @@ class VersionSource(NamedTuple):
 
 
 class Project(Record, frozen=True):
-    """A `pyproject.toml`. Its paths are from the workspace root."""
+    """From `pyproject.toml` or a file of setuptools. Its paths are from the workspace root."""
 
     path: str
     name: str = ""

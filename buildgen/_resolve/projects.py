@@ -13,9 +13,11 @@ from buildgen._facts.facts import Facts
 from buildgen._findings import Finding, Place
 from buildgen._project.pyproject import Project, read_project
 from buildgen._project.pytest_config import CONFIG_NAMES, PytestConfig, is_test_path, read_config
-from buildgen._workspace.paths import ancestors, basename, is_hidden, join, parent
+from buildgen._project.setup_files import read_setup
+from buildgen._workspace.paths import ancestors, is_hidden, join, parent
 
 _PROJECT_FILE = "pyproject.toml"
+_SETUP_FILES = ("setup.cfg", "setup.py")
 _MARKING_A_PROJECT = frozenset({*CONFIG_NAMES, "setup.py"})
 _REMEDY = "Repair it. Until then nothing is taken from it."
 
@@ -34,8 +36,11 @@ class Projects:
 
     @cached_property
     def all(self) -> list[Project]:
-        paths = (x for x in self._tree.ending_in(_PROJECT_FILE) if basename(x) == _PROJECT_FILE)
-        return [x for path in paths if not is_hidden(path) and (x := self._in(parent(path)))]
+        names = {_PROJECT_FILE, *_SETUP_FILES}
+        folders = (x for x, files in self._tree.folders.items() if not names.isdisjoint(files))
+        return [
+            x for folder in sorted(folders) if not is_hidden(folder) and (x := self._in(folder))
+        ]
 
     def place(self, path: str, word: str) -> Place:
         """The first line of a configuration file that has a word, outside comments."""
@@ -74,7 +79,14 @@ class Projects:
         return self.root(parent(folder)) if folder else None
 
     def _project_in(self, folder: str) -> Project | None:
-        project: Project | None = self._read(join(folder, _PROJECT_FILE), Project, read_project)
+        path = join(folder, _PROJECT_FILE)
+        project: Project | None = self._read(path, Project, read_project)
+        if project.name if project else self._tree.has_file(path):
+            return project
+        older = (self._read(join(folder, name), Project, read_setup) for name in _SETUP_FILES)
+        if named := next((x for x in older if x and x.name), None):
+            fields = {x: getattr(named, x) for x in ("path", "name", "version", "version_source")}
+            return replace(project or Project(path), **fields)
         return project
 
     def _pytest_config(self, folder: str) -> PytestConfig | None:

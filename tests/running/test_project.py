@@ -92,6 +92,23 @@ def test_a_dynamic_version_that_a_file_spells_out(workspace, table, files):
     assert "'Version: 3.4'" in workspace.attr("//:shop_version", "cmd")
 
 
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("setup.py", "import setuptools\nsetuptools.setup(name='shop', version='3.4')"),
+        ("setup.cfg", "[metadata]\nname = shop\nversion = 3.4"),
+        ("setup.cfg", "[metadata]\nname = shop\nversion = attr: shop.v.VERSION"),
+    ],
+)
+@pytest.mark.parametrize("others", [{}, {"pyproject.toml": "[tool.ruff]"}])
+def test_the_files_of_setuptools_name_a_project_too(workspace, path, text, others):
+    files = {path: text, "shop/v.py": "VERSION = '3.4'", "shop/a.py": ASKS.format("'shop'")}
+    workspace.write(files | others).sync()
+    assert "'Version: 3.4'" in workspace.attr("//:shop_version", "cmd")
+    workspace.write({x: y.replace("3.4", "3.5") for x, y in files.items()}).sync()
+    assert "'Version: 3.5'" in workspace.attr("//:shop_version", "cmd")
+
+
 def test_a_cached_check_sees_a_new_version_in_a_source(workspace):
     files = {"pyproject.toml": DYNAMIC + '[tool.hatch.version]\npath = "shop/v.py"'}
     workspace.write(files | {"shop/v.py": "VERSION = '1'", "shop/a.py": ASKS.format("'shop'")})

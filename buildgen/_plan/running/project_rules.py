@@ -18,11 +18,10 @@ from buildgen._workspace.paths import join
 
 
 def project_in(draft: Draft, folder: str) -> Project | None:
-    """One that describes nothing if the folder has no `pyproject.toml`; None if that is broken."""
+    """One that describes nothing if the folder has none; None if its `pyproject.toml` is broken."""
     path = join(folder, "pyproject.toml")
-    if not draft.index.tree.has_file(path):
-        return Project(path)
-    return next((project for project in draft.index.projects.all if project.path == path), None)
+    otherwise = None if draft.index.tree.has_file(path) else Project(path)
+    return next((x for x in draft.index.projects.all if x.folder == folder), otherwise)
 
 
 def may_describe(draft: Draft, project: Project, *, is_asked_for: bool = False) -> bool:
