@@ -9,6 +9,7 @@ from buildgen._bazel.rules import MANAGED_MARK
 from buildgen._errors import BuildgenError
 from buildgen._project.pyproject import Project, read_project
 from buildgen._resolve.environment import allowed_versions
+from buildgen._resolve.projects import PROJECT_FILES
 from buildgen._workspace.files import Files
 from buildgen._workspace.root import ROOT_MARKERS
 from buildgen._workspace.tree import BUILD_NAMES
@@ -17,7 +18,6 @@ _RULES_PYTHON = "2.3.2"
 _RULES_PYCROSS = "2.0.0-alpha.2"
 _TOOLCHAINS = ("3.9", "3.10", "3.11", "3.12", "3.13", "3.14")
 _HUB = "pip"  # rules_python reserves `pypi`
-_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _PYCROSS_EXTENSIONS = {"poetry.lock": "poetry", "pdm.lock": "pdm", "pylock.toml": "pylock"}
 _PLAIN_NAME = re.compile(r"[\w.-]+", re.ASCII)
 _NEW_LOCK = "requirements_lock.txt"
@@ -63,7 +63,7 @@ def project_root(start: Path) -> Path:
     for marker in (folder / name for folder in folders for name in ROOT_MARKERS):
         if marker.is_file():
             raise BuildgenError(f"{marker} exists; run `buildgen init` without --module")
-    return next((x for x in folders if any((x / y).is_file() for y in _PROJECT_FILES)), folders[0])
+    return next((x for x in folders if any((x / y).is_file() for y in PROJECT_FILES)), folders[0])
 
 
 def starting_files(root: Path) -> dict[str, bytes]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from buildgen._graph.search import by_tail
-from buildgen._pip.toml_locks import is_toml_lock, locked_packages
+from buildgen._pip.toml_locks import any_of, is_toml_lock, locked_packages
 from buildgen._wheel_name import NAME_PATTERN, normalize
 
 _MOST_PROBLEMS = 20  # A file of another kind would have one on every line.
@@ -76,9 +76,7 @@ def _parse_requirements(path: str, text: str) -> Lock:
 def _with_entries(entries: Iterable[tuple[str, str]]) -> Lock:
     """A distribution may be locked several times, for different environments."""
     by_name = by_tail(sorted(set(entries)))
-    markers = (
-        (name, " or ".join(f"({x})" for x in each)) for name, each in by_name.items() if all(each)
-    )
+    markers = ((name, marker) for name, each in by_name.items() if (marker := any_of(each)))
     return Lock(tuple(by_name), markers=tuple(markers))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import filterfalse
 from typing import Any
 
+from buildgen._graph.search import by_tail
 from buildgen._project.tables import string_at, strings_at, values_at
 from buildgen._wheel_name import is_valid, normalize
 
@@ -36,11 +37,12 @@ def locked_packages(path: str, document: _Table, heeds_edges: bool) -> Iterator[
     asked_for = _markers_of_edges(packages) if path.endswith("uv.lock") and heeds_edges else {}
     for package in filterfalse(_is_own_project, packages):
         name = normalize(package["name"])
-        limits = _any_of(asked_for.get(name) or _own_markers(package)), _built_for(package)
+        limits = any_of(asked_for.get(name) or _own_markers(package)), _built_for(package)
         yield name, " and ".join(f"({marker})" for marker in limits if marker)
 
 
-def _any_of(markers: list[str]) -> str:
+def any_of(markers: list[str]) -> str:
+    """One marker for several. It is empty, and so holds everywhere, if any of them is."""
     return " or ".join(f"({x})" for x in sorted(set(markers))) if all(markers) else ""
 
 
@@ -53,11 +55,9 @@ def _own_markers(package: _Table) -> list[str]:
 
 def _markers_of_edges(packages: list[_Table]) -> dict[str, list[str]]:
     """uv puts them on the dependencies."""
-    found: dict[str, list[str]] = {}
     lists = (("dependencies",), ("optional-dependencies", "*"), ("dev-dependencies", "*"))
-    for edge in (x for keys in lists for x in values_at(packages, "*", *keys, "*")):
-        found.setdefault(normalize(string_at(edge, "name")), []).append(string_at(edge, "marker"))
-    return found
+    edges = (x for keys in lists for x in values_at(packages, "*", *keys, "*"))
+    return by_tail((normalize(string_at(x, "name")), string_at(x, "marker")) for x in edges)
 
 
 def _built_for(package: _Table) -> str:
@@ -66,7 +66,7 @@ def _built_for(package: _Table) -> str:
     tags = [_PLATFORM_TAG.search(name) for keys in places for name in strings_at(package, *keys)]
     if "sdist" in package or not all(tags):
         return ""
-    return _any_of([f'sys_platform == "{_WHEEL_PLATFORMS[tag[1]]}"' for tag in tags if tag])
+    return any_of([f'sys_platform == "{_WHEEL_PLATFORMS[tag[1]]}"' for tag in tags if tag])
 
 
 def _is_own_project(package: _Table) -> bool:

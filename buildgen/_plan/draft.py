@@ -96,6 +96,10 @@ class Draft:
             folder = parent(folder)
         return folder
 
+    def is_ours(self, target: Target) -> bool:
+        """Whether it is managed or new, and so holds nothing that people chose."""
+        return target.is_managed or target.label in self.new_rules
+
     def deps_of(self, label: str) -> list[str]:
         """At run time, with every change so far, which `index.graph` may not have seen."""
         if (target := self.index.targets.by_label.get(label)) is None:

@@ -24,6 +24,7 @@ class Conditions:
     def __init__(self, index: "Index") -> None:
         self._index = index
         self.versions = cache(self._versions)
+        self.possible = cache(self._possible)
         self._branches = cache(self._read_branches)
 
     def _versions(self, folder: str) -> tuple[str, ...]:
@@ -37,7 +38,7 @@ class Conditions:
         version = self._index.policies.at(folder).python_version
         return (version,) if version else tuple(self._index.declared.python_versions)
 
-    def possible(self, folder: str) -> list[Environment]:
+    def _possible(self, folder: str) -> list[Environment]:
         return environments(self.versions(folder) or allowed_versions(">=2.7"))
 
     def running(self, place: Place) -> list[Environment]:

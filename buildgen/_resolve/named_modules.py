@@ -37,8 +37,7 @@ class NamedModules:
         index = self._index
         if not target.is_managed or index.projects.root(target.package) is None:
             return []
-        runner = index.testing.runner_of(target)
-        own = [path for path in target.sources if path != runner]
+        own = index.testing.own_sources(target)
         found = [x for path in own for x in self._in_file(path)] if target.is_testonly else []
         if target.role != "library":
             starts = [*own, *(file for _, x in found for file in x.files), *self._started(target)]

@@ -18,7 +18,8 @@ from buildgen._workspace.paths import ancestors, is_hidden, join, parent
 
 _PROJECT_FILE = "pyproject.toml"
 _SETUP_FILES = ("setup.cfg", "setup.py")
-_MARKING_A_PROJECT = frozenset({*CONFIG_NAMES, "setup.py"})
+PROJECT_FILES = frozenset({_PROJECT_FILE, *_SETUP_FILES})
+_MARKING_A_PROJECT = PROJECT_FILES.union(CONFIG_NAMES)
 _REMEDY = "Repair it. Until then nothing is taken from it."
 
 
@@ -36,8 +37,7 @@ class Projects:
 
     @cached_property
     def all(self) -> list[Project]:
-        names = {_PROJECT_FILE, *_SETUP_FILES}
-        folders = (x for x, files in self._tree.folders.items() if not names.isdisjoint(files))
+        folders = (x for x, y in self._tree.folders.items() if not PROJECT_FILES.isdisjoint(y))
         return [
             x for folder in sorted(folders) if not is_hidden(folder) and (x := self._in(folder))
         ]

@@ -7,14 +7,12 @@ from itertools import groupby
 
 from buildgen._policy.policies import Policies
 from buildgen._python.source import Source
-from buildgen._resolve.projects import Projects
+from buildgen._resolve.projects import PROJECT_FILES, Projects
 from buildgen._resolve.pytest_roots import configured_roots, inserted_roots
 from buildgen._resolve.targets import Targets
 from buildgen._resolve.wheels import Wheels
 from buildgen._workspace.paths import ancestors, basename, join, parent, relative
 from buildgen._workspace.tree import Tree
-
-_PROJECT_FILES = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
 
 
 class Roots:
@@ -92,7 +90,7 @@ def _evident(tree: Tree, targets: Targets, sources: Mapping[str, Source]) -> set
         folder: []
         for folder, names in tree.folders.items()
         if folder and folder in tree.python_folders and "__init__.py" not in names
-        if basename(folder) == "src" or not _PROJECT_FILES.isdisjoint(names)
+        if basename(folder) == "src" or not PROJECT_FILES.isdisjoint(names)
     }
     if not members:
         return set()

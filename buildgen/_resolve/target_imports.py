@@ -109,8 +109,7 @@ class TargetImports:
         with_conftests = target.role == "test" and self._has_conftests
         with_empty_inits = target.rule.text("legacy_create_init") == "False" and target.is_managed
         if with_parents or with_conftests:
-            runner = index.testing.runner_of(target) if "main" in target.rule.attrs else ""
-            for path in {parent(path): path for path in target.sources if path != runner}.values():
+            for path in {parent(x): x for x in index.testing.own_sources(target)}.values():
                 if with_parents:
                     found += self._implied(path, index.parent_inits(path), "parent")
                 if with_empty_inits:

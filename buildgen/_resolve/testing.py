@@ -124,6 +124,11 @@ class Testing:
         )
         return main if is_told or is_shared else ""
 
+    def own_sources(self, target: Target) -> list[str]:
+        """Without its runner."""
+        runner = self.runner_of(target) if "main" in target.rule.attrs else ""
+        return [path for path in target.sources if path != runner]
+
     def passes_by(self, target: Target, path: str) -> bool:
         """Whether a test provably runs other files of its `srcs`, and not this one."""
         main, args = main_script(target.rule, target.package), target.rule.values("args")

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple, cast
 
+from buildgen._environment import Environment
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding
 from buildgen._guess.wheels import candidates, hosts_by_name, stubs_for, top_modules
@@ -86,6 +87,11 @@ class Wheels:
         """How deep the nearest of a hub's lock files lies on the way to a folder."""
         homes = map(parent, self.hubs[hub].locks)
         return max((len(home) for home in homes if is_within(folder, home)), default=0)
+
+    def limited_to(self, label: str) -> frozenset[Environment]:
+        """Where a wheel exists, if its hub has it only in some environments; else empty."""
+        wheel = self.parse(label)
+        return self.hubs[wheel.hub].limited.get(wheel.name, frozenset()) if wheel else frozenset()
 
     def lock_files(self, package: str, deps: Iterable[str] = ()) -> str:
         """In words, those of the hub that a target with these deps would take a new wheel from."""

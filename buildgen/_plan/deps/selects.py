@@ -40,14 +40,6 @@ class Selects:
         self._index = draft.index
         self._entries = cache(self._read_entries)
 
-    def keys(self, label: str) -> list[str] | None:
-        """None for all but such a wheel. Empty if no keys can say where it exists."""
-        wheel = self._index.wheels.parse(label) if label.startswith("@") else None
-        hub = self._index.wheels.hubs[wheel.hub] if wheel else None
-        if not (wheel and hub and wheel.name in hub.limited):
-            return None
-        return self._index.conditions.select_keys(hub.limited[wheel.name], hub.environments)
-
     def obstacle(self, target: Target, label: str) -> str:
         """Why a wheel that needs a `select` cannot be given one; empty if all is well."""
         if (keys := self._keys_for(target, label)) is None:
@@ -60,8 +52,7 @@ class Selects:
 
     def report_absence(self, verdict: Verdict) -> None:
         """A library may be for one platform, but `bazel test //...` runs every test everywhere."""
-        target, wheel = verdict.target, self._index.wheels.parse(verdict.dep.label)
-        exists = self._index.wheels.hubs[wheel.hub].limited.get(wheel.name) if wheel else None
+        target, exists = verdict.target, self._index.wheels.limited_to(verdict.dep.label)
         if not exists or target.role != "test" or "target_compatible_with" in target.rule.attrs:
             return
         for item in (x for x in verdict.imports if x.origin == "import" and not x.kind):
@@ -79,7 +70,7 @@ class Selects:
         if (wheel := wheels.parse(dep.label)) and completes_the_platform(wheel.name):
             return dep
         is_wheel = wheels.lacking(dep.label) or (target.is_managed and wheels.parse(dep.label))
-        if not (is_wheel or self.keys(dep.label) is not None):
+        if not (is_wheel or (dep.label.startswith("@") and wheels.limited_to(dep.label))):
             return dep
         entries = self._entries_of(target, dep)
         return replace(dep, line=entries[0].line) if entries else dep
@@ -119,14 +110,16 @@ class Selects:
         draft.drift("wrong-attribute", target.label, message, dep.label, done=done)
 
     def _keys_for(self, target: Target, label: str) -> list[str] | None:
-        """None too where people have limited the target, or run it only on versions that suit."""
-        keys, wheel = self.keys(label), self._index.wheels.parse(label)
-        if keys is None or wheel is None or "target_compatible_with" in target.rule.attrs:
+        """None for the plain list. Empty if no keys can say where the wheel exists."""
+        wheel = self._index.wheels.parse(label) if label.startswith("@") else None
+        exists = self._index.wheels.limited_to(label)
+        if not (wheel and exists) or "target_compatible_with" in target.rule.attrs:
             return None
-        hub = self._index.wheels.hubs[wheel.hub]
-        platforms = {where.platform for where in hub.limited[wheel.name]}
-        if target.is_managed or any(x.platform not in platforms for x in hub.environments):
+        every = self._index.wheels.hubs[wheel.hub].environments
+        keys = self._index.conditions.select_keys(exists, every)
+        if target.is_managed or {x.platform for x in exists} != {x.platform for x in every}:
             return keys
+        # People who always import it run the target only on the versions that have it.
         imports = [x for x in self._index.matches.of(target.label).imports if label in x.owners]
         return None if any(map(self._is_made_on_any_version, imports)) else keys
 

@@ -60,7 +60,7 @@ def for_source(value: Value, path: str, package: str) -> Value:
 
 def pattern_of(draft: Draft, peer: Target, attr: str, package: str) -> Value | None:
     """With `OWN_SOURCE` where it names its one source, as the `args` for a runner do."""
-    own = [x for x in peer.sources if x != draft.base.testing.runner_of(peer)]
+    own = draft.base.testing.own_sources(peer)
     held = peer.rule.attrs.get(attr)
     if attr == "args" and len(own) == 1 and held and held.complete and not held.conditional:
         label = f"//{peer.package}:{relative(own[0], peer.package)}"
@@ -75,7 +75,7 @@ def pattern_of(draft: Draft, peer: Target, attr: str, package: str) -> Value | N
 
 
 def names_own_source(draft: Draft, peer: Target) -> bool:
-    own = [x for x in peer.sources if x != draft.base.testing.runner_of(peer)]
+    own = draft.base.testing.own_sources(peer)
     return any(basename(x)[:-3] in text for x in own for text in peer.rule.values("args"))
 
 

@@ -2,6 +2,7 @@
 
 from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
+from buildgen._plan.running.preloads import PRELOAD
 from buildgen._plan.targets.macro_choice import GENERATED_ATTRS
 from buildgen._plan.targets.removal import Removal
 from buildgen._resolve.index import Index
@@ -15,8 +16,7 @@ def remove_emptied_tests(draft: Draft) -> None:
     index = draft.index
     tests = [x for x in index.targets.by_label.values() if x.is_managed and x.role == "test"]
     for target in () if index.projects.findings else tests:
-        runner = index.testing.runner_of(target)
-        files = [path for path in target.sources if path != runner]
+        runner, files = index.testing.runner_of(target), index.testing.own_sources(target)
         if not (runner and files and draft.concerns(target)) or not target.is_complete:
             continue
         reasons = [_why_not_run(index, target, path) for path in files]
@@ -53,5 +53,5 @@ def _may_go(draft: Draft, target: Target) -> bool:
     """Not with what a person has given it, which would be lost."""
     options = [x for x in target.rule.values("args") if x.startswith("-")]
     is_plain = target.rule.arguments <= {*_WRITTEN_ATTRS, target.macro.deps_attr}
-    is_plain = is_plain and all(option.startswith("--preload=") for option in options)
+    is_plain = is_plain and all(option.startswith(PRELOAD) for option in options)
     return is_plain and draft.may_edit(target) and not Removal(draft).obstacle(target.label)

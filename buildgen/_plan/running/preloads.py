@@ -5,6 +5,7 @@ collected has imported `shop.cart`. In a target of its own, the file is alone.
 """
 
 from collections.abc import Iterator
+from functools import cache, partial
 
 from buildgen._findings import Place
 from buildgen._graph.search import reachable
@@ -16,23 +17,22 @@ from buildgen._resolve.index import Index
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import ancestors, join, parent
 
-_OPTION = "--preload="
+PRELOAD = "--preload="
 
 
 def follow_preloads(draft: Draft) -> None:
     index = draft.index
-    targets = index.targets.by_label.values()
-    for target in [x for x in targets if x.is_managed or x.label in draft.new_rules]:
+    takes_option = cache(partial(_takes_option, index))
+    for target in list(filter(draft.is_ours, index.targets.by_label.values())):
         runner = index.testing.runner_of(target)
         if not (runner in index.sources and can_extend(draft, target, "args")):
             continue
-        if not draft.is_on("wrong-attribute", target.package) or not _takes_option(index, runner):
+        if not draft.is_on("wrong-attribute", target.package) or not takes_option(runner):
             continue
         held = [
-            x.removeprefix(_OPTION) for x in target.rule.values("args") if x.startswith(_OPTION)
+            x.removeprefix(PRELOAD) for x in target.rule.values("args") if x.startswith(PRELOAD)
         ]
-        paths = [path for path in target.sources if path != runner]
-        for module, place in dict(_unimported(index, paths)).items():
+        for module, place in dict(_unimported(index, index.testing.own_sources(target))).items():
             if module not in held:
                 _add(draft, target, module, place)
         for module in held:
@@ -41,7 +41,7 @@ def follow_preloads(draft: Draft) -> None:
 
 
 def _takes_option(index: Index, runner: str) -> bool:
-    return _OPTION.rstrip("=") in index.facts.text_of_source(runner)
+    return PRELOAD.rstrip("=") in index.facts.text_of_source(runner)
 
 
 def _unimported(index: Index, paths: list[str]) -> Iterator[tuple[str, Place]]:
@@ -81,14 +81,14 @@ def _loaded_with(index: Index, paths: list[str]) -> set[str]:
 
 
 def _add(draft: Draft, target: Target, module: str, place: Place) -> None:
-    draft.change_list(target.label, "args", [_OPTION + module])
+    draft.change_list(target.label, "args", [PRELOAD + module])
     message = f"{target.label} uses {module}, but does not import it"
     done = f"made the runner of {target.label} import {module}, which it uses and does not import"
     draft.drift("wrong-attribute", target.label, message, module, place, done=done)
 
 
 def _remove(draft: Draft, target: Target, module: str) -> None:
-    draft.change_list(target.label, "args", remove=[_OPTION + module])
+    draft.change_list(target.label, "args", remove=[PRELOAD + module])
     message = f"{target.label} has its runner import {module}, which is gone"
     done = f"removed {module} from the args of {target.label}, as it is gone"
     draft.drift("wrong-attribute", target.label, message, module, done=done)

@@ -14,9 +14,7 @@ def add_configuration(draft: Draft) -> None:
     """Where buildgen chose how a test is run. Other ways may do without the file on purpose."""
     index, users = draft.index, dict[str, set[str]]()
     for target in [x for x in index.targets.by_label.values() if x.role == "test" and x.sources]:
-        if not (
-            target.is_managed or "main" in target.rule.attrs or target.label in draft.new_rules
-        ):
+        if not (draft.is_ours(target) or "main" in target.rule.attrs):
             continue
         config = index.testing.config_for(target)
         if (

@@ -146,8 +146,7 @@ class Libraries:
         if held is None:
             return False
         unlisted = (text for text, line in zip(held.values, held.lines, strict=True) if not line)
-        wheels = (index.wheels.parse(absolute(text, target.package)) for text in unlisted)
-        is_plain = all(x and x.name in index.wheels.hubs[x.hub].limited for x in wheels)
+        is_plain = all(index.wheels.limited_to(absolute(x, target.package)) for x in unlisted)
         if not (is_plain and (held.complete or held.calls)):
             return True
         found = [r for path in target.sources for _, r in index.resolver.imports_of(path)]

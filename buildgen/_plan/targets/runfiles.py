@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import filterfalse
 
 from buildgen._bazel.label import absolute, is_external, package_of, path_of
 from buildgen._graph.search import reachable
@@ -30,7 +31,7 @@ class Runfiles:
 
     def needs(self, target: Target) -> Iterator[Data]:
         """Guesses too, if it is managed or new."""
-        adds = self._is_ours(target) or self._draft.policy(target.package).add_data
+        adds = self._draft.is_ours(target) or self._draft.policy(target.package).add_data
         found = self._read_by(target) if adds else iter(())
         return filter(self._is_new, found) if adds == "changes" else found
 
@@ -41,9 +42,8 @@ class Runfiles:
 
     def _read_by(self, target: Target) -> Iterator[Data]:
         index = self._index
-        may_guess = self._is_ours(target)
-        runner = index.testing.runner_of(target) if target.role == "test" else ""
-        for path in (x for x in target.sources if x != runner and not target.borrows(x)):
+        may_guess = self._draft.is_ours(target)
+        for path in filterfalse(target.borrows, index.testing.own_sources(target)):
             found = index.data.of(path, may_guess and target.is_testonly)
             found = [*found, *self.declared.get(path, ())] if target.has_library else found
             yield from (data for data in found if data.is_proven or may_guess)
@@ -53,12 +53,9 @@ class Runfiles:
     def lacking(self, target: Target, files: list[str]) -> list[str]:
         """In a hand-written target a dep may bring them, and so may any rule that is opaque."""
         files = self._lacking(target, files, may_be_indirect=False)
-        if files and not self._is_ours(target):
+        if files and not self._draft.is_ours(target):
             return self._lacking(target, files, may_be_indirect=True)
         return files
-
-    def _is_ours(self, target: Target) -> bool:
-        return target.is_managed or target.label in self._draft.new_rules
 
     def _lacking(self, target: Target, files: list[str], *, may_be_indirect: bool) -> list[str]:
         index = self._index
