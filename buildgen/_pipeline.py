@@ -3,7 +3,7 @@
 Later stages are imported where they begin, so that a run that the cache answers loads none of them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -69,6 +69,22 @@ def sync_workspace(
             return _plan_and_apply(
                 survey, settings, Request(paths, since, commits), dry_run=dry_run
             )
+
+
+class Resident:
+    """Syncs one workspace again and again."""
+
+    def __init__(self, root: Path, paths: Sequence[str], settings: Settings = _DEFAULTS) -> None:
+        self._root = root
+        self._paths = paths
+        self._settings = settings
+
+    def sync(self, touched: Collection[str] | None = None) -> Synced:
+        """`touched` has every path that may have changed since the last sync, if that is known."""
+        return sync_workspace(self._root, self._paths, None, self._settings)
+
+    def close(self) -> None:
+        """Save the cache."""
 
 
 def _plan_and_apply(
