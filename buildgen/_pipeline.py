@@ -3,7 +3,8 @@
 Later stages are imported where they begin, so that a run that the cache answers loads none of them.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,6 +14,7 @@ from buildgen._plan.request import Request
 
 if TYPE_CHECKING:
     from buildgen._apply import Rewrite
+    from buildgen._plan.planner import Planner
 
 _DEFAULTS = Settings()
 
@@ -34,10 +36,8 @@ def check_workspace(
     with Survey(root, settings) as survey:
         if since is None and (findings := survey.recall(paths)) is not None:
             return findings
-        from buildgen._plan.planner import Planner
-
-        planner = Planner(survey.facts, settings.stage, survey.head, Request(paths, since))
-        findings = planner.plan().findings
+        with _planner(survey, settings, Request(paths, since)) as planner:
+            findings = planner.plan().findings
         if planner.is_repeatable:
             survey.memorise(paths, findings)
         return findings
@@ -66,9 +66,19 @@ def sync_workspace(
             findings = survey.recall(paths) if since is None and not commits else None
             if findings is not None and not any(finding.is_drift for finding in findings):
                 return Synced((), tuple(findings))
-            return _plan_and_apply(
-                survey, settings, Request(paths, since, commits), dry_run=dry_run
-            )
+            with _planner(survey, settings, Request(paths, since, commits)) as planner:
+                return _plan_and_apply(survey, settings, planner, paths, dry_run=dry_run)
+
+
+@contextmanager
+def _planner(survey: Survey, settings: Settings, request: Request) -> Iterator["Planner"]:
+    from buildgen._plan.incremental.recollection import Recollection
+    from buildgen._plan.planner import Planner
+
+    recollection = Recollection(survey.table) if survey.is_cached else None
+    yield Planner(survey.facts, settings.stage, survey.head, request, recollection)
+    if recollection:
+        recollection.store()
 
 
 class Resident:
@@ -88,17 +98,15 @@ class Resident:
 
 
 def _plan_and_apply(
-    survey: Survey, settings: Settings, request: Request, *, dry_run: bool
+    survey: Survey, settings: Settings, planner: "Planner", paths: Sequence[str], *, dry_run: bool
 ) -> Synced:
     from buildgen._apply import render, write
-    from buildgen._plan.planner import Planner
 
-    planner = Planner(survey.facts, settings.stage, survey.head, request)
     failed: list[Finding] = []
     while True:
         plan = planner.plan()
         if planner.is_repeatable and not failed and (dry_run or not plan.edits):
-            survey.memorise(request.paths, plan.findings)
+            survey.memorise(paths, plan.findings)
         settings.stage("edit")
         survey.facts.close()  # editing forks its own workers, which is unsafe beside a live pool
         rewrites, failures = render(survey, plan)

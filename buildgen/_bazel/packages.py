@@ -1,6 +1,6 @@
 """The rules of a workspace by label. A package that is not about Python is read when asked for."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from functools import cache
 
@@ -11,8 +11,10 @@ from buildgen._bazel.rules import Package, Rule
 class Packages:
     """Each package by its name, and each rule by its label."""
 
-    def __init__(self, python: Iterable[Package], read: Callable[..., Iterator[Package]]) -> None:
-        self.python: Mapping[str, Package] = {package.name: package for package in python}
+    def __init__(
+        self, python: Mapping[str, Package], read: Callable[..., Iterator[Package]]
+    ) -> None:
+        self.python = python
         """Those that hold Python files or speak of Python."""
         self.read = read
         """Reads those of some packages that exist, `in_full` if asked to."""
@@ -26,7 +28,7 @@ class Packages:
     def copy(self) -> "Packages":
         """One whose packages and calls can be changed. What has been read is shared."""
         other = copy(self)
-        other.python, other.rules = dict(self.python), cache(other._rules)
+        other.python, other.rules = copy(self.python), cache(other._rules)
         other.hidden_rules = cache(other._hidden_rules)
         return other
 

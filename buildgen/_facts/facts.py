@@ -1,6 +1,7 @@
 """What each file says, worked out once for each content."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,7 +13,7 @@ from buildgen._python.lookups import Lookups
 from buildgen._python.source import Audit, Import, Source
 from buildgen._workspace.cache import Table
 from buildgen._workspace.encoding import decoded, encoded
-from buildgen._workspace.files import Files, Stamp, digest_of
+from buildgen._workspace.files import Files, FormerFiles, Stamp, digest_of
 from buildgen._workspace.root import own_prefixes
 from buildgen._workspace.tree import Tree
 
@@ -25,7 +26,6 @@ Fact = TypeVar("Fact")
 # With fewer tasks than these, starting processes costs more than it saves.
 _WORTH_A_POOL = {"package": 100, "source": 600, "audit": 30, "lookups": 30}
 _WORTH_SHARING = 4  # once the processes are there
-_WORTH_RESCANNING = 100
 _SIGNS_OF_PYTHON = (b".py", b"py_proto", b"py_grpc", b"py_library", b"gazelle:", b"buildgen:")
 
 
@@ -40,10 +40,13 @@ class Facts:
         """The state of each folder of wheel metadata that was read."""
         self.loaders: tuple[str, ...] = ()
         self.audited: set[str] = set()
-        """The sources of which more was read than their scan."""
+        """The sources of which more was read than their scan, and the BUILD files evaluated."""
         self.searches: dict[tuple[str, ...], set[str]] = {}
         """The sources that were searched in vain, by the words that were sought."""
+        self.has_read_all = False
+        """Whether every source and Python package was asked for."""
         self._table = table
+        self._is_cold = table.is_empty
         self._jobs = jobs
         self.own_prefixes = own_prefixes(tree.has_file, files.text)
         self._worker = Worker(files, self.loadable, self.own_prefixes)
@@ -51,8 +54,15 @@ class Facts:
 
     def as_if(self, contents: Mapping[str, bytes | None]) -> "Facts":
         """The facts of the workspace if these files had these contents or, for None, were gone."""
-        files = Files(self.files.root, self.files.stamps, {**self.files.overlay, **contents})
+        files = self.files.with_overlay(contents)
         return Facts(self.tree.with_changes(contents), files, self._table, jobs=1)
+
+    def former(self, digests: Mapping[str, str]) -> "Facts":
+        """The facts of when these sources and BUILD files had these digests, as far as cached."""
+        other = copy(self)
+        other.files, other._jobs = FormerFiles(self.files, digests), 1
+        other._worker = Worker(other.files, self.loadable, self.own_prefixes)
+        return other
 
     def close(self) -> None:
         """End the workers. Later work starts new ones."""
@@ -145,8 +155,10 @@ class Facts:
         keys = [
             context + self.files.digest(x.path) for x, context in zip(tasks, contexts, strict=True)
         ]
-        loaded = (decoded(self._table.get(f"loads of {key}") or encoded(())) for key in keys)
-        stored = [self._table.get(key + load_state(x)) for key, x in zip(keys, loaded, strict=True)]
+        self.audited.update(task.path for task in tasks)
+        loads = self._table.get_all([f"loads of {key}" for key in keys])
+        states = (load_state(decoded(data) if data else ()) for data in loads)
+        stored = self._table.get_all(list(map(str.__add__, keys, states)))
         fresh = self._run([task for task, data in zip(tasks, stored, strict=True) if data is None])
 
         def answers() -> Iterator[Package]:
@@ -178,13 +190,12 @@ class Facts:
         found = self.remember(key, lambda: scan(text, loaders=self.loaders).imports)
         return convert(found, list[Import])
 
-    def scan_as_before(self, old_digests: Mapping[str, str], loaders: tuple[str, ...]) -> bool:
-        tasks, contexts = _scans(list(old_digests), loaders)
-        keys = map(str.__add__, contexts, old_digests.values())
-        return len(tasks) < _WORTH_RESCANNING and all(
-            self._worker.run(task)[1] == self._table.get(key)
-            for task, key in zip(tasks, keys, strict=True)
-        )
+    def scanned_as_before(self, digests: Mapping[str, str], loaders: tuple[str, ...]) -> list[str]:
+        """Those of some sources whose scan is the one that they had with these digests."""
+        tasks, contexts = _scans(list(digests), loaders)
+        before = self._table.get_all(list(map(str.__add__, contexts, digests.values())))
+        pairs = zip(digests, before, self._start(tasks, contexts, Source), strict=True)
+        return [path for path, old, new in pairs if old == encoded(new)]
 
     def audits(self, paths: Sequence[str]) -> dict[str, Audit]:
         return self._parse_all("audit", paths, Audit)
@@ -199,11 +210,10 @@ class Facts:
 
     def _start(self, tasks: list[Task], contexts: list[str], kind: type[Fact]) -> Iterator[Fact]:
         stored: list[bytes | None] = [None] * len(tasks)
-        if not self._table.is_empty:
-            stored = [
-                self._table.get(context + self.files.digest(task.path))
-                for task, context in zip(tasks, contexts, strict=True)
-            ]
+        # With nothing to look up, the workers are the first to read the files.
+        if not self._is_cold or self.has_read_all:
+            digests = (self.files.digest(task.path) for task in tasks)
+            stored = self._table.get_all(list(map(str.__add__, contexts, digests)))
         fresh = self._run([task for task, data in zip(tasks, stored, strict=True) if data is None])
 
         def answers() -> Iterator[Fact]:

@@ -6,10 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from buildgen._facts.inputs import Inputs
 from buildgen._findings import Finding
 from buildgen._workspace.cache import Table, cache_folder
 from buildgen._workspace.encoding import decoded, encoded
-from buildgen._workspace.files import Files, Stamp
+from buildgen._workspace.files import Files, Stamp, digest_of
 from buildgen._workspace.git import head_commit
 from buildgen._workspace.tree import walk
 
@@ -27,16 +28,11 @@ class Settings(NamedTuple):
 
 
 class _Result(NamedTuple):
-    """The findings of a run, and all that it read."""
+    """The findings of a run, and all that decided them."""
 
     paths: list[str]
-    tree: str
     head: str
-    digests: dict[str, str]
-    folders: dict[str, str]
-    loaders: tuple[str, ...]
-    audited: list[str]
-    searches: list[tuple[list[str], list[str]]]
+    inputs: Inputs
     findings: list[Finding]
 
 
@@ -48,71 +44,44 @@ class Survey:
         self.root = root
         self._settings = settings
         self._folder = cache_folder() if settings.use_cache else None
-        self._state = Table(self._folder, f"state of {root}")
-        stamps = self._state.get("stamps")
-        self.files = Files(str(root), decoded(stamps, dict[str, Stamp]) if stamps else {})
+        # Most entries are keyed by content, so checkouts of the same name can share them.
+        self.table = Table(self._folder, root.name)
+        self._checkout = digest_of(os.fsencode(root))
+        stamps = self.table.get(f"stamps of {self._checkout}")
+        self._known = decoded(stamps, dict[str, Stamp]) if stamps else {}
+        self.files = Files(str(root), self._known)
         self.tree = walk(self.files)
         self.jobs = settings.jobs or _usable_cores()
-
-    @cached_property
-    def _table(self) -> Table:
-        # Facts are keyed by content, so checkouts of the same name can share them.
-        return Table(self._folder, f"facts of {self.root.name}")
 
     @cached_property
     def facts(self) -> "Facts":
         from buildgen._facts.facts import Facts
 
-        return Facts(self.tree, self.files, self._table, self.jobs)
+        return Facts(self.tree, self.files, self.table, self.jobs)
 
     @cached_property
     def head(self) -> str:
         """The commit that is checked out; empty if there is none."""
         return head_commit(self.root)
 
+    @property
+    def is_cached(self) -> bool:
+        return self._folder is not None
+
     def recall(self, paths: Sequence[str]) -> list[Finding] | None:
         """The findings of the last run for these paths, if all that decides them is the same."""
-        if (data := self._state.get("result")) is None:
+        if (data := self.table.get(f"result of {self._checkout}")) is None:
             return None
         last: _Result = decoded(data, _Result)
-        if (last.paths, last.tree, last.head) != (list(paths), self.tree.digest, self.head):
+        if (last.paths, last.head) != (list(paths), self.head):
             return None
-        if last.folders:
-            from buildgen._pip.metadata import metadata_stamp
-
-            if any(
-                metadata_stamp(self.root / name) != stamp for name, stamp in last.folders.items()
-            ):
-                return None
-        changed = {
-            path: old for path, old in last.digests.items() if self.files.digest(path) != old
-        }
-        # Most edits to a source leave its imports as they were.
-        are_sources = all(path.endswith(".py") and path not in last.audited for path in changed)
-        if changed and not (are_sources and self.facts.scan_as_before(changed, last.loaders)):
-            return None
-        for words, searched in last.searches if changed else ():
-            if any(self._holds(path, words) for path in changed.keys() & searched):
-                return None
-        return last.findings
-
-    def _holds(self, path: str, words: list[str]) -> bool:
-        data, _ = self.files.read_stamped(path)
-        return isinstance(data, OSError) or any(word.encode() in data for word in words)
+        changes = last.inputs.changes(self.tree, self.files, lambda: self.facts)
+        return last.findings if changes == {} else None
 
     def memorise(self, paths: Sequence[str], findings: list[Finding]) -> None:
-        digests = {path: stamp.digest for path, stamp in self.files.stamps.items()}
-        facts = self.facts
-        inputs = (
-            self.tree.digest,
-            self.head,
-            digests,
-            facts.folder_stamps,
-            facts.loaders,
-            sorted(facts.audited),
-            sorted((list(words), sorted(found)) for words, found in facts.searches.items()),
-        )
-        self._state.put("result", encoded(_Result(list(paths), *inputs, findings)))
+        if self.is_cached:
+            result = _Result(list(paths), self.head, Inputs.of(self.facts), findings)
+            self.table.put(f"result of {self._checkout}", encoded(result))
 
     def __enter__(self) -> Self:
         return self
@@ -121,14 +90,13 @@ class Survey:
         has_facts = "facts" in vars(self)
         if has_facts:
             self.facts.close()
-        if error[0] or self._folder is None or self.files.changed_meanwhile:
-            return
-        self._settings.stage("save the cache")
-        stamps = self.files.stamps
-        self._state.put("stamps", encoded({p: s for p, s in sorted(stamps.items()) if s.status}))
-        self._state.save()
-        if has_facts:
-            self._table.save()
+        if self.is_cached and not (error[0] or self.files.changed_meanwhile):
+            self._settings.stage("save the cache")
+            stamps = {path: stamp for path, stamp in self.files.stamps.items() if stamp.status}
+            if stamps != self._known:
+                self.table.put(f"stamps of {self._checkout}", encoded(stamps))
+            self.table.save(has_used_all=has_facts and self.facts.has_read_all)
+        self.table.close()
 
 
 def _usable_cores() -> int:

@@ -8,6 +8,7 @@ from buildgen._guess.rules import is_plain_rule, names_after_call
 from buildgen._plan.draft import Draft
 from buildgen._plan.git_paths import GitPaths
 from buildgen._resolve.targets import Target
+from buildgen._resolve.trail import WORKSPACE
 from buildgen._workspace.paths import ancestors, is_within, join
 from buildgen._workspace.root import ROOT_MARKERS
 from buildgen._workspace.tree import BUILD_NAMES
@@ -49,6 +50,7 @@ class Dangling:
         calls = (x for x in package.rules if x.load and not x.expansion)
         if any(x.name in name and not is_plain_rule(x.symbol) for x in calls):
             return False
+        index.trail.read(WORKSPACE, [package.build_file])
         return self._lacks(index.packages.in_full(home) or package, name)
 
     def _may_have_build_file(self, folder: str) -> bool:

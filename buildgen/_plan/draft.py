@@ -1,11 +1,11 @@
 """The workspace as the plan would leave it, and the edits that lead there."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import cast
+from typing import TypeVar, cast
 
 from msgspec.structs import replace
 
@@ -25,6 +25,8 @@ from buildgen._resolve.overlay import Overlay
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import basename, join, parent
 from buildgen._workspace.tree import BUILD_NAMES
+
+_Result = TypeVar("_Result")
 
 
 @dataclass
@@ -54,6 +56,8 @@ class Draft:
         self.references, self.loads = References(self), Loads(self)
         self.neighbours = Neighbours(self)
         self.findings: list[Finding] = []
+        self.workspace_findings: list[Finding] = []
+        """Those of the findings that came from `on_workspace`."""
         self.new_rules: dict[str, dict[str, Value]] = {}
         self.removed: set[str] = set()
         self.successors: dict[str, set[str]] = {}
@@ -76,6 +80,26 @@ class Draft:
         self.outline = cache(
             lambda name: Outline(self.references.read(self.package(name).build_file))
         )
+
+    def targets(self) -> list[Target]:
+        """Those that are being planned, as they now stand."""
+        by_label, part = self.index.targets.by_label, self.index.part
+        return [by_label[x] for x in part.focus if x in by_label] if part else [*by_label.values()]
+
+    def sources(self) -> Iterable[str]:
+        """Those that are being planned."""
+        if not self.index.part:
+            return self.index.sources
+        return dict.fromkeys(path for target in self.targets() for path in target.sources)
+
+    def on_workspace(self, step: Callable[..., _Result], *arguments: object) -> _Result | None:
+        """Take a step that is about no one target, unless only some are being planned."""
+        if self.index.part:
+            return None
+        known = len(self.findings)
+        result = step(*arguments)
+        self.workspace_findings += self.findings[known:]
+        return result
 
     def policy(self, package: str) -> Policy:
         return self.index.policies.at(package)

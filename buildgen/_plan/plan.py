@@ -1,6 +1,7 @@
 """The steps of a plan, in order."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
 
 from buildgen._bazel.edits import Edit
@@ -12,8 +13,10 @@ from buildgen._plan.deps.gone_targets import follow_targets
 from buildgen._plan.deps.habitual import add_habitual_deps, mark_habitual_deps
 from buildgen._plan.deps.judge import Judge
 from buildgen._plan.draft import Carried, Draft
+from buildgen._plan.footprints import Footprint, footprints_of, with_other_nodes
 from buildgen._plan.naming import Names
-from buildgen._plan.problems import report_problems
+from buildgen._plan.problems import report_broken_sources, report_problems
+from buildgen._plan.protos.wanted import unbuilt_modules
 from buildgen._plan.running.data import add_data
 from buildgen._plan.running.dead_data import drop_dead_data
 from buildgen._plan.running.emptied_tests import remove_emptied_tests
@@ -31,7 +34,22 @@ from buildgen._plan.targets.runners import Runners
 from buildgen._plan.targets.shape import shape_targets
 from buildgen._plan.targets.sources import withdraw_exports
 from buildgen._plan.verdict import Verdicts
+from buildgen._resolve.dep_graph import Dep
 from buildgen._resolve.index import Index
+from buildgen._resolve.summary import Summary, summarise
+from buildgen._resolve.trail import WORKSPACE, Trail
+
+
+class Workings(NamedTuple):
+    """What a later plan needs of one that changes only deps and visibility."""
+
+    findings: list[Finding]
+    workspace_findings: list[Finding]
+    footprints: dict[str, Footprint]
+    trail: Trail
+    framework_users: set[str]
+    spellings: Counter[Dep]
+    summary: Summary
 
 
 class Plan(NamedTuple):
@@ -44,25 +62,60 @@ class Plan(NamedTuple):
     """The BUILD files as earlier rounds have left them, which is where the edits start from."""
     wanted_files: Mapping[str, bytes] = {}
     """With any of these, the plan is to be made again for a workspace that has them."""
+    workings: Workings | None = None
 
 
-def make_plan(index: Index, scope: Scope, carried: Carried | None = None) -> Plan:
+def make_plan(
+    index: Index, scope: Scope, carried: Carried | None = None, known: Container[str] | None = None
+) -> Plan:
+    """`known` asks for its workings, and has the nodes of which there are footprints already."""
     draft = Draft(index, scope, carried)
     names = Names(draft)
     _plan_targets(draft, names)
     if draft.wanted_files:
         return Plan({}, [], wanted_files=draft.wanted_files)
-    verdicts = Judge(draft).verdicts(draft.index.targets.by_label)
+    judge = Judge(draft)
+    verdicts = judge.verdicts([target.label for target in draft.targets()])
+    workings = None if known is None else _workings(draft, judge, verdicts, known)
     carry_out(draft, verdicts)
     mark_habitual_deps(draft, verdicts)
     mark_strict(draft, verdicts)
     follow_importers(draft, verdicts)
+    edits_so_far = draft.edits() if workings else {}
     add_inserted_roots(draft)
     add_data(draft, names)
-    report_stale_exceptions(draft)
+    draft.on_workspace(report_stale_exceptions, draft)
     remove_empty_packages(draft)
-    report_problems(draft)
-    return Plan(draft.edits(), in_order(draft.findings))
+    report_broken_sources(draft)
+    draft.on_workspace(report_problems, draft)
+    edits = draft.edits()
+    workings = _completed(draft, workings) if workings and edits == edits_so_far else None
+    return Plan(edits, in_order(draft.findings), workings=workings)
+
+
+def _workings(
+    draft: Draft, judge: Judge, verdicts: Verdicts, known: Container[str]
+) -> Workings | None:
+    """As far as they show before the verdicts are carried out."""
+    index = draft.index
+    if WORKSPACE in index.trail.restless or draft.edits() or any(unbuilt_modules(draft)):
+        return None
+    unowned = () if index.part else [x for x in index.sources if x not in index.targets.owners]
+    footprints = with_other_nodes(index, footprints_of(index, judge, verdicts), known, unowned)
+    uses = index.matches.imports.frameworks.uses
+    users = {target.label for target in draft.targets() if uses.sure_ones(target)}
+    summary = index.part.summary if index.part else summarise(index)
+    return Workings([], [], footprints, index.trail, users, index.graph.spellings, summary)
+
+
+def _completed(draft: Draft, workings: Workings) -> Workings | None:
+    index, of_workspace = draft.index, draft.workspace_findings
+    # These files are read only on demand, so that their findings come and go with any import.
+    if WORKSPACE in index.trail.restless or index.wheels.findings or index.projects.findings:
+        return None
+    index.trail.read(WORKSPACE, [*index.projects.files_read, *index.generated.followed])
+    findings = list(Counter(draft.findings) - Counter(of_workspace))
+    return workings._replace(findings=findings, workspace_findings=of_workspace)
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
@@ -91,8 +144,8 @@ def _plan_targets(draft: Draft, names: Names) -> Verdicts:
     settle_idle_tests(draft, runners)
     withdraw_exports(draft)
     conform_targets(draft, macros)
-    follow_scripts(draft, names)
-    follow_metadata(draft, names)
+    draft.on_workspace(follow_scripts, draft, names)
+    draft.on_workspace(follow_metadata, draft, names)
     add_configuration(draft)
     follow_preloads(draft)
     if any(finding.is_drift for finding in draft.findings):

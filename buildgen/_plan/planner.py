@@ -11,7 +11,10 @@ from buildgen._errors import BuildgenError
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding
 from buildgen._graph.search import reachable
+from buildgen._history.change import Change
 from buildgen._history.reading import MOST_COMMITS, Span, read_change
+from buildgen._plan.incremental.memory import Memory
+from buildgen._plan.incremental.recollection import Recollection
 from buildgen._plan.moves.repeated import with_repeated_moves
 from buildgen._plan.plan import Plan, in_order, make_plan
 from buildgen._plan.request import Request
@@ -27,8 +30,14 @@ class Planner:
     """Makes plans from one index: again and again, if some BUILD files cannot be written."""
 
     def __init__(
-        self, facts: Facts, stage: Callable[[str], None], head: str, request: Request
+        self,
+        facts: Facts,
+        stage: Callable[[str], None],
+        head: str,
+        request: Request,
+        recollection: Recollection | None,
     ) -> None:
+        self._recollection = recollection
         self._facts = facts
         self._stage = stage
         self._request = request
@@ -43,55 +52,83 @@ class Planner:
         """Whether the same files and HEAD, as far as the cache sees them, give the same plan."""
 
     @cached_property
-    def _index(self) -> Index:
-        return self._with_change(build_index(self._facts, self._stage))
+    def _change(self) -> Change:
+        return self._read_change()
 
-    def _with_change(self, index: Index) -> Index:
+    def _read_change(self) -> Change:
         self._stage("read the change")
-        index = replace(index, change=read_change(self._facts.tree, self._facts.files, self._span))
-        return replace(index, change=with_repeated_moves(index))
+        return read_change(self._facts.tree, self._facts.files, self._span)
+
+    @cached_property
+    def _index(self) -> Index:
+        return _with_change(build_index(self._facts, self._stage), self._change)
 
     def plan(self) -> Plan:
         if self._changed == ():
             return Plan({}, [])
-        plan = self._plan_in_rounds()
+        plan, index = self._plan_for_request()
         suspects = _may_come_from_moves(plan.findings) if self._span.base else set()
         if suspects and self._request.since is None and self._span.move_commits < MOST_COMMITS:
             # The move may be in an older commit that was made without a sync.
-            self._span, known = self._span._replace(move_commits=MOST_COMMITS), self._index.change
-            change = self._with_change(self._index).change
+            self._span, known = self._span._replace(move_commits=MOST_COMMITS), index.change
+            change = _with_change(index, self._read_change()).change
             news = (change.deleted.keys() - known.deleted.keys()).union(change.moves.values())
             if change != known and any(not suspects.isdisjoint(ancestors(x)) for x in news):
-                self._index = replace(self._index, change=change)
-                plan = self._plan_in_rounds()
+                self._index, self._recollection = replace(self._index, change=change), None
+                plan, index = self._plan_for_request()
         # What is a move depends on all that the files hold, and the cache sees only their imports.
-        self.is_repeatable &= not (suspects and self._index.change.deleted)
+        self.is_repeatable &= not (suspects and index.change.deleted)
         return plan
 
     def lock(self, build_files: list[str]) -> None:
         self._scope.lock(build_files)
 
-    def _plan_in_rounds(self) -> Plan:
-        scope = self._scope.with_moves(self._index.change.moves)
+    def _plan_for_request(self) -> tuple[Plan, Index]:
+        """With the index that it starts from."""
+        if recalled := self._recall(self._facts, self._change, self._scope):
+            (plan, index), scope, prepared = recalled, self._scope, None
+        else:
+            index, scope = self._index, self._scope.with_moves(self._index.change.moves)
+            plan, prepared = self._plan_in_rounds(scope)
+        if self._changed is not None:
+            after_rounds = prepared.index if prepared else index
+            plan = self._narrowed(plan, after_rounds, prepared, scope, self._changed)
+        done = prepared or Prepared(index)
+        return Plan(plan.edits, in_order([*done.findings, *plan.findings]), done.contents), index
+
+    def _recall(self, facts: Facts, change: Change, scope: Scope) -> tuple[Plan, Index] | None:
+        if not self._recollection or scope.locked:
+            return None
+        return self._recollection.plan(facts, change, scope, self._stage)
+
+    def _plan_in_rounds(self, scope: Scope) -> tuple[Plan, Prepared]:
         scope.changed = self._changed
         prepared = prepare(self._index, scope, self._stage)
         while (plan := self._plan_for(prepared, scope)).wanted_files:
             prepared = with_runner(prepared, plan.wanted_files, self._stage)
         self.is_repeatable &= not prepared.contents
-        if self._changed is not None:
-            plan = self._narrowed(plan, prepared, scope, self._changed)
-        findings = in_order([*prepared.findings, *plan.findings])
-        return Plan(plan.edits, findings, prepared.contents)
+        return plan, prepared
 
     def _plan_for(self, prepared: Prepared, scope: Scope) -> Plan:
         if self._has_planned:
             gc.collect()  # the collector is off, and the last plan's workings refer to each other
         self._has_planned = True
         self._stage("plan")
-        return make_plan(prepared.index, scope, prepared.carried)
+        index = prepared.index
+        is_as_on_disk = index.facts is self._facts and not index.change.moves
+        if not (self._recollection and is_as_on_disk and scope.is_everything) or scope.locked:
+            return make_plan(index, scope, prepared.carried)
+        plan = make_plan(index, scope, prepared.carried, known=())
+        self._recollection.keep(Memory.of(index, plan))
+        return plan
 
     def _narrowed(
-        self, whole: Plan, prepared: Prepared, scope: Scope, changed: Sequence[str]
+        self,
+        whole: Plan,
+        index: Index,
+        prepared: Prepared | None,
+        scope: Scope,
+        changed: Sequence[str],
     ) -> Plan:
         """For the targets of the changed files, and those with a finding that the base lacks."""
         # A changed BUILD file does not select all its targets: sync itself changes such files,
@@ -103,24 +140,34 @@ class Planner:
         if len(new) == len(whole.findings):
             return whole
         files.update(finding.path for finding in new if finding.code == "missing-target")
-        unowned = _unowned_imports(prepared.index, [*files, *(finding.path for finding in new)])
+        unowned = _unowned_imports(index, [*files, *(finding.path for finding in new)])
         files.update(filter(scope.covers, unowned))
         narrow = Scope(files, [finding.target for finding in new])
         narrow.locked = scope.locked
-        plan = self._plan_for(prepared, narrow)
+        recalled = self._recall(index.facts, index.change, narrow)
+        plan = (
+            recalled[0] if recalled else self._plan_for(prepared or Prepared(self._index), narrow)
+        )
         # No target in the scope would bring these up.
         about_files = [finding for finding in new if not (finding.target or finding.is_drift)]
         return plan._replace(findings=[*plan.findings, *about_files])
 
     def _identities_at_base(self, changed: Sequence[str], scope: Scope) -> set[tuple[str, ...]]:
         root = Path(self._facts.files.root)
-        contents = dict.fromkeys(changed) | read_at(root, self._span.base, changed)
+        facts = self._facts.as_if(dict.fromkeys(changed) | read_at(root, self._span.base, changed))
         try:
-            index = build_index(self._facts.as_if(contents), self._stage)
-            plan = self._plan_for(Prepared(index), scope)
+            if recalled := self._recall(facts, Change(), scope):
+                plan = recalled[0]
+            else:
+                plan = self._plan_for(Prepared(build_index(facts, self._stage)), scope)
         except BuildgenError:
             return set()  # the policy of the base cannot be read, so all is new
         return {finding.identity for finding in plan.findings}
+
+
+def _with_change(index: Index, change: Change) -> Index:
+    index = replace(index, change=change)
+    return replace(index, change=with_repeated_moves(index))
 
 
 def _may_come_from_moves(findings: Iterable[Finding]) -> set[str]:

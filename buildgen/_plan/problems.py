@@ -17,24 +17,30 @@ def report_source(draft: Draft, path: str, problem: Problem) -> None:
     draft.report(Finding("bad-source", path, problem.line, message, remedy=remedy))
 
 
+def report_broken_sources(draft: Draft) -> None:
+    index = draft.index
+    for path in draft.sources():
+        if (problem := index.sources[path].problem) is None or index.policies.is_excluded(path):
+            continue
+        if any(map(draft.concerns, index.targets.owning(path))):
+            report_source(draft, path, problem)
+
+
 def report_problems(draft: Draft) -> None:
+    """With files other than sources."""
     index = draft.index
     findings = [*index.findings, *index.wheels.findings, *index.projects.findings]
     findings += [*_bad_packages(index), *_bad_starlark_files(index), *_bad_paths(index)]
     for finding in findings:
         if draft.scope.covers(finding.path) and not index.policies.is_excluded(finding.path):
             draft.report(finding)
-    for path, source in index.sources.items():
-        if source.problem is None or index.policies.is_excluded(path):
-            continue
-        if any(map(draft.concerns, index.targets.owning(path))):
-            report_source(draft, path, source.problem)
 
 
 def _bad_packages(index: Index) -> Iterator[Finding]:
     remedy = "Repair it. Until then it is not edited, and no dep on it is removed."
     for package in index.packages.python.values():
         if package.problem:
+            index.trail.read_everything()  # any target may be among those that it declares
             line, reason = package.problem
             message = f"cannot read this BUILD file: {reason}"
             yield Finding("bad-build-file", package.build_file, line, message, remedy=remedy)

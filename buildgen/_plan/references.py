@@ -6,15 +6,17 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
 from functools import cache, cached_property
-from itertools import filterfalse, takewhile
+from itertools import chain, filterfalse, takewhile
 from typing import TYPE_CHECKING
 
 from buildgen._bazel.label import absolute, name_of, package_of, path_of
 from buildgen._bazel.rules import MANAGED_MARK, Package
+from buildgen._errors import WholePlanNeededError
 from buildgen._policy.schema import as_list
 from buildgen._record import Record
 from buildgen._resolve.targets import Target
-from buildgen._workspace.paths import ancestors, parent
+from buildgen._resolve.trail import WORKSPACE, users_of
+from buildgen._workspace.paths import ancestors, join, parent
 from buildgen._workspace.root import ROOT_MARKERS
 
 if TYPE_CHECKING:
@@ -28,6 +30,8 @@ NEVER_LABELS = ("tags", "args", "imports", "size", "timeout", "visibility", "mai
 
 _Spellings = dict[str, dict[str, Counter[str]]]
 """By package, then by label: how often each file spells it."""
+_File = tuple[str, str, bytes]
+"""The path, package and content of a Starlark file."""
 
 
 class Use(Record, frozen=True):
@@ -46,15 +50,26 @@ class References:
         self._draft = draft
         self._index = draft.index
         self._sifted: dict[str, _Spellings] = {}
-        self.strings = cache(self._strings)
+        self._strings = cache(self._find_strings)
+        self._in_macros = cache(self._find_in_macros)
+        self._in_file = cache(lambda path: _spellings([(path, parent(path), self.read(path))]))
+        self._uses_within = cache(self._find_uses_within)
         self._in_rules: dict[str, list[Use]] = {}
         self._read_packages: set[str] = set()
 
-    def _strings(self, path: str) -> Set[str]:
+    def _note(self, *keys: str) -> None:
+        self._index.trail.read(WORKSPACE, keys)
+
+    def strings(self, path: str) -> Set[str]:
         """The string literals of a Starlark file."""
+        self._note(path)
+        return self._strings(path)
+
+    def _find_strings(self, path: str) -> Set[str]:
         return dict.fromkeys(_strings_in(self.read(path))).keys()
 
     def strings_in_comments(self, path: str) -> list[str]:
+        self._note(path)
         with contextlib.suppress(OSError):
             found: list[str] = self._index.facts.parsed(path, "commented", _strings_in_comments)
             return found
@@ -70,7 +85,8 @@ class References:
 
     def folders_reached_in(self, package: str) -> set[str]:
         """The subfolders of a package into which some label reaches."""
-        labels = (label for label in self._in_text(package) if "/" in name_of(label))
+        labels = {x: paths for x, paths in self._in_text(package).items() if "/" in name_of(x)}
+        self._note(_mentions_of(f"//{package}:/"), *chain(*labels.values()))
         return {folder for label in labels for folder in ancestors(parent(path_of(label)))}
 
     def packages_using(self, label: str) -> set[str]:
@@ -78,17 +94,40 @@ class References:
         users = {package_of(use.user) for use in self.uses(label) if not self.is_dep(use)}
         return users | set(map(parent, self.unexplained(label)))
 
+    def is_used_in(self, package: str, label: str) -> bool:
+        """Whether `packages_using` would have a package, unless by a `.bzl` file."""
+        tree = self._index.tree
+        paths = [x for x in self._starlark_in(package) if not x.endswith(".bzl")]
+        self._index.trail.read(label, paths)
+        uses = self._uses_within(package).get(label, [])
+        if any(not self.is_dep(use) for use in self._by_others(uses, label)):
+            return True
+        home = f"//{package_of(label)}"
+        counts = (self._in_file(x).get(home, {}).get(label) for x in paths if tree.has_file(x))
+        return bool(self._surplus(label, sum(filter(None, counts), Counter()), uses))
+
+    def _starlark_in(self, folder: str) -> list[str]:
+        tree = self._index.tree
+        paths = (join(folder, name) for name in tree.folders.get(folder, ()))
+        special = (tree.build_files.get(folder), *ROOT_MARKERS)
+        return [x for x in paths if x in special or x in self._index.facts.loadable]
+
     def is_named_by_macro(self, label: str) -> bool:
-        return any(
-            path.endswith(".bzl") for path in self._in_text(package_of(label)).get(label, ())
-        )
+        return label in self._in_macros(package_of(label))
+
+    def _find_in_macros(self, package: str) -> dict[str, Counter[str]]:
+        return _sifted(self._bzl_files, package).get(f"//{package}", {})
 
     def labels_of(self, package: str) -> list[str]:
         """Those of its labels that any Starlark file spells."""
-        return list(self._in_text(package))
+        labels = self._in_text(package)
+        self._note(_mentions_of(f"//{package}"), *chain(*labels.values()))
+        return list(labels)
 
     def files_spelling(self, label: str) -> list[str]:
-        return sorted(self._in_text(package_of(label)).get(label, ()))
+        paths = sorted(self._in_text(package_of(label)).get(label, ()))
+        self._note(_mentions_of(label), *paths)
+        return paths
 
     def packages_naming(self, packages: Iterable[str]) -> list[str]:
         """Those whose BUILD file may have a label or pattern of one of these."""
@@ -138,11 +177,7 @@ class References:
         if package not in self._sifted:
             if len(self._sifted) >= _WORTH_SIFTING:
                 return self._spelled.get(f"//{package}", {})
-            needle = re.compile(re.escape(os.fsencode(f"//{package}")) + rb"(?![\w/.-]).*")
-            self._sifted[package] = _spellings(
-                (path, home, data if home == package else _lines_with(needle, data))
-                for path, home, data in self._starlark_files
-            )
+            self._sifted[package] = _sifted(self._starlark_files, package)
         return self._sifted[package].get(f"//{package}", {})
 
     @cached_property
@@ -150,16 +185,25 @@ class References:
         return _spellings(self._starlark_files)
 
     @cached_property
-    def _starlark_files(self) -> list[tuple[str, str, bytes]]:
-        """The path, package and content of each."""
+    def _starlark_files(self) -> list[_File]:
+        if self._index.part:
+            raise WholePlanNeededError("a step searches every BUILD file")
+        build_files = self._index.tree.build_files.values()
+        return self._contents([*build_files, *sorted(self._index.facts.loadable), *ROOT_MARKERS])
+
+    @cached_property
+    def _bzl_files(self) -> list[_File]:
+        return self._contents(x for x in self._index.facts.loadable if x.endswith(".bzl"))
+
+    def _contents(self, paths: Iterable[str]) -> list[_File]:
         tree = self._index.tree
-        paths = [*tree.build_files.values(), *sorted(self._index.facts.loadable), *ROOT_MARKERS]
         existing = filter(tree.has_file, paths)
         return [(path, tree.package_of[parent(path)] or "", self.read(path)) for path in existing]
 
     def _all_uses(self, label: str) -> list[Use]:
         """As the files were read. A package that is not about Python is read if it spells it."""
         base = self._draft.base
+        self._note(users_of(base.canonical(label)))
         names = set() if self._read_packages else set(base.packages.python)
         names.update(map(parent, self.files_spelling(label)), [package_of(label)])
         for name in sorted(names - self._read_packages):
@@ -168,6 +212,12 @@ class References:
             for used, use in self._uses_in(package) if package else ():
                 self._in_rules.setdefault(used, []).append(use)
         return self._in_rules.get(label, [])
+
+    def _find_uses_within(self, name: str) -> dict[str, list[Use]]:
+        found: dict[str, list[Use]] = {}
+        for used, use in self._uses_in(x) if (x := self._draft.base.packages.get(name)) else ():
+            found.setdefault(used, []).append(use)
+        return found
 
     def _uses_in(self, package: Package) -> Iterator[tuple[str, Use]]:
         for rule in package.rules + package.hidden_rules:
@@ -180,15 +230,20 @@ class References:
 
     def uses(self, label: str) -> list[Use]:
         """By the other rules that stay."""
-        uses = self._all_uses(label)
+        return self._by_others(self._all_uses(label), label)
+
+    def _by_others(self, uses: list[Use], label: str) -> list[Use]:
         return [use for use in uses if use.user != label and use.user not in self._draft.removed]
 
     def unexplained(self, label: str) -> list[str]:
         """Files that spell the label more often than their rules account for."""
-        uses = [x for x in self._all_uses(label) if absolute(x.text, package_of(x.user)) == label]
+        counts = self._in_text(package_of(label)).get(label, Counter())
+        return self._surplus(label, counts, self._all_uses(label))
+
+    def _surplus(self, label: str, counts: Counter[str], uses: list[Use]) -> list[str]:
+        uses = [x for x in uses if absolute(x.text, package_of(x.user)) == label]
         spelled = [use.user for use in uses if use.text.startswith((":", "//", "@"))]
-        explained = Counter(self._index.place(user).path for user in spelled)
-        surplus = self._in_text(package_of(label)).get(label, Counter()) - explained
+        surplus = counts - Counter(self._index.place(user).path for user in spelled)
         return sorted(path for path in surplus if surplus[path] > self._group_entries(path, label))
 
     def _group_entries(self, path: str, label: str) -> int:
@@ -210,7 +265,27 @@ class References:
         return bool(call and rule and rule.line == call.line)
 
 
-def _spellings(files: Iterable[tuple[str, str, bytes]]) -> _Spellings:
+def mention_keys(build_file: str, data: bytes) -> Iterator[str]:
+    """The keys of a trail for the questions to which the labels in this text are an answer."""
+    for text in set(_LABEL.findall("\n".join(_strings_in(data)))):
+        package, _, name = (label := absolute(text, parent(build_file))).partition(":")
+        yield from map(_mentions_of, (label, package, *[f"{package}:/"] * ("/" in name)))
+
+
+def _mentions_of(what: str) -> str:
+    return f"mentions of {what}"
+
+
+def _sifted(files: Iterable[_File], package: str) -> _Spellings:
+    """It is right only for the labels of this package."""
+    needle = re.compile(re.escape(os.fsencode(f"//{package}")) + rb"(?![\w/.-]).*")
+    return _spellings(
+        (path, home, data if home == package else _lines_with(needle, data))
+        for path, home, data in files
+    )
+
+
+def _spellings(files: Iterable[_File]) -> _Spellings:
     found: _Spellings = {}
     for path, home, data in files:
         if not data:

@@ -16,7 +16,7 @@ class Scope:
         self.changed: Sequence[str] | None = None
         """Under `--since`, the files that have changed."""
         self._paths = frozenset(paths)
-        self._labels = frozenset(labels)
+        self.labels = frozenset(labels)
         self.is_everything = "" in self._paths
 
     def lock(self, build_files: list[str]) -> None:
@@ -28,13 +28,17 @@ class Scope:
     def with_moves(self, moves: Mapping[str, str]) -> "Scope":
         """A move is one change, so either of its paths stands for both."""
         pairs = (pair for pair in moves.items() if any(map(self.covers, pair)))
-        wider = Scope(self._paths.union(*pairs), self._labels)
+        wider = Scope(self._paths.union(*pairs), self.labels)
         wider.locked = self.locked
         return wider
 
     def covers(self, path: str) -> bool:
         return self.is_everything or not self._paths.isdisjoint(ancestors(path))
 
+    def covered(self, paths: Iterable[str]) -> list[str]:
+        folders = tuple(path and f"{path}/" for path in self._paths)
+        return [path for path in paths if path in self._paths or path.startswith(folders)]
+
     def covers_target(self, target: Target) -> bool:
         paths = (target.build_file, *target.sources, *target.absent)
-        return target.label in self._labels or any(map(self.covers, paths))
+        return target.label in self.labels or any(map(self.covers, paths))

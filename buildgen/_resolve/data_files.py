@@ -52,18 +52,28 @@ class DataFiles:
         self.excludes = cache(self._excludes)
         self._matching = cache(self._glob)
 
+    def may_look_up(self, path: str) -> bool:
+        """Whether a source may have any lookups that are sure."""
+        source = self._index.sources.get(path)
+        return bool(
+            source and source.cues & LOOKS_UP and not self._index.policies.is_excluded(path)
+        )
+
     @cached_property
-    def lookups(self) -> dict[str, Lookups]:
-        """For the sources that may have any that are sure."""
-        index = self._index
-        paths = [path for path, source in index.sources.items() if source.cues & LOOKS_UP]
-        return index.facts.lookups([x for x in paths if not index.policies.is_excluded(x)])
+    def _all_lookups(self) -> dict[str, Lookups]:
+        """Read in one go, so that several processes can do it."""
+        sources = self._index.sources.items()
+        paths = [path for path, source in sources if source.cues and self.may_look_up(path)]
+        return self._index.facts.lookups(paths)
 
     def _lookups_of(self, path: str, is_test_code: bool) -> Lookups:
         """Test code also names files by plain strings, and so is always read."""
+        facts = self._index.facts
         if is_test_code:
-            return self._index.facts.examined(path, Lookups, read_lookups, True)
-        return self.lookups.get(path, _NO_LOOKUPS)
+            return facts.examined(path, Lookups, read_lookups, True)
+        if not self.may_look_up(path):
+            return _NO_LOOKUPS
+        return (facts.lookups([path]) if self._index.part else self._all_lookups)[path]
 
     def _files(self, data: Data) -> list[str]:
         if not data.pattern:
@@ -90,7 +100,9 @@ class DataFiles:
     @cached_property
     def python_samples(self) -> set[str]:
         """The Python files that some source reads as data, from a folder other than its own."""
-        every = (data for path in self.lookups for data in self.of(path, False) if data.is_proven)
+        every = (
+            data for path in self._all_lookups for data in self.of(path, False) if data.is_proven
+        )
         apart = (
             x for x in every if not is_within(x.place.path, x.path if x.pattern else parent(x.path))
         )
@@ -126,7 +138,7 @@ class DataFiles:
     def is_newly_read(self, data: Data) -> bool:
         """Whether its line has a path that an earlier version of the source did not have."""
         path, line = data.place
-        now = {x.text for x in self.lookups.get(path, _NO_LOOKUPS).paths if x.line == line}
+        now = {x.text for x in self.lookups_of(path, False).paths if x.line == line}
         versions = map(read_lookups, self._index.change.earlier.get(path, ()))
         return any(now - {x.text for x in version.paths} for version in versions)
 

@@ -1,9 +1,12 @@
 """The deps that BUILD files declare, forwards and backwards."""
 
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from itertools import repeat
+from itertools import chain, repeat
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from buildgen._bazel.edits import Call, Element
 from buildgen._bazel.label import absolute, package_of
@@ -74,8 +77,30 @@ class DepGraph:
         return edges
 
     @cached_property
-    def written_labels(self) -> set[str]:
-        return {dep.written for label in self._index.targets.by_label for dep in self.deps(label)}
+    def spellings(self) -> Counter[Dep]:
+        """How often the workspace has each dep with several spellings. The lines are 0."""
+        if self._index.part:
+            return self._index.part.spellings
+        targets = self._index.targets.by_label
+        aliased = set(map(self.canonical, self.declared_aliases))
+        aliased.update(
+            x.label for label in targets for x in self.deps(label) if x.written != x.label
+        )
+        return count_spellings(chain.from_iterable(map(self.deps, targets)), aliased)
+
+    @cached_property
+    def declared_aliases(self) -> list[str]:
+        if self._index.part:
+            return self._index.part.summary.declared_aliases
+        packages = self._index.packages.python.values()
+        return [f"//{p.name}:{r.name}" for p in packages for r in p.rules if r.kind == "alias"]
+
+    @cached_property
+    def loaded_repositories(self) -> set[str]:
+        if self._index.part:
+            return self._index.part.summary.loaded_repositories
+        loads = (load for package in self._index.packages.python.values() for load in package.loads)
+        return {load.label.partition("//")[0] for load in loads}
 
     @cached_property
     def dependents(self) -> Mapping[str, Sequence[str]]:
@@ -86,10 +111,11 @@ class DepGraph:
     @cached_property
     def aliases(self) -> Mapping[str, Sequence[str]]:
         """The other labels of this workspace that come down to each canonical one."""
-        packages = self._index.packages.python.values()
-        declared = (f"//{p.name}:{r.name}" for p in packages for r in p.rules if r.kind == "alias")
-        labels = (label for label in self.written_labels.union(declared) if label.startswith("//"))
-        return by_tail((self.canonical(x), x) for x in labels if self.canonical(x) != x)
+        named = {dep.written: dep.label for dep in self.spellings}
+        named |= {label: self.canonical(label) for label in self.declared_aliases}
+        return by_tail(
+            (label, x) for x, label in named.items() if x != label and x.startswith("//")
+        )
 
     def _deps(self, label: str) -> list[Dep]:
         """Empty for all but Python targets."""
@@ -147,6 +173,12 @@ class DepGraph:
                 if normalize(argument) in hub.distributions:
                     label = Wheel(name, normalize(argument)).label
                     yield Dep(label, Call(call.function, argument), attr, 0, label)
+
+
+def count_spellings(deps: Iterable[Dep], aliased: Container[str]) -> Counter[Dep]:
+    """Of those that can be written in several ways: the aliased and the external ones."""
+    several = (x for x in deps if x.label in aliased or x.written != x.label or x.label[0] == "@")
+    return Counter(replace(dep, line=0) for dep in several)
 
 
 def is_marked_keep(target: Target, dep: Dep) -> bool:

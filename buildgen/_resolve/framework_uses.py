@@ -48,8 +48,10 @@ class Uses:
         self._config_clues = cache(self._read_config)
         self._strong = cache(self._strong_signs)
         entries = {x for policy in index.policies.distinct.values() for x in policy.frameworks}
-        names = {"doctest", *(name for entry in entries for name in as_list(entry.name))}
-        self.imported = _importers(index.sources, names)
+        self.names = names = {"doctest", *(x for entry in entries for x in as_list(entry.name))}
+        self.imported = (
+            index.part.summary.frameworks if index.part else _importers(index.sources, names)
+        )
         """The frameworks that each source imports, if any."""
         wheels = [(name, x) for name in names for x in index.wheels.labels(name.lower())]
         self._kept_wheels = [pair for pair in wheels if is_pytest_or_plugin(pair[0])]
@@ -81,10 +83,14 @@ class Uses:
         if config := self._index.testing.config_held_by(target):
             found += _matches(config.path, self._config_clues(config.path), signs, strong)
         for path, clues in self.configuration(target.package) if sought else ():
+            self._index.trail.read(target.label, [path])
             found += _matches(path, clues, signs, strong) if target.is_testonly else ()
         if found and (own := self._own_fixtures(target, found)):
             found = [x for x in found if x.sign.kind != "fixtures" or x.name not in own]
         return found
+
+    def sure_ones(self, target: Target) -> list[Use]:
+        return [use for use in self.of(target) if use.is_sure]
 
     def runners(self, target: Target) -> frozenset[str]:
         """The frameworks that a target imports, starts from, depends on, or has in its macro."""
@@ -123,6 +129,7 @@ class Uses:
         named = (x for use in uses if use.sign.kind == "options" for x in use.values if x)
         loaded += filter(None, (index.resolver.resolve(x, target.package) for x in named))
         paths |= index.sources.keys() & {path for found in loaded for path in found.files}
+        index.trail.read(target.label, paths)
         return {
             x.name for path in paths for x in self.clues(path, words) if x.kind == "definitions"
         }
@@ -142,7 +149,7 @@ class Uses:
         paths = filter(
             index.tree.has_file, (join(x, name) for x in ancestors(folder) for name in names)
         )
-        return [(path, list(file_clues(index.facts.files.text(path)))) for path in paths]
+        return [(path, list(file_clues(index.facts.text_of_source(path)))) for path in paths]
 
 
 def _importers(sources: Mapping[str, Source], names: set[str]) -> dict[str, frozenset[str]]:

@@ -33,7 +33,13 @@ class GeneratedModules:
     """The rules that generate each module, by its stem: the path of its file, without suffix."""
 
     def __init__(
-        self, tree: Tree, packages: Packages, policies: Policies, macros: Macros, targets: Targets
+        self,
+        tree: Tree,
+        packages: Packages,
+        policies: Policies,
+        macros: Macros,
+        targets: Targets,
+        known: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         self._tree = tree
         self._packages = packages
@@ -41,7 +47,9 @@ class GeneratedModules:
         self._macros = macros
         self._targets = targets
         self._in_package = cache(self._collected)
-        self.known: Mapping[str, Sequence[str]] = self._collected(*packages.python)
+        self.followed: set[str] = set()
+        """The rules whose attributes policy has told to look at."""
+        self.known = self._collected(*packages.python) if known is None else known
         """What the packages that are about Python provide."""
 
     def labels(self, stem: str) -> tuple[str, ...]:
@@ -133,8 +141,10 @@ class GeneratedModules:
         """The labels in an attribute; `deps.srcs` is the `srcs` of each target in `deps`."""
         first, *rest = key.split(".")
         labels = [absolute(value, package) for value in rule.values(first)]
+        self.followed.add(f"//{package}:{rule.name}")
         for attr in rest:
-            actuals = map(self._packages.through_aliases, labels)
+            actuals = list(map(self._packages.through_aliases, labels))
+            self.followed.update(actuals if attr != "srcs" else ())
             rules = [(self._packages.declared(label), package_of(label)) for label in actuals]
             labels = [
                 _as_imported(file, inner, home)

@@ -18,6 +18,7 @@ from buildgen._workspace.paths import ancestors, is_within, join, parent, relati
 
 if TYPE_CHECKING:
     from buildgen._resolve.index import Index
+    from buildgen._resolve.summary import Part
 
 HELPER_PREFIX = "@buildgen_helper//"
 """With `FUNCTION:ARGUMENT` after it, this stands for whatever labels a helper gives."""
@@ -88,13 +89,24 @@ class Resolver:
 
     def importers(self, file: str) -> Iterator[tuple[str, Resolution]]:
         """The sources that import the module in a file, each with what its import means."""
-        for resolution, paths in self._importers.get(file, ()):
+        part = self._index.part
+        table = self._by_imported(self._may_import(part, file)) if part else self._importers
+        for resolution, paths in table.get(file, ()):
             yield from zip(paths, repeat(resolution))
+
+    def _may_import(self, part: "Part", file: str) -> list[str]:
+        owners, targets = self._targets.owners.get(file) or (file,), self._targets.by_label
+        users = {*part.focus, *owners, *(user for owner in owners for user in part.users(owner))}
+        paths = {path for x in users for path in (targets[x].sources if x in targets else (x,))}
+        return sorted(filter(self._sources.__contains__, paths))
 
     @cached_property
     def _importers(self) -> dict[str, list[tuple[Resolution, list[str]]]]:
+        return self._by_imported(self._sources)
+
+    def _by_imported(self, sources: Iterable[str]) -> dict[str, list[tuple[Resolution, list[str]]]]:
         by_meaning, by_file = defaultdict(list), defaultdict(list)
-        for path in self._sources:
+        for path in sources:
             for _, resolution in self.imports_of(path):
                 by_meaning[resolution].append(path)
         for resolution, paths in by_meaning.items():

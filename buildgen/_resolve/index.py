@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import chain, takewhile
 
 from buildgen._bazel.label import package_of
 from buildgen._bazel.packages import Packages
-from buildgen._bazel.rules import Package
+from buildgen._bazel.rules import Package, Unexpanded
 from buildgen._bazel.visibility import Sight
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding, Place
@@ -28,9 +28,12 @@ from buildgen._resolve.macros import Macros, described_macros
 from buildgen._resolve.matching import Matches
 from buildgen._resolve.metadata_uses import MetadataUses
 from buildgen._resolve.projects import Projects
+from buildgen._resolve.root_signs import find_roots
 from buildgen._resolve.roots import Roots
-from buildgen._resolve.targets import TargetReader, Targets
+from buildgen._resolve.summary import Part
+from buildgen._resolve.targets import Target, TargetReader, Targets
 from buildgen._resolve.testing import Testing
+from buildgen._resolve.trail import Trail
 from buildgen._resolve.umbrellas import Umbrellas
 from buildgen._resolve.wheels import Wheels
 from buildgen._workspace.paths import ancestors, basename, join, parent
@@ -57,6 +60,9 @@ class Index:
     change: Change = field(default_factory=Change)
     habitual_deps: Mapping[str, Mapping[str, bool]] = field(default_factory=dict)
     """For a new target, the deps that its neighbours have, each with whether they mark it kept."""
+    trail: Trail = field(default_factory=Trail)
+    part: Part | None = None
+    """Set if only some targets are planned. The tables then answer only for single keys."""
 
     # What follows from the above, worked out as far as it is asked for.
     resolver = cached_property(Resolver)
@@ -93,14 +99,21 @@ class Index:
     def home_root(self, folder: str) -> str:
         """The import root that a new target in this folder has to name in `imports`."""
         for root in self.roots.above(folder):
-            if root in self.roots.shared or 2 * self.roots.declared[root] > self._root_sizes[root]:
+            if root in self.roots.shared or 2 * self.roots.declared[root] > self.root_sizes[root]:
                 return root
         return ""
 
     @cached_property
-    def _root_sizes(self) -> Counter[str]:
+    def root_sizes(self) -> Counter[str]:
+        """How many targets lie below each import root."""
+        if self.part:
+            return Counter(self.part.summary.root_sizes)
         owning = (target for target in self.targets.by_label.values() if target.sources)
         return Counter(root for t in owning for root in self.roots.above(parent(t.sources[0])))
+
+    def targets_in(self, package: str) -> list[Target]:
+        names = {**self.packages.rules(package), **self.packages.hidden_rules(package)}
+        return [x for name in names if (x := self.targets.by_label.get(f"//{package}:{name}"))]
 
     def is_empty_init(self, path: str) -> bool:
         source = self.sources.get(path)
@@ -121,17 +134,16 @@ class Index:
         return inits
 
 
-def find_roots(
-    tree: Tree,
-    policies: Policies,
-    targets: Targets,
-    sources: Mapping[str, Source],
-    generated: GeneratedModules,
-    projects: Projects,
-    wheels: Wheels,
-) -> Roots:
-    stems = [*generated.known, *(path[:-3] for path in targets.owners if path not in sources)]
-    return Roots(tree, policies, targets, sources, stems, projects, wheels)
+def generated_stems(tree: Tree, generated: GeneratedModules, targets: Targets) -> list[str]:
+    return [*generated.known, *(x[:-3] for x in targets.owners if x not in tree.python_files)]
+
+
+def package_reader(facts: Facts, unexpanded: Unexpanded) -> Callable[..., Iterator[Package]]:
+    def read(names: Iterable[str], *, in_full: bool = False) -> Iterator[Package]:
+        existing = filter(facts.tree.build_files.__contains__, names)
+        return facts.packages(existing, None if in_full else unexpanded)
+
+    return read
 
 
 def build_index(
@@ -146,13 +158,8 @@ def build_index(
     others = filter(facts.concerns_python, sorted(tree.build_files.keys() - with_python))
     pending = chain(begun, facts.packages(others, unexpanded))
     declared = read_declarations(facts)
-
-    def read(names: Iterable[str], *, in_full: bool = False) -> Iterator[Package]:
-        return facts.packages(
-            filter(tree.build_files.__contains__, names), None if in_full else unexpanded
-        )
-
-    packages = Packages(sorted(pending, key=lambda package: package.name), read)
+    by_name = {package.name: package for package in sorted(pending, key=lambda x: x.name)}
+    packages = Packages(by_name, package_reader(facts, unexpanded))
     layers, findings = directive_layers(packages.python.values(), tree, declared.gazelle_plugin)
     policies = Policies(policy_files.default + layers + policy_files.written, policy_files.text)
 
@@ -173,9 +180,12 @@ def build_index(
     ]
     sources.update(zip(excluded, facts.sources(excluded, loaders), strict=True))
 
+    facts.has_read_all = True
+
     stage("index")
     projects = Projects(facts)
-    roots = find_roots(tree, policies, targets, sources, generated, projects, wheels)
+    found = find_roots(tree, policies, targets, sources, projects, wheels)
+    roots = Roots(tree, found, partial(generated_stems, tree, generated, targets))
     return Index(
         facts, tree, policies, packages, macros, targets, sources, generated, roots, wheels,
         projects, declared, findings,

@@ -59,11 +59,13 @@ class Matches:
         return by_tail((owner, user) for user, item in unmet for owner in item.owners)
 
     @cached_property
-    def guarded_imports_of_empty(self) -> Mapping[str, ResolvedImport]:
-        """For each owner of a module with no code, an import of that module which may fail."""
+    def feature_switches(self) -> Mapping[str, tuple[str, int]]:
+        """For each owner of a module with no code, where an import of that module may fail."""
+        if self._index.part:
+            return self._index.part.summary.feature_switches
         sources = self._index.sources
         return {
-            owner: item
+            owner: item.place
             for match in self.all()
             for item in match.imports
             if item.kind & OPTIONAL

@@ -54,8 +54,9 @@ class MetadataUses:
         return found
 
     def _in_source(self, path: str) -> Iterator[MetadataUse]:
-        if (lookups := self._index.data.lookups.get(path)) is None:
+        if not self._index.data.may_look_up(path):
             return
+        lookups = self._index.data.lookups_of(path, False)
         own = self._index.projects.at(parent(path))
         for lookup in lookups.distributions:
             modules = self._index.roots.module_names(path)[:1]

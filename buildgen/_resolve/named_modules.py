@@ -17,6 +17,7 @@ from buildgen._python.source import TYPE_ONLY, Import
 from buildgen._resolve.imports import Resolution
 from buildgen._resolve.project_rules import launcher_of
 from buildgen._resolve.targets import Target
+from buildgen._resolve.trail import WORKSPACE
 from buildgen._workspace.paths import ancestors, join, parent
 
 if TYPE_CHECKING:
@@ -39,14 +40,36 @@ class NamedModules:
             return []
         own = index.testing.own_sources(target)
         found = [x for path in own for x in self._in_file(path)] if target.is_testonly else []
-        if target.role != "library":
+        if target.role != "library" and self.has_loaders:
+            index.trail.read_everything(target.label)
             starts = [*own, *(file for _, x in found for file in x.files), *self._started(target)]
             loaders = {loader for path in starts for loader in self._loaders_below.get(path, ())}
             found += (x for loader in sorted(loaders) for x in self._in_file(loader))
         if not found:
             return []
         there = set(reachable([*own, *self._started(target)], self._imported))
+        index.trail.read(target.label, there)
         return [x for x in found if there.isdisjoint(x[1].files)]
+
+    @cached_property
+    def has_loaders(self) -> bool:
+        """Whether any file imports by a computed name, as far as a managed target may ask."""
+        index = self._index
+        if index.part:
+            return index.part.summary.has_loaders
+        asking = (
+            x for x in index.targets.by_label.values() if x.is_managed and x.role != "library"
+        )
+        return any(index.projects.root(x.package) is not None for x in asking) and bool(
+            self._loaders
+        )
+
+    @cached_property
+    def _loaders(self) -> set[str]:
+        index = self._index
+        computing = [x for x, source in index.sources.items() if source.cues & IMPORTS_BY_NAME]
+        index.trail.read(WORKSPACE, computing)
+        return {x for x in computing if x in index.targets.owners and self._in_file(x)}
 
     def _started(self, target: Target) -> list[str]:
         """The files that run for it, though no source of its own imports them."""
@@ -68,10 +91,8 @@ class NamedModules:
     @cached_property
     def _loaders_below(self) -> dict[str, list[str]]:
         """For each file, those that it leads to which import by a computed name."""
-        index = self._index
-        computing = (x for x, source in index.sources.items() if source.cues & IMPORTS_BY_NAME)
-        loaders = {x for x in computing if x in index.targets.owners and self._in_file(x)}
-        edges = [(file, path) for path in index.sources if loaders for file in self._imported(path)]
+        loaders = self._loaders
+        edges = [(file, path) for path in self._index.sources for file in self._imported(path)]
         edges += (
             (file, x) for x in loaders for _, found in self._in_file(x) for file in found.files
         )

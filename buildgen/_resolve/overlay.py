@@ -3,14 +3,18 @@
 import dataclasses
 from collections.abc import Iterable
 from copy import copy
+from functools import partial
 from typing import cast
 
 from msgspec.structs import replace
 
 from buildgen._bazel.label import name_of, package_of
 from buildgen._bazel.rules import Package, Rule
-from buildgen._resolve.index import Index, find_roots
+from buildgen._resolve.index import Index, generated_stems
+from buildgen._resolve.root_signs import find_roots
+from buildgen._resolve.roots import Roots
 from buildgen._resolve.targets import TargetReader, TargetTable
+from buildgen._resolve.trail import Trail
 
 
 class Overlay:
@@ -29,6 +33,7 @@ class Overlay:
             targets=self._targets,
             generated=generated,
             habitual_deps=self.habitual_deps,
+            trail=Trail(),
         )
 
     def refresh(self) -> None:
@@ -38,8 +43,10 @@ class Overlay:
         roots = {root for target in self._targets.by_label.values() for root in target.roots}
         if not roots <= self.index.roots.declared.keys():
             index, fields = self.index, vars(self.index)
-            parts = index.targets, index.sources, index.generated, index.projects, index.wheels
-            fields["roots"] = find_roots(index.tree, index.policies, *parts)
+            parts = index.targets, index.sources, index.projects, index.wheels
+            found = find_roots(index.tree, index.policies, *parts)
+            stems = partial(generated_stems, index.tree, index.generated, index.targets)
+            fields["roots"] = Roots(index.tree, found, stems)
 
     def add_package(self, package: Package) -> None:
         cast(dict[str, Package], self._packages.python)[package.name] = package

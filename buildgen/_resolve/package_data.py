@@ -46,7 +46,7 @@ def _declared_files(index: "Index", project: Project, package: str, pattern: str
     tree, helpers = index.tree, index.policies.at(project.folder).generate.test_helpers
     roots = {project.folder, join(project.folder, "src"), *project.roots}
     if package == "*":
-        packages = (parent(x) for x in index.sources if x.endswith("/__init__.py"))
+        packages = (x for x in tree.folders if f"{x}/__init__.py" in index.sources)
         folders = [x for x in packages if index.projects.at(x) == project]
     else:
         folders = (

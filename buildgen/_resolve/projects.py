@@ -30,6 +30,7 @@ class Projects:
         self._facts = facts
         self._tree = facts.tree
         self.findings: list[Finding] = []
+        self.files_read: set[str] = set()
         self.at = cache(self._nearest)
         self.pytest_config = cache(self._pytest_config)
         self.root = cache(self._root)
@@ -61,7 +62,7 @@ class Projects:
         places = [(x, assignment if variable else r"\A\s*(\S+)") for x in paths]
         # A source distribution records what its back end computed.
         for path, pattern in (*places, (join(project.folder, "PKG-INFO"), r"^Version: *(\S+)")):
-            path = posixpath.normpath(path)
+            self.files_read.add(path := posixpath.normpath(path))
             text = self._facts.text_of_source(path) if self._tree.has_file(path) else ""
             if found := re.search(pattern, text.replace("\r", ""), re.MULTILINE):
                 return found[1], path
@@ -108,10 +109,11 @@ class Projects:
         return self._tree.has_file(entry) or any(is_test_path(path, entry) for path in paths)
 
     def _read(self, path: str, kind: Any, read: Callable[[bytes, str], object]) -> Any:
+        if not self._tree.has_file(path):
+            return None
+        self.files_read.add(path)
         try:
-            return (
-                self._facts.examined(path, kind, read, path) if self._tree.has_file(path) else None
-            )
+            return self._facts.examined(path, kind, read, path)
         except (ValueError, RecursionError) as error:
             line = re.search(r"line +(\d+)", str(error))
             place = path, int(line[1]) if line else 1

@@ -1,6 +1,6 @@
 """The folders that pytest puts on `sys.path`, as far as imports count on them."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from buildgen._policy.patterns import path_matches
 from buildgen._policy.policies import Policies
@@ -28,10 +28,10 @@ def inserted_roots(
     projects: Projects,
     targets: Targets,
     sources: Mapping[str, Source],
-) -> dict[str, list[tuple[str, Import]]]:
+) -> tuple[set[str], list[str]]:
     """Above each test and `conftest.py`, pytest inserts the first folder that is no package.
 
-    For each such folder, the imports by which test code names a module in it, with their files.
+    Returns those folders, and the test code that may count on them.
     """
     inserted: set[str] = set()
     test_code: list[str] = []
@@ -46,13 +46,17 @@ def inserted_roots(
             inserted.add(_base_folder(folder, tree.python_files))
         if is_collected or path_matches(policy.generate.test_helpers, path):
             test_code.append(path)
-    found: dict[str, list[tuple[str, Import]]] = {}
-    for path in test_code if (inserted := inserted - {""}) else ():
-        bases = [folder for folder in ancestors(parent(path)) if folder in inserted]
-        for item in sources[path].imports if bases else ():
-            if base := next((x for x in bases if _holds(tree, x, item, path)), None):
-                found.setdefault(base, []).append((path, item))
-    return found
+    return inserted - {""}, test_code if inserted - {""} else []
+
+
+def imports_from(
+    tree: Tree, inserted: set[str], path: str, source: Source
+) -> Iterator[tuple[str, Import]]:
+    """Those by which a source names a module in an inserted folder, each with that folder."""
+    bases = [folder for folder in ancestors(parent(path)) if folder in inserted]
+    for item in source.imports if bases else ():
+        if base := next((x for x in bases if _holds(tree, x, item, path)), None):
+            yield base, item
 
 
 def _is_for_pytest(path: str, targets: Targets, sources: Mapping[str, Source]) -> bool:

@@ -86,7 +86,7 @@ class TargetImports:
         self._has_conftests = any(path.endswith("conftest.py") for path in index.targets.owners)
         self.owners = cache(self._owners_of)
         self.frameworks = Frameworks(index, self.owners)
-        self._named_modules = NamedModules(index)
+        self.named_modules = NamedModules(index)
 
     def of_file(self, path: str) -> list[ResolvedImport]:
         return [
@@ -168,7 +168,7 @@ class TargetImports:
         for use in uses:
             for entry in (x for x in use.project.entry_points if x.group == use.group):
                 yield from self._named(use.place, entry.module, "lookup")
-        for place, found in self._named_modules.of(target):
+        for place, found in self.named_modules.of(target):
             yield ResolvedImport(*place, 0, found, self.owners(found), "lookup")
         for path in target.sources if target.is_managed else ():
             lookups = index.data.lookups_of(path, target.is_testonly)

@@ -2,8 +2,10 @@
 
 import posixpath
 from collections.abc import Mapping
+from copy import copy
 from functools import cache
 from itertools import filterfalse
+from typing import cast
 
 from buildgen._bazel.label import absolute, is_external, package_of, path_of
 from buildgen._bazel.packages import Packages
@@ -106,7 +108,9 @@ class TargetTable(Targets):
     """Targets that can be changed, by whoever is making an index or an overlay."""
 
     def __init__(self, base: Targets | None = None) -> None:
-        self.by_label: dict[str, Target] = dict(base.by_label if base else {})
+        self.by_label: dict[str, Target] = (
+            cast(dict[str, Target], copy(base.by_label)) if base else {}
+        )
         self.owners: dict[str, tuple[str, ...]] = dict(base.owners if base else {})
         self.declared_by: dict[str, str] = dict(base.declared_by if base else {})
 

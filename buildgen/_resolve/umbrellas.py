@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from buildgen._bazel.label import absolute, package_of
 from buildgen._resolve.targets import AVOID_TAG
+from buildgen._resolve.trail import WORKSPACE, visibility_of
 
 if TYPE_CHECKING:
     from buildgen._resolve.index import Index
@@ -59,4 +60,5 @@ class Umbrellas:
 
     def _is_at_hand(self, label: str, viewer: str) -> bool:
         target = self._index.targets.by_label.get(label)
+        self._index.trail.read(WORKSPACE, [visibility_of(label)])
         return bool(target and target.sources) and not self._index.sight.is_hidden(label, viewer)

@@ -2,18 +2,24 @@
 
 import contextlib
 import os
+import sqlite3
 import sys
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from buildgen._workspace.encoding import decoded, encoded
+from blake3 import blake3
+
 from buildgen._workspace.files import digest_of
-from buildgen._workspace.writing import replace_file
 
 MAX_CACHE_BYTES = 500_000_000
 MAX_CACHE_FILES = 200
+MAX_SPARE_ENTRIES = 500
 _SUFFIX = ".buildgen-cache"
+_SCHEMA = "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB, seal BLOB)"
+_KEYS_AT_ONCE = 900  # older versions of SQLite take no more than 999 parameters
+_PATIENCE_SECONDS = 2
 
 
 def cache_folder() -> Path | None:
@@ -53,53 +59,92 @@ def _program_digest() -> str:
 
 
 class Table:
-    """One file of the cache: bytes by key."""
+    """One file of the cache: bytes by key. Only the entries that are asked for are read."""
 
     def __init__(self, folder: Path | None, name: str) -> None:
         self._path = folder and folder / (digest_of(os.fsencode(name)) + _SUFFIX)
-        self._stored = _load(self._path) if self._path else {}
-        self._used: dict[str, bytes] = {}
-        self._is_dirty = False
+        self._database: sqlite3.Connection | None = None
+        self._new: dict[str, bytes] = {}
+        self._used: set[str] = set()
+        self._is_on_disk = bool(self._path and self._path.is_file())
 
     @property
     def is_empty(self) -> bool:
-        return not self._stored
+        return not (self._is_on_disk or self._new)
 
     def get(self, key: str) -> bytes | None:
-        value = self._used.get(key) or self._stored.get(key)
-        if value is not None:
-            self._used[key] = value
-        return value
+        return self.get_all([key])[0]
+
+    def get_all(self, keys: Sequence[str]) -> list[bytes | None]:
+        found: dict[str, bytes] = {}
+        for start in range(0, len(keys) if self._is_on_disk else 0, _KEYS_AT_ONCE):
+            some = keys[start : start + _KEYS_AT_ONCE]
+            query = f"SELECT * FROM entries WHERE key IN ({','.join('?' * len(some))})"
+            with self._forgiving():
+                rows = self._connected().execute(query, some)
+                found |= {key: value for key, value, seal in rows if seal == _seal(key, value)}
+        self._used.update(found)
+        return [self._new.get(key) or found.get(key) for key in keys]
 
     def put(self, key: str, value: bytes) -> None:
-        self._is_dirty |= self._stored.get(key) != value
-        self._used[key] = value
+        self._new[key] = value
 
-    def save(self) -> None:
-        """Store what this run used, and half as much again of the rest, for a branch switch."""
-        if not (self._path and self._is_dirty):
+    def save(self, *, has_used_all: bool) -> None:
+        """`has_used_all` says that the entries which were not asked for are no longer needed."""
+        if not (self._path and self._new):
             return
-        spare = [item for item in self._stored.items() if item[0] not in self._used]
-        body = encoded(self._used | dict(spare[: len(self._used) // 2]))
-        with contextlib.suppress(OSError):
+        with self._forgiving():
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            replace_file(self._path, _header(body) + b"\n" + body)
+            with self._connected() as database:
+                database.execute(_SCHEMA)
+                rows = ((key, value, _seal(key, value)) for key, value in sorted(self._new.items()))
+                database.executemany("REPLACE INTO entries VALUES (?, ?, ?)", rows)
+                self._prune(database, has_used_all)
+            self._is_on_disk, self._new, self._used = True, {}, set()
             _evict(self._path.parent)
 
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+            self._database = None
 
-def _header(body: bytes) -> bytes:
-    return f"{_program_digest()} {digest_of(body)}".encode()
+    def _prune(self, database: sqlite3.Connection, has_used_all: bool) -> None:
+        """Keep some of the newest unused entries, for a branch switch or an undone edit.
+
+        The header's `user_version` marks the end of those that were last known to be needed.
+        """
+        needed = self._used.union(self._new)
+        mark = 0 if has_used_all else database.execute("PRAGMA user_version").fetchone()[0]
+        query = "SELECT rowid, key FROM entries WHERE rowid > ? ORDER BY rowid DESC"
+        unused = [(row,) for row, key in database.execute(query, [mark]) if key not in needed]
+        spare = len(needed) // 2 if has_used_all else MAX_SPARE_ENTRIES
+        database.executemany("DELETE FROM entries WHERE rowid = ?", unused[spare:])
+        if has_used_all:
+            (last,) = database.execute("SELECT max(rowid) FROM entries").fetchone()
+            database.execute(f"PRAGMA user_version = {last}")
+
+    def _connected(self) -> sqlite3.Connection:
+        if not self._database:
+            self._database = sqlite3.connect(str(self._path), timeout=_PATIENCE_SECONDS)
+            self._database.execute("PRAGMA synchronous = OFF")  # the seals show what a crash tore
+        return self._database
+
+    @contextlib.contextmanager
+    def _forgiving(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.OperationalError):  # out of reach, locked, or yet to be filled
+            self._is_on_disk = False
+        except (sqlite3.DatabaseError, TypeError):  # damaged
+            self._is_on_disk = False
+            self.close()
+            with contextlib.suppress(OSError):
+                os.unlink(str(self._path))
 
 
-def _load(path: Path) -> dict[str, bytes]:
-    try:
-        header, _, body = path.read_bytes().partition(b"\n")
-    except OSError:
-        return {}
-    if header != _header(body):
-        return {}
-    entries: dict[str, bytes] = decoded(body, dict[str, bytes])
-    return entries
+def _seal(key: str, value: bytes) -> bytes:
+    """It fits only the same entry of the same program."""
+    return blake3(f"{_program_digest()}{key}".encode()).update(value).digest(8)
 
 
 def _evict(folder: Path) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from blake3 import blake3
 
-from buildgen._errors import BuildgenError
+from buildgen._errors import BuildgenError, WholePlanNeededError
 
 MAX_FILE_BYTES = 50_000_000
 # A file this fresh could change again without its times showing it: FAT ticks every two seconds.
@@ -105,9 +105,18 @@ class Files:
             self.stamps[path] = self._current(path, self._known.get(path))
         return self.stamps[path].digest
 
+    def changed_since(self, digests: Mapping[str, str]) -> dict[str, str]:
+        """Those of the entries that no longer hold."""
+        return {path: old for path, old in digests.items() if self.digest(path) != old}
+
     def record(self, path: str, stamp: Stamp) -> None:
         if self.stamps.setdefault(path, stamp).digest != stamp.digest:
             self.changed_meanwhile = True
+
+    def with_overlay(self, contents: Mapping[str, bytes | None]) -> "Files":
+        other = Files(self.root, self._known, {**self.overlay, **contents})
+        other.stamps = {path: x for path, x in self.stamps.items() if path not in contents}
+        return other
 
     def recheck(self, path: str) -> None:
         self.record(path, self._current(path, self.stamps[path]))
@@ -120,3 +129,23 @@ class Files:
             except OSError:
                 pass  # reading gives the stamp of this failure
         return self.read_stamped(path)[1]
+
+
+class FormerFiles(Files):
+    """The files as they were when some had other digests. Only the cache knows what those said."""
+
+    def __init__(self, files: Files, digests: Mapping[str, str]) -> None:
+        super().__init__(files.root)
+        self._files = files
+        self._digests = digests
+
+    def read_stamped(self, path: str) -> tuple[bytes | OSError, Stamp]:
+        if path in self._digests:
+            raise WholePlanNeededError(f"the cache no longer has what {path} said")
+        return self._files.read_stamped(path)
+
+    def digest(self, path: str) -> str:
+        return self._digests.get(path) or self._files.digest(path)
+
+    def record(self, path: str, stamp: Stamp) -> None:
+        self._files.record(path, stamp)

@@ -120,6 +120,8 @@ class Tree:
 
     def with_changes(self, contents: Mapping[str, bytes | None]) -> "Tree":
         """The tree if these files existed or, for None, did not."""
+        if all(self.has_file(path) == (data is not None) for path, data in contents.items()):
+            return self
         folders = dict(self.folders)
         for path, data in contents.items():
             folder, _, name = path.rpartition("/")

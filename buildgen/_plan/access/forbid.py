@@ -8,6 +8,7 @@ from buildgen._plan.draft import Draft
 from buildgen._plan.naming import preferred_name
 from buildgen._policy.schema import Forbid, as_list
 from buildgen._resolve.matching import TargetDeps
+from buildgen._resolve.trail import WORKSPACE
 from buildgen._workspace.paths import join
 
 
@@ -51,8 +52,10 @@ def report_stale_exceptions(draft: Draft) -> None:
         for user, names in _needed_deps(draft, match):
             for rule in _applying(draft, user, names):
                 for exception in _exceptions(rule, user, names):
-                    unused.pop((rule.reason, exception), None)
+                    if unused.pop((rule.reason, exception), None) is not None:
+                        draft.index.trail.read(WORKSPACE, [match.target.label])
     for (_, exception), folder in unused.items():
+        draft.index.trail.read_everything()
         path, line = policies.locate(folder, exception)
         message = f"no import needs the exception {exception!r} any more"
         remedy = "Delete it, so that the rule holds there too."

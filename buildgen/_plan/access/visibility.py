@@ -27,8 +27,7 @@ class _Viewers(NamedTuple):
 
 
 def follow_importers(draft: Draft, verdicts: Verdicts) -> None:
-    targets, access = draft.index.targets.by_label, Access(draft)
-    managed = [label for label, target in targets.items() if target.is_managed]
+    access, managed = Access(draft), [x.label for x in draft.targets() if x.is_managed]
     viewers = _viewers(
         draft, verdicts, access, {*managed, *draft.new_rules, *draft.carried.arrived}
     )
@@ -39,7 +38,7 @@ def follow_importers(draft: Draft, verdicts: Verdicts) -> None:
         follows = access.follows_importers(label)
         lacking = viewers.shut_out.get(label, {})
         seen_from = viewers.all.get(label, ())
-        unused = _unused_entries(draft, label, seen_from) if follows else []
+        unused = _unused_entries(draft, label, seen_from, verdicts) if follows else []
         if (lacking or unused) and access.may_widen(label):
             _rewrite(draft, label, sorted(lacking), unused, may_summarise=follows)
             if label not in draft.new_rules:
@@ -120,18 +119,23 @@ def _following_entries(draft: Draft, label: str) -> list[str]:
     ]
 
 
-def _unused_entries(draft: Draft, label: str, viewers: Container[str]) -> list[str]:
+def _unused_entries(
+    draft: Draft, label: str, viewers: Container[str], judged: Container[str]
+) -> list[str]:
     """Entries for single packages in which nothing refers to the target any more."""
-    unused = [x for x in _following_entries(draft, label) if package_of(x) not in viewers]
-    if not unused or label in draft.new_rules or draft.references.is_named_by_macro(label):
-        return []
-    users = draft.references.packages_using(label)
+    index, references = draft.index, draft.references
 
     def may_use_it(name: str) -> bool:
-        package = draft.index.packages.get(name)
-        return name in users or bool(package and package.problem)
+        package = index.packages.get(name)
+        unjudged = (x.label for x in index.targets_in(name) if x.label not in judged)
+        named = (index.as_declared(dep.written) for x in unjudged for dep in index.graph.deps(x))
+        if name != package_of(label) and label in named:
+            return True
+        return bool(package and package.problem) or references.is_used_in(name, label)
 
-    return [entry for entry in unused if not may_use_it(package_of(entry))]
+    entries = () if label in draft.new_rules else _following_entries(draft, label)
+    unused = [x for x in entries if package_of(x) not in viewers and not may_use_it(package_of(x))]
+    return [] if unused and references.is_named_by_macro(label) else unused
 
 
 def _rewrite(

@@ -38,9 +38,11 @@ def _weakness(verdict: Verdict) -> tuple[int, bool]:
     return laziness(item), any(is_within(item.path, parent(init)) for init in inits)
 
 
-def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) -> None:
+def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) -> set[Edge]:
     """Keeping an unused dep can close a cycle, and refusing a new dep can make an unused one
     necessary. Repeat both checks until neither changes, and put the outcome in `verdicts`.
+
+    Returns every edge that was found to close a cycle.
     """
     index, every = draft.index, list(chain(*verdicts.values()))
     removals = [x for x in every if x.action == "remove"]
@@ -50,16 +52,20 @@ def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) 
     giving_way = [x for x in weak if gives_way(x) and draft.may_edit(x.target)]
     lacking = [label for label in verdicts if index.matches.of(label).unmet]
     kept: dict[Edge, Verdict] = {}
+    ever_refused: set[Edge] = set()
     cycles = last_refused = None
     while True:
         wanted = [x for label in lacking for x in verdicts[label] if not x.is_present]
         tried = giving_way + [x for x in wanted if x.action == "add"]
         tried.sort(key=_weakness)
         if cycles is None:  # with nothing removed, so that they include all that could form
-            cycles = cycles_through([x.edge for x in tried], index.graph.edges)
+            cycles = (
+                {} if index.part else cycles_through([x.edge for x in tried], index.graph.edges)
+            )
         leaving = unused.keys() - kept.keys() | {x.edge for x in giving_way}
         refused = closing_cycles([x.edge for x in tried], index.graph.changed(leaving), cycles)
         closing = [x for x in tried if x.edge in refused]
+        ever_refused |= refused
         if additions.choose_again(verdicts, closing):
             cycles = last_refused = None
             continue
@@ -68,7 +74,8 @@ def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) 
             break
         in_question = unused.keys() - kept.keys()
         unserved = [x for x in wanted if x.action == "refuse" or x.edge in refused]
-        kept |= kept_for_transitive_use(index, unused, in_question, unserved, accepted)
+        if not index.part:
+            kept |= kept_for_transitive_use(index, unused, in_question, unserved, accepted)
         kept |= kept_after_parsing(draft, [x for edge, x in unused.items() if edge not in kept])
         if remaining := [x for x in removals if x.edge not in kept]:
             from buildgen._plan.deps.run_time_use import kept_for_run_time
@@ -89,3 +96,4 @@ def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) 
     overruled |= {x: replace(kept[x.edge], dep=x.dep) for x in removals if x.edge in kept}
     for user in {user for user, _ in (*kept, *refused)}:
         verdicts[user] = [overruled.get(verdict, verdict) for verdict in verdicts[user]]
+    return ever_refused

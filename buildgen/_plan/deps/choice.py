@@ -14,6 +14,7 @@ from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Reason
 from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._resolve.targets import AVOID_TAG, Target
+from buildgen._resolve.trail import users_of
 from buildgen._workspace.paths import basename, parent
 
 _FAKE = Reason(
@@ -130,6 +131,7 @@ class Choice:
     def _option(self, user: Target, label: str) -> Option:
         names = self._spelling.names(label, user.package)
         if len(names) > 1:
+            self._index.trail.read(user.label, [users_of(label)])
             names.sort(key=lambda name: self._access.is_hidden(name, user.package))
         written = self._index.targets.real_label(names[0])
         return Option(label, written, self._access.objection(user, label, written))
@@ -172,6 +174,7 @@ class Choice:
         index = self._index
         if len(index.wheels.hubs) < 2:
             return []
+        index.trail.read_everything(label)
         users = reachable([label], lambda x: index.graph.dependents.get(x, ()))
         closures = (reachable(start, index.matches.needs) for start in ([label], users))
         wheels = (map(index.wheels.parse, x) for x in (index.matches.needs(label), *closures))

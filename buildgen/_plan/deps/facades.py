@@ -6,6 +6,7 @@ from buildgen._bazel.label import package_of
 from buildgen._graph.search import reachable
 from buildgen._resolve.index import Index
 from buildgen._resolve.targets import Target
+from buildgen._resolve.trail import users_of
 from buildgen._workspace.paths import ancestors, basename
 
 
@@ -24,11 +25,14 @@ class Facades:
         packages = filter(index.packages.python.__contains__, folders)
         labels = (f"//{x}:{name}" for x in packages for name in index.packages.rules(x))
         facades = [label for label in labels if label not in owners and self._has_no_code(label)]
+        index.trail.read(user.label, facades)
         if user.is_strict:
             members = index.umbrellas.members
             yield from (x for x in facades if set(owners).intersection(members(x, user.package)))
         elif facades:
-            yield from filter(set(facades).__contains__, reachable(owners, self._libraries_above))
+            above = reachable(owners, self._libraries_above)
+            index.trail.read(user.label, [*above, *map(users_of, above)])
+            yield from filter(set(facades).__contains__, above)
 
     def _has_no_code(self, label: str) -> bool:
         target = self._targets.get(label)

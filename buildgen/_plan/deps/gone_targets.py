@@ -17,7 +17,7 @@ _DOES_NOT_EXIST = Reason("does not exist", code="unused-dep")
 
 def follow_targets(draft: Draft) -> Verdicts:
     dangling = Dangling(draft)
-    targets = filter(draft.concerns, draft.index.targets.by_label.values())
+    targets = filter(draft.concerns, draft.targets())
     return {t.label: found for t in targets if (found := [*_of(draft, dangling, t)])}
 
 

@@ -6,6 +6,7 @@ from itertools import chain
 from msgspec.structs import replace
 
 from buildgen._graph.reach import met_demands
+from buildgen._graph.search import by_tail
 from buildgen._plan.access.objections import Access
 from buildgen._plan.deps.across_targets import decide_until_stable, is_provisional
 from buildgen._plan.deps.additions import Additions
@@ -39,20 +40,32 @@ class Judge:
         self._index = draft.index
         self._access = Access(draft)
         self._additions = Additions(draft, self._access)
+        self.unused: dict[str, list[str]] = {}
+        """By target, the deps that it would lose if judged alone."""
+        self.closing: dict[str, list[str]] = {}
+        """By target, the deps that would close a cycle."""
 
     def verdicts(self, labels: Collection[str]) -> Verdicts:
-        """For these targets. Others are looked at only as far as they bear on these."""
-        targets = self._index.targets.by_label
+        """For these targets. Others are looked at only as far as they bear on these.
+
+        A part of an index is judged as if none did, which is for its planner to check.
+        """
         found = self._each_alone(labels)
+        if not self._index.part:
+            found = self._with_region(found)
+        self.unused = by_tail(x.edge for x in chain(*found.values()) if x.action == "remove")
+        self.closing = by_tail(sorted(decide_until_stable(self._draft, found, self._additions)))
+        return {label: self._with_pyi_deps(label, found[label]) for label in labels}
+
+    def _with_region(self, found: Verdicts) -> Verdicts:
+        targets = self._index.targets.by_label
         if len(found) < len(targets):
-            sharers = {x for label in labels for x in targets[label].sharers if x in targets}
+            sharers = {x for label in found for x in targets[label].sharers if x in targets}
             found |= self._each_alone(sharers.difference(found))
             region = region_of(self._index, list(filter(is_provisional, chain(*found.values()))))
             found |= self._each_alone(region.difference(found))
         # The order decides which dep of a cycle is refused, so it is that of the workspace.
-        found = {label: found[label] for label in targets if label in found}
-        decide_until_stable(self._draft, found, self._additions)
-        return {label: self._with_pyi_deps(label, found[label]) for label in labels}
+        return {label: found[label] for label in targets if label in found}
 
     def _each_alone(self, labels: Collection[str]) -> Verdicts:
         matches = list(map(self._index.matches.of, labels))
@@ -65,6 +78,8 @@ class Judge:
         }
         # Only Python deps prove that a module is there: other rules may not pass it on.
         self._additions.met_indirectly |= met_demands(demands, self._index.graph.sure_deps)
+        searchers = (x.target.label for x in matches if x.unmet and not x.target.is_strict)
+        self._index.trail.searchers.update(searchers)
         found = {}
         for match in matches:
             wanted = self._additions.verdicts(match) if match.unmet else []

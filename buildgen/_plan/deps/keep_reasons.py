@@ -124,7 +124,8 @@ def _others_do_without(case: Case) -> bool:
     index, label = case.index, case.dep.label
     names = index.packages.rules(case.target.package)
     others = {f"//{case.target.package}:{name}" for name in names} - {case.target.label, label}
-    matches = map(index.matches.of, others & index.targets.by_label.keys())
+    index.trail.read(case.target.label, others)
+    matches = map(index.matches.of, filter(index.targets.by_label.__contains__, others))
     witnesses = [x for x in matches if x.target.sources and label not in x.served]
     return most(all(dep.label != label for dep in x.deps) for x in witnesses)
 
@@ -234,8 +235,8 @@ def _star_imported(case: Case) -> Iterator[Reason]:
 def _feature_switch(case: Case) -> Iterator[Reason]:
     """All that matters of a module with nothing in it is whether it can be imported."""
     applies = case.library and not case.target.is_managed
-    if applies and (item := case.index.matches.guarded_imports_of_empty.get(case.dep.label)):
-        yield Reason("other code behaves differently if it can import it", item.place)
+    if applies and (place := case.index.matches.feature_switches.get(case.dep.label)):
+        yield Reason("other code behaves differently if it can import it", Place(*place))
 
 
 def _named_in_string(case: Case) -> Iterator[Reason]:

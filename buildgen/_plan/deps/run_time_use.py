@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from buildgen._bazel.label import absolute, is_external, path_of
+from buildgen._errors import WholePlanNeededError
 from buildgen._findings import Place
 from buildgen._graph.reach import met_demands
 from buildgen._graph.search import Edge, Edges, by_tail, reachable
@@ -18,6 +19,7 @@ from buildgen._resolve.framework_uses import Use
 from buildgen._resolve.frameworks import Load
 from buildgen._resolve.index import Index
 from buildgen._resolve.targets import Target
+from buildgen._resolve.trail import FRAMEWORK_USES
 from buildgen._resolve.wheels import Wheel
 from buildgen._wheel_name import normalize
 from buildgen._workspace.paths import is_within, parent
@@ -40,7 +42,11 @@ def kept_for_run_time(index: Index, removals: list[Verdict], settled: Edges) -> 
     while True:
         kept, before = by_tail(found), len(found)
         demands = {(x.target.label, sign.goals) for x, each in pending.items() for sign in each}
-        met = met_demands(demands, partial(_with_kept, settled, kept))
+        met = {(label, goals) for label, goals in demands if label in goals}
+        index.trail.searchers.update(label for label, _ in demands - met)
+        if demands - met and index.part:
+            raise WholePlanNeededError("a dep may be loaded at run time")
+        met |= met_demands(demands - met, partial(_with_kept, settled, kept))
         for x, each in pending.items():
             if reason := next((y.reason for y in each if (x.target.label, y.goals) in met), None):
                 found[x.edge] = replace(x, action="keep", reason=reason, certainty="guessed")
@@ -68,6 +74,7 @@ class _Signs:
     def of(self, removal: Verdict) -> list[_Sign]:
         """Those that need no warning come first."""
         target, label = removal.target, removal.dep.label
+        self._index.trail.read(target.label, [FRAMEWORK_USES])
         found = [*self._loaded(target, label), *self._in_doctests(target.label).get(label, ())]
         if wheel := self._index.wheels.parse(label):
             found += self._plugin(target, wheel)
@@ -115,6 +122,7 @@ class _Signs:
         frameworks, text = self._frameworks, "a doctest that may be run imports it"
         is_runner = frameworks.may_run_doctests(self._targets[label])
         below = reachable([label], self._may_lead_to) if is_runner else [label]
+        self._index.trail.read(label, below)
         found: dict[str, list[_Sign]] = defaultdict(list)
         for user in filter(self._targets.__contains__, below):
             for path in self._targets[user].sources + self._texts(self._targets[user]):
@@ -123,6 +131,8 @@ class _Signs:
                         _Sign(Reason("it has doctests to run", Place(path, 1)), (label,))
                     )
                 for load in frameworks.examples(path):
+                    if not is_runner:
+                        self._index.trail.read_everything(label)
                     is_run = is_runner or user in self._below_doctest_runners
                     reason = Reason(text, load.place) if is_run else _unsure(text, load.place)
                     for owner in load.owners if is_run or self._below_doctest_runners else ():
@@ -148,9 +158,9 @@ class _Signs:
 
     @cached_property
     def _uses(self) -> list[tuple[str, Use]]:
-        uses = self._frameworks.uses
-        targets = filter(uses.is_possible, self._targets.values())
-        return [(x.label, use) for x in targets for use in uses.of(x) if use.is_sure]
+        uses, part = self._frameworks.uses, self._index.part
+        labels = sorted({*part.framework_users, *part.focus}) if part else self._targets
+        return [(label, use) for label in labels for use in uses.sure_ones(self._targets[label])]
 
     @cached_property
     def _loaded_anywhere(self) -> dict[str, list[tuple[str, Load]]]:

@@ -20,6 +20,7 @@ from buildgen._python.cues import TESTS_VERSION
 from buildgen._resolve.dep_graph import Dep, is_marked_keep
 from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._resolve.targets import Target
+from buildgen._resolve.trail import users_of
 from buildgen._starlark.parse import summands
 
 
@@ -121,6 +122,7 @@ class Selects:
             return keys
         # People who always import it run the target only on the versions that have it.
         imports = [x for x in self._index.matches.of(target.label).imports if label in x.owners]
+        self._index.trail.read(target.label, (users_of(x.path) for x in imports))
         return None if any(map(self._is_made_on_any_version, imports)) else keys
 
     def _is_made_on_any_version(self, item: ResolvedImport) -> bool:
@@ -153,6 +155,7 @@ class Selects:
         return bool(held - exists) and bool(entries or is_guarded)
 
     def _has_comment(self, target: Target, dep: Dep) -> bool:
+        self._index.trail.read(target.label, [target.build_file])
         outline = self._draft.outline(target.package)
         call = outline.rules.get(target.rule.call)
         tokens = call.argument(dep.attr) if call else []
@@ -172,6 +175,7 @@ class Selects:
         wheel = self._index.wheels.parse(dep.label) or self._index.wheels.lacking(dep.label)
         if not (is_there and wheel and target.rule.call):
             return []
+        self._index.trail.read(target.label, [target.build_file])
         entries = self._entries(target.package, target.rule.call, dep.attr, wheel.hub)
         return [entry for entry in entries if entry.element == dep.element]
 
@@ -194,6 +198,7 @@ class Selects:
         rule, attr = target.rule, target.macro.deps_attr
         if rule.expansion.is_reexport if rule.expansion else rule.symbol == f"py_{target.role}":
             return True
+        self._index.trail.read_everything(target.label)
         alike = (
             x.rule for x in self._index.targets.by_label.values() if x.rule.symbol == rule.symbol
         )

@@ -17,6 +17,9 @@ def harmed_sharer(index: Index, access: Access, target: Target, label: str, writ
     """A target for which the new dep would be a duplicate, a cycle or not allowed; else empty."""
     others = index.targets.sharing_with(target)
     below = set(reachable([label], partial(_possible_deps, index)) if others else ())
+    if others:
+        sharers = (x for y in map(index.targets.by_label.get, below) if y for x in y.sharers)
+        index.trail.read(target.label, [*below, *sharers, *target.sharers])
     for other in others:
         has_it = any(dep.label == label for dep in index.graph.deps(other.label))
         if has_it or other.label in below or access.objection(other, label, written):

@@ -23,43 +23,40 @@ class Spelling:
         self._index = draft.index
         self._habit = cache(self._count_habits)
         self._wheel_forms = cache(self._count_wheel_forms)
-        self._names_in = cache(lambda package: {x.written for x in self._written.get(package, ())})
+        self._written = cache(self._deps_in)
+        self._names_in = cache(lambda package: {x.written for x in self._written(package)})
+
+    def _deps_in(self, package: str | None) -> Counter[Dep]:
+        """Those that a BUILD file has; for None, the workspace's that have several spellings."""
+        graph = self._index.graph
+        if package is None:
+            return Counter({dep: count for dep, count in graph.spellings.items() if dep.attr})
+        targets = self._index.targets_in(package)
+        return Counter([dep for x in targets for dep in graph.deps(x.label) if dep.attr])
 
     @cached_property
-    def _written(self) -> dict[str, list[Dep]]:
-        """The deps in each BUILD file."""
-        found: dict[str, list[Dep]] = {}
-        for label, target in self._index.targets.by_label.items():
-            deps = self._index.graph.deps(label)
-            found.setdefault(target.package, []).extend([dep for dep in deps if dep.attr])
-        return found
-
-    @cached_property
-    def uses(self) -> Counter[str]:
+    def _uses(self) -> Counter[str]:
         """How often the workspace depends on each label, aliases apart."""
-        return Counter([dep.written for deps in self._written.values() for dep in deps])
+        return Counter(dep.written for dep in self._written(None).elements())
 
     @cached_property
     def repositories(self) -> set[str]:
         """Those that the workspace depends on or loads from."""
-        loads = (load for package in self._index.packages.python.values() for load in package.loads)
-        return {
-            label.partition("//")[0]
-            for label in (*self._index.graph.written_labels, *(x.label for x in loads))
-        }
+        graph = self._index.graph
+        return graph.loaded_repositories | {x.written.partition("//")[0] for x in graph.spellings}
 
     def names(self, label: str, package: str) -> list[str]:
         """A target and its aliases, the one that is usual here first."""
         if not (aliases := self._index.graph.aliases.get(label, ())):
             return [label]
-        direct = self._wheel_uses[label] if label.startswith("@") else self.uses[label]
-        uses = {name: self.uses[name] for name in aliases} | {label: direct}
+        direct = self._wheel_uses[label] if label.startswith("@") else self._uses[label]
+        uses = {name: self._uses[name] for name in aliases} | {label: direct}
         here = self._names_in(package)
         return sorted(uses, key=lambda name: (name not in here, -uses[name], name != label, name))
 
     @cached_property
     def _wheel_uses(self) -> Counter[str]:
-        deps = (dep for deps in self._written.values() for dep in deps)
+        deps = self._written(None).elements()
         return Counter(d.label for d in deps if not str(d.element).startswith(("//", ":")))
 
     def hub_uses(self, hub: str, package: str | None) -> int:
@@ -85,7 +82,7 @@ class Spelling:
         return prefix + (label if habits["long"] > habits["short"] else short(label))
 
     def _count_habits(self, package: str) -> Counter[str]:
-        deps = self._written.get(package, ())
+        deps = self._written(package).elements()
         texts = [dep.element for dep in deps if dep.line and isinstance(dep.element, str)]
         traits = {text: tuple(_traits(text, package)) for text in set(texts)}
         return Counter([trait for text in texts for trait in traits[text]])
@@ -121,8 +118,7 @@ class Spelling:
 
     def _count_wheel_forms(self, package: str | None) -> Counter[tuple[str, str]]:
         """How often each hub is written in each way; None is the whole workspace."""
-        packages = self._written if package is None else [package]
-        deps = (dep for name in packages for dep in self._written.get(name, ()))
+        deps = self._written(package).elements()
         forms = (self._form_of(dep) for dep in deps if dep.label.startswith("@"))
         return Counter(filter(None, forms))
 

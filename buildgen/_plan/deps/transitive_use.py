@@ -10,7 +10,8 @@ from buildgen._guess.labels import bears_name, library_name
 from buildgen._plan.verdict import Certainty, Reason, Verdict
 from buildgen._resolve.index import Index
 from buildgen._resolve.target_imports import ResolvedImport
-from buildgen._workspace.paths import parent
+from buildgen._resolve.targets import Target
+from buildgen._workspace.paths import join, parent
 
 
 def kept_for_transitive_use(
@@ -70,16 +71,31 @@ def _runtime_graph(index: Index, accepted: list[Verdict]) -> Edges:
     return edges
 
 
+def looks_behind(refusal: Verdict) -> bool:
+    """Whether its target may have taken the deps of the module that it cannot have."""
+    return refusal.reason.code in ("not-visible", "cycle", "lazy-cycle")
+
+
 def _behind_refusals(index: Index, refused: list[Verdict]) -> Iterator[tuple[str, ResolvedImport]]:
     """A target that cannot have a file's owner may have taken that file's own deps instead."""
     imported = index.resolver.files_imported_by
     # An addition among them is one that would close a cycle.
-    for verdict in (x for x in refused if x.action == "add" or x.reason.code == "not-visible"):
+    for verdict in (x for x in refused if x.action == "add" or looks_behind(x)):
         files = [
             file for item in verdict.imports if not item.kind for file in item.resolution.files
         ]
         for path in filter(index.sources.__contains__, reachable(files, imported)):
             yield from product([verdict.target.label], index.matches.imports.of_file(path))
+
+
+def unseen_imports_of(index: Index, target: Target) -> list[ResolvedImport]:
+    """Those of the unowned files in its package that it may own, for all that can be read."""
+    package = index.packages.python[target.package]
+    if target.is_complete or not package.has_unknown_sources:
+        return []
+    paths = (join(package.name, name) for name in index.tree.package_files(package.name))
+    unowned = (x for x in paths if x in index.sources and x not in index.targets.owners)
+    return [item for path in unowned for item in index.matches.imports.of_file(path)]
 
 
 def _unseen_imports(index: Index, losers: set[str]) -> Iterator[tuple[str, ResolvedImport]]:

@@ -68,7 +68,7 @@ def _is_for_another_python(draft: Draft, item: ResolvedImport) -> bool:
     """A file that asks which Python runs it may import what only other versions have."""
     top = item.resolution.module.partition(".")[0]
     is_standard = top in standard_library(()).possible
-    return is_standard and bool(_VERSION_TEST.search(draft.index.facts.files.text(item.path)))
+    return is_standard and bool(_VERSION_TEST.search(draft.index.facts.text_of_source(item.path)))
 
 
 def _may_be_owned(draft: Draft, match: TargetDeps, path: str) -> bool:

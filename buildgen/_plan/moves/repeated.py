@@ -58,12 +58,12 @@ def _listed_now(index: Index) -> Iterator[_Entry]:
     """In the BUILD files that have changed."""
     change = index.change
     edited = {*change.build_files, *change.added}
-    for target in index.targets.by_label.values():
-        if target.build_file in edited:
-            yield from ((path, target.rule.kind) for path in target.absent)
+    names = [x for x, path in index.tree.build_files.items() if path in edited]
+    for name in filter(index.packages.python.__contains__, names):
+        yield from ((path, x.rule.kind) for x in index.targets_in(name) for path in x.absent)
     # Packages with no Python are read only on a sign that they matter.
     if any(path.endswith(".proto") for path in change.moves):
-        for name in (x for x, path in index.tree.build_files.items() if path in edited):
+        for name in names:
             for rule in index.packages.rules(name).values():
                 paths = (path_of(absolute(text, name)) for text in rule.values("srcs"))
                 yield from ((path, rule.kind) for path in paths if path.endswith(".proto"))

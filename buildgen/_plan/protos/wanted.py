@@ -25,15 +25,27 @@ class Wanted(NamedTuple):
 
 
 def wanted_modules(draft: Draft) -> list[Wanted]:
-    index, found = draft.index, dict[tuple[str, str], Wanted]()
-    protos = by_tail((_module_stem(basename(x)), x) for x in index.tree.ending_in(".proto"))
-    for path, source in index.sources.items():
-        for item in source.imports:
-            if "_pb2" in item.module or "_pb2" in item.name:
-                for wanted in _meant_by(index, protos, path, item):
-                    if wanted[:2] not in found and _is_ours(draft, wanted, item):
-                        found[wanted[:2]] = wanted
+    found, changed = dict[tuple[str, str], Wanted](), draft.scope.changed
+    for wanted in unbuilt_modules(draft):
+        paths = [x for x in (wanted.importer.path, wanted.proto) if changed is None or x in changed]
+        if any(map(draft.scope.covers, paths)):
+            found.setdefault(wanted[:2], wanted)
     return sorted(found.values())
+
+
+def unbuilt_modules(draft: Draft) -> Iterator[Wanted]:
+    """In or out of scope."""
+    index = draft.index
+    imports = [
+        (path, item)
+        for path in draft.sources()
+        for item in index.sources[path].imports
+        if "_pb2" in item.module or "_pb2" in item.name
+    ]
+    paths = index.tree.ending_in(".proto") if imports else ()
+    protos = by_tail((_module_stem(basename(x)), x) for x in paths)
+    for path, item in imports:
+        yield from (x for x in _meant_by(index, protos, path, item) if _is_ours(draft, x, item))
 
 
 def _module_stem(path: str) -> str:
@@ -66,15 +78,14 @@ def _is_root(index: Index, folder: str, proto: str) -> bool:
 
 def _is_ours(draft: Draft, wanted: Wanted, item: Import) -> bool:
     index, path, folder = draft.index, wanted.importer.path, parent(wanted.proto)
-    policies, changed = index.policies, draft.scope.changed
+    policies = index.policies
     if not any(found.is_unresolved for _, found in index.resolver.as_made_in(path, [item])):
         return False
     if policies.is_excluded(path) or policies.is_excluded(wanted.proto):
         return False
     if policies.at(folder).generate.mode == "off" or not draft.is_on("missing-target", folder):
         return False
-    paths = [x for x in (path, wanted.proto) if changed is None or x in changed]
-    return any(map(draft.scope.covers, paths)) and not _may_be_served(index, wanted)
+    return not _may_be_served(index, wanted)
 
 
 def _may_be_served(index: Index, wanted: Wanted) -> bool:

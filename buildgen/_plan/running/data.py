@@ -32,9 +32,12 @@ GROUP_SUFFIX = "_files"
 def add_data(draft: Draft, names: Names) -> None:
     """Once the deps are settled, since these may bring the files."""
     index, additions = draft.index, _Additions(draft, names)
-    reading = index.data.lookups.keys() | additions.runfiles.declared.keys()
-    for target in list(index.targets.by_label.values()):
-        may_read = target.is_testonly or not reading.isdisjoint(target.sources)
+
+    def reads(path: str) -> bool:
+        return path in additions.runfiles.declared or index.data.may_look_up(path)
+
+    for target in draft.targets():
+        may_read = target.is_testonly or any(map(reads, target.sources))
         if may_read and draft.concerns(target) and draft.is_on("missing-data", target.package):
             # Folders first, as they may hold the single files.
             for data in sorted(additions.runfiles.needs(target), key=lambda x: not x.pattern):

@@ -13,8 +13,9 @@ from buildgen._workspace.paths import join
 
 
 def drop_dead_data(draft: Draft) -> None:
-    absence, base = Absence(draft), draft.base.targets.by_label
-    for target in (x for x in base.values() if x.is_managed and "data" in x.rule.attrs):
+    absence, base, part = Absence(draft), draft.base.targets.by_label, draft.index.part
+    targets = map(base.__getitem__, part.focus if part else base)
+    for target in (x for x in targets if x.is_managed and "data" in x.rule.attrs):
         if not (draft.concerns(target) and draft.is_on("deleted-source", target.package)):
             continue
         for label in (absolute(text, target.package) for text in target.rule.values("data")):
@@ -22,7 +23,7 @@ def drop_dead_data(draft: Draft) -> None:
                 _drop_group(draft, label, is_orphan=target.label in draft.removed)
         if (current := draft.index.targets.by_label.get(target.label)) and draft.may_edit(current):
             _drop_files(draft, absence, current)
-    _drop_cut_off_exports(draft)
+    draft.on_workspace(_drop_cut_off_exports, draft)
 
 
 def _drop_files(draft: Draft, absence: Absence, target: Target) -> None:

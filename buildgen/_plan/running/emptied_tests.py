@@ -14,7 +14,7 @@ _WRITTEN_ATTRS = {*GENERATED_ATTRS, "main", "args", "data", "legacy_create_init"
 def remove_emptied_tests(draft: Draft) -> None:
     """Before new targets are made, since a file that has become a helper needs a library."""
     index = draft.index
-    tests = [x for x in index.targets.by_label.values() if x.is_managed and x.role == "test"]
+    tests = [x for x in draft.targets() if x.is_managed and x.role == "test"]
     for target in () if index.projects.findings else tests:
         runner, files = index.testing.runner_of(target), index.testing.own_sources(target)
         if not (runner and files and draft.concerns(target)) or not target.is_complete:

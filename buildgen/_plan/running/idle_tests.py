@@ -6,12 +6,13 @@ from buildgen._plan.targets.runners import Runners, Way, missing_runner
 from buildgen._python.testing import may_have_a_weak_guard
 from buildgen._resolve.targets import Target
 from buildgen._resolve.testing import main_script
+from buildgen._resolve.trail import users_of
 
 _GUARD = 'if __name__ == "__main__": raise SystemExit(pytest.main([__file__]))'
 
 
 def settle_idle_tests(draft: Draft, runners: Runners) -> None:
-    for target in [x for x in draft.index.targets.by_label.values() if x.role == "test"]:
+    for target in [x for x in draft.targets() if x.role == "test"]:
         if target.label in draft.new_rules or not draft.concerns(target):
             continue
         path = _idle_file(draft, runners, target)
@@ -39,6 +40,7 @@ def _report_passengers(draft: Draft, target: Target) -> None:
     """Test files that are in `srcs`, often by a glob, and that no main file is told of."""
     index = draft.index
     for path in filter(index.testing.is_named_as_test, target.sources):
+        index.trail.read(target.label, [*index.targets.owners[path], users_of(path)])
         if not all(index.testing.passes_by(owner, path) for owner in index.targets.owning(path)):
             continue
         suite = index.testing.suite(path)
@@ -62,6 +64,7 @@ def _settle(draft: Draft, runners: Runners, target: Target, path: str) -> None:
     is_ours = target.is_managed or draft.policy(package).generate.repair_tests
     can_repair = _can_repair(target) and not suite.starts_on_import
     if is_ours and can_repair:
+        draft.index.trail.read_everything(label)  # any other test may show how to start it
         own = (None, (rule.load, rule.symbol))
         if way := next((x for x in runners.ways(package, path) if x.symbol in own), None):
             _repair(draft, runners, target, way)

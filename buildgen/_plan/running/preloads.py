@@ -23,7 +23,7 @@ PRELOAD = "--preload="
 def follow_preloads(draft: Draft) -> None:
     index = draft.index
     takes_option = cache(partial(_takes_option, index))
-    for target in list(filter(draft.is_ours, index.targets.by_label.values())):
+    for target in filter(draft.is_ours, draft.targets()):
         runner = index.testing.runner_of(target)
         if not (runner in index.sources and can_extend(draft, target, "args")):
             continue
@@ -32,7 +32,7 @@ def follow_preloads(draft: Draft) -> None:
         held = [
             x.removeprefix(PRELOAD) for x in target.rule.values("args") if x.startswith(PRELOAD)
         ]
-        for module, place in dict(_unimported(index, index.testing.own_sources(target))).items():
+        for module, place in dict(_unimported(index, target)).items():
             if module not in held:
                 _add(draft, target, module, place)
         for module in held:
@@ -44,13 +44,14 @@ def _takes_option(index: Index, runner: str) -> bool:
     return PRELOAD.rstrip("=") in index.facts.text_of_source(runner)
 
 
-def _unimported(index: Index, paths: list[str]) -> Iterator[tuple[str, Place]]:
+def _unimported(index: Index, target: Target) -> Iterator[tuple[str, Place]]:
     loaded: set[str] | None = None
-    for path in paths:
+    for path in (paths := index.testing.own_sources(target)):
         for lookup in reversed(index.data.lookups_of(path, True).attributes):
             for module in dotted_prefixes(lookup.text)[:-1]:
                 if file := _submodule_file(index, module, parent(path)):
-                    loaded = loaded or _loaded_with(index, paths)
+                    if not loaded:
+                        index.trail.read(target.label, loaded := _loaded_with(index, paths))
                     if file not in loaded:
                         yield module, Place(path, lookup.line)
                     break

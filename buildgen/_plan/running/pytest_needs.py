@@ -13,7 +13,7 @@ from buildgen._workspace.paths import imports_entry
 def add_configuration(draft: Draft) -> None:
     """Where buildgen chose how a test is run. Other ways may do without the file on purpose."""
     index, users = draft.index, dict[str, set[str]]()
-    for target in [x for x in index.targets.by_label.values() if x.role == "test" and x.sources]:
+    for target in [x for x in draft.targets() if x.role == "test" and x.sources]:
         if not (draft.is_ours(target) or "main" in target.rule.attrs):
             continue
         config = index.testing.config_for(target)
@@ -49,13 +49,14 @@ def _wants(draft: Draft, target: Target, config: PytestConfig) -> bool:
 def add_inserted_roots(draft: Draft) -> None:
     """Bazel makes a package of every folder, and so pytest inserts none but the workspace root."""
     index = draft.index
-    for target in list(index.targets.by_label.values()) if index.roots.of_pytest else ():
+    for target in draft.targets() if index.roots.of_pytest else ():
         if not (target.is_testonly and is_run_by_pytest(target, index.sources)):
             continue
         imports = (x for path in target.sources for _, x in index.resolver.imports_of(path))
         used = {x.root for x in imports if x.files} & index.roots.of_pytest.difference(target.roots)
         if not (used and can_extend(draft, target, "imports")):
             continue
+        index.trail.searchers.add(target.label)
         below = map(index.targets.by_label.get, reachable([target.label], draft.deps_of))
         for root in sorted(used.difference(*(x.roots for x in below if x))):
             if draft.is_on("wrong-attribute", target.package):

@@ -20,7 +20,7 @@ def conform_targets(draft: Draft, choice: MacroChoice) -> None:
     conversions: list[tuple[Target, Symbol]] = []
     policies = draft.index.policies.distinct.values()
     has_demands = any(r.required or r.replaces for p in policies for r in p.generate.rules)
-    for target in list(draft.index.targets.by_label.values()):
+    for target in draft.targets():
         if not (has_demands or target.is_managed):
             continue
         if target.rule.keep or not draft.concerns(target):
@@ -106,6 +106,7 @@ def _obstacle(draft: Draft, target: Target, symbol: Symbol) -> str:
         return "it is not declared by a plain call"
     if "srcs" in target.rule.attrs.keys() - target.rule.arguments:
         return f"{target.rule.kind} chooses its sources"
+    draft.index.trail.read_everything(target.label)
     rule = _converted(draft, target, symbol)
     macro = draft.index.macros.of(rule, draft.policy(target.package))
     if dep := unfit_dep(draft, target.package, [rule], {target.label}):

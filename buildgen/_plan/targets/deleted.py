@@ -13,8 +13,8 @@ from buildgen._resolve.targets import Target
 def drop_deleted_files(draft: Draft) -> None:
     absence = Absence(draft)
     losses = {
-        label: gone
-        for label, target in draft.index.targets.by_label.items()
+        target.label: gone
+        for target in draft.targets()
         if (gone := _deleted_files(draft, absence, target))
     }
     targets = draft.index.targets.by_label
@@ -36,7 +36,7 @@ def drop_deleted_files(draft: Draft) -> None:
     for target, gone in hidden:
         if (target.package, target.rule.line) not in calls_gone:
             _drop_from_call(draft, target, gone)
-    drop_lost_references(draft, absence)
+    draft.on_workspace(drop_lost_references, draft, absence)
 
 
 def _drop_from_call(draft: Draft, target: Target, gone: list[str]) -> None:

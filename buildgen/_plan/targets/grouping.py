@@ -29,7 +29,7 @@ class Grouping:
     ) -> None:
         """The files of each tie stay together, whatever they import."""
         self._draft = draft
-        self._roles = roles
+        self._testonly = set(filter(roles.is_testonly, files))
         self._unit = {path: self._unit_of(path) for path in files}
         imports = {path: self._imports_of(path) for path in files}
         for tie in ties:
@@ -59,7 +59,7 @@ class Grouping:
             mode = "package"
         if mode != "package" or basename(path) == "conftest.py":
             return path
-        return f"//{home}:{'tests' if path in self._roles.testonly else 'code'}"
+        return f"//{home}:{'tests' if path in self._testonly else 'code'}"
 
     def _imports_of(self, path: str) -> list[str]:
         draft = self._draft
@@ -70,8 +70,8 @@ class Grouping:
             files += draft.index.parent_inits(path)
         files = [file for file in files if file in self._unit]
         # One target for two files would hide an import that has to be reported.
-        if (testonly := self._roles.testonly) and path not in testonly:
-            files = [file for file in files if file not in testonly]
+        if self._testonly and path not in self._testonly:
+            files = [file for file in files if file not in self._testonly]
         if policy.forbid:
             files = [file for file in files if not forbids_import(draft, path, file)]
         return files
@@ -90,6 +90,8 @@ class Grouping:
 
         for units in components(members, imported_units):
             files = [path for unit in units for path in members[unit]]
+            if len(units) > 1 and any(unit not in imports for unit in units):
+                self._draft.index.trail.read_everything()  # the targets do not show this cycle
             yield from _import_cycles(files, imports) if len(units) > 1 else [files]
 
 

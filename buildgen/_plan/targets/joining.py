@@ -59,7 +59,7 @@ class Joining:
         package = self._homes.get(path)
         if package is None or role == "binary" or basename(path) == "conftest.py":
             return None
-        is_testonly = path in self._roles.testonly
+        is_testonly = self._roles.is_testonly(path)
         host = self._host_in(package, role, is_testonly)
         draft = self._draft
         if host or role != "library" or draft.is_managed(package):

@@ -56,7 +56,7 @@ class Libraries:
             )
 
     def _is_testonly(self, files: list[str]) -> bool:
-        return self._roles.testonly.issuperset(files)
+        return all(map(self._roles.is_testonly, files))
 
     def _arrange(
         self, new_files: list[str], existing: list[Target]
@@ -126,6 +126,7 @@ class Libraries:
 
     def _must_stay(self, target: Target) -> bool:
         """Whether removing a library would lose what a person put there or refers to."""
+        self._index.trail.read_everything()
         return (
             self._new_rules.is_customised(target)
             or self._draft.references.has_comment(target)
@@ -134,6 +135,7 @@ class Libraries:
 
     def _needs_its_files(self, target: Target) -> bool:
         """Whether any one file may count on what the library has, or be why others use it."""
+        self._index.trail.read_everything()
         return (
             ("data" in target.rule.attrs and not self._runfiles.is_all_read(target))
             or self._has_foreign_deps(target)

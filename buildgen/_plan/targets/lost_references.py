@@ -61,6 +61,7 @@ def _lost_files(draft: Draft, absence: Absence) -> Iterator[tuple[str, str]]:
 def _remove_proto_rules(draft: Draft, absence: Absence, path: str) -> str:
     """Returns what stands in the way, if anything does."""
     index, removal = draft.base, Removal(draft, is_proven=True)
+    draft.index.trail.read_everything()
     deleted = (x for x in index.change.deleted if x.endswith(".proto"))
     beside = [x for x in deleted if draft.home_of(x) == draft.home_of(path)]
     unused = [x for x in beside if absence.is_deleted(x) and not _import_of(draft, x)]

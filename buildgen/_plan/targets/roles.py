@@ -3,11 +3,14 @@
 import re
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import filterfalse
 
 from buildgen._graph.search import reachable
 from buildgen._policy.patterns import path_matches
 from buildgen._policy.schema import Role
 from buildgen._resolve.index import Index
+from buildgen._resolve.targets import TargetTable
+from buildgen._resolve.trail import users_of
 from buildgen._workspace.paths import basename, parent
 
 _DEFINES_ANYTHING = re.compile(r"^(def|class) ", re.MULTILINE)
@@ -24,8 +27,7 @@ class Roles:
         self._index = index
         self._homes = homes
         self._is_named_as_test = index.testing.is_named_as_test
-        self._owners = {path: index.targets.owning(path) for path in index.sources}
-        self._built = {path for path, owners in self._owners.items() if owners or path in homes}
+        self._targets = TargetTable(index.targets)
 
     def of(self, path: str) -> Role:
         name = basename(path)
@@ -51,9 +53,13 @@ class Roles:
         return bool(_DEFINES_ANYTHING.search(text)) and not _DEFINES_TESTS.search(text)
 
     def is_imported(self, path: str) -> bool:
+        self._index.trail.read(path, [users_of(path)])
         importers = self._index.resolver.importers(path)
-        is_used = any(importer != path and importer in self._built for importer, _ in importers)
+        is_used = any(importer != path and self._is_built(importer) for importer, _ in importers)
         return is_used or path in self._entry_points
+
+    def _is_built(self, path: str) -> bool:
+        return path in self._homes or (path in self._targets.owners and path in self._index.sources)
 
     @cached_property
     def _entry_points(self) -> set[str]:
@@ -63,22 +69,27 @@ class Roles:
         found = (index.resolver.resolve(x.module, y.folder) for y in projects for x in y.scripts)
         return {file for resolution in found if resolution for file in resolution.files}
 
+    def is_testonly(self, path: str) -> bool:
+        return self._is_built(path) and (self._is_declared_testonly(path) or path in self._guessed)
+
     @cached_property
-    def testonly(self) -> set[str]:
+    def _guessed(self) -> set[str]:
         """A pattern is only a guess: a new file that other code imports is not `testonly`."""
-        declared = set(filter(self._is_declared_testonly, self._built))
-        guessed = set(filter(self.looks_like_test_code, self._homes)) - declared
+        alike = filter(self.looks_like_test_code, self._homes)
+        if not (guessed := set(filterfalse(self._is_declared_testonly, alike))):
+            return guessed
 
         def guessed_needs(path: str) -> list[str]:
             imported = (file for _, x in self._index.resolver.imports_of(path) for file in x.files)
             needed = (*imported, *self._index.parent_inits(path))
             return [file for file in needed if file in guessed]
 
-        others = [path for path in self._built if path not in declared and path not in guessed]
-        return declared | guessed.difference(reachable(others if guessed else (), guessed_needs))
+        built = (x for x in self._index.sources if x not in guessed and self._is_built(x))
+        others = filterfalse(self._is_declared_testonly, built)
+        return guessed.difference(reachable(others, guessed_needs))
 
     def _is_declared_testonly(self, path: str) -> bool:
-        if owners := self._owners[path]:
+        if owners := self._targets.owning(path):
             libraries = [owner for owner in owners if owner.role == "library"]
             return all(owner.is_testonly for owner in libraries or owners)
         package = self._index.packages.get(self._homes[path])

@@ -60,6 +60,7 @@ class Runfiles:
     def _lacking(self, target: Target, files: list[str], *, may_be_indirect: bool) -> list[str]:
         index = self._index
         labels = reachable([target.label], lambda x: self._parts(x, target.label, may_be_indirect))
+        index.trail.read(target.label, labels)
         paths = {path_of(label) for label in labels}
         paths.update(file for label in labels for file in self.new_groups.get(label, ()))
         opaque = {package_of(x) for x in labels if self._is_opaque(x)} if may_be_indirect else set()

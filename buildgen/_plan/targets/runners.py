@@ -105,7 +105,7 @@ class Runners:
 
     def restore_deleted(self) -> None:
         """Ask for the runner again if tests still start from it."""
-        for target in (x for x in self._tests if x.absent and self._draft.concerns(x)):
+        for target in (x for x in self._draft.targets() if x.absent and self._draft.concerns(x)):
             runner = self._testing.runner_of(target)
             is_gone = runner in target.absent and runner not in self._index.change.moves
             is_ours = runner in self._testing.runner_paths(target.package)

@@ -19,10 +19,10 @@ from buildgen._workspace.paths import basename, parent
 
 
 def shape_targets(draft: Draft, macros: MacroChoice, names: Names, runners: Runners) -> None:
-    homes = Unowned(draft).homes()
+    homes = draft.on_workspace(Unowned(draft).homes) or {}
     for package in sorted(set(homes.values())):
         open_package(draft, package)
-    pliable = [t for t in draft.index.targets.by_label.values() if _is_pliable(draft, t)]
+    pliable = [t for t in draft.targets() if _is_pliable(draft, t)]
     # A script that has moved without the library that had it may need a new one.
     arrived = filter(None, map(draft.index.targets.by_label.get, draft.carried.arrived))
     moves = draft.index.change.moves
@@ -30,6 +30,8 @@ def shape_targets(draft: Draft, macros: MacroChoice, names: Names, runners: Runn
     scripts = dropped.intersection(path for target in arrived for path in target.sources)
     if not (homes or pliable or scripts):
         return
+    if homes:
+        draft.index.trail.read_everything()
     roles = Roles(draft.index, homes)
     new_rules = NewRules(draft, macros, roles, names, runners)
     joining = Joining(draft, roles, homes)
@@ -40,7 +42,7 @@ def shape_targets(draft: Draft, macros: MacroChoice, names: Names, runners: Runn
     Libraries(draft, new_rules, roles).settle(new_files, existing)
     for role in ("binary", "test"):
         for path in joining.join(_lacking(draft, roles, files, role), role):
-            new_rules.add(role, [path], testonly=path in roles.testonly)
+            new_rules.add(role, [path], testonly=roles.is_testonly(path))
     for path in filter(partial(_lacks_doctest, draft), files):
         library = preferred_name(draft.policy(parent(path)).generate, path, "library")
         new_rules.add("test", [path], testonly=True, name=f"{library}_doctest")
@@ -66,7 +68,9 @@ def _lacking(draft: Draft, roles: Roles, files: list[str], role: Role) -> list[s
             is_new or roles.is_imported(path)
         )
 
-    return list(filter(lacks, files))
+    if found := list(filter(lacks, files)):
+        draft.index.trail.read_everything()  # whether they get one may depend on any other
+    return found
 
 
 def _is_pliable(draft: Draft, target: Target) -> bool:

@@ -15,6 +15,7 @@ from buildgen._plan.git_paths import GitPaths
 from buildgen._plan.neighbours import most
 from buildgen._plan.problems import report_source
 from buildgen._policy.patterns import path_matches
+from buildgen._resolve.trail import WORKSPACE, users_of
 from buildgen._workspace.paths import ancestors, basename, is_hidden, join, parent, relative
 
 _NOT_IN_LABELS = re.compile(r"[:\\\0-\x1f\x7f\ud800-\udfff]|(^|/)\.\.\.(/|$)")
@@ -34,6 +35,7 @@ class Unowned:
         """The package for each new file. It may not exist yet."""
         owners, is_empty = self._index.targets.owners, self._index.is_empty_init
         unowned = [path for path in self._index.sources if path not in owners]
+        self._index.trail.read(WORKSPACE, map(users_of, unowned))
         files = [path for path in unowned if not is_empty(path) and self._wants_target(path)]
         with_code = set(map(parent, files))
         files += [

@@ -1,0 +1,144 @@
+"""Compares changed files with what they were, and turns down all but the everyday changes.
+
+Those are changes to the text of owned sources, and to the `deps` and `visibility` of targets.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from msgspec.structs import astuple, replace
+
+from buildgen._bazel.rules import Attribute, Package, Rule
+from buildgen._errors import WholePlanNeededError
+from buildgen._plan.references import mention_keys
+from buildgen._python.source import OPTIONAL
+from buildgen._resolve.dep_graph import Dep, count_spellings
+from buildgen._resolve.index import Index
+from buildgen._resolve.root_signs import signs_in
+from buildgen._resolve.trail import users_of, visibility_of
+from buildgen._workspace.paths import parent
+
+
+class Difference:
+    """Between two indexes with one summary. Raises `WholePlanNeededError` if it is too deep."""
+
+    def __init__(self, before: Index, after: Index, paths: Iterable[str]) -> None:
+        self._before, self._after = before, after
+        self.targets: set[str] = set()
+        """Those whose sources or rule have changed."""
+        self.keys: set[str] = set()
+        """The keys of a trail under which something else would now be read."""
+        self.heads: set[str] = set()
+        """The labels on which some target has gained, lost or respelled a dep."""
+        self.with_new_visibility: set[str] = set()
+        self._old_deps: list[Dep] = []
+        self._new_deps: list[Dep] = []
+        for path in paths:
+            self.keys.add(path)
+            (self._compare_source if path.endswith(".py") else self._compare_build_file)(path)
+        self.keys.update(self.targets, map(users_of, self.heads))
+
+    def spellings(self, old: Counter[Dep]) -> Counter[Dep]:
+        """Aliases and repositories are known by their uses, so each must keep some."""
+        aliased, new = self._before.graph.aliases, old.copy()
+        new.subtract(count_spellings(self._old_deps, aliased))
+        new.update(count_spellings(self._new_deps, aliased))
+        if {dep.written for dep in +new} != {dep.written for dep in old}:
+            raise WholePlanNeededError("a wheel or alias has its first user, or has lost its last")
+        return +new
+
+    def _compare_source(self, path: str) -> None:
+        before, after = self._before, self._after
+        if _outline(after, path) != _outline(before, path):
+            raise WholePlanNeededError(f"{path} shows other targets something new")
+        self.targets.update(after.targets.owners[path])
+        old, new = (set(index.resolver.files_imported_by(path)) for index in (before, after))
+        self.keys.update(map(users_of, old ^ new))
+
+    def _compare_build_file(self, path: str) -> None:
+        name, facts = parent(path), self._after.facts
+        if facts.concerns_python(name) != (name in self._after.packages.python):
+            raise WholePlanNeededError(f"{path} has begun or ceased to speak of Python")
+        self.keys.update(mention_keys(path, facts.files.read(path)))
+        if path not in facts.audited:
+            return
+        old, new = (_without_lines(x.packages.get(name)) for x in (self._before, self._after))
+        if _with_names_alone(old) != _with_names_alone(new) or new.problem:
+            raise WholePlanNeededError(f"{path} has changed beyond its rules' attributes")
+        for was, now in zip(
+            old.rules + old.hidden_rules, new.rules + new.hidden_rules, strict=True
+        ):
+            if was != now:
+                self._compare_rule(f"//{name}:{now.name}", was, now)
+
+    def _compare_rule(self, label: str, old: Rule, new: Rule) -> None:
+        target = self._after.targets.by_label.get(label)
+        attrs = {x for x in old.attrs | new.attrs if old.attrs.get(x) != new.attrs.get(x)}
+        is_same_call = replace(old, attrs={}) == replace(new, attrs={})
+        if not (target and is_same_call and attrs <= {*target.deps_attrs, "visibility"}):
+            raise WholePlanNeededError(f"{label} has changed beyond its deps and visibility")
+        self.targets.add(label)
+        if "visibility" in attrs:
+            self.with_new_visibility.add(label)
+            self.keys.add(visibility_of(label))
+        was, now = (
+            [replace(x, line=0) for x in y.graph.deps(label)] for y in (self._before, self._after)
+        )
+        changed = set(was).symmetric_difference(now)
+        is_named_as_file = any(dep.written.endswith(".py") for dep in changed)
+        stands_for_others = attrs - {"visibility"} and self._after.umbrellas.is_umbrella(label)
+        if is_named_as_file or stands_for_others or ("visibility" in attrs and target.real_labels):
+            raise WholePlanNeededError(f"{label} bears on more than its own deps")
+        self.heads.update(dep.label for dep in changed)
+        self._old_deps += was
+        self._new_deps += now
+
+
+def _outline(index: Index, path: str) -> tuple[object, ...]:
+    """All that the summary, and the steps for the whole workspace, take from an owned source."""
+    source, frameworks = index.sources[path], index.matches.imports.frameworks.uses.names
+    lookups = astuple(index.data.lookups_of(path, False))
+    return (
+        source._replace(imports=(), extra_deps=tuple((x, 0) for x, _ in source.extra_deps)),
+        {
+            (top, not x.level)
+            for x in source.imports
+            if (top := x.module.partition(".")[0]) in frameworks
+        },
+        {replace(x, line=0) for x in source.imports if x.kind & OPTIONAL},
+        [{replace(x, line=0) for x in each} for each in lookups],
+        index.testing.is_named_as_test(path),
+        signs_in(index, path),
+    )
+
+
+def _with_names_alone(package: Package) -> tuple[object, ...]:
+    names = [[rule.name for rule in rules] for rules in (package.rules, package.hidden_rules)]
+    return package._replace(rules=(), hidden_rules=()), names
+
+
+def _without_lines(package: Package | None) -> Package:
+    """A rule's line becomes the number of its call, as hidden rules are known by sharing that."""
+    assert package
+    lines = sorted(
+        {package.closing_line, 0, *(x.line for x in package.rules + package.hidden_rules)}
+    )
+    calls = {line: number for number, line in enumerate(lines)}
+    default = package.default_visibility
+    return package._replace(
+        rules=tuple(_rule_without_lines(rule, calls) for rule in package.rules),
+        hidden_rules=tuple(_rule_without_lines(rule, calls) for rule in package.hidden_rules),
+        default_visibility=default and _attribute_without_lines(default),
+        directives=tuple(x._replace(line=0) for x in package.directives),
+        closing_line=calls[package.closing_line],
+    )
+
+
+def _rule_without_lines(rule: Rule, calls: Mapping[int, int]) -> Rule:
+    attrs = {name: _attribute_without_lines(held) for name, held in rule.attrs.items()}
+    return replace(rule, line=calls[rule.line], attrs=attrs)
+
+
+def _attribute_without_lines(held: Attribute) -> Attribute:
+    calls = held.calls and tuple(call._replace(line=0) for call in held.calls)
+    return replace(held, line=0, lines=tuple(map(bool, held.lines)), calls=calls)

@@ -1,0 +1,218 @@
+"""Widens the set of targets to plan until no other can be affected."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sized
+
+from msgspec.structs import replace
+
+from buildgen._bazel.label import package_of
+from buildgen._errors import WholePlanNeededError
+from buildgen._facts.facts import Facts
+from buildgen._facts.inputs import Inputs
+from buildgen._findings import Finding
+from buildgen._graph.search import reachable
+from buildgen._history.change import Change
+from buildgen._plan.incremental.difference import Difference
+from buildgen._plan.incremental.memory import History, Memory, State
+from buildgen._plan.incremental.surroundings import Surroundings
+from buildgen._plan.moves.repeated import with_repeated_moves
+from buildgen._plan.plan import Plan, Workings, in_order, make_plan
+from buildgen._plan.scope import Scope
+from buildgen._resolve.index import Index
+from buildgen._resolve.partial import PartialIndexes
+from buildgen._resolve.summary import Part
+from buildgen._resolve.trail import FRAMEWORK_USES, WORKSPACE, users_of
+from buildgen._workspace.paths import parent
+
+_FEW = 500
+_LARGEST_SHARE = 0.25
+"""Beyond both, a whole plan is quicker."""
+
+# These are reported if their path is in scope. Others are worded for the scope.
+_OF_THEIR_PATH = frozenset(
+    {"bad-build-file", "bad-path", "bad-source", "unseen-source", "unsupported-directive"}
+)
+
+
+class Replanner:
+    """Makes a plan from a memory. Each step raises `WholePlanNeededError` where that cannot do."""
+
+    @staticmethod
+    def require_everyday(facts: Facts, memory: Memory, changed: Mapping[str, str]) -> None:
+        """No index can be made from the summary once any other file has changed."""
+        _limit(changed, memory)
+        for path in changed:
+            is_source = path in memory.summary.owners and path in facts.tree.python_files
+            if not (is_source or facts.tree.build_files.get(parent(path)) == path):
+                raise WholePlanNeededError(f"{path} has changed")
+
+    def __init__(self, memory: Memory, indexes: PartialIndexes, changed: Mapping[str, str]) -> None:
+        """`changed` has the old digest of each file that has changed since."""
+        self.memory = memory
+        self._indexes = indexes
+        self._changed = changed
+        self._around = Surroundings(memory.state.footprints)
+        self._spellings = Counter(dict(memory.state.spellings))
+        self.index = self._with_part(indexes.of(indexes.facts), ())
+
+    def whole(self, change: Change) -> Plan:
+        """The plan for the whole workspace, of which `memory` is then the memory."""
+        state, history = self.memory.state, History.of(change)
+        self.index = index = dataclasses.replace(self.index, change=change)
+        if with_repeated_moves(index).moves:
+            raise WholePlanNeededError("files have moved")
+        if history.arrivals_and_losses != state.history.arrivals_and_losses:
+            raise WholePlanNeededError("git shows other files as added or deleted")
+        before = self._with_part(self._indexes.of(index.facts.former(self._changed)), ())
+        difference = Difference(before, index, self._changed)
+        self._spellings = difference.spellings(self._spellings)
+        focus, more = set[str](), self._first_focus(before, difference, history)
+        while True:
+            focus = self._closed(focus | more)
+            plan, work = self._plan(focus, Scope())
+            if (more := self._reached(difference, focus, work)) <= focus:
+                break
+        self.memory = replace(self.memory, state=self._next_state(history, focus, work))
+        self._around, self._changed = Surroundings(self.memory.state.footprints), {}
+        findings = self.memory.state.findings + state.workspace_findings
+        return Plan(plan.edits, in_order(findings))
+
+    def within(self, scope: Scope) -> Plan:
+        """After `whole`."""
+        state, index = self.memory.state, self.index
+        if not _OF_THEIR_PATH.issuperset(x.code for x in state.workspace_findings):
+            raise WholePlanNeededError("a finding about the workspace depends on the scope")
+        concerned = self._closed(set(self._candidates(scope)))
+        hidden = (x.target for x in state.findings if x.code == "wrong-visibility")
+        viewers = [
+            x for label in concerned.intersection(hidden) for x in self._shut_out(index, label)
+        ]
+        plan, work = self._plan(focus := self._closed(concerned.union(viewers)), scope)
+        self._around.renew(work.footprints)
+        unsettled = {label for label, x in work.footprints.items() if x.unused or x.tried}
+        self._around.require_untangled(unsettled, state.footprints.keys() - focus)
+        reported = [x for x in state.workspace_findings if scope.covers(x.path)]
+        return Plan(plan.edits, in_order([*plan.findings, *reported]))
+
+    def _first_focus(self, before: Index, difference: Difference, history: History) -> set[str]:
+        state, earlier = self.memory.state, self.memory.state.history.earlier
+        paths = [x for x in earlier | history.earlier if earlier.get(x) != history.earlier.get(x)]
+        focus = {label for path in paths for label in self.index.targets.owners.get(path, ())}
+        if any(map(self._is_stale, state.workspace_findings)):
+            raise WholePlanNeededError("a finding about the workspace names a changed file")
+        focus |= self._labels(x.target or x.path for x in state.findings if self._is_stale(x))
+        hidden = {x.target for x in state.findings if x.code == "wrong-visibility"}
+        for label in hidden | difference.with_new_visibility:
+            focus.update(self._shut_out(before, label), self._shut_out(self.index, label))
+        pending = (label for label, x in state.footprints.items() if x.pending)
+        return focus.union(
+            pending, difference.targets, self._affected(difference.keys, difference.heads)
+        )
+
+    def _is_stale(self, finding: Finding) -> bool:
+        """Drift comes with its edit, which is not kept. A line of a changed file may have moved."""
+        text = "\n".join((finding.path, finding.message, finding.remedy, *finding.details))
+        return finding.is_drift or any(path in text for path in self._changed)
+
+    def _shut_out(self, index: Index, label: str) -> Iterator[str]:
+        """The targets that use one which they cannot see."""
+        names = (label, *index.targets.by_label[label].real_labels) if self._labels([label]) else ()
+        for user in filter(self._indexes.positions.__contains__, self._around.users(label)):
+            if any(index.sight.is_hidden(name, package_of(user)) for name in names):
+                yield user
+
+    def _reached(self, difference: Difference, focus: set[str], work: Workings) -> set[str]:
+        """The targets on which the new verdicts bear."""
+        state, around = self.memory.state, self._around
+        moved = around.renew(work.footprints)
+        unsettled = (label for label, x in work.footprints.items() if x.unused or x.tried)
+        around.require_untangled(difference.targets.union(moved, unsettled), None)
+        heads = {head for each in moved.values() for head in each}
+        keys = {*moved, *map(users_of, heads)}
+        if not difference.targets.union(moved).isdisjoint(
+            state.framework_users | work.framework_users
+        ):
+            keys.add(FRAMEWORK_USES)
+        found = self._affected(keys, heads)
+        if searchers := state.trail.searchers - focus:
+            rerouted = (x for x, ends in moved.items() if not around.reaches_the_same(x, ends))
+            found |= searchers & around.above(rerouted)
+        return found
+
+    def _affected(self, keys: set[str], heads: set[str]) -> set[str]:
+        """The readers of some keys, and the targets whose visibility follows their users."""
+        trail = self.memory.state.trail
+        if shared := keys.intersection(trail.keys.get(WORKSPACE, ())):
+            raise WholePlanNeededError(f"a step for the whole workspace has read {min(shared)}")
+        named = filter(None, map(self.index.targets.by_label.get, heads))
+        following = {target.label for target in named if target.is_managed}
+        return following | self._labels(trail.readers_of(keys))
+
+    def _labels(self, readers: Iterable[str]) -> set[str]:
+        targets, found = self.index.targets, set[str]()
+        for reader in readers:
+            if not (
+                labels := [reader] if reader in targets.by_label else targets.owners.get(reader)
+            ):
+                raise WholePlanNeededError(f"{reader} is affected, and is no Python target")
+            found.update(labels)
+        return found
+
+    def _closed(self, labels: set[str]) -> set[str]:
+        """With the targets that share their deps, or a source that has a finding of its own."""
+        _limit(labels, self.memory)
+        targets = self.index.targets
+        reported = {x.path for x in self.memory.state.findings if not x.target}
+
+        def tied(label: str) -> list[str]:
+            target = targets.by_label[label]
+            shared = (
+                x for path in target.sources if path in reported for x in targets.owners[path]
+            )
+            return [*(x.label for x in targets.sharing_with(target)), *shared]
+
+        return set(reachable(labels, tied))
+
+    def _candidates(self, scope: Scope) -> Iterator[str]:
+        """At least the targets that the scope covers."""
+        summary, build_files = self.memory.summary, self.index.tree.build_files
+        yield from scope.labels & self._indexes.positions.keys()
+        for name in summary.packages:
+            if scope.covers(build_files[name]):
+                yield from (target.label for target in self.index.targets_in(name))
+        for path in scope.covered(summary.owners):
+            yield from summary.owners[path]
+        yield from (label for label, paths in summary.absent.items() if scope.covered(paths))
+
+    def _with_part(self, index: Index, focus: Iterable[str]) -> Index:
+        summary, users = self.memory.summary, self.memory.state.framework_users
+        ordered = sorted(focus, key=self._indexes.positions.__getitem__)
+        part = Part(ordered, summary, self._spellings, users, self._around.users)
+        return dataclasses.replace(index, part=part)
+
+    def _plan(self, focus: set[str], scope: Scope) -> tuple[Plan, Workings]:
+        index = self._with_part(self.index, focus)
+        plan = make_plan(index, scope, known=self.memory.state.footprints)
+        if plan.workings is None:
+            raise WholePlanNeededError("the plan goes beyond deps and visibility")
+        return plan, plan.workings
+
+    def _next_state(self, history: History, focus: set[str], work: Workings) -> State:
+        state, targets = self.memory.state, self.index.targets.by_label
+        redone = focus.union(*(targets[label].sources for label in focus))
+        return State(
+            Inputs.of(self.index.facts),
+            history,
+            [x for x in state.findings if (x.target or x.path) not in redone] + work.findings,
+            state.workspace_findings,
+            state.footprints | work.footprints,
+            state.trail.renewed(focus, work.trail),
+            list(self._spellings.items()),
+            state.framework_users - focus | work.framework_users,
+        )
+
+
+def _limit(items: Sized, memory: Memory) -> None:
+    if len(items) > max(_FEW, _LARGEST_SHARE * len(memory.summary.labels)):
+        raise WholePlanNeededError("much of the workspace is affected")
