@@ -37,6 +37,11 @@ def on_the_way(
     return found
 
 
+def reached_by(starts: list[str], edges: Edges) -> dict[str, int]:
+    """For each node, a bit for each of the starts that reaches it."""
+    return _goals_sought(components(starts, edges), edges, starts)
+
+
 def _batches(items: Sequence[_Item]) -> Iterator[Sequence[_Item]]:
     return (items[n : n + _BITS_AT_ONCE] for n in range(0, len(items), _BITS_AT_ONCE))
 

@@ -8,7 +8,6 @@ from buildgen._guess.rules import is_plain_rule, names_after_call
 from buildgen._plan.draft import Draft
 from buildgen._plan.git_paths import GitPaths
 from buildgen._resolve.targets import Target
-from buildgen._resolve.trail import WORKSPACE
 from buildgen._workspace.paths import ancestors, is_within, join
 from buildgen._workspace.root import ROOT_MARKERS
 from buildgen._workspace.tree import BUILD_NAMES
@@ -21,11 +20,15 @@ class Dangling:
         self._draft = draft
         self._index = draft.index
         self._git = GitPaths(draft.index)
+        self._from_full_reading: dict[str, str] = {}
         self.is_missing = cache(self._find_missing)
 
     def has(self, user: Target, label: str) -> bool:
         """Whether a dep is missing, and not asked for by one who may know of other checkouts."""
-        if not self.is_missing(label) or label in self._draft.references.outside_starlark:
+        is_missing = self.is_missing(label)
+        if build_file := self._from_full_reading.get(self._index.as_declared(label)):
+            self._index.trail.read(user.label, [build_file])
+        if not is_missing or label in self._draft.references.outside_starlark:
             return False
         imports = (x for path in user.sources for _, x in self._index.resolver.imports_of(path))
         return not (
@@ -50,7 +53,7 @@ class Dangling:
         calls = (x for x in package.rules if x.load and not x.expansion)
         if any(x.name in name and not is_plain_rule(x.symbol) for x in calls):
             return False
-        index.trail.read(WORKSPACE, [package.build_file])
+        self._from_full_reading[label] = package.build_file
         return self._lacks(index.packages.in_full(home) or package, name)
 
     def _may_have_build_file(self, folder: str) -> bool:

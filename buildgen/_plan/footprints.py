@@ -23,9 +23,13 @@ class Footprint(Record, frozen=True):
     firm: Labels = ()
     """Its deps at run time in any configuration, which stay whatever other targets do."""
     loose: Labels = ()
-    """Whatever else it does or might lead to, by an attribute or by an import."""
+    """Its other edges, with the deps that it is to get."""
+    imported: Labels = ()
+    """What else its imports lead to, though no edge does."""
     unused: Labels = ()
     """The deps that it would lose, but for some use that only a closer look shows."""
+    fragile: Labels = ()
+    """Those of the unused deps that its own sources give no reason to keep."""
     tried: Labels = ()
     """The deps that it gets or keeps only if they close no cycle."""
     pending: Labels = ()
@@ -41,12 +45,17 @@ class Footprint(Record, frozen=True):
     def edges(self) -> Labels:
         return self.firm + self.loose
 
+    @property
+    def ends(self) -> Labels:
+        return self.firm + self.loose + self.imported
+
     def heads_differing_from(self, other: "Footprint") -> set[str]:
         pairs = zip(self._by_status(), other._by_status(), strict=True)
         return {label for ours, theirs in pairs for label in set(ours).symmetric_difference(theirs)}
 
     def _by_status(self) -> tuple[Labels, ...]:
-        return self.firm, self.loose, self.unused, self.tried, self.pending
+        wanted = tuple(goal for goals in self.wants for goal in goals)
+        return self.firm, self.loose, self.imported, self.unused, self.tried, self.pending, wanted
 
 
 def footprints_of(index: Index, judge: Judge, verdicts: Verdicts) -> dict[str, Footprint]:
@@ -61,7 +70,8 @@ def with_other_nodes(
     found = dict(of_targets)
     for path in unowned:
         imports = index.matches.imports.of_file(path)
-        found[path] = Footprint(loose=tuple(dict.fromkeys(_ends_of(index, imports))))
+        ends, unknown = ends_of(index, imports), (x for x in imports if not x.owners)
+        found[path] = Footprint(imported=tuple(dict.fromkeys(ends)), waives=goals_of(unknown))
 
     def explore(label: str) -> list[str]:
         if label in found or label in known or not (edges := index.graph.edges(label)):
@@ -69,32 +79,35 @@ def with_other_nodes(
         found[label] = Footprint(loose=tuple(edges))
         return edges
 
-    reachable({head for x in found.values() for head in x.edges}.difference(found), explore)
+    reachable({head for x in found.values() for head in x.ends}.difference(found), explore)
     return found
 
 
 def _of_target(index: Index, judge: Judge, label: str, verdicts: list[Verdict]) -> Footprint:
-    match, unused = index.matches.of(label), tuple(judge.unused.get(label, ()))
+    match, unused = index.matches.of(label), tuple(judge.outcome.unused.get(label, ()))
     tried = [x.dep.label for x in verdicts if x.action == "add" or gives_way(x)]
     pending = [x.dep.label for x in verdicts if x.action in ("add", "remove")]
-    tried += judge.closing.get(label, ())
+    tried += judge.outcome.closing.get(label, ())
     shaky = {*unused, *tried, *pending}
     firm = [x for x in index.graph.sure_deps(label) if x not in shaky]
-    ends = [x.dep.label for x in verdicts]
-    ends += (*index.graph.other_edges(label), *tried, *_ends_of(index, match.imports))
-    loose = sorted(set(ends).difference(firm, ("", label)))
+    edges = {*index.graph.edges(label), *pending}
+    loose = sorted(edges.difference(firm))
+    ends = {*(x.dep.label for x in verdicts), *tried, *ends_of(index, match.imports)}
+    graph = tuple(firm), tuple(loose), tuple(sorted(ends.difference(edges, ("", label))))
     if not (match.unmet or shaky) and match.target.is_complete:
-        return Footprint(tuple(firm), tuple(loose))
+        return Footprint(*graph)
     refused = [x for x in verdicts if x.action == "refuse"]
     unserved = [item for x in refused for item in x.imports]
-    wants = _goals([*unserved, *unseen_imports_of(index, match.target)])
-    waives = tuple(goals for goals in _goals(match.unmet) if goals not in wants)
+    wants = goals_of([*unserved, *unseen_imports_of(index, match.target)])
+    waives = tuple(goals for goals in goals_of(match.unmet) if goals not in wants)
     wants_all = bool(unused) and any(map(looks_behind, refused))
-    provisional = unused, tuple(tried), tuple(pending)
-    return Footprint(tuple(firm), tuple(loose), *provisional, wants, waives, wants_all)
+    fragile = tuple(x for x in unused if (label, x) not in judge.outcome.named_in_sources)
+    return Footprint(
+        *graph, unused, fragile, tuple(tried), tuple(pending), wants, waives, wants_all
+    )
 
 
-def _ends_of(index: Index, imports: list[ResolvedImport]) -> Iterator[str]:
+def ends_of(index: Index, imports: list[ResolvedImport]) -> Iterator[str]:
     """Their owners, and those of their files that have none."""
     owned = index.targets.owners
     for item in imports:
@@ -104,6 +117,6 @@ def _ends_of(index: Index, imports: list[ResolvedImport]) -> Iterator[str]:
                 yield path
 
 
-def _goals(imports: Iterable[ResolvedImport]) -> tuple[Labels, ...]:
+def goals_of(imports: Iterable[ResolvedImport]) -> tuple[Labels, ...]:
     each = (x.owners or (BY_NAME + library_name(x.resolution.module),) for x in imports)
     return tuple(dict.fromkeys(each))

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -132,7 +134,7 @@ def test_a_contended_cache(project, tmp_path):
         assert finish(process).stdout == checked(checkout)
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MAX_CACHE_FILES", 3), ("MAX_CACHE_BYTES", 40_000)])
+@pytest.mark.parametrize(("limit", "value"), [("MAX_CACHE_FILES", 3), ("MAX_CACHE_BYTES", 200_000)])
 def test_the_folder_is_bounded(tmp_path, folder, monkeypatch, limit, value):
     monkeypatch.setattr(cache, limit, value)
     (folder / "not ours").touch()
@@ -144,10 +146,14 @@ def test_the_folder_is_bounded(tmp_path, folder, monkeypatch, limit, value):
     assert (folder / "not ours").exists()
 
 
-def test_a_table_does_not_grow_with_edits(project, folder):
+@pytest.mark.parametrize("name", ["lib/old.py", "buildgen.toml"])
+def test_a_table_does_not_grow_with_edits(project, folder, monkeypatch, name):
+    monkeypatch.setattr(cache, "MAX_SPARE_ENTRIES", 5)
     sizes = []
-    for age in range(100, 140):
-        change(project, {"lib/old.py": f"AGE = {age}\n"})
+    for number in range(40):
+        change(project, {name: f"# {number}\n"})
         project.findings()
-        sizes.append(sum(len(path.read_bytes().splitlines()) for path in folder.iterdir()))
+        (path,) = folder.iterdir()
+        with closing(sqlite3.connect(path)) as database:
+            sizes += database.execute("SELECT count(*) FROM entries").fetchone()
     assert max(sizes[20:]) <= max(sizes[:20])

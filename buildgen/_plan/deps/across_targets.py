@@ -1,20 +1,32 @@
 """Overrules the verdicts that other targets bear on: through cycles, and by transitive use."""
 
 from itertools import chain
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from buildgen._graph.routes import Routes
-from buildgen._graph.search import Edge
+from buildgen._graph.search import Edge, by_tail
 from buildgen._plan.deps.additions import Additions, laziness
 from buildgen._plan.deps.cycles import closing_cycles, cycle_verdict, cycles_through, gives_way
-from buildgen._plan.deps.keep_reasons import kept_after_parsing
+from buildgen._plan.deps.keep_reasons import NAMED_IN_STRING, kept_after_parsing
 from buildgen._plan.deps.shared_arguments import kept_for_sharers
 from buildgen._plan.deps.transitive_use import kept_for_transitive_use
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Verdict, Verdicts
 from buildgen._resolve.matching import TargetDeps
 from buildgen._workspace.paths import basename, is_within, parent
+
+
+class Outcome(NamedTuple):
+    """What the final verdicts no longer show."""
+
+    unused: dict[str, list[str]]
+    """By target, the deps that it would lose if judged alone."""
+    closing: dict[str, list[str]]
+    """By target, the deps that were found to close a cycle."""
+    named_in_sources: set[Edge]
+    """The unused deps that a string keeps, whatever other targets do."""
 
 
 def is_provisional(verdict: Verdict) -> bool:
@@ -38,11 +50,9 @@ def _weakness(verdict: Verdict) -> tuple[int, bool]:
     return laziness(item), any(is_within(item.path, parent(init)) for init in inits)
 
 
-def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) -> set[Edge]:
+def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) -> Outcome:
     """Keeping an unused dep can close a cycle, and refusing a new dep can make an unused one
     necessary. Repeat both checks until neither changes, and put the outcome in `verdicts`.
-
-    Returns every edge that was found to close a cycle.
     """
     index, every = draft.index, list(chain(*verdicts.values()))
     removals = [x for x in every if x.action == "remove"]
@@ -52,7 +62,7 @@ def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) 
     giving_way = [x for x in weak if gives_way(x) and draft.may_edit(x.target)]
     lacking = [label for label in verdicts if index.matches.of(label).unmet]
     kept: dict[Edge, Verdict] = {}
-    ever_refused: set[Edge] = set()
+    ever_refused, named = set[Edge](), set[Edge]()
     cycles = last_refused = None
     while True:
         wanted = [x for label in lacking for x in verdicts[label] if not x.is_present]
@@ -76,7 +86,9 @@ def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) 
         unserved = [x for x in wanted if x.action == "refuse" or x.edge in refused]
         if not index.part:
             kept |= kept_for_transitive_use(index, unused, in_question, unserved, accepted)
-        kept |= kept_after_parsing(draft, [x for edge, x in unused.items() if edge not in kept])
+        parsed = kept_after_parsing(draft, [x for edge, x in unused.items() if edge not in kept])
+        named.update(edge for edge, x in parsed.items() if x.reason.text == NAMED_IN_STRING)
+        kept |= parsed
         if remaining := [x for x in removals if x.edge not in kept]:
             from buildgen._plan.deps.run_time_use import kept_for_run_time
 
@@ -96,4 +108,4 @@ def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) 
     overruled |= {x: replace(kept[x.edge], dep=x.dep) for x in removals if x.edge in kept}
     for user in {user for user, _ in (*kept, *refused)}:
         verdicts[user] = [overruled.get(verdict, verdict) for verdict in verdicts[user]]
-    return ever_refused
+    return Outcome(by_tail(unused), by_tail(sorted(ever_refused)), named)

@@ -6,9 +6,8 @@ from itertools import chain
 from msgspec.structs import replace
 
 from buildgen._graph.reach import met_demands
-from buildgen._graph.search import by_tail
 from buildgen._plan.access.objections import Access
-from buildgen._plan.deps.across_targets import decide_until_stable, is_provisional
+from buildgen._plan.deps.across_targets import Outcome, decide_until_stable, is_provisional
 from buildgen._plan.deps.additions import Additions
 from buildgen._plan.deps.keep_reasons import keep_verdict
 from buildgen._plan.deps.region import region_of
@@ -40,10 +39,7 @@ class Judge:
         self._index = draft.index
         self._access = Access(draft)
         self._additions = Additions(draft, self._access)
-        self.unused: dict[str, list[str]] = {}
-        """By target, the deps that it would lose if judged alone."""
-        self.closing: dict[str, list[str]] = {}
-        """By target, the deps that would close a cycle."""
+        self.outcome = Outcome({}, {}, set())
 
     def verdicts(self, labels: Collection[str]) -> Verdicts:
         """For these targets. Others are looked at only as far as they bear on these.
@@ -53,8 +49,7 @@ class Judge:
         found = self._each_alone(labels)
         if not self._index.part:
             found = self._with_region(found)
-        self.unused = by_tail(x.edge for x in chain(*found.values()) if x.action == "remove")
-        self.closing = by_tail(sorted(decide_until_stable(self._draft, found, self._additions)))
+        self.outcome = decide_until_stable(self._draft, found, self._additions)
         return {label: self._with_pyi_deps(label, found[label]) for label in labels}
 
     def _with_region(self, found: Verdicts) -> Verdicts:

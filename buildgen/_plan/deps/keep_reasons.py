@@ -26,6 +26,7 @@ from buildgen._resolve.testing import uses_aspects_main
 from buildgen._resolve.wheels import Wheel
 from buildgen._workspace.paths import basename, parent
 
+NAMED_IN_STRING = "a string in the sources names it, or a script that may import it"
 _KEEP_TAG = "keep_dep"
 _RUN_UNASKED = ("__init__.py", "conftest.py", "sitecustomize.py")
 
@@ -241,7 +242,7 @@ def _feature_switch(case: Case) -> Iterator[Reason]:
 
 def _named_in_string(case: Case) -> Iterator[Reason]:
     if place := case.usage.mentions.place_of(case.dep.label, case.lost_import):
-        yield Reason("a string in the sources names it, or a script that may import it", place)
+        yield Reason(NAMED_IN_STRING, place)
 
 
 class KeepReason(NamedTuple):

@@ -10,6 +10,7 @@ from msgspec.structs import astuple, replace
 
 from buildgen._bazel.rules import Attribute, Package, Rule
 from buildgen._errors import WholePlanNeededError
+from buildgen._plan.footprints import ends_of, goals_of
 from buildgen._plan.references import mention_keys
 from buildgen._python.source import OPTIONAL
 from buildgen._resolve.dep_graph import Dep, count_spellings
@@ -30,6 +31,8 @@ class Difference:
         """The keys of a trail under which something else would now be read."""
         self.heads: set[str] = set()
         """The labels on which some target has gained, lost or respelled a dep."""
+        self.imported: set[str] = set()
+        """The nodes that the imports which have come or gone lead to."""
         self.with_new_visibility: set[str] = set()
         self._old_deps: list[Dep] = []
         self._new_deps: list[Dep] = []
@@ -52,8 +55,16 @@ class Difference:
         if _outline(after, path) != _outline(before, path):
             raise WholePlanNeededError(f"{path} shows other targets something new")
         self.targets.update(after.targets.owners[path])
-        old, new = (set(index.resolver.files_imported_by(path)) for index in (before, after))
-        self.keys.update(map(users_of, old ^ new))
+        old, new = (
+            {
+                (x.resolution.module, x.resolution.files): x
+                for x in index.matches.imports.of_file(path)
+            }
+            for index in (before, after)
+        )
+        items = [(old | new)[key] for key in old.keys() ^ new.keys()]
+        self.keys.update(users_of(file) for item in items for file in item.resolution.files)
+        self.imported.update(ends_of(after, items), *goals_of(items))
 
     def _compare_build_file(self, path: str) -> None:
         name, facts = parent(path), self._after.facts

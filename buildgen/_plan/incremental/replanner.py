@@ -91,7 +91,7 @@ class Replanner:
         plan, work = self._plan(focus := self._closed(concerned.union(viewers)), scope)
         self._around.renew(work.footprints)
         unsettled = {label for label, x in work.footprints.items() if x.unused or x.tried}
-        self._around.require_untangled(unsettled, state.footprints.keys() - focus)
+        self._around.require_untangled(unsettled, _fragile(work), state.footprints.keys() - focus)
         reported = [x for x in state.workspace_findings if scope.covers(x.path)]
         return Plan(plan.edits, in_order([*plan.findings, *reported]))
 
@@ -127,8 +127,9 @@ class Replanner:
         state, around = self.memory.state, self._around
         moved = around.renew(work.footprints)
         unsettled = (label for label, x in work.footprints.items() if x.unused or x.tried)
-        around.require_untangled(difference.targets.union(moved, unsettled), None)
         heads = {head for each in moved.values() for head in each}
+        nodes = difference.targets.union(moved, unsettled)
+        around.require_untangled(nodes, heads.union(difference.imported, _fragile(work)))
         keys = {*moved, *map(users_of, heads)}
         if not difference.targets.union(moved).isdisjoint(
             state.framework_users | work.framework_users
@@ -211,6 +212,10 @@ class Replanner:
             list(self._spellings.items()),
             state.framework_users - focus | work.framework_users,
         )
+
+
+def _fragile(work: Workings) -> list[str]:
+    return [head for footprint in work.footprints.values() for head in footprint.fragile]
 
 
 def _limit(items: Sized, memory: Memory) -> None:

@@ -1,29 +1,33 @@
 """Checks cycles and transitive uses from the changed edges, on the footprints of the last plan."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from functools import cached_property, reduce
+from operator import or_
 
 from buildgen._errors import WholePlanNeededError
-from buildgen._graph.reach import Demand, met_demands, on_the_way
+from buildgen._graph.reach import reached_by
 from buildgen._graph.search import by_tail, components, reachable
 from buildgen._guess.labels import bears_name
 from buildgen._plan.footprints import BY_NAME, Footprint, Labels
 
 _NONE = Footprint()
+_MOST_WANTING = 4000  # every node gets a bit for each
 
 
 class Surroundings:
-    """A graph with every edge that the last plan or the new one has. Firm is what is in both."""
+    """The graphs of the last plan and of a new one, which has judged some targets alone."""
 
     def __init__(self, old: Mapping[str, Footprint]) -> None:
         self._old = old
+        self._judged: Mapping[str, Footprint] = {}
         self._new: Mapping[str, Footprint] = {}
         self._new_users: Mapping[str, list[str]] = {}
 
-    def renew(self, footprints: Mapping[str, Footprint]) -> dict[str, set[str]]:
-        """Returns the nodes whose footprint is another, each with the heads of its changed edges."""
-        self._new = new = {x: y for x, y in footprints.items() if y != self._old.get(x)}
-        self._new_users = by_tail((head, node) for node in new for head in new[node].edges)
+    def renew(self, judged: Mapping[str, Footprint]) -> dict[str, set[str]]:
+        """Returns the nodes whose footprint is another, each with the heads that differ."""
+        self._judged = judged
+        self._new = new = {node: x for node, x in judged.items() if x != self._old.get(node)}
+        self._new_users = by_tail((head, node) for node in new for head in new[node].ends)
         return {node: new[node].heads_differing_from(self._old.get(node, _NONE)) for node in new}
 
     def users(self, node: str) -> Sequence[str]:
@@ -37,39 +41,72 @@ class Surroundings:
         """Whether firm deps lead to these anyway, so that an edge to them changes no closure."""
         return heads.issubset(reachable([node], self._firm))
 
-    def require_untangled(self, nodes: Collection[str], left_alone: Collection[str] | None) -> None:
-        """These were judged as if no cycle or transitive use bore on them, or theirs on others.
+    def require_untangled(
+        self, nodes: Collection[str], heads: Iterable[str], idle: Container[str] = ()
+    ) -> None:
+        """That no cycle passes through these nodes, and no transitive use through these heads.
 
-        With `left_alone`, only some targets are in scope, and it has all the others.
+        The `idle` targets are out of scope, and so neither get nor lose a dep.
         """
         above = self.above(nodes)
-        found = components(nodes, lambda node: above.intersection(self._edges(node)))
+        found = components(nodes, lambda node: above.intersection(self._ends(node)))
         if tangled := [x for each in found if len(each) > 1 for x in each if x in nodes]:
-            raise WholePlanNeededError(f"{tangled[0]} may lie on a cycle")
-        if self._may_keep_a_dep(nodes, above, left_alone or ()):
-            raise WholePlanNeededError("an import may be reached through an unused dep")
+            raise WholePlanNeededError(f"{min(tangled)} may lie on a cycle")
+        if user := self._leaning_on(heads, above, idle):
+            raise WholePlanNeededError(f"{user} may reach an import through an unused dep")
 
-    def _may_keep_a_dep(self, nodes: Iterable[str], above: set[str], idle: Collection[str]) -> bool:
-        """Whether some import's way to its module leads through these and through an unused dep."""
-        wanting = [(node, x) for node in above for x in self._versions(node) if x.wants or x.waives]
-        if any(x.wants_all and node not in idle for node, x in wanting):
-            return True
-        wants = {(n, goals) for n, x in wanting for goals in x.wants + x.waives * (n in idle)}
-        unused = [(node, x) for node, x in self._unused() if node not in idle] if wants else []
-        if not unused:
-            return False
-        below = set(reachable(nodes, self._edges))
-        owned = {x for x in wants if not below.isdisjoint(x[1])}
-        demands = [*owned - met_demands(owned, self._firm), *_namesakes(wants, below)]
-        return bool(demands and on_the_way(unused, demands, self._edges))
+    def _leaning_on(self, heads: Iterable[str], above: set[str], idle: Container[str]) -> str:
+        """A target for which the way to an import may both pass a head and need an unused dep.
 
-    def _unused(self) -> Iterator[tuple[str, str]]:
-        for footprints in (self._old, self._new):
-            yield from ((node, head) for node, x in footprints.items() for head in x.unused)
+        A changed edge alters only the ways to what lies below its head. Those matter only for a
+        target that can reach such a node, and cannot be sure to.
+        """
+        losers = [node for node in self._with_fragile_deps() if node not in idle]
+        wants = {x: each for x in above if losers and (each := self._wants(x, x in idle))}
+        if not (starts := sorted(wants)) or len(starts) > _MOST_WANTING:
+            return next(iter(starts), "")
+        may_reach, is_sure = reached_by(starts, self._edges), reached_by(starts, self._firm)
+        below = set(reachable(heads, self._ends_and_names))
+        at_stake = set(_meant(below, may_reach))
+
+        def any_of(table: Mapping[str, int], nodes: Iterable[str]) -> int:
+            return reduce(or_, (table.get(node, 0) for node in nodes), 0)
+
+        has_loser = any_of(may_reach, losers)
+        doubts = reduce(or_, (may_reach.get(x, 0) & ~is_sure.get(x, 0) for x in at_stake), 0)
+        for bit, node in enumerate(starts):
+            if not (has_loser & doubts) >> bit & 1:
+                continue
+            if node not in idle and any(x.wants_all for x in self._versions(node)):
+                return node
+            for wanted in wants[node]:
+                goals = _meant(wanted, may_reach)
+                # Of namesakes only some count, so that reaching one proves nothing.
+                is_met = not wanted[0].startswith(BY_NAME) and any_of(is_sure, goals) >> bit & 1
+                if (
+                    not (is_met or at_stake.isdisjoint(goals))
+                    and any_of(may_reach, goals) >> bit & 1
+                ):
+                    return node
+        return ""
+
+    def _with_fragile_deps(self) -> list[str]:
+        """Those that the last plan was to remove are gone, or else have been judged again."""
+        kept = (node for node, x in self._old.items() if x.fragile and {*x.fragile} - {*x.pending})
+        return [*kept, *(node for node, x in self._judged.items() if x.fragile)]
+
+    def _wants(self, node: str, is_idle: bool) -> list[Labels]:
+        return [goals for x in self._versions(node) for goals in x.wants + x.waives * is_idle]
 
     def _versions(self, node: str) -> tuple[Footprint, ...]:
         old = self._old.get(node, _NONE)
         return (old, self._new[node]) if node in self._new else (old,)
+
+    def _ends(self, node: str) -> list[str]:
+        return [head for x in self._versions(node) for head in x.ends]
+
+    def _ends_and_names(self, node: str) -> list[str]:
+        return self._ends(node) + [x for goals in self._wants(node, is_idle=True) for x in goals]
 
     def _edges(self, node: str) -> Labels:
         old = self._old.get(node, _NONE).edges
@@ -81,11 +118,12 @@ class Surroundings:
 
     @cached_property
     def _old_users(self) -> dict[str, list[str]]:
-        return by_tail((head, node) for node, x in self._old.items() for head in x.edges)
+        return by_tail((head, node) for node, x in self._old.items() for head in x.ends)
 
 
-def _namesakes(wants: Iterable[Demand], labels: Collection[str]) -> Iterator[Demand]:
-    named = by_tail((goals[0], node) for node, goals in wants if goals[0].startswith(BY_NAME))
-    for goal, nodes in named.items():
-        if goals := tuple(x for x in labels if bears_name(x, goal.removeprefix(BY_NAME))):
-            yield from ((node, goals) for node in nodes)
+def _meant(goals: Collection[str], labels: Iterable[str]) -> list[str]:
+    """With each name replaced by the labels that bear it."""
+    found = [goal for goal in goals if not goal.startswith(BY_NAME)]
+    for name in (goal.removeprefix(BY_NAME) for goal in goals if goal.startswith(BY_NAME)):
+        found += (label for label in labels if bears_name(label, name))
+    return found
