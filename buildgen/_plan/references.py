@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING
 from buildgen._bazel.label import absolute, name_of, package_of, path_of
 from buildgen._bazel.rules import MANAGED_MARK, Package
 from buildgen._errors import WholePlanNeededError
+from buildgen._facts.facts import Facts
 from buildgen._policy.schema import as_list
 from buildgen._record import Record
 from buildgen._resolve.targets import Target
-from buildgen._resolve.trail import WORKSPACE, users_of
+from buildgen._resolve.trail import WORKSPACE, comments_of, users_of
 from buildgen._workspace.paths import ancestors, join, parent
 from buildgen._workspace.root import ROOT_MARKERS
 
@@ -69,11 +70,8 @@ class References:
         return dict.fromkeys(_strings_in(self.read(path))).keys()
 
     def strings_in_comments(self, path: str) -> list[str]:
-        self._note(path)
-        with contextlib.suppress(OSError):
-            found: list[str] = self._index.facts.parsed(path, "commented", _strings_in_comments)
-            return found
-        return []
+        self._note(comments_of(path))
+        return commented_strings(self._index.facts, path)
 
     def has_comment(self, target: Target) -> bool:
         """Whether a comment stands right above a rule, or in its paragraph."""
@@ -263,6 +261,13 @@ class References:
         call = packages.rule(label) if package_of(use.user) == package_of(label) else None
         rule = packages.rule(use.user) if call and (call.expansion or not call.editable) else None
         return bool(call and rule and rule.line == call.line)
+
+
+def commented_strings(facts: Facts, path: str) -> list[str]:
+    with contextlib.suppress(OSError):
+        found: list[str] = facts.parsed(path, "commented", _strings_in_comments)
+        return found
+    return []
 
 
 def mention_keys(build_file: str, data: bytes) -> Iterator[str]:

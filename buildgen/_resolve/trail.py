@@ -19,6 +19,11 @@ def visibility_of(label: str) -> str:
     return f"visibility of {label}"
 
 
+def comments_of(build_file: str) -> str:
+    """The key for the strings in its comments."""
+    return f"the comments of {build_file}"
+
+
 FRAMEWORK_USES = "uses of frameworks"
 
 

@@ -11,19 +11,20 @@ from msgspec.structs import astuple, replace
 from buildgen._bazel.rules import Attribute, Package, Rule
 from buildgen._errors import WholePlanNeededError
 from buildgen._plan.footprints import ends_of, goals_of
-from buildgen._plan.references import mention_keys
+from buildgen._plan.references import commented_strings, mention_keys
 from buildgen._python.source import OPTIONAL
 from buildgen._resolve.dep_graph import Dep, count_spellings
 from buildgen._resolve.index import Index
 from buildgen._resolve.root_signs import signs_in
-from buildgen._resolve.trail import users_of, visibility_of
+from buildgen._resolve.trail import WORKSPACE, Trail, comments_of, users_of, visibility_of
 from buildgen._workspace.paths import parent
 
 
 class Difference:
     """Between two indexes with one summary. Raises `WholePlanNeededError` if it is too deep."""
 
-    def __init__(self, before: Index, after: Index, paths: Iterable[str]) -> None:
+    def __init__(self, before: Index, after: Index, paths: Iterable[str], trail: Trail) -> None:
+        self._shared = trail.keys.get(WORKSPACE, ())
         self._before, self._after = before, after
         self.targets: set[str] = set()
         """Those whose sources or rule have changed."""
@@ -71,6 +72,11 @@ class Difference:
         if facts.concerns_python(name) != (name in self._after.packages.python):
             raise WholePlanNeededError(f"{path} has begun or ceased to speak of Python")
         self.keys.update(mention_keys(path, facts.files.read(path)))
+        is_asked = comments_of(path) in self._shared
+        if is_asked and commented_strings(facts, path) != commented_strings(
+            self._before.facts, path
+        ):
+            self.keys.add(comments_of(path))
         if path not in facts.audited:
             return
         old, new = (_without_lines(x.packages.get(name)) for x in (self._before, self._after))

@@ -65,7 +65,7 @@ class Replanner:
         if history.arrivals_and_losses != state.history.arrivals_and_losses:
             raise WholePlanNeededError("git shows other files as added or deleted")
         before = self._with_part(self._indexes.of(index.facts.former(self._changed)), ())
-        difference = Difference(before, index, self._changed)
+        difference = Difference(before, index, self._changed, state.trail)
         self._spellings = difference.spellings(self._spellings)
         focus, more = set[str](), self._first_focus(before, difference, history)
         while True:
