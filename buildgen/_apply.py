@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from buildgen._edit.workspace import TRY_AGAIN, edited_files, failure
-from buildgen._errors import BuildgenError
+from buildgen._errors import BuildgenError, ChangedMeanwhile
 from buildgen._facts.survey import Survey
 from buildgen._findings import Finding
 from buildgen._plan.plan import Plan
@@ -43,7 +43,7 @@ def write(survey: Survey, rewrites: list[Rewrite]) -> list[Finding]:
     if not rewrites:
         return []
     if survey.files.changed_meanwhile:
-        raise BuildgenError("files changed during the sync; nothing was written")
+        raise ChangedMeanwhile("files changed during the sync; nothing was written")
     transaction = Transaction(survey.root)
     try:
         failures = list(_stage(survey, rewrites, transaction))

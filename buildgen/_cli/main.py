@@ -12,11 +12,10 @@ import click
 from buildgen import __version__
 from buildgen._cli.bot import bot
 from buildgen._cli.init import init, schema
-from buildgen._cli.options import examples
+from buildgen._cli.options import examples, say
 from buildgen._cli.questions import QUESTIONS
 from buildgen._cli.sync import baseline, check, sync
-from buildgen._errors import BuildgenError
-from buildgen._report.result import printable
+from buildgen._errors import BuildgenError, describe
 
 _CANNOT_RUN = 2
 # What a shell reports for a program that SIGINT or SIGPIPE ends.
@@ -32,18 +31,13 @@ class _Group(click.Group):
             ctx.exit(_INTERRUPTED)
         except BrokenPipeError:
             ctx.exit(_PIPE_CLOSED)
-        except BuildgenError as error:
-            _give_up(str(error))
-        except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            _give_up(f"{place}{error.strerror or error}")
+        except (BuildgenError, OSError) as error:
+            _give_up(describe(error))
 
 
 def _give_up(message: str) -> NoReturn:
-    # Each line gets the prefix, so that no name from the workspace can begin a line of a CI log.
     with contextlib.suppress(OSError):
-        for line in message.split("\n"):
-            click.echo(f"buildgen: {printable(line)}", err=True)
+        say(message)
     sys.exit(_CANNOT_RUN)
 
 

@@ -12,6 +12,7 @@ import click
 
 from buildgen._cli.progress import Progress, is_terminal
 from buildgen._facts.survey import Settings
+from buildgen._report.result import printable
 from buildgen._workspace.root import find_root, relative_paths
 
 Command = Callable[..., None]
@@ -62,3 +63,9 @@ def wants_colour(*, err: bool = False) -> bool:
 
 def echo(text: str, *, err: bool = False) -> None:
     click.echo(text, err=err, color=wants_colour(err=err))
+
+
+def say(message: str) -> None:
+    # Each line gets the prefix, so that no name from the workspace can begin a line of a CI log.
+    for line in message.split("\n"):
+        click.echo(f"buildgen: {printable(line)}", err=True)

@@ -8,7 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from buildgen._errors import BuildgenError
+from buildgen._errors import BuildgenError, ChangedMeanwhile
 from buildgen._workspace.files import read_stamped
 from buildgen._workspace.tree import Tree
 from buildgen._workspace.writing import TEMPORARY_SUFFIX, destination, replace_file, stage_file
@@ -52,7 +52,9 @@ class Transaction:
         """Write every staged file, or none if one has changed since it was read."""
         for rename in self._renames:
             if not _is_as_read(self._root, rename):
-                raise BuildgenError(f"{rename.path} changed during the sync; nothing was written")
+                raise ChangedMeanwhile(
+                    f"{rename.path} changed during the sync; nothing was written"
+                )
         if len(self._renames) < 2:  # one rename is one step already
             _carry_out(self._root, self._renames)
             return
