@@ -36,18 +36,29 @@ _since = click.option(
         "buildgen sync --diff",
         "buildgen sync shop/cart.py billing",
         "buildgen sync --since origin/main",
+        "buildgen sync --watch",
     )
 )
 @_paths
 @click.option("--diff", is_flag=True, help="Show the edits, and write nothing.")
 @_since
+@click.option("--watch", is_flag=True, help="Keep running, and sync whenever a file is saved.")
 @reads_workspace
-def sync(run: Run, paths: tuple[str, ...], diff: bool, since: str | None) -> None:
+def sync(run: Run, paths: tuple[str, ...], diff: bool, since: str | None, watch: bool) -> None:
     """Bring BUILD files in step with the imports.
 
     PATHS, files or folders that may have been deleted, limit the edits and findings. The status is
     1 if errors remain for a person to settle; all safe edits are written all the same.
     """
+    if watch:
+        if diff or since is not None:
+            raise click.UsageError(
+                f"--watch cannot be used with {'--diff' if diff else '--since'}."
+            )
+        from buildgen._cli.watch import sync_on_save
+
+        sync_on_save(run, paths)
+        return
     known = Baseline.read(run.root)
     with run.working() as settings:
         synced = sync_workspace(run.root, run.paths(paths), since, settings, dry_run=diff)

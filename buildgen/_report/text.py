@@ -1,7 +1,7 @@
 """Findings for a person at a terminal."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 import click
 
@@ -22,13 +22,15 @@ def render(result: Result) -> str:
     return "\n".join([*drift, *for_a_person(result), last_line(result)])
 
 
-def render_synced(result: Result) -> str:
+def render_synced(result: Result, told: Container[tuple[str, ...]] = ()) -> str:
+    """Findings whose identity is in `told` are only counted."""
     if len(result.drift) > _CHANGES_SHOWN:
         per_file = sorted(Counter(finding.build_file for finding in result.drift).items())
         lines = [f"{shown_path(path)}: {counted(number, 'change')}" for path, number in per_file]
     else:
         lines = [_report_of(finding) for finding in result.drift]
-    return "\n".join([*lines, *for_a_person(result), _summary(result, "made")])
+    untold = result._replace(findings=[f for f in result.findings if f.identity not in told])
+    return "\n".join([*lines, *for_a_person(untold), _summary(result, "made")])
 
 
 def last_line(result: Result) -> str:

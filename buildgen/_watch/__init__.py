@@ -1,0 +1,1 @@
+"""Decides when `sync --watch` syncs, and tells the sync what has changed."""
