@@ -92,6 +92,8 @@ def example(origin, tmp_path):
 def test_example_commands_run(example, arguments):
     if arguments[0] == "bot":  # a real run needs a forge
         arguments += ("--dry-run",)
+    if "--watch" in arguments:  # it would never end, so its options are only parsed
+        arguments += ("--help",)
     if "--prune" in arguments:
         example.run("baseline")
     if "--module" in arguments:
