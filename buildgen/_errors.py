@@ -5,7 +5,7 @@ class BuildgenError(Exception):
     """buildgen cannot run. The message names the cause and is all that the user sees."""
 
 
-class WholePlanNeededError(Exception):
+class WholePlanNeeded(Exception):
     """What is remembered of the last plan cannot answer. The message says why, for `--profile`."""
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from buildgen._bazel.label import absolute, name_of, package_of, path_of
 from buildgen._bazel.rules import MANAGED_MARK, Package
-from buildgen._errors import WholePlanNeededError
+from buildgen._errors import WholePlanNeeded
 from buildgen._facts.facts import Facts
 from buildgen._policy.schema import as_list
 from buildgen._record import Record
@@ -185,7 +185,7 @@ class References:
     @cached_property
     def _starlark_files(self) -> list[_File]:
         if self._index.part:
-            raise WholePlanNeededError("a step searches every BUILD file")
+            raise WholePlanNeeded("a step searches every BUILD file")
         build_files = self._index.tree.build_files.values()
         return self._contents([*build_files, *sorted(self._index.facts.loadable), *ROOT_MARKERS])
 

@@ -7,7 +7,7 @@ from typing import NoReturn, TypeVar
 
 from buildgen._bazel.label import name_of, package_of
 from buildgen._bazel.packages import Packages
-from buildgen._errors import WholePlanNeededError
+from buildgen._errors import WholePlanNeeded
 from buildgen._facts.facts import Facts
 from buildgen._policy.gazelle import directive_layers
 from buildgen._policy.policies import Policies, PolicyFiles
@@ -52,7 +52,7 @@ class _OnDemand(MutableMapping[str, _Value]):
         return _OnDemand(self.__contains__, self.__getitem__)
 
     def __iter__(self) -> NoReturn:
-        raise WholePlanNeededError("a step looks at the whole workspace")
+        raise WholePlanNeeded("a step looks at the whole workspace")
 
     __len__ = __iter__
 

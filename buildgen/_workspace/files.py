@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from blake3 import blake3
 
-from buildgen._errors import BuildgenError, WholePlanNeededError
+from buildgen._errors import BuildgenError, WholePlanNeeded
 
 MAX_FILE_BYTES = 50_000_000
 # A file this fresh could change again without its times showing it: FAT ticks every two seconds.
@@ -141,7 +141,7 @@ class FormerFiles(Files):
 
     def read_stamped(self, path: str) -> tuple[bytes | OSError, Stamp]:
         if path in self._digests:
-            raise WholePlanNeededError(f"the cache no longer has what {path} said")
+            raise WholePlanNeeded(f"the cache no longer has what {path} said")
         return self._files.read_stamped(path)
 
     def digest(self, path: str) -> str:

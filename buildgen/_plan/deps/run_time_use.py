@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from buildgen._bazel.label import absolute, is_external, path_of
-from buildgen._errors import WholePlanNeededError
+from buildgen._errors import WholePlanNeeded
 from buildgen._findings import Place
 from buildgen._graph.reach import met_demands
 from buildgen._graph.search import Edge, Edges, by_tail, reachable
@@ -45,7 +45,7 @@ def kept_for_run_time(index: Index, removals: list[Verdict], settled: Edges) -> 
         met = {(label, goals) for label, goals in demands if label in goals}
         index.trail.searchers.update(label for label, _ in demands - met)
         if demands - met and index.part:
-            raise WholePlanNeededError("a dep may be loaded at run time")
+            raise WholePlanNeeded("a dep may be loaded at run time")
         met |= met_demands(demands - met, partial(_with_kept, settled, kept))
         for x, each in pending.items():
             if reason := next((y.reason for y in each if (x.target.label, y.goals) in met), None):

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from msgspec.structs import astuple, replace
 
 from buildgen._bazel.rules import Attribute, Package, Rule
-from buildgen._errors import WholePlanNeededError
+from buildgen._errors import WholePlanNeeded
 from buildgen._plan.footprints import ends_of, goals_of
 from buildgen._plan.references import commented_strings, mention_keys
 from buildgen._python.source import OPTIONAL
@@ -21,7 +21,7 @@ from buildgen._workspace.paths import parent
 
 
 class Difference:
-    """Between two indexes with one summary. Raises `WholePlanNeededError` if it is too deep."""
+    """Between two indexes with one summary. Raises `WholePlanNeeded` if it is too deep."""
 
     def __init__(self, before: Index, after: Index, paths: Iterable[str], trail: Trail) -> None:
         self._shared = trail.keys.get(WORKSPACE, ())
@@ -48,13 +48,13 @@ class Difference:
         new.subtract(count_spellings(self._old_deps, aliased))
         new.update(count_spellings(self._new_deps, aliased))
         if {dep.written for dep in +new} != {dep.written for dep in old}:
-            raise WholePlanNeededError("a wheel or alias has its first user, or has lost its last")
+            raise WholePlanNeeded("a wheel or alias has its first user, or has lost its last")
         return +new
 
     def _compare_source(self, path: str) -> None:
         before, after = self._before, self._after
         if _outline(after, path) != _outline(before, path):
-            raise WholePlanNeededError(f"{path} shows other targets something new")
+            raise WholePlanNeeded(f"{path} shows other targets something new")
         self.targets.update(after.targets.owners[path])
         old, new = (
             {
@@ -70,7 +70,7 @@ class Difference:
     def _compare_build_file(self, path: str) -> None:
         name, facts = parent(path), self._after.facts
         if facts.concerns_python(name) != (name in self._after.packages.python):
-            raise WholePlanNeededError(f"{path} has begun or ceased to speak of Python")
+            raise WholePlanNeeded(f"{path} has begun or ceased to speak of Python")
         self.keys.update(mention_keys(path, facts.files.read(path)))
         is_asked = comments_of(path) in self._shared
         if is_asked and commented_strings(facts, path) != commented_strings(
@@ -81,7 +81,7 @@ class Difference:
             return
         old, new = (_without_lines(x.packages.get(name)) for x in (self._before, self._after))
         if _with_names_alone(old) != _with_names_alone(new) or new.problem:
-            raise WholePlanNeededError(f"{path} has changed beyond its rules' attributes")
+            raise WholePlanNeeded(f"{path} has changed beyond its rules' attributes")
         for was, now in zip(
             old.rules + old.hidden_rules, new.rules + new.hidden_rules, strict=True
         ):
@@ -93,7 +93,7 @@ class Difference:
         attrs = {x for x in old.attrs | new.attrs if old.attrs.get(x) != new.attrs.get(x)}
         is_same_call = replace(old, attrs={}) == replace(new, attrs={})
         if not (target and is_same_call and attrs <= {*target.deps_attrs, "visibility"}):
-            raise WholePlanNeededError(f"{label} has changed beyond its deps and visibility")
+            raise WholePlanNeeded(f"{label} has changed beyond its deps and visibility")
         self.targets.add(label)
         if "visibility" in attrs:
             self.with_new_visibility.add(label)
@@ -105,7 +105,7 @@ class Difference:
         is_named_as_file = any(dep.written.endswith(".py") for dep in changed)
         stands_for_others = attrs - {"visibility"} and self._after.umbrellas.is_umbrella(label)
         if is_named_as_file or stands_for_others or ("visibility" in attrs and target.real_labels):
-            raise WholePlanNeededError(f"{label} bears on more than its own deps")
+            raise WholePlanNeeded(f"{label} bears on more than its own deps")
         self.heads.update(dep.label for dep in changed)
         self._old_deps += was
         self._new_deps += now

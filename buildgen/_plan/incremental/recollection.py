@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from buildgen._errors import WholePlanNeededError
+from buildgen._errors import WholePlanNeeded
 from buildgen._facts.facts import Facts
 from buildgen._history.change import Change
 from buildgen._plan.incremental.memory import Memory
@@ -35,7 +35,7 @@ class Recollection:
                 if not facts.files.overlay:
                     self.keep(replanner.memory)
                 return plan if scope.is_everything else replanner.within(scope), replanner.index
-            except WholePlanNeededError as reason:
+            except WholePlanNeeded as reason:
                 stage(f"start over, as {reason}")
             if self._stored and memory.summary is self._stored.summary:
                 break
@@ -51,7 +51,7 @@ class Recollection:
     def _replanner(self, memory: Memory, facts: Facts) -> Replanner:
         inputs, known = memory.state.inputs, self._indexes
         if (changed := inputs.changes(facts.tree, facts.files, lambda: facts)) is None:
-            raise WholePlanNeededError("files have come or gone")
+            raise WholePlanNeeded("files have come or gone")
         Replanner.require_everyday(facts, memory, changed)
         inputs.hand_over(facts)
         if not (known and known.facts is facts and known.summary is memory.summary):

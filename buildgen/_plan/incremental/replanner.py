@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sized
 from msgspec.structs import replace
 
 from buildgen._bazel.label import package_of
-from buildgen._errors import WholePlanNeededError
+from buildgen._errors import WholePlanNeeded
 from buildgen._facts.facts import Facts
 from buildgen._facts.inputs import Inputs
 from buildgen._findings import Finding
@@ -36,7 +36,7 @@ _OF_THEIR_PATH = frozenset(
 
 
 class Replanner:
-    """Makes a plan from a memory. Each step raises `WholePlanNeededError` where that cannot do."""
+    """Makes a plan from a memory. Each step raises `WholePlanNeeded` where that cannot do."""
 
     @staticmethod
     def require_everyday(facts: Facts, memory: Memory, changed: Mapping[str, str]) -> None:
@@ -45,7 +45,7 @@ class Replanner:
         for path in changed:
             is_source = path in memory.summary.owners and path in facts.tree.python_files
             if not (is_source or facts.tree.build_files.get(parent(path)) == path):
-                raise WholePlanNeededError(f"{path} has changed")
+                raise WholePlanNeeded(f"{path} has changed")
 
     def __init__(self, memory: Memory, indexes: PartialIndexes, changed: Mapping[str, str]) -> None:
         """`changed` has the old digest of each file that has changed since."""
@@ -61,9 +61,9 @@ class Replanner:
         state, history = self.memory.state, History.of(change)
         self.index = index = dataclasses.replace(self.index, change=change)
         if with_repeated_moves(index).moves:
-            raise WholePlanNeededError("files have moved")
+            raise WholePlanNeeded("files have moved")
         if history.arrivals_and_losses != state.history.arrivals_and_losses:
-            raise WholePlanNeededError("git shows other files as added or deleted")
+            raise WholePlanNeeded("git shows other files as added or deleted")
         before = self._with_part(self._indexes.of(index.facts.former(self._changed)), ())
         difference = Difference(before, index, self._changed, state.trail)
         self._spellings = difference.spellings(self._spellings)
@@ -82,7 +82,7 @@ class Replanner:
         """After `whole`."""
         state, index = self.memory.state, self.index
         if not _OF_THEIR_PATH.issuperset(x.code for x in state.workspace_findings):
-            raise WholePlanNeededError("a finding about the workspace depends on the scope")
+            raise WholePlanNeeded("a finding about the workspace depends on the scope")
         concerned = self._closed(set(self._candidates(scope)))
         hidden = (x.target for x in state.findings if x.code == "wrong-visibility")
         viewers = [
@@ -100,7 +100,7 @@ class Replanner:
         paths = [x for x in earlier | history.earlier if earlier.get(x) != history.earlier.get(x)]
         focus = {label for path in paths for label in self.index.targets.owners.get(path, ())}
         if any(map(self._is_stale, state.workspace_findings)):
-            raise WholePlanNeededError("a finding about the workspace names a changed file")
+            raise WholePlanNeeded("a finding about the workspace names a changed file")
         focus |= self._labels(x.target or x.path for x in state.findings if self._is_stale(x))
         hidden = {x.target for x in state.findings if x.code == "wrong-visibility"}
         for label in hidden | difference.with_new_visibility:
@@ -145,7 +145,7 @@ class Replanner:
         """The readers of some keys, and the targets whose visibility follows their users."""
         trail = self.memory.state.trail
         if shared := keys.intersection(trail.keys.get(WORKSPACE, ())):
-            raise WholePlanNeededError(f"a step for the whole workspace has read {min(shared)}")
+            raise WholePlanNeeded(f"a step for the whole workspace has read {min(shared)}")
         named = filter(None, map(self.index.targets.by_label.get, heads))
         following = {target.label for target in named if target.is_managed}
         return following | self._labels(trail.readers_of(keys))
@@ -156,7 +156,7 @@ class Replanner:
             if not (
                 labels := [reader] if reader in targets.by_label else targets.owners.get(reader)
             ):
-                raise WholePlanNeededError(f"{reader} is affected, and is no Python target")
+                raise WholePlanNeeded(f"{reader} is affected, and is no Python target")
             found.update(labels)
         return found
 
@@ -196,7 +196,7 @@ class Replanner:
         index = self._with_part(self.index, focus)
         plan = make_plan(index, scope, known=self.memory.state.footprints)
         if plan.workings is None:
-            raise WholePlanNeededError("the plan goes beyond deps and visibility")
+            raise WholePlanNeeded("the plan goes beyond deps and visibility")
         return plan, plan.workings
 
     def _next_state(self, history: History, focus: set[str], work: Workings) -> State:
@@ -220,4 +220,4 @@ def _fragile(work: Workings) -> list[str]:
 
 def _limit(items: Sized, memory: Memory) -> None:
     if len(items) > max(_FEW, _LARGEST_SHARE * len(memory.summary.labels)):
-        raise WholePlanNeededError("much of the workspace is affected")
+        raise WholePlanNeeded("much of the workspace is affected")

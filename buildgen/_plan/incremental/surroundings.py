@@ -4,7 +4,7 @@ from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from functools import cached_property, reduce
 from operator import or_
 
-from buildgen._errors import WholePlanNeededError
+from buildgen._errors import WholePlanNeeded
 from buildgen._graph.reach import reached_by
 from buildgen._graph.search import by_tail, components, reachable
 from buildgen._guess.labels import bears_name
@@ -51,9 +51,9 @@ class Surroundings:
         above = self.above(nodes)
         found = components(nodes, lambda node: above.intersection(self._ends(node)))
         if tangled := [x for each in found if len(each) > 1 for x in each if x in nodes]:
-            raise WholePlanNeededError(f"{min(tangled)} may lie on a cycle")
+            raise WholePlanNeeded(f"{min(tangled)} may lie on a cycle")
         if user := self._leaning_on(heads, above, idle):
-            raise WholePlanNeededError(f"{user} may reach an import through an unused dep")
+            raise WholePlanNeeded(f"{user} may reach an import through an unused dep")
 
     def _leaning_on(self, heads: Iterable[str], above: set[str], idle: Container[str]) -> str:
         """A target for which the way to an import may both pass a head and need an unused dep.
