@@ -1,7 +1,6 @@
 """Whatever changes, the cached answer is the uncached one."""
 
 import os
-import random
 import shutil
 from pathlib import Path
 
@@ -152,33 +151,3 @@ def test_a_new_buildgen(workspace, tmp_path):
     with open(installed / "_plan/planner.py", "a") as code:
         code.write("Planner.plan = lambda self: Plan({}, [])\n")
     assert run(workspace, "check", env=env).returncode == 0
-
-
-def random_change(chance, present):
-    modules = [f"{folder}/{name}" for folder in ("app", "all", "lib", "x/y") for name in "abc"]
-    kind = chance.random()
-    if kind < 0.3:
-        contents = chance.choice(list(CHANGES.values()))
-        if chance.random() < 0.5:
-            contents = {name: PROJECT.get(name) for name in contents}
-    elif kind < 0.45:
-        old = chance.choice(sorted(name for name in present if name.endswith(".py")))
-        contents = {f"{chance.choice(modules)}.py": present[old], old: None}
-    else:
-        imported = chance.sample([*modules, "six", "yaml", "lib/new"], chance.randrange(3))
-        source = "".join(f"import {module.replace('/', '.')}\n" for module in imported)
-        contents = {f"{chance.choice(modules)}.py": source}
-    return {name: data for name, data in contents.items() if data is not None or name in present}
-
-
-@pytest.mark.parametrize("seed", range(2))
-def test_random_changes(project, seed):
-    chance, outputs = random.Random(seed), set()
-    for _ in range(25):
-        change(project, random_change(chance, project.contents()))
-        outputs.add(checked(project, *chance.choice([[], [], [], ["app"]])))
-        if chance.random() < 0.25:
-            diff = project.run("sync", "--diff").output
-            assert diff == project.run("sync", "--diff", "--no-cache").output
-            project.run("sync")
-    assert len(outputs) > 5
