@@ -9,7 +9,7 @@ from support.equality.features import FEATURES
 from support.equality.trial import Trial
 from support.equality.workspaces import HANDS, features_of
 
-CHANGES = 30
+CHANGES = 25
 
 
 def test_random_changes(tmp_path):

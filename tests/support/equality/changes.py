@@ -20,6 +20,7 @@ from support.equality.workspaces import (
     LAYERS,
     LOCKS,
     POLICIES,
+    folders_of,
     is_about_deps,
     switches_of,
 )
@@ -29,7 +30,8 @@ _IMPORTS = [re.compile(re.escape(form).replace(r"\{\}", r"([\w.]+)")) for form i
 _DECK = {
     # These touch only imports, lines, deps and visibility.
     "flip_switch": 14,
-    "restore_feature": 5,
+    "turn_feature_on": 3,
+    "reset_feature": 3,
     "add_import": 3,
     "remove_import": 3,
     "move_import": 1,
@@ -68,11 +70,11 @@ class Changes:
 
     def __init__(self, chance, files, features):
         self._chance, self._pick, self._files = chance, chance.choice, files
-        self._features = [[*filter(is_about_deps, switches_of(name))] for name in features]
+        self._features, self._feature = features, features[0]
         own = [x for name in features for x in switches_of(name) if not is_about_deps(x)]
         self._settings = [x for x in (POLICIES, BZL_FILES, LOCKS, own) if x]
         self._deck, self._count, self._repairs = [], 0, defaultdict(list)
-        self._earlier = dict(files)
+        self._first = self._earlier = dict(files)
 
     def make(self):
         """Makes one change, and returns its kind."""
@@ -121,12 +123,22 @@ class Changes:
     def _import_of(self, module):
         return self._pick([FORMS["plain"], self._pick([*FORMS.values()])]).format(module)
 
-    def flip_switch(self):
-        self._flip(self._pick(self._pick(self._features)))
+    def _switches(self):
+        """Often those of the last feature, so that one change builds on another."""
+        self._feature = self._pick([self._feature, self._pick(self._features)])
+        return [*filter(is_about_deps, switches_of(self._feature))]
 
-    def restore_feature(self):
-        for switch in self._pick(self._features):
+    def flip_switch(self):
+        self._flip(self._pick(self._switches()))
+
+    def turn_feature_on(self):
+        for switch in self._switches():
             switch.turn(self._files, True)
+
+    def reset_feature(self):
+        """This also takes back the targets and deps that syncs have added for good."""
+        paths = (x for x in self._first if x.startswith(folders_of(self._feature)))
+        self._files.update({x: self._first[x] for x in paths if x in self._files})
 
     def add_import(self):
         *lower, path = (sources := self._sources())[: self._chance.randint(1, len(sources))]

@@ -6,7 +6,7 @@ dependency is there. Every workspace has the libraries `//core:a` to `//core:d`.
 
 import re
 
-from support.equality.switches import Block, Entry, Swap
+from support.equality.switches import Block, Entry, Swap, Without
 from support.pytest_projects import PROJECT, TEST, UNITTEST_GUARD
 from support.workspace import MODULE, build_file, rule
 
@@ -66,8 +66,12 @@ def code(module, text):
     return Block(module.replace(".", "/") + ".py", text)
 
 
-def deps(label, values, wanted=True):
-    return [Entry(label, value, wanted=wanted) for value in values.split()]
+def deps(label, values):
+    return [Entry(label, value) for value in values.split()]
+
+
+def without(switches):
+    return map(Without, switches)
 
 
 def alias(name, actual):
@@ -86,8 +90,11 @@ def _indirect(top, below, strictness):
         *imports(f"{top}.top", f"{top}.side {below}.low core.a"),
         *imports(f"{top}.side", f"{below}.mid"),
         *imports(f"{below}.low", "core.a"),
+        *deps(f"//{top}:top", ":side"),
+        *deps(f"//{top}:side", f"//{below}:mid"),
         *deps(f"//{below}:mid", ":low"),
-        *deps(f"//{top}:top", f"//{below}:low //core:a", wanted=False),
+        *deps(f"//{below}:low", "//core:a"),
+        *without(deps(f"//{top}:top", f"//{below}:low //core:a")),
     ]
 
 
@@ -118,7 +125,7 @@ FEATURES = {
         *imports("ring.c", "ring.a core.a"),
         *imports("ring.d", "ring.b"),
         *imports("ring.b", "ring.a", "lazy"),
-        *deps("//ring:c", ":d"),
+        *without(deps("//ring:c", ":d")),
     ],
     "refusals": [
         package("shut", "secret", "inner", public=False) | package("knock", "user", "via"),
@@ -127,7 +134,7 @@ FEATURES = {
         *imports("shut.inner", "core.a core.b"),
         *deps("//knock:user", "//core:a"),
         *deps("//knock:via", "//core:b"),
-        Entry("//shut:secret", "//knock:__pkg__", "visibility", wanted=False),
+        Without(Entry("//shut:secret", "//knock:__pkg__", "visibility")),
     ],
     "unseen sources": [
         package("fog", 'load("@far//:x.bzl", "ALL")', 'py_library(name = "all", srcs = ALL)\n'),
@@ -149,12 +156,15 @@ FEATURES = {
     ],
     "aliases": [
         package("aka", alias("first", "//core:a"), alias("yaml", "@pypi//pyyaml"), "x", "y"),
-        package("bka", "x", rule("y", visibility=["//aka:__pkg__"])),
+        package("bka", "x", "y"),
+        *deps("//bka:y", "//aka:first"),
+        *imports("bka.y", "core.a"),
         *deps("//aka:x", ":first :yaml"),
         *deps("//aka:y", ":first :yaml"),
         *imports("aka.x", "core.a yaml"),
         *imports("aka.y", "core.a yaml"),
         *imports("bka.x", "core.a yaml"),
+        *without(deps("//bka:x", "//aka:first //aka:yaml //core:a @pypi//pyyaml")),
     ],
     "facades": [
         package(
@@ -171,7 +181,7 @@ FEATURES = {
         *imports("fan.user", "face.deep"),
         *imports("app.c", "face.impl"),
         *deps("//face:front", ":impl"),
-        *deps("//fan:user", "//face", wanted=False),
+        *without(deps("//fan:user", "//face")),
     ],
     "shared arguments": [
         package("twin", 'load(":house.bzl", "house")', 'house(\n    name = "a",\n)\n', "b", "c"),
@@ -187,12 +197,13 @@ FEATURES = {
         *policy("wide", 'visibility.on_violation = "widen"'),
         *imports("app.a", "wide.a wide.b"),
         *imports("lib.b", "wide.a"),
-        Entry("//wide:a", "//app:__pkg__", "visibility", wanted=False),
+        Without(Entry("//wide:a", "//app:__pkg__", "visibility")),
     ],
     "testonly": [
         package("kit", rule("fake", testonly=True), "real") | plain("kit/tests", "aid more"),
         *policy("kit/tests", "managed = true"),
-        *imports("kit.real", "kit.fake kit.tests.aid"),
+        *imports("kit.real", "kit.fake"),
+        *without(imports("kit.real", "kit.tests.aid")),
         *imports("kit.tests.aid", "kit.tests.more"),
         *imports("kit.tests.more", "kit.fake"),
     ],
@@ -215,7 +226,7 @@ FEATURES = {
         *imports("hubs.mid", "hubs.low six"),
         *imports("hubs.low", "rich"),
         *imports("hubs.side", "six yaml"),
-        *deps("//hubs:mid", "@pypi//six @other//six", wanted=False),
+        *without(deps("//hubs:mid", "@pypi//six @other//six")),
     ],
     "wheel spellings": [
         package("spell", "a", "b", "c") | package("echo", "a"),
@@ -225,6 +236,7 @@ FEATURES = {
         *imports("spell.a", "six yaml spell.c"),
         *imports("spell.b", "six spell.c"),
         *imports("echo.a", "six yaml"),
+        *without(deps("//echo:a", "@pypi//six @pypi//six:pkg @pypi_six//:pkg")),
     ],
     "platforms": [
         package("port", "a", unit_test("a_test")),
@@ -257,7 +269,7 @@ FEATURES = {
         *policy("jobs", '[[frameworks]]\nname = "belt"\nsettings = ["JOBS"]\nloads = ["{}.tasks"]'),
         code("jobs.conf", "JOBS = ['jobs']"),
         *imports("jobs.boot", "belt", "guarded"),
-        *deps("//jobs:conf", ":tasks", wanted=False),
+        *without(deps("//jobs:conf", ":tasks")),
     ],
     "doctests": [
         package("doc", "shown", "aid", "mid", unit_test("run")),
@@ -265,7 +277,7 @@ FEATURES = {
         *imports("doc.run", "doctest doc.mid"),
         *imports("doc.mid", "doc.shown"),
         *deps("//doc:shown", ":aid"),
-        *deps("//doc:run", ":aid :shown"),
+        *without(deps("//doc:run", ":aid :shown")),
     ],
     "empty modules": [
         package("flag", "on", "probe", "user") | {"flag/on.py": ""},
@@ -277,9 +289,9 @@ FEATURES = {
         plain("cmd_", "user") | {"cmd_/tool.py": f"{PLAIN}\n{_MAIN}\n"},
         {"cmd_/tool_test.py": _CASE + UNITTEST_GUARD},
         *policy("cmd_", "managed = true"),
-        *imports("cmd_.user", "cmd_.tool cmd_.tool_test"),
-        *imports("cmd_.tool_test", "cmd_.tool"),
-        *imports("app.b", "cmd_.tool"),
+        *without(imports("cmd_.user", "cmd_.tool cmd_.tool_test")),
+        *without(imports("cmd_.tool_test", "cmd_.tool")),
+        *without(imports("app.b", "cmd_.tool")),
     ],
     "idle tests": [
         package("idle", unit_test("a_test", srcs=["a_test.py", "b_test.py"]), unit_test("c_test")),
@@ -295,6 +307,7 @@ FEATURES = {
         *imports("wait.later", "wait.last wait.old"),
         *imports("wait.never", "wait.last"),
         *imports("wait.user", "wait.never"),
+        *without(imports("wait.user", "wait.later wait.old")),
         *deps("//wait:user", "//core:a"),
     ],
     "src roots": [
@@ -302,12 +315,13 @@ FEATURES = {
         *imports("proj.src.shop.cart", "shop.tax"),
         *imports("proj.src.shop.till", "shop.tax"),
         *imports("app.c", "shop.cart"),
-        *imports("app.d", "proj.src.shop.tax"),
+        *without(imports("app.d", "proj.src.shop.tax")),
     ],
     "declared roots": [
         package("vend", rule("root", srcs=["pin/__init__.py"], imports=["."]), "tool"),
         package("vend/pin/sub", "leaf"),
-        *imports("lib.c", "pin.sub.leaf pin tool"),
+        *imports("lib.c", "pin.sub.leaf"),
+        *without(imports("lib.c", "pin tool")),
         *deps("//lib:c", "//vend:root"),
         *deps("//vend/pin/sub:leaf", "//vend:root"),
     ],
@@ -332,7 +346,8 @@ FEATURES = {
         code("ext.host.loader", "NAMES = ['ext.host.plugin']"),
         code("ext.host.mid", "from importlib import metadata\nV = metadata.version('host')"),
         *imports("ext.test_it", "ext.host.mid"),
-        *imports("ext.host.mid", "ext.host.loader ext.host.plugin"),
+        *imports("ext.host.mid", "ext.host.loader"),
+        *without(imports("ext.host.mid", "ext.host.plugin")),
     ],
     "data": [
         package("res", "reader", "mid", rule("holder", data=["table.csv"])),
@@ -340,7 +355,7 @@ FEATURES = {
         code("res.reader", "from pathlib import Path\nopen(Path(__file__).parent / 'table.csv')"),
         *imports("res.reader", "res.mid"),
         *imports("res.mid", "res.holder"),
-        Entry("//res:reader", "table.csv", "data", wanted=False),
+        Without(Entry("//res:reader", "table.csv", "data")),
     ],
     "outside labels": [
         package("out", "a", "b", "c") | package("third_party/numpy", rule("numpy", srcs=[])),
@@ -353,19 +368,19 @@ FEATURES = {
     ],
     "parent packages": [
         package("nest", rule("init", srcs=["__init__.py"]), "a", "b", "c"),
-        *policy("nest", "parent_inits = false"),
         *imports("nest.a", "nest"),
         *imports("nest.b", "nest"),
-        *imports("nest.__init__", "nest.c"),
+        *without(imports("nest.__init__", "nest.c")),
         *deps("//nest:b", ":init"),
         *deps("//nest:c", ":init"),
     ],
     "several owners": [
         package("dup", "a", "b", rule("x", srcs=["both.py"]), rule("y", srcs=["both.py", "a.py"])),
         package("pud", rule("x", srcs=["both.py"]), rule("y", srcs=["both.py"])),
-        *imports("dup.both", "core.a dup.b pud.both"),
+        *imports("dup.both", "core.a dup.b"),
+        *imports("dup.b", "pud.both"),
         *imports("dup.b", "dup.a"),
-        *deps("//dup:x", "//pud:y"),
+        *without(deps("//dup:b", "//pud:y")),
         Entry("//pud:x", "//pud:__pkg__", "visibility"),
     ],
 }

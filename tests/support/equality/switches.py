@@ -49,21 +49,32 @@ class Swap(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """A string in a list of a rule. If it is not `wanted`, the switch is on without it."""
+    """A string in a list of a rule."""
 
     label: str
     value: str
     attr: str = "deps"
-    wanted: bool = True
 
     def is_on(self, files):
-        return (f'"{self.value}"' in entries(files, self.label, self.attr)) == self.wanted
+        return f'"{self.value}"' in entries(files, self.label, self.attr)
 
     def turn(self, files, on):
         if on != self.is_on(files):
             held, text = entries(files, self.label, self.attr), f'"{self.value}"'
             changed = {x: held[x] for x in held if x != text} if text in held else held | {text: ""}
             set_entries(files, self.label, self.attr, changed)
+
+
+class Without(NamedTuple):
+    """On while another switch is off."""
+
+    switch: Block | Entry
+
+    def is_on(self, files):
+        return not self.switch.is_on(files)
+
+    def turn(self, files, on):
+        self.switch.turn(files, not on)
 
 
 def build_files(files):

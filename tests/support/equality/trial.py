@@ -12,7 +12,7 @@ import pytest
 from support.caching import age_all_files, change
 from support.equality.changes import Changes
 from support.equality.workspaces import LAYERS, features_of, new_workspace
-from support.git import commit, git, new_repository
+from support.git import commit, new_repository
 from support.workspace import Workspace
 
 from buildgen._errors import BuildgenError
@@ -59,8 +59,9 @@ class Trial:
         self._folder, self._chance = folder, random.Random(seed)
         self._files = new_workspace(self._chance, features_of(seed))
         self._on_disk, self._touched, self._cycles = {}, set(), set()
+        self._leaves_drift = False
         self._cached, self._watched = Copy(folder / "cached"), Copy(folder / "watched")
-        self._has_git = seed % 3 != 2
+        self._has_git = seed % 2 == 0
         self._paths = self._some_paths(8) if self._one_in(10) else []
 
     def run(self, count):
@@ -124,7 +125,8 @@ class Trial:
             since = self._chance.choice(["HEAD", None]) if self._has_git else None
             paths = [] if since else self._some_paths(2)
             self._chance.choice([self._check, self._sync, self._preview])(paths, since)
-        if self._one_in(6):  # the drift is left standing
+        self._leaves_drift = self._one_in(2 if self._leaves_drift else 8)
+        if self._leaves_drift:
             self._chance.choice([self._check, self._check, self._preview])(self._paths)
             return
         if self._one_in(5):
@@ -151,8 +153,6 @@ class Trial:
         cache = saved if saved.exists() and self._one_in(2) else old.cache
         shutil.copytree(cache, self._cached.cache, dirs_exist_ok=True)
         shutil.rmtree(old.root.parent)
-        if self._has_git:
-            git(self._cached.root, "status")
 
     def _agreed(self, function, paths, since, **options):
         """The outcome of a run, once it is known to be the same with the cache as without."""

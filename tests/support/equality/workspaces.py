@@ -43,6 +43,11 @@ def features_of(seed):
     return names[seed % HANDS :: HANDS]
 
 
+def folders_of(feature):
+    parts = (part for part in FEATURES[feature] if isinstance(part, dict))
+    return tuple({path.partition("/")[0] + "/" for part in parts for path in part})
+
+
 def switches_of(feature):
     return [part for part in FEATURES[feature] if not isinstance(part, dict)]
 
