@@ -1,21 +1,47 @@
 """Cached, watched and uncached runs agree, whatever changes.
 
-`benchmarks/equal_results.py` does the same at length, and can keep a workspace that fails.
+`benchmarks/equal_results.py` makes random changes at length, and can keep a workspace that fails.
 """
 
 from collections import Counter
 
+import pytest
 from support.equality.features import FEATURES
-from support.equality.trial import Trial
-from support.equality.workspaces import HANDS, features_of
+from support.equality.trial import CACHED, UNCACHED, Copy, Trial, compare
+from support.equality.workspaces import (
+    HANDS,
+    features_of,
+    is_about_deps,
+    new_workspace,
+    switches_of,
+)
 
-CHANGES = 25
+from buildgen._pipeline import check_workspace, sync_workspace
+
+
+@pytest.mark.parametrize("feature", FEATURES)
+def test_each_switch_in_turn(tmp_path, feature):
+    copy = Copy(tmp_path)
+    copy.write(new_workspace([feature]))
+    sync_workspace(copy.root, [], None, CACHED)
+    results = {tuple(check_workspace(copy.root, [], None, CACHED))}
+    synced = copy.read()
+    for switch in filter(is_about_deps, switches_of(feature)):
+        flipped = dict(synced)
+        switch.turn(flipped, not switch.is_on(synced))
+        changed = [path for path in synced if flipped[path] != synced[path]]
+        copy.write({path: flipped[path] for path in changed})
+        expected = check_workspace(copy.root, [], None, UNCACHED)
+        compare(f"cached, after {switch}", expected, check_workspace(copy.root, [], None, CACHED))
+        results.add(tuple(expected))
+        copy.write({path: synced[path] for path in changed})
+    assert len(results) > 1
 
 
 def test_random_changes(tmp_path):
-    trials = [Trial(tmp_path / str(seed), seed).run(CHANGES) for seed in range(HANDS)]
+    trials = [Trial(tmp_path / str(seed), seed).run(16) for seed in range(HANDS)]
     assert {name for trial in trials for name in features_of(trial.seed)} == FEATURES.keys()
-    assert all(len(trial.results) > CHANGES / 3 for trial in trials)
+    assert min(len(trial.results) for trial in trials) > 4
     seen = sum((trial.seen for trial in trials), Counter())
-    assert {"cycle closed", "cycle opened", "moved-source", "regrouped-source"} <= seen.keys()
+    assert {"cycle closed", "cycle opened", "moved-source"} <= seen.keys()
     assert seen["result without drift"] > seen["result"] / 3

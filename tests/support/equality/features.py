@@ -7,7 +7,7 @@ dependency is there. Every workspace has the libraries `//core:a` to `//core:d`.
 import re
 
 from support.equality.switches import Block, Entry, Swap, Without
-from support.pytest_projects import PROJECT, TEST, UNITTEST_GUARD
+from support.pytest_projects import PROJECT, TEST, UNITTEST_GUARD, options
 from support.workspace import MODULE, build_file, rule
 
 PLAIN = "X = 1\n"
@@ -31,6 +31,14 @@ _SECOND_HUB = (
 )
 _MAIN = "if __name__ == '__main__':\n    print(X)"
 _CASE = "import unittest\nclass It(unittest.TestCase):\n    def test_it(self): pass\n"
+_PYPROJECT = PROJECT + options('addopts = "-ra"') + '[project.scripts]\ntill = "mart.till:X"\n'
+_FORBID = 'forbid = [{from = "//auto:b", to = "//auto:c", reason = "-", except = ["//auto:b"]}]'
+_PROTOS = """proto_library(name = "a_proto", srcs = ["a.proto"])
+
+proto_library(name = "b_proto", srcs = ["b.proto"])
+
+py_proto_library(name = "both", deps = [":a_proto"])
+"""
 _TWINS = """MORE = []
 def house(name, deps = [], visibility = None):
     native.py_library(name = name, srcs = [name + ".py"], deps = deps, visibility = visibility)
@@ -116,7 +124,7 @@ def _managed(top, *settings):
 FEATURES = {
     "not strict": _indirect("lax", "firm", "false"),
     "strict for changes": _indirect("half", "hard", '"changes"'),
-    "managed files": _managed("auto", "visibility.max_packages = 2"),
+    "managed files": _managed("auto", "visibility.max_packages = 2", _FORBID),
     "package mode": _managed("whole", 'generate.mode = "package"'),
     "cycles": [
         package("ring", "a", "b", "c", "d"),
@@ -152,7 +160,8 @@ FEATURES = {
         *deps("//app:b", "//umb:only"),
         *imports("app.b", "umb.one"),
         *imports("rain.user", "umb.one umb.two"),
-        *imports("umb.two", "rain.user"),
+        *without(imports("umb.two", "rain.user")),
+        *without(deps("//rain:user", "//umb:all //umb:one")),
     ],
     "aliases": [
         package("aka", alias("first", "//core:a"), alias("yaml", "@pypi//pyyaml"), "x", "y"),
@@ -327,11 +336,16 @@ FEATURES = {
     ],
     "pytest": [
         plain("py_", "mart/__init__ mart/cart mart/till tests/aid tests/conftest"),
-        {"py_/pyproject.toml": PROJECT, "py_/tests/test_a.py": TEST, "py_/tests/test_b.py": TEST},
+        {
+            "py_/pyproject.toml": _PYPROJECT,
+            "py_/tests/test_a.py": TEST,
+            "py_/tests/test_b.py": TEST,
+        },
         *policy("py_", "managed = true"),
         *locked("pytest", "pytest-mock"),
         *imports("py_.tests.test_a", "aid mart"),
         *imports("py_.tests.test_b", "aid"),
+        Without(Entry("//py_/tests:test_b", ".", "imports")),
         *imports("py_.tests.conftest", "aid mart.till"),
         *imports("py_.mart.till", "mart.cart"),
         code("py_.tests.test_a", "def test_cart(mocker):\n    assert mart.cart.X"),
@@ -357,6 +371,22 @@ FEATURES = {
         *imports("res.mid", "res.holder"),
         Without(Entry("//res:reader", "table.csv", "data")),
     ],
+    "generated modules": [
+        package("wire", _PROTOS, "user") | {"wire/a.proto": "", "wire/b.proto": ""},
+        *deps("//wire:both", ":a_proto :b_proto"),
+        *imports("wire.user", "wire.a_pb2 wire.b_pb2"),
+    ],
+    "marks of strictness": [
+        package("mark", 'load("@far//:x.bzl", "exact")', rule("a", kind="exact")),
+        package("mark/own", "b"),
+        *policy(
+            "mark",
+            "strict_deps = true",
+            'macros = [{name = "exact", role = "library", takes_strict_deps = true}]',
+        ),
+        *imports("mark.a", "mark.own.b"),
+        Entry("//mark/own:b", "//lib:__pkg__", "visibility"),
+    ],
     "outside labels": [
         package("out", "a", "b", "c") | package("third_party/numpy", rule("numpy", srcs=[])),
         *policy("out", 'resolve.attr = ["@one//:attr", "@two//:attr"]'),
@@ -370,6 +400,9 @@ FEATURES = {
         package("nest", rule("init", srcs=["__init__.py"]), "a", "b", "c"),
         *imports("nest.a", "nest"),
         *imports("nest.b", "nest"),
+        *imports("app.a", "nest", "star"),
+        *deps("//app:a", "//nest:a"),
+        code("nest.__init__", "__all__ = ['a']"),
         *without(imports("nest.__init__", "nest.c")),
         *deps("//nest:b", ":init"),
         *deps("//nest:c", ":init"),

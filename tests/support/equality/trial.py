@@ -11,7 +11,7 @@ from functools import partial
 import pytest
 from support.caching import age_all_files, change
 from support.equality.changes import Changes
-from support.equality.workspaces import LAYERS, features_of, new_workspace
+from support.equality.workspaces import LAYERS, features_of, random_workspace
 from support.git import commit, new_repository
 from support.workspace import Workspace
 
@@ -19,7 +19,7 @@ from buildgen._errors import BuildgenError
 from buildgen._facts.survey import Settings
 from buildgen._pipeline import Resident, Synced, check_workspace, sync_workspace
 
-_CACHED, _UNCACHED = Settings(jobs=1), Settings(use_cache=False, jobs=1)
+CACHED, UNCACHED = Settings(jobs=1), Settings(use_cache=False, jobs=1)
 
 
 class Copy:
@@ -57,7 +57,7 @@ class Trial:
         self.seed, self.step, self.log = seed, 0, []
         self.seen, self.results = Counter(), set()
         self._folder, self._chance = folder, random.Random(seed)
-        self._files = new_workspace(self._chance, features_of(seed))
+        self._files = random_workspace(self._chance, features_of(seed))
         self._on_disk, self._touched, self._cycles = {}, set(), set()
         self._leaves_drift = False
         self._cached, self._watched = Copy(folder / "cached"), Copy(folder / "watched")
@@ -100,7 +100,7 @@ class Trial:
             new_repository(copy.root, {})
 
     def _start_watching(self):
-        start = partial(Resident, self._watched.root, self._paths, _CACHED)
+        start = partial(Resident, self._watched.root, self._paths, CACHED)
         self._resident, self._is_new = self._watched.outcome(start), True
 
     def _save(self, title):
@@ -159,9 +159,11 @@ class Trial:
         self.log.append(f"{function.__name__} {paths=} {since=} {options}")
         run = partial(function, self._cached.root, paths, since)
         dry = {"dry_run": True} if function is sync_workspace else {}
-        expected = self._cached.outcome(partial(run, _UNCACHED, **dry))
-        _compare("cached", expected, self._cached.outcome(partial(run, _CACHED, **options)))
-        if not isinstance(expected, str) and (paths, since) == (self._paths, None):
+        expected = self._cached.outcome(partial(run, UNCACHED, **dry))
+        compare("cached", expected, self._cached.outcome(partial(run, CACHED, **options)))
+        if isinstance(expected, str):
+            self.seen["could not run"] += 1
+        elif (paths, since) == (self._paths, None):
             self._tally(getattr(expected, "findings", expected))
         return expected
 
@@ -181,7 +183,7 @@ class Trial:
             self.log.append(f"Resident.sync {touched=}")
             self._touched, self._is_new = set(), False
             watched = self._watched.outcome(partial(self._resident.sync, touched))
-            _compare("watched", expected, watched)
+            compare("watched", expected, watched)
         else:
             self._watched.write(written)
         for path, text in written.items():
@@ -189,8 +191,8 @@ class Trial:
             self._files.update({} if text is None else {path: text})
         self._touched.update(written)
         self._on_disk = dict(self._files)
-        _compare("cached files", self._files, self._cached.read())
-        _compare("watched files", self._files, self._watched.read())
+        compare("cached files", self._files, self._cached.read())
+        compare("watched files", self._files, self._watched.read())
         return written
 
     def _tally(self, findings):
@@ -213,7 +215,7 @@ def _diff(old, new, name):
     return f"\n    {name}" + "".join(f"\n        {line}" for line in changed)
 
 
-def _compare(name, expected, found):
+def compare(name, expected, found):
     if found != expected:
         texts = (pprint.pformat(_spelled_out(x), width=160) for x in (expected, found))
         raise AssertionError("The results differ:" + _diff(*texts, f"- uncached, + {name}"))

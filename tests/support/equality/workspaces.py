@@ -57,8 +57,8 @@ def is_about_deps(switch):
     return getattr(switch, "path", ".py").endswith(".py")
 
 
-def new_workspace(chance, features):
-    """The text of each file. The deps are left to the first sync."""
+def new_workspace(features):
+    """The text of each file, with all switches on. Most deps are left to the first sync."""
     files = {
         "MODULE.bazel": PIP,
         "buildgen.toml": 'extends = ["base.toml"]\n',
@@ -70,12 +70,17 @@ def new_workspace(chance, features):
     }
     for part in (part for name in features for part in FEATURES[name]):
         files |= part if isinstance(part, dict) else {}
+    for switch in LOCKS + [x for name in features for x in switches_of(name)]:
+        switch.turn(files, True)
+    return files
+
+
+def random_workspace(chance, features):
+    files = new_workspace(features)
     modules = [f"{layer}.{name}" for layer in LAYERS for name in "abcd"]
-    switches = [*LOCKS, *(x for x in POLICIES if chance.random() < 0.08)]
+    switches = [x for x in POLICIES if chance.random() < 0.08]
     for position, module in enumerate(modules):
         switches += imports(module, " ".join(chance.sample([*modules[:position], "os", "six"], 2)))
-    for switch in (x for name in features for x in switches_of(name)):
-        switches += [switch] * (not is_about_deps(switch) or chance.random() < 0.8)
     for switch in switches:
         switch.turn(files, True)
     return files
