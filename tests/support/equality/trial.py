@@ -222,5 +222,7 @@ def compare(name, expected, found):
 
 
 def _spelled_out(value):
-    """pprint would put a named tuple on one line."""
+    """pprint would put a named tuple on one line, and break bytes at any place."""
+    if isinstance(value, bytes):
+        return value.decode().splitlines(keepends=True)
     return [*map(_spelled_out, value)] if isinstance(value, tuple | list) else value
