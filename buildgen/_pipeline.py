@@ -5,8 +5,9 @@ Later stages are imported where they begin, so that a run that the cache answers
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from buildgen._facts.survey import Settings, Survey
 from buildgen._findings import Finding
@@ -14,6 +15,8 @@ from buildgen._plan.request import Request
 
 if TYPE_CHECKING:
     from buildgen._apply import Rewrite
+    from buildgen._history.repository import Repository
+    from buildgen._plan.incremental.recollection import Recollection
     from buildgen._plan.planner import Planner
 
 _DEFAULTS = Settings()
@@ -33,13 +36,13 @@ class Synced(NamedTuple):
 def check_workspace(
     root: Path, paths: Sequence[str], since: str | None = None, settings: Settings = _DEFAULTS
 ) -> list[Finding]:
-    with Survey(root, settings) as survey:
-        if since is None and (findings := survey.recall(paths)) is not None:
+    with _Visit(root, settings) as visit:
+        if since is None and (findings := visit.survey.recall(paths)) is not None:
             return findings
-        with _planner(survey, settings, Request(paths, since)) as planner:
-            findings = planner.plan().findings
+        planner = visit.planner(Request(paths, since))
+        findings = planner.plan().findings
         if planner.is_repeatable:
-            survey.memorise(paths, findings)
+            visit.survey.memorise(paths, findings)
         return findings
 
 
@@ -53,52 +56,95 @@ def sync_workspace(
     commits: int = 0,
 ) -> Synced:
     """That many `commits` before HEAD count as part of the change."""
-    from buildgen._workspace.transaction import finish_interrupted, remove_leftovers
+    with _sole_sync(root, settings, dry_run=dry_run), _Visit(root, settings) as visit:
+        if not dry_run:
+            visit.remove_leftovers()
+        findings = visit.survey.recall(paths) if since is None and not commits else None
+        if findings is not None and not any(finding.is_drift for finding in findings):
+            return Synced((), tuple(findings))
+        planner = visit.planner(Request(paths, since, commits))
+        return _plan_and_apply(visit.survey, planner, paths, dry_run=dry_run)
+
+
+class Resident:
+    """Syncs one workspace again and again, and keeps in memory what it knows of it."""
+
+    def __init__(self, root: Path, paths: Sequence[str], settings: Settings = _DEFAULTS) -> None:
+        self._root = root
+        self._paths = paths
+        self._settings = settings
+        self._last: _Visit | None = None
+
+    def sync(self, touched: Collection[str] | None = None) -> Synced:
+        """`touched` has every path that may have changed since the last sync, if that is known."""
+        with _sole_sync(self._root, self._settings, dry_run=False):
+            last, self._last = self._last, None  # after an error, nothing of it is trusted
+            if not (last and touched is not None and last.look_again(touched)):
+                last = _Visit(self._root, self._settings)
+                last.remove_leftovers()
+            with last as visit:
+                planner = visit.planner(Request(self._paths))
+                synced = _plan_and_apply(visit.survey, planner, self._paths, dry_run=False)
+            self._last = None if visit.survey.files.changed_meanwhile else visit
+            return synced
+
+
+class _Visit:
+    """What is known of a workspace from its files, from git, and from earlier plans."""
+
+    def __init__(self, root: Path, settings: Settings) -> None:
+        self.survey = Survey(root, settings)
+        self._recollection: Recollection | None = None
+
+    @cached_property
+    def _repository(self) -> "Repository":
+        from buildgen._history.repository import Repository
+
+        return Repository(self.survey.root)
+
+    def planner(self, request: Request) -> "Planner":
+        survey = self.survey
+        self._repository.ask_ahead(survey.head, request.since)
+        from buildgen._plan.incremental.recollection import Recollection
+        from buildgen._plan.planner import Planner
+
+        if survey.is_cached and not self._recollection:
+            self._recollection = Recollection(survey.table, request.paths)
+        self._repository.wait()
+        return Planner(survey, request, self._repository, self._recollection)
+
+    def look_again(self, touched: Collection[str]) -> bool:
+        self._repository.note_edits(touched)
+        return self.survey.look_again(touched)
+
+    def remove_leftovers(self) -> None:
+        from buildgen._workspace.transaction import remove_leftovers
+
+        remove_leftovers(self.survey.root, self.survey.tree)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._recollection and not error[0]:
+            self._recollection.store()
+        self.survey.finish(is_sound=not error[0])
+
+
+@contextmanager
+def _sole_sync(root: Path, settings: Settings, *, dry_run: bool) -> Iterator[None]:
+    from buildgen._workspace.transaction import finish_interrupted
     from buildgen._workspace.writing import sole_writer
 
     settings.stage("wait for other syncs")
     with sole_writer(root):
         if not dry_run:
             finish_interrupted(root)
-        with Survey(root, settings) as survey:
-            if not dry_run:
-                remove_leftovers(root, survey.tree)
-            findings = survey.recall(paths) if since is None and not commits else None
-            if findings is not None and not any(finding.is_drift for finding in findings):
-                return Synced((), tuple(findings))
-            with _planner(survey, settings, Request(paths, since, commits)) as planner:
-                return _plan_and_apply(survey, settings, planner, paths, dry_run=dry_run)
-
-
-@contextmanager
-def _planner(survey: Survey, settings: Settings, request: Request) -> Iterator["Planner"]:
-    from buildgen._plan.incremental.recollection import Recollection
-    from buildgen._plan.planner import Planner
-
-    recollection = Recollection(survey.table) if survey.is_cached else None
-    yield Planner(survey.facts, settings.stage, survey.head, request, recollection)
-    if recollection:
-        recollection.store()
-
-
-class Resident:
-    """Syncs one workspace again and again."""
-
-    def __init__(self, root: Path, paths: Sequence[str], settings: Settings = _DEFAULTS) -> None:
-        self._root = root
-        self._paths = paths
-        self._settings = settings
-
-    def sync(self, touched: Collection[str] | None = None) -> Synced:
-        """`touched` has every path that may have changed since the last sync, if that is known."""
-        return sync_workspace(self._root, self._paths, None, self._settings)
-
-    def close(self) -> None:
-        """Save the cache."""
+        yield
 
 
 def _plan_and_apply(
-    survey: Survey, settings: Settings, planner: "Planner", paths: Sequence[str], *, dry_run: bool
+    survey: Survey, planner: "Planner", paths: Sequence[str], *, dry_run: bool
 ) -> Synced:
     from buildgen._apply import render, write
 
@@ -107,11 +153,11 @@ def _plan_and_apply(
         plan = planner.plan()
         if planner.is_repeatable and not failed and (dry_run or not plan.edits):
             survey.memorise(paths, plan.findings)
-        settings.stage("edit")
+        survey.stage("edit")
         survey.facts.close()  # editing forks its own workers, which is unsafe beside a live pool
         rewrites, failures = render(survey, plan)
         if not (failures or dry_run):
-            settings.stage("write")
+            survey.stage("write")
             failures = write(survey, rewrites)
         if not failures:
             return Synced(tuple(rewrites), (*plan.findings, *failed))

@@ -174,13 +174,20 @@ def _indexed(run: Run, *, with_change: bool = False) -> Iterator["Index"]:
     from dataclasses import replace
 
     from buildgen._history.reading import Span, read_change
+    from buildgen._history.repository import Repository
     from buildgen._resolve.index import build_index
 
     with run.working() as settings, Survey(run.root, settings) as survey:
         index = build_index(survey.facts, settings.stage)
         if with_change:
             index = replace(
-                index, change=read_change(survey.tree, survey.files, Span(survey.head, survey.head))
+                index,
+                change=read_change(
+                    Repository(survey.root),
+                    survey.tree,
+                    survey.files,
+                    Span(survey.head, survey.head),
+                ),
             )
         settings.stage("answer")
         yield index

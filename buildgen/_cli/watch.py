@@ -38,7 +38,7 @@ def sync_on_save(run: Run, paths: tuple[str, ...]) -> None:
 
 
 def _end_cleanly_on_sigterm() -> None:
-    """As on Ctrl-C, all files are then written or none, and the cache is saved."""
+    """As on Ctrl-C, all files are then written or none."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if sys.platform != "win32":  # a pool ends its workers with this signal
         os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))

@@ -174,8 +174,9 @@ class Facts:
         return answers()
 
     def sources(self, paths: Sequence[str], loaders: tuple[str, ...]) -> Iterator[Source]:
-        self.loaders = loaders
-        return self._start(*_scans(paths, loaders), Source)
+        self.loaders, found = loaders, self._start(*_scans(paths, loaders), Source)
+        self._is_cold = False
+        return found
 
     def text_of_source(self, path: str) -> str:
         """Any edit to the file then counts for the cached result, not just one to its imports."""
@@ -211,7 +212,7 @@ class Facts:
     def _start(self, tasks: list[Task], contexts: list[str], kind: type[Fact]) -> Iterator[Fact]:
         stored: list[bytes | None] = [None] * len(tasks)
         # With nothing to look up, the workers are the first to read the files.
-        if not self._is_cold or self.has_read_all:
+        if not self._is_cold:
             digests = (self.files.digest(task.path) for task in tasks)
             stored = self._table.get_all(list(map(str.__add__, contexts, digests)))
         fresh = self._run([task for task, data in zip(tasks, stored, strict=True) if data is None])

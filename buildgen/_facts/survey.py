@@ -1,7 +1,7 @@
 """One look at a workspace, with what earlier runs have learned of it."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -12,6 +12,7 @@ from buildgen._workspace.cache import Table, cache_folder
 from buildgen._workspace.encoding import decoded, encoded
 from buildgen._workspace.files import Files, Stamp, digest_of
 from buildgen._workspace.git import head_commit
+from buildgen._workspace.paths import basename, parent
 from buildgen._workspace.tree import walk
 
 if TYPE_CHECKING:
@@ -40,9 +41,9 @@ class Survey:
     """The files of a workspace and their cache, which is saved on leaving the `with`."""
 
     def __init__(self, root: Path, settings: Settings) -> None:
-        settings.stage("list files")
-        self.root = root
-        self._settings = settings
+        self.root, self.stage = root, settings.stage
+        self.jobs = settings.jobs or _usable_cores()
+        self.stage("list files")
         self._folder = cache_folder() if settings.use_cache else None
         # Most entries are keyed by content, so checkouts of the same name can share them.
         self.table = Table(self._folder, root.name)
@@ -51,7 +52,25 @@ class Survey:
         self._known = decoded(stamps, dict[str, Stamp]) if stamps else {}
         self.files = Files(str(root), self._known)
         self.tree = walk(self.files)
-        self.jobs = settings.jobs or _usable_cores()
+
+    def look_again(self, touched: Collection[str]) -> bool:
+        """Only at these paths, and at those outside the tree. False if that is not enough.
+
+        It is enough if no files have come or gone, and all that have changed are sources or BUILD
+        files: what `facts` holds of any other is good for one look alone.
+        """
+        tree, files = self.tree, self.files
+        if head_commit(self.root) != self.head or not all(map(self._is_listed_rightly, touched)):
+            return False
+        outside = [x for x in files.stamps if x not in tree.python_files and not tree.has_file(x)]
+        changed = files.renew([*touched, *outside])
+        return all(x in tree.python_files or tree.build_files.get(parent(x)) == x for x in changed)
+
+    def _is_listed_rightly(self, path: str) -> bool:
+        file = self.root / path
+        if path in self.tree.folders or basename(path) == ".gitignore":
+            return False
+        return os.path.isfile(file) if self.tree.has_file(path) else not os.path.lexists(file)
 
     @cached_property
     def facts(self) -> "Facts":
@@ -87,15 +106,21 @@ class Survey:
         return self
 
     def __exit__(self, *error: object) -> None:
-        has_facts = "facts" in vars(self)
-        if has_facts:
-            self.facts.close()
-        if self.is_cached and not (error[0] or self.files.changed_meanwhile):
-            self._settings.stage("save the cache")
+        self.finish(is_sound=not error[0])
+
+    def finish(self, *, is_sound: bool) -> None:
+        """End the workers, and save what has been learned."""
+        facts: Facts | None = vars(self).get("facts")
+        if facts:
+            facts.close()
+        if self.is_cached and is_sound and not self.files.changed_meanwhile:
+            self.stage("save the cache")
             stamps = {path: stamp for path, stamp in self.files.stamps.items() if stamp.status}
             if stamps != self._known:
                 self.table.put(f"stamps of {self._checkout}", encoded(stamps))
-            self.table.save(has_used_all=has_facts and self.facts.has_read_all)
+            self.table.save(has_used_all=bool(facts and facts.has_read_all))
+        if facts:
+            facts.has_read_all = False
         self.table.close()
 
 

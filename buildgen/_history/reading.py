@@ -1,10 +1,7 @@
 """Reads a change from git."""
 
-import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from posixpath import splitext
 from typing import NamedTuple
 
@@ -13,21 +10,13 @@ from msgspec.structs import replace
 from buildgen._errors import BuildgenError
 from buildgen._history.change import Change
 from buildgen._history.moves import find_moves
+from buildgen._history.repository import Repository, Step
 from buildgen._workspace.files import Files, digest_of
-from buildgen._workspace.git import git, read_blobs, untracked_files
 from buildgen._workspace.paths import basename, parent
 from buildgen._workspace.tree import BUILD_NAMES, Tree
 
 MOST_COMMITS = 200
 """How far a run may look back."""
-
-# Unlike `git diff`, the commands that take these neither write the index nor run a diff driver.
-_RAW = ("--raw", "-r", "-z", "--no-renames", "--relative", "--ignore-submodules")
-_ENTRY = re.compile(rb":\d+ \d+ (\w+) \w+ (\w)\0([^\0]*)\0")
-_COMMIT = re.compile(rb"\w+\0((?::[^\0]*\0[^\0]*\0)*)")
-
-_Step = dict[str, str]
-"""For each path that one change touched, the id of the blob that it held; empty if it is new."""
 
 
 class Span(NamedTuple):
@@ -42,44 +31,28 @@ class Span(NamedTuple):
     """The same for moves and deletions."""
 
 
-def read_change(tree: Tree, files: Files, span: Span) -> Change:
+def read_change(repository: Repository, tree: Tree, files: Files, span: Span) -> Change:
     """History only lets a sync do more, so a failure of git is no failure of the run."""
-    root = Path(files.root)
     with suppress(BuildgenError):
         if span.base:
-            untracked = dict.fromkeys(untracked_files(root), "")
+            untracked = dict.fromkeys(repository.untracked(), "")
             since_base, *since_head = (
-                _without_touched(files, untracked | _step(git(root, "diff-index", *_RAW, x, "--")))
-                for x in dict.fromkeys((span.base, span.head))
+                _without_touched(repository, files, untracked | repository.differing(commit))
+                for commit in dict.fromkeys((span.base, span.head))
             )
-            commits = _commits(root, span.base, max(span.import_commits, span.move_commits))
+            commits = repository.commits(span.base, max(span.import_commits, span.move_commits))
             recent = [since_base, *_unsettled(tree, commits[: span.import_commits])]
-            earlier = _earlier_sources(root, [*since_head, *recent])
+            earlier = _earlier_sources(repository, [*since_head, *recent])
             added = (x for step in recent for x in step if not step[x] and tree.has_file(x))
-            losses = _losses(tree, files, [since_base, *commits])
+            losses = _losses(repository, tree, files, [since_base, *commits])
             return replace(losses, earlier=earlier, added=frozenset(added))
     return Change()
 
 
-def _commits(root: Path, last: str, count: int) -> list[_Step]:
-    """Newest first. The oldest commit of a shallow clone has no parent, and shows no change."""
-    if not count:
-        return []
-    lines = git(root, "rev-list", "--first-parent", "--parents", f"-{count}", last).splitlines()
-    pairs = b"".join(b" ".join(line.split()[:2]) + b"\n" for line in lines)
-    raw = git(root, "diff-tree", "--stdin", "--always", *_RAW, stdin=pairs)
-    return [_step(found[1]) for found in _COMMIT.finditer(raw)]
-
-
-def _step(raw: bytes) -> _Step:
-    entries = _ENTRY.findall(raw)
-    return {os.fsdecode(path): "" if x == b"A" else blob.decode() for blob, x, path in entries}
-
-
-def _without_touched(files: Files, step: _Step) -> _Step:
+def _without_touched(repository: Repository, files: Files, step: Step) -> Step:
     """Git also lists the files of which only the times have changed."""
     watched = {path: blob for path, blob in step.items() if blob and _is_watched(path)}
-    blobs = read_blobs(Path(files.root), watched.values())
+    blobs = repository.blobs(watched.values())
     same = {x for x, blob in watched.items() if digest_of(blobs.get(blob, b"")) == files.digest(x)}
     return {path: blob for path, blob in step.items() if path not in same}
 
@@ -88,7 +61,7 @@ def _is_watched(path: str) -> bool:
     return path.endswith(".py") or basename(path) in BUILD_NAMES
 
 
-def _unsettled(tree: Tree, commits: list[_Step]) -> Iterator[_Step]:
+def _unsettled(tree: Tree, commits: list[Step]) -> Iterator[Step]:
     """Who changes a source and its BUILD file at once has settled its deps up to there."""
     settled: set[str] = set()
     for commit in commits:
@@ -96,9 +69,9 @@ def _unsettled(tree: Tree, commits: list[_Step]) -> Iterator[_Step]:
         yield {path: blob for path, blob in commit.items() if path not in settled}
 
 
-def _earlier_sources(root: Path, steps: list[_Step]) -> dict[str, list[bytes]]:
+def _earlier_sources(repository: Repository, steps: list[Step]) -> dict[str, list[bytes]]:
     versions = [(x, blob) for step in steps for x, blob in step.items() if x.endswith(".py")]
-    blobs = {"": b""} | read_blobs(root, (blob for _, blob in versions if blob))
+    blobs = {"": b""} | repository.blobs(blob for _, blob in versions if blob)
     earlier: dict[str, list[bytes]] = {}
     for path, blob in versions:
         if blob in blobs:
@@ -106,9 +79,9 @@ def _earlier_sources(root: Path, steps: list[_Step]) -> dict[str, list[bytes]]:
     return earlier
 
 
-def _losses(tree: Tree, files: Files, steps: list[_Step]) -> Change:
+def _losses(repository: Repository, tree: Tree, files: Files, steps: list[Step]) -> Change:
     """The files that were deleted or moved."""
-    gone: list[_Step] = []
+    gone: list[Step] = []
     orphaned: set[str] = set()
     touched: set[str] = set()
     for step in steps:
@@ -117,10 +90,10 @@ def _losses(tree: Tree, files: Files, steps: list[_Step]) -> Change:
         touched.update(step)
         orphaned.update(path for path in gone[-1] if _build_file(tree, path) not in touched)
     deleted = {path: blob for step in gone for path, blob in step.items()}
-    moves = _moves(tree, files, steps, gone)
+    moves = _moves(repository, tree, files, steps, gone)
     changed = (deleted if moves else {}) | steps[0]
     build_files = {x: blob for x, blob in changed.items() if blob and basename(x) in BUILD_NAMES}
-    blobs = read_blobs(Path(files.root), build_files.values())
+    blobs = repository.blobs(build_files.values())
     return Change(
         deleted={path: age for age, step in enumerate(gone) for path in step},
         orphaned=frozenset(orphaned),
@@ -134,10 +107,12 @@ def _build_file(tree: Tree, path: str) -> str:
     return "" if package is None else tree.build_files[package]
 
 
-def _moves(tree: Tree, files: Files, steps: list[_Step], gone: list[_Step]) -> dict[str, str]:
+def _moves(
+    repository: Repository, tree: Tree, files: Files, steps: list[Step], gone: list[Step]
+) -> dict[str, str]:
     """Step by step from the newest, so that a file that has moved twice is followed to its end."""
     candidates = list(map(_candidates, steps, gone))
-    blobs = read_blobs(Path(files.root), (x for lost, _ in candidates for x in lost.values()))
+    blobs = repository.blobs((x for lost, _ in candidates for x in lost.values()))
     moves: dict[str, str] = {}
     for lost, added in candidates:
         now = {path: moves.get(path, path) for path in added}
@@ -150,7 +125,7 @@ def _moves(tree: Tree, files: Files, steps: list[_Step], gone: list[_Step]) -> d
     return moves
 
 
-def _candidates(step: _Step, gone: _Step) -> tuple[_Step, list[str]]:
+def _candidates(step: Step, gone: Step) -> tuple[Step, list[str]]:
     """Deleted and added files. A move keeps the suffix, which spares reading most others."""
     added = [path for path, blob in step.items() if not blob]
     suffixes = set(map(_suffix, gone)) & set(map(_suffix, added))

@@ -10,6 +10,7 @@ from buildgen._facts.facts import Facts
 from buildgen._facts.survey import Settings, Survey
 from buildgen._findings import Finding
 from buildgen._history.reading import Span, read_change
+from buildgen._history.repository import Repository
 from buildgen._learn.document import Document
 from buildgen._learn.evidence import Evidence
 from buildgen._learn.generated import learn_generated
@@ -95,7 +96,12 @@ def initialise(
             learn_habits(evidence, document)
             learn_new_targets(evidence, document)
             learn_scripts(evidence, document)
-            change = read_change(survey.tree, survey.files, Span(survey.head, survey.head, 0, 1))
+            change = read_change(
+                Repository(survey.root),
+                survey.tree,
+                survey.files,
+                Span(survey.head, survey.head, 0, 1),
+            )
             learn_exclusions(evidence, document, set(change.moves.values()))
         else:
             learn_offers(evidence, document)

@@ -1,7 +1,7 @@
 """Plans the part of a workspace that PATHS and `--since` select."""
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -9,10 +9,12 @@ from pathlib import Path
 from buildgen._bazel.label import package_of
 from buildgen._errors import BuildgenError
 from buildgen._facts.facts import Facts
+from buildgen._facts.survey import Survey
 from buildgen._findings import Finding
 from buildgen._graph.search import reachable
 from buildgen._history.change import Change
 from buildgen._history.reading import MOST_COMMITS, Span, read_change
+from buildgen._history.repository import Repository
 from buildgen._plan.incremental.memory import Memory
 from buildgen._plan.incremental.recollection import Recollection
 from buildgen._plan.moves.repeated import with_repeated_moves
@@ -21,7 +23,7 @@ from buildgen._plan.request import Request
 from buildgen._plan.rounds import Prepared, prepare, with_runner
 from buildgen._plan.scope import Scope
 from buildgen._resolve.index import Index, build_index
-from buildgen._workspace.git import changes_since, read_at
+from buildgen._workspace.git import read_at
 from buildgen._workspace.paths import ancestors, basename, parent
 from buildgen._workspace.tree import BUILD_NAMES
 
@@ -31,21 +33,20 @@ class Planner:
 
     def __init__(
         self,
-        facts: Facts,
-        stage: Callable[[str], None],
-        head: str,
+        survey: Survey,
         request: Request,
+        repository: Repository,
         recollection: Recollection | None,
     ) -> None:
+        self._facts, self._stage, head = survey.facts, survey.stage, survey.head
+        self._repository = repository
         self._recollection = recollection
-        self._facts = facts
-        self._stage = stage
         self._request = request
         self._scope = Scope(request.paths or [""])
         self._span = Span(head, head, request.commits, move_commits=1)
         self._changed: Sequence[str] | None = None
         if request.since is not None:
-            base, self._changed = changes_since(Path(facts.files.root), request.since)
+            base, self._changed = repository.since(request.since)
             self._span = Span(head, base)
         self._has_planned = False
         self.is_repeatable = request.since is None and not request.commits
@@ -57,7 +58,7 @@ class Planner:
 
     def _read_change(self) -> Change:
         self._stage("read the change")
-        return read_change(self._facts.tree, self._facts.files, self._span)
+        return read_change(self._repository, self._facts.tree, self._facts.files, self._span)
 
     @cached_property
     def _index(self) -> Index:
@@ -116,10 +117,10 @@ class Planner:
         self._stage("plan")
         index = prepared.index
         is_as_on_disk = index.facts is self._facts and not index.change.moves
-        if not (self._recollection and is_as_on_disk and scope.is_everything) or scope.locked:
+        if not (self._recollection and is_as_on_disk and self._recollection.wants(scope)):
             return make_plan(index, scope, prepared.carried)
         plan = make_plan(index, scope, prepared.carried, known=())
-        self._recollection.keep(Memory.of(index, plan))
+        self._recollection.keep(Memory.of(index, scope, plan))
         return plan
 
     def _narrowed(

@@ -15,9 +15,9 @@ class Scope:
         """BUILD files that turned out not to be writable."""
         self.changed: Sequence[str] | None = None
         """Under `--since`, the files that have changed."""
-        self._paths = frozenset(paths)
+        self.paths = frozenset([""] if "" in (paths := list(paths)) else paths)
         self.labels = frozenset(labels)
-        self.is_everything = "" in self._paths
+        self.is_everything = "" in self.paths
 
     def lock(self, build_files: list[str]) -> None:
         """Leave these files out of later plans."""
@@ -28,16 +28,16 @@ class Scope:
     def with_moves(self, moves: Mapping[str, str]) -> "Scope":
         """A move is one change, so either of its paths stands for both."""
         pairs = (pair for pair in moves.items() if any(map(self.covers, pair)))
-        wider = Scope(self._paths.union(*pairs), self.labels)
+        wider = Scope(self.paths.union(*pairs), self.labels)
         wider.locked = self.locked
         return wider
 
     def covers(self, path: str) -> bool:
-        return self.is_everything or not self._paths.isdisjoint(ancestors(path))
+        return self.is_everything or not self.paths.isdisjoint(ancestors(path))
 
     def covered(self, paths: Iterable[str]) -> list[str]:
-        folders = tuple(path and f"{path}/" for path in self._paths)
-        return [path for path in paths if path in self._paths or path.startswith(folders)]
+        folders = tuple(path and f"{path}/" for path in self.paths)
+        return [path for path in paths if path in self.paths or path.startswith(folders)]
 
     def covers_target(self, target: Target) -> bool:
         paths = (target.build_file, *target.sources, *target.absent)

@@ -90,7 +90,6 @@ class Watcher:
 
     def close(self) -> None:
         self._events.close()
-        self._resident.close()
 
     def _notice(self, paths: set[str]) -> bool:
         """Set the time of the next sync, and tell whether somebody has changed code."""

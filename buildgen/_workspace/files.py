@@ -4,7 +4,7 @@ import errno
 import os
 import stat
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from blake3 import blake3
@@ -112,6 +112,11 @@ class Files:
     def record(self, path: str, stamp: Stamp) -> None:
         if self.stamps.setdefault(path, stamp).digest != stamp.digest:
             self.changed_meanwhile = True
+
+    def renew(self, paths: Iterable[str]) -> list[str]:
+        """Look again at those of some files that have been read. Returns those that differ."""
+        old = {path: self.stamps.pop(path) for path in paths if path in self.stamps}
+        return list(self.changed_since({path: stamp.digest for path, stamp in old.items()}))
 
     def with_overlay(self, contents: Mapping[str, bytes | None]) -> "Files":
         other = Files(self.root, self._known, {**self.overlay, **contents})

@@ -3,7 +3,7 @@
 import io
 import os
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -68,11 +68,14 @@ def git_line(folder: Path, *arguments: str) -> str:
     return os.fsdecode(git(folder, *arguments)).removesuffix("\n")
 
 
-def changes_since(root: Path, revision: str) -> Changes:
+def changes_since(
+    root: Path, revision: str, untracked: Callable[[], list[str]] | None = None
+) -> Changes:
     """What differs between the files on disk and the merge base of `revision` and HEAD."""
     base = _merge_base(root, revision)
     tracked = git(root, "diff", "--name-only", "--no-renames", "--relative", "-z", base, "--")
-    return Changes(base, tuple(sorted({*_paths(tracked), *untracked_files(root)})))
+    others = untracked() if untracked else untracked_files(root)
+    return Changes(base, tuple(sorted({*_paths(tracked), *others})))
 
 
 def untracked_files(root: Path) -> list[str]:

@@ -1,10 +1,11 @@
-"""What is kept of the last plan for a whole workspace."""
+"""What is kept of the last plan."""
 
 from buildgen._facts.inputs import Inputs
 from buildgen._findings import Finding
 from buildgen._history.change import Change
 from buildgen._plan.footprints import Footprint
 from buildgen._plan.plan import Plan
+from buildgen._plan.scope import Scope
 from buildgen._record import Record
 from buildgen._resolve.dep_graph import Dep
 from buildgen._resolve.index import Index
@@ -13,8 +14,6 @@ from buildgen._resolve.trail import Trail
 from buildgen._workspace.cache import Table
 from buildgen._workspace.encoding import decoded, encoded
 from buildgen._workspace.files import digest_of
-
-_SUMMARY, _STATE = "summary of the last plan", "state of the last plan"
 
 
 class History(Record, frozen=True):
@@ -34,6 +33,9 @@ class History(Record, frozen=True):
 class State(Record, frozen=True):
     """All that changes with imports, deps and visibility."""
 
+    paths: frozenset[str]
+    summary: str
+    """The digest of the summary that goes with it."""
     inputs: Inputs
     history: History
     findings: list[Finding]
@@ -50,15 +52,17 @@ class Memory(Record, frozen=True):
 
     summary: Summary
     state: State
-    summary_digest: str = ""
-    """Empty unless the summary is stored."""
+    new_summary: bytes = b""
+    """Encoded, unless it has come from the cache."""
 
     @classmethod
-    def of(cls, index: Index, plan: Plan) -> "Memory | None":
+    def of(cls, index: Index, scope: Scope, plan: Plan) -> "Memory | None":
         """None unless a later plan could build on this one."""
         if not (work := plan.workings):
             return None
         state = State(
+            scope.paths,
+            digest_of(summary := encoded(work.summary)),
             Inputs.of(index.facts),
             History.of(index.change),
             work.findings,
@@ -68,22 +72,25 @@ class Memory(Record, frozen=True):
             list(work.spellings.items()),
             work.framework_users,
         )
-        return cls(work.summary, state)
+        return cls(work.summary, state, summary)
 
     @classmethod
-    def load(cls, table: Table) -> "Memory | None":
-        summary, data = table.get_all([_SUMMARY, _STATE])
-        if not (summary and data):
-            return None
-        digest, state = decoded(data, tuple[str, State])
+    def load(cls, table: Table, paths: frozenset[str]) -> "Memory | None":
+        summary, data = table.get_all(_keys(paths))
+        state: State | None = decoded(data, State) if data else None
         # Checkouts of one name share the table, and so the two may be from different plans.
-        return (
-            cls(decoded(summary, Summary), state, digest) if digest == digest_of(summary) else None
-        )
+        if not (summary and state and (state.paths, state.summary) == (paths, digest_of(summary))):
+            return None
+        return cls(decoded(summary, Summary), state)
 
-    def stored_in(self, table: Table) -> "Memory":
-        if not (digest := self.summary_digest):
-            table.put(_SUMMARY, data := encoded(self.summary))
-            digest = digest_of(data)
-        table.put(_STATE, encoded((digest, self.state)))
-        return Memory(self.summary, self.state, digest)
+    def store(self, table: Table) -> None:
+        for_summary, for_state = _keys(self.state.paths)
+        table.put(for_state, encoded(self.state))
+        if self.new_summary:
+            table.put(for_summary, self.new_summary)
+
+
+def _keys(paths: frozenset[str]) -> tuple[str, str]:
+    """There is room for one plan of the whole workspace, and for one of some PATHS."""
+    extent = "all" if "" in paths else "some"
+    return f"summary of the plan for {extent}", f"state of the plan for {extent}"

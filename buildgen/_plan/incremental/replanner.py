@@ -56,8 +56,8 @@ class Replanner:
         self._spellings = Counter(dict(memory.state.spellings))
         self.index = self._with_part(indexes.of(indexes.facts), ())
 
-    def whole(self, change: Change) -> Plan:
-        """The plan for the whole workspace, of which `memory` is then the memory."""
+    def renewed(self, change: Change) -> Plan:
+        """The plan for the same PATHS as the last, of which `memory` is then the memory."""
         state, history = self.memory.state, History.of(change)
         self.index = index = dataclasses.replace(self.index, change=change)
         if with_repeated_moves(index).moves:
@@ -70,7 +70,7 @@ class Replanner:
         focus, more = set[str](), self._first_focus(before, difference, history)
         while True:
             focus = self._closed(focus | more)
-            plan, work = self._plan(focus, Scope())
+            plan, work = self._plan(focus, Scope(state.paths))
             if (more := self._reached(difference, focus, work)) <= focus:
                 break
         self.memory = replace(self.memory, state=self._next_state(history, focus, work))
@@ -79,7 +79,7 @@ class Replanner:
         return Plan(plan.edits, in_order(findings))
 
     def within(self, scope: Scope) -> Plan:
-        """After `whole`."""
+        """The plan for a part of the workspace, once that for all of it is `renewed`."""
         state, index = self.memory.state, self.index
         if not _OF_THEIR_PATH.issuperset(x.code for x in state.workspace_findings):
             raise WholePlanNeeded("a finding about the workspace depends on the scope")
@@ -203,6 +203,8 @@ class Replanner:
         state, targets = self.memory.state, self.index.targets.by_label
         redone = focus.union(*(targets[label].sources for label in focus))
         return State(
+            state.paths,
+            state.summary,
             Inputs.of(self.index.facts),
             history,
             [x for x in state.findings if (x.target or x.path) not in redone] + work.findings,

@@ -81,8 +81,6 @@ class Trial:
             except Exception as error:
                 error.add_note(self._story())
                 raise
-            finally:
-                self._watched.outcome(self._resident.close)
         return self
 
     def _one_in(self, count):
@@ -119,7 +117,6 @@ class Trial:
             self._check_out_afresh()
         if self._one_in(30):
             self.log.append("restart watching")
-            self._watched.outcome(self._resident.close)
             self._start_watching()
         if self._one_in(8):
             since = self._chance.choice(["HEAD", None]) if self._has_git else None
