@@ -114,7 +114,7 @@ class _Visit:
         return Planner(survey, request, self._repository, self._recollection)
 
     def look_again(self, touched: Collection[str]) -> bool:
-        self._repository.note_edits(touched)
+        self._repository.note_edits(list(filter(self.survey.tree.has_file, touched)))
         return self.survey.look_again(touched)
 
     def remove_leftovers(self) -> None:

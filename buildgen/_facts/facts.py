@@ -45,6 +45,7 @@ class Facts:
         """The sources that were searched in vain, by the words that were sought."""
         self.has_read_all = False
         """Whether every source and Python package was asked for."""
+        self._packages: dict[object, dict[str, Package]] = {}
         self._table = table
         self._is_cold = table.is_empty
         self._jobs = jobs
@@ -172,6 +173,17 @@ class Facts:
                 yield package
 
         return answers()
+
+    def package(self, name: str, unexpanded: Unexpanded | None) -> Package:
+        """One that is asked for by itself stays in memory, with the version before it."""
+        digest = self.files.digest(self.tree.build_files[name])
+        versions = self._packages.setdefault((name, unexpanded), {})
+        if digest not in versions:
+            versions[digest] = next(self.packages([name], unexpanded))
+            for old in list(versions)[:-2]:
+                del versions[old]
+        self.audited.add(self.tree.build_files[name])
+        return versions[digest]
 
     def sources(self, paths: Sequence[str], loaders: tuple[str, ...]) -> Iterator[Source]:
         self.loaders, found = loaders, self._start(*_scans(paths, loaders), Source)

@@ -58,8 +58,8 @@ class Repository:
             self._asking.pop().join()
 
     def note_edits(self, paths: Collection[str]) -> None:
-        for commit in self._differing:
-            self._edited.setdefault(commit, set()).update(paths)
+        for commit, step in self._differing.items():
+            self._edited.setdefault(commit, set()).update(x for x in paths if x not in step)
 
     def differing(self, commit: str) -> Step:
         """The tracked files that may differ from those of a commit."""
@@ -67,10 +67,8 @@ class Repository:
         if commit not in self._differing or len(edited) > _MOST_PATHSPECS:
             self._differing[commit] = self._compared(commit, ())
         elif edited:
-            others = {x: blob for x, blob in self._differing.pop(commit).items() if x not in edited}
-            self._differing[commit] = dict(
-                sorted((others | self._compared(commit, edited)).items())
-            )
+            step = self._differing.pop(commit) | self._compared(commit, edited)
+            self._differing[commit] = dict(sorted(step.items()))
         return self._differing[commit]
 
     def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:

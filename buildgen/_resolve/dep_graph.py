@@ -82,18 +82,20 @@ class DepGraph:
         if self._index.part:
             return self._index.part.spellings
         targets = self._index.targets.by_label
-        aliased = set(map(self.canonical, self.declared_aliases))
+        aliased = set(self.declared_aliases.values())
         aliased.update(
             x.label for label in targets for x in self.deps(label) if x.written != x.label
         )
         return count_spellings(chain.from_iterable(map(self.deps, targets)), aliased)
 
     @cached_property
-    def declared_aliases(self) -> list[str]:
+    def declared_aliases(self) -> dict[str, str]:
+        """Those of the Python packages, each with its canonical label."""
         if self._index.part:
             return self._index.part.summary.declared_aliases
         packages = self._index.packages.python.values()
-        return [f"//{p.name}:{r.name}" for p in packages for r in p.rules if r.kind == "alias"]
+        labels = (f"//{p.name}:{r.name}" for p in packages for r in p.rules if r.kind == "alias")
+        return {label: self.canonical(label) for label in labels}
 
     @cached_property
     def loaded_repositories(self) -> set[str]:
@@ -111,8 +113,7 @@ class DepGraph:
     @cached_property
     def aliases(self) -> Mapping[str, Sequence[str]]:
         """The other labels of this workspace that come down to each canonical one."""
-        named = {dep.written: dep.label for dep in self.spellings}
-        named |= {label: self.canonical(label) for label in self.declared_aliases}
+        named = {dep.written: dep.label for dep in self.spellings} | self.declared_aliases
         return by_tail(
             (label, x) for x, label in named.items() if x != label and x.startswith("//")
         )

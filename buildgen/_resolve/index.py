@@ -140,8 +140,11 @@ def generated_stems(tree: Tree, generated: GeneratedModules, targets: Targets) -
 
 def package_reader(facts: Facts, unexpanded: Unexpanded) -> Callable[..., Iterator[Package]]:
     def read(names: Iterable[str], *, in_full: bool = False) -> Iterator[Package]:
-        existing = filter(facts.tree.build_files.__contains__, names)
-        return facts.packages(existing, None if in_full else unexpanded)
+        existing = list(filter(facts.tree.build_files.__contains__, names))
+        left_out = None if in_full else unexpanded
+        if len(existing) == 1:
+            return iter([facts.package(existing[0], left_out)])
+        return facts.packages(existing, left_out)
 
     return read
 

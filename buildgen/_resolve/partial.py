@@ -72,7 +72,7 @@ class PartialIndexes:
         self._policies = policies = Policies(files.default + layers + files.written, files.text)
         self._macros = macros = Macros(facts, declared.rules_python)
         packages, targets, sources = self._tables(facts)
-        generated = self._generated(facts, packages, targets)
+        generated = GeneratedModules(tree, packages, policies, macros, targets, summary.generated)
         roots = Roots(tree, summary.roots, partial(generated_stems, tree, generated, targets))
         self._first = Index(
             facts, tree, policies, packages, macros, targets, sources, generated, roots,
@@ -82,17 +82,8 @@ class PartialIndexes:
     def of(self, facts: Facts) -> Index:
         packages, targets, sources = self._tables(facts)
         return dataclasses.replace(
-            self._first,
-            facts=facts,
-            packages=packages,
-            targets=targets,
-            sources=sources,
-            generated=self._generated(facts, packages, targets),
+            self._first, facts=facts, packages=packages, targets=targets, sources=sources
         )
-
-    def _generated(self, facts: Facts, packages: Packages, targets: Targets) -> GeneratedModules:
-        known = self.summary.generated
-        return GeneratedModules(facts.tree, packages, self._policies, self._macros, targets, known)
 
     def _tables(self, facts: Facts) -> tuple[Packages, Targets, _OnDemand[Source]]:
         read = package_reader(facts, self._unexpanded)

@@ -29,9 +29,11 @@ def find_roots(
 ) -> FoundRoots:
     declared = Counter(root for target in targets.by_label.values() for root in target.roots)
     named = {root for policy in policies.distinct.values() for root in policy.roots}
-    named |= _evident(tree, targets, sources) | configured_roots(tree, projects)
+    named |= _evident(candidates := _candidates(tree), tree, targets, sources) | configured_roots(
+        tree, projects
+    )
     inserted, test_code = inserted_roots(tree, policies, projects, targets, sources)
-    found = FoundRoots(dict(declared), named, inserted, set(), set())
+    found = FoundRoots(dict(declared), candidates, named, inserted, set(), set())
     needed = {x for path in test_code for x in _needed(tree, wheels, found, path, sources[path])}
     by_hand = (x.roots for x in targets.by_label.values() if needed and not x.is_managed)
     return found._replace(of_pytest=needed, shared=(named | needed.difference(*by_hand)) - {""})
@@ -39,11 +41,11 @@ def find_roots(
 
 def signs_in(index: "Index", path: str) -> tuple[object, ...]:
     """All that `find_roots` takes from the imports of one source."""
-    tree, source, candidates = index.tree, index.sources[path], _candidates(index.tree)
+    tree, source, candidates = index.tree, index.sources[path], index.roots.found.candidates
     above = filter(candidates.__contains__, ancestors(parent(path)))
     return (
         [x for x in above if _imports_by_short_name(x, [path], tree, index.sources)],
-        candidates & _imported_stems([source]),
+        candidates & _imported_stems([source], candidates),
         _needed(tree, index.wheels, index.roots.found, path, source),
         any(item.module == "pytest" for item in source.imports),
     )
@@ -71,9 +73,11 @@ def _candidates(tree: Tree) -> set[str]:
     }
 
 
-def _evident(tree: Tree, targets: Targets, sources: Mapping[str, Source]) -> set[str]:
+def _evident(
+    candidates: set[str], tree: Tree, targets: Targets, sources: Mapping[str, Source]
+) -> set[str]:
     """Folders such as `src` that are plainly roots, since no import spells out their path."""
-    members: dict[str, list[str]] = {folder: [] for folder in _candidates(tree)}
+    members: dict[str, list[str]] = {folder: [] for folder in candidates}
     if not members:
         return set()
     for home, group in groupby(sources, parent):

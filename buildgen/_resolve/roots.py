@@ -14,6 +14,8 @@ class FoundRoots(NamedTuple):
 
     declared: dict[str, int]
     """How many targets name each in `imports`."""
+    candidates: set[str]
+    """Those that the layout would make roots, if the imports agreed."""
     named: set[str]
     """By policy, by pytest's configuration, or by the layout."""
     inserted: set[str]

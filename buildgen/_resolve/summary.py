@@ -30,7 +30,7 @@ class Summary(Record, frozen=True):
     frameworks: dict[str, frozenset[str]]
     feature_switches: dict[str, tuple[str, int]]
     has_loaders: bool
-    declared_aliases: list[str]
+    declared_aliases: dict[str, str]
     loaded_repositories: set[str]
 
 

@@ -4,6 +4,7 @@ from buildgen._facts.inputs import Inputs
 from buildgen._findings import Finding
 from buildgen._history.change import Change
 from buildgen._plan.footprints import Footprint
+from buildgen._plan.incremental.graph import PackedGraph
 from buildgen._plan.plan import Plan
 from buildgen._plan.scope import Scope
 from buildgen._record import Record
@@ -34,63 +35,67 @@ class State(Record, frozen=True):
     """All that changes with imports, deps and visibility."""
 
     paths: frozenset[str]
-    summary: str
-    """The digest of the summary that goes with it."""
+    origin: str
+    """The digest of the summary and the graph that go with it."""
     inputs: Inputs
     history: History
     findings: list[Finding]
     workspace_findings: list[Finding]
     """Those of the steps that only a whole plan takes."""
     footprints: dict[str, Footprint]
+    """The `newer` ones of a `Graph`."""
     trail: Trail
     spellings: list[tuple[Dep, int]]
     framework_users: set[str]
 
 
 class Memory(Record, frozen=True):
-    """The summary is stored apart, as only a whole plan makes a new one."""
+    """The summary and the graph are stored apart, as only a whole plan makes new ones."""
 
     summary: Summary
+    graph: PackedGraph
     state: State
-    new_summary: bytes = b""
-    """Encoded, unless it has come from the cache."""
+    unstored: bytes = b""
+    """The two, encoded, unless they have come from the cache."""
 
     @classmethod
     def of(cls, index: Index, scope: Scope, plan: Plan) -> "Memory | None":
         """None unless a later plan could build on this one."""
         if not (work := plan.workings):
             return None
+        graph = PackedGraph.of(work.footprints)
         state = State(
             scope.paths,
-            digest_of(summary := encoded(work.summary)),
+            digest_of(origin := encoded((work.summary, graph))),
             Inputs.of(index.facts),
             History.of(index.change),
             work.findings,
             work.workspace_findings,
-            work.footprints,
+            {node: x for node, x in work.footprints.items() if x.fragile or x.pending},
             work.trail,
             list(work.spellings.items()),
             work.framework_users,
         )
-        return cls(work.summary, state, summary)
+        return cls(work.summary, graph, state, origin)
 
     @classmethod
     def load(cls, table: Table, paths: frozenset[str]) -> "Memory | None":
-        summary, data = table.get_all(_keys(paths))
+        origin, data = table.get_all(_keys(paths))
         state: State | None = decoded(data, State) if data else None
         # Checkouts of one name share the table, and so the two may be from different plans.
-        if not (summary and state and (state.paths, state.summary) == (paths, digest_of(summary))):
+        if not (origin and state and (state.paths, state.origin) == (paths, digest_of(origin))):
             return None
-        return cls(decoded(summary, Summary), state)
+        summary, graph = decoded(origin, tuple[Summary, PackedGraph])
+        return cls(summary, graph, state)
 
     def store(self, table: Table) -> None:
-        for_summary, for_state = _keys(self.state.paths)
+        for_origin, for_state = _keys(self.state.paths)
         table.put(for_state, encoded(self.state))
-        if self.new_summary:
-            table.put(for_summary, self.new_summary)
+        if self.unstored:
+            table.put(for_origin, self.unstored)
 
 
 def _keys(paths: frozenset[str]) -> tuple[str, str]:
     """There is room for one plan of the whole workspace, and for one of some PATHS."""
     extent = "all" if "" in paths else "some"
-    return f"summary of the plan for {extent}", f"state of the plan for {extent}"
+    return f"origin of the plan for {extent}", f"state of the plan for {extent}"

@@ -55,14 +55,14 @@ class Recollection:
     def store(self) -> None:
         if self._newest and not self._is_stored:
             self._newest.store(self._table)
-            self._newest, self._is_stored = replace(self._newest, new_summary=b""), True
+            self._newest, self._is_stored = replace(self._newest, unstored=b""), True
 
     def _memories(self, scope: Scope) -> Iterator[Memory]:
-        """One of each summary. A stored one that is out of date may suit the base of `--since`."""
+        """One of each origin. A stored one that is out of date may suit the base of `--since`."""
         tried = set()
         for paths in dict.fromkeys([None, self._paths, Scope().paths]):
             memory = self._newest if paths is None else self._stored(paths)
-            if memory and (key := (memory.state.paths, memory.state.summary)) not in tried:
+            if memory and (key := (memory.state.paths, memory.state.origin)) not in tried:
                 tried.add(key)
                 if "" in memory.state.paths or self.wants(scope):
                     yield memory

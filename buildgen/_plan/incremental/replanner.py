@@ -14,6 +14,7 @@ from buildgen._findings import Finding
 from buildgen._graph.search import reachable
 from buildgen._history.change import Change
 from buildgen._plan.incremental.difference import Difference
+from buildgen._plan.incremental.graph import Graph
 from buildgen._plan.incremental.memory import History, Memory, State
 from buildgen._plan.incremental.surroundings import Surroundings
 from buildgen._plan.moves.repeated import with_repeated_moves
@@ -52,7 +53,8 @@ class Replanner:
         self.memory = memory
         self._indexes = indexes
         self._changed = changed
-        self._around = Surroundings(memory.state.footprints)
+        self._graph = Graph(memory.graph, memory.state.footprints)
+        self._around = Surroundings(self._graph)
         self._spellings = Counter(dict(memory.state.spellings))
         self.index = self._with_part(indexes.of(indexes.facts), ())
 
@@ -74,7 +76,8 @@ class Replanner:
             if (more := self._reached(difference, focus, work)) <= focus:
                 break
         self.memory = replace(self.memory, state=self._next_state(history, focus, work))
-        self._around, self._changed = Surroundings(self.memory.state.footprints), {}
+        self._graph = Graph(self.memory.graph, self.memory.state.footprints)
+        self._around, self._changed = Surroundings(self._graph), {}
         findings = self.memory.state.findings + state.workspace_findings
         return Plan(plan.edits, in_order(findings))
 
@@ -91,7 +94,7 @@ class Replanner:
         plan, work = self._plan(focus := self._closed(concerned.union(viewers)), scope)
         self._around.renew(work.footprints)
         unsettled = {label for label, x in work.footprints.items() if x.unused or x.tried}
-        self._around.require_untangled(unsettled, _fragile(work), state.footprints.keys() - focus)
+        self._around.require_untangled(unsettled, _fragile(work), lambda node: node not in focus)
         reported = [x for x in state.workspace_findings if scope.covers(x.path)]
         return Plan(plan.edits, in_order([*plan.findings, *reported]))
 
@@ -194,7 +197,7 @@ class Replanner:
 
     def _plan(self, focus: set[str], scope: Scope) -> tuple[Plan, Workings]:
         index = self._with_part(self.index, focus)
-        plan = make_plan(index, scope, known=self.memory.state.footprints)
+        plan = make_plan(index, scope, known=self._graph)
         if plan.workings is None:
             raise WholePlanNeeded("the plan goes beyond deps and visibility")
         return plan, plan.workings
@@ -202,14 +205,15 @@ class Replanner:
     def _next_state(self, history: History, focus: set[str], work: Workings) -> State:
         state, targets = self.memory.state, self.index.targets.by_label
         redone = focus.union(*(targets[label].sources for label in focus))
+        newer = {x: y for x, y in work.footprints.items() if y != self._graph.footprint(x)}
         return State(
             state.paths,
-            state.summary,
+            state.origin,
             Inputs.of(self.index.facts),
             history,
             [x for x in state.findings if (x.target or x.path) not in redone] + work.findings,
             state.workspace_findings,
-            state.footprints | work.footprints,
+            state.footprints | newer,
             state.trail.renewed(focus, work.trail),
             list(self._spellings.items()),
             state.framework_users - focus | work.framework_users,

@@ -1,7 +1,7 @@
 """Checks cycles and transitive uses from the changed edges, on the footprints of the last plan."""
 
-from collections.abc import Collection, Container, Iterable, Mapping, Sequence
-from functools import cached_property, reduce
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import reduce
 from operator import or_
 
 from buildgen._errors import WholePlanNeeded
@@ -9,15 +9,15 @@ from buildgen._graph.reach import reached_by
 from buildgen._graph.search import by_tail, components, reachable
 from buildgen._guess.labels import bears_name
 from buildgen._plan.footprints import BY_NAME, Footprint, Labels
+from buildgen._plan.incremental.graph import Graph
 
-_NONE = Footprint()
 _MOST_WANTING = 4000  # every node gets a bit for each
 
 
 class Surroundings:
     """The graphs of the last plan and of a new one, which has judged some targets alone."""
 
-    def __init__(self, old: Mapping[str, Footprint]) -> None:
+    def __init__(self, old: Graph) -> None:
         self._old = old
         self._judged: Mapping[str, Footprint] = {}
         self._new: Mapping[str, Footprint] = {}
@@ -26,13 +26,12 @@ class Surroundings:
     def renew(self, judged: Mapping[str, Footprint]) -> dict[str, set[str]]:
         """Returns the nodes whose footprint is another, each with the heads that differ."""
         self._judged = judged
-        self._new = new = {node: x for node, x in judged.items() if x != self._old.get(node)}
+        self._new = new = {node: x for node, x in judged.items() if x != self._old.footprint(node)}
         self._new_users = by_tail((head, node) for node in new for head in new[node].ends)
-        return {node: new[node].heads_differing_from(self._old.get(node, _NONE)) for node in new}
+        return {node: new[node].heads_differing_from(self._old.footprint(node)) for node in new}
 
     def users(self, node: str) -> Sequence[str]:
-        old = self._old_users.get(node, [])
-        return old + self._new_users[node] if node in self._new_users else old
+        return self._old.users(node) + self._new_users.get(node, [])
 
     def above(self, nodes: Iterable[str]) -> set[str]:
         return set(reachable(nodes, self.users))
@@ -42,27 +41,32 @@ class Surroundings:
         return heads.issubset(reachable([node], self._firm))
 
     def require_untangled(
-        self, nodes: Collection[str], heads: Iterable[str], idle: Container[str] = ()
+        self,
+        nodes: Collection[str],
+        heads: Iterable[str],
+        is_idle: Callable[[str], bool] = lambda node: False,
     ) -> None:
         """That no cycle passes through these nodes, and no transitive use through these heads.
 
-        The `idle` targets are out of scope, and so neither get nor lose a dep.
+        Idle targets are out of scope, and so neither get nor lose a dep.
         """
         above = self.above(nodes)
         found = components(nodes, lambda node: above.intersection(self._ends(node)))
         if tangled := [x for each in found if len(each) > 1 for x in each if x in nodes]:
             raise WholePlanNeeded(f"{min(tangled)} may lie on a cycle")
-        if user := self._leaning_on(heads, above, idle):
+        if user := self._leaning_on(heads, above, is_idle):
             raise WholePlanNeeded(f"{user} may reach an import through an unused dep")
 
-    def _leaning_on(self, heads: Iterable[str], above: set[str], idle: Container[str]) -> str:
+    def _leaning_on(
+        self, heads: Iterable[str], above: set[str], is_idle: Callable[[str], bool]
+    ) -> str:
         """A target for which the way to an import may both pass a head and need an unused dep.
 
         A changed edge alters only the ways to what lies below its head. Those matter only for a
         target that can reach such a node, and cannot be sure to.
         """
-        losers = [node for node in self._with_fragile_deps() if node not in idle]
-        wants = {x: each for x in above if losers and (each := self._wants(x, x in idle))}
+        losers = [node for node in self._with_fragile_deps() if not is_idle(node)]
+        wants = {x: each for x in above if losers and (each := self._wants(x, is_idle(x)))}
         if not (starts := sorted(wants)) or len(starts) > _MOST_WANTING:
             return next(iter(starts), "")
         may_reach, is_sure = reached_by(starts, self._edges), reached_by(starts, self._firm)
@@ -77,7 +81,7 @@ class Surroundings:
         for bit, node in enumerate(starts):
             if not (has_loser & doubts) >> bit & 1:
                 continue
-            if node not in idle and any(x.wants_all for x in self._versions(node)):
+            if not is_idle(node) and any(x.wants_all for x in self._versions(node)):
                 return node
             for wanted in wants[node]:
                 goals = _meant(wanted, may_reach)
@@ -92,14 +96,14 @@ class Surroundings:
 
     def _with_fragile_deps(self) -> list[str]:
         """Those that the last plan was to remove are gone, or else have been judged again."""
-        kept = (node for node, x in self._old.items() if x.fragile and {*x.fragile} - {*x.pending})
+        kept = (node for node, x in self._old.newer.items() if {*x.fragile} - {*x.pending})
         return [*kept, *(node for node, x in self._judged.items() if x.fragile)]
 
     def _wants(self, node: str, is_idle: bool) -> list[Labels]:
         return [goals for x in self._versions(node) for goals in x.wants + x.waives * is_idle]
 
     def _versions(self, node: str) -> tuple[Footprint, ...]:
-        old = self._old.get(node, _NONE)
+        old = self._old.footprint(node)
         return (old, self._new[node]) if node in self._new else (old,)
 
     def _ends(self, node: str) -> list[str]:
@@ -109,16 +113,12 @@ class Surroundings:
         return self._ends(node) + [x for goals in self._wants(node, is_idle=True) for x in goals]
 
     def _edges(self, node: str) -> Labels:
-        old = self._old.get(node, _NONE).edges
+        old = self._old.footprint(node).edges
         return old + self._new[node].edges if node in self._new else old
 
     def _firm(self, node: str) -> Iterable[str]:
-        old = self._old.get(node, _NONE).firm
+        old = self._old.footprint(node).firm
         return set(old).intersection(self._new[node].firm) if node in self._new else old
-
-    @cached_property
-    def _old_users(self) -> dict[str, list[str]]:
-        return by_tail((head, node) for node, x in self._old.items() for head in x.ends)
 
 
 def _meant(goals: Collection[str], labels: Iterable[str]) -> list[str]:
