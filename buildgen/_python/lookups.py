@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from buildgen._python.comments import IGNORE
 from buildgen._python.names import Names
+from buildgen._python.nodes import Nodes
 from buildgen._python.path_values import STEM, UNKNOWN, PathValues, is_path
 from buildgen._python.statements import dotted
 from buildgen._python.syntax import parse_source
@@ -14,6 +15,8 @@ from buildgen._record import Record
 OWN_PACKAGE = "."
 """Stands for the distribution that is named after the source's top-level package."""
 
+_LIBRARIES = ("importlib", "pkgutil", "pkg_resources")
+"""Every function that opens a resource or asks for metadata is of one of these."""
 _ASKING_FOR_METADATA = re.compile(
     r"importlib[._]metadata\.(version|metadata|distribution|requires|Distribution\.from_name)"
     r"|pkg_resources\.(get_distribution|require)"
@@ -59,9 +62,9 @@ def read_lookups(data: bytes, in_full: bool = False) -> Lookups:
     """Only `in_full` has relative paths and attributes, which take a look at every expression."""
     if (tree := parse_source(data)) is None:
         return Lookups()
-    lines = enumerate(data.decode(errors="replace").splitlines(), 1)
+    lines = enumerate(data.decode(errors="replace").splitlines() if b"buildgen:" in data else (), 1)
     ignored = {number for number, line in lines if IGNORE.search(line)}
-    reader = _Reader(tree)
+    reader = _Reader(tree, in_full)
 
     def distinct(found: Iterator[Lookup]) -> tuple[Lookup, ...]:
         last_first = sorted(found, key=lambda x: (-x.is_sure, x.line), reverse=True)
@@ -80,12 +83,15 @@ def read_lookups(data: bytes, in_full: bool = False) -> Lookups:
 
 
 class _Reader:
-    def __init__(self, tree: ast.Module) -> None:
+    def __init__(self, tree: ast.Module, in_full: bool) -> None:
+        nodes = Nodes(tree)
         self._names = Names(tree)
-        self._values = PathValues(tree, self._names)
-        self._parents = {child: x for x in ast.walk(tree) for child in ast.iter_child_nodes(x)}
-        self._expressions = [x for x in self._parents if isinstance(x, ast.expr)]
-        self._calls = [x for x in self._expressions if isinstance(x, ast.Call)]
+        self._values = PathValues(nodes, self._names)
+        self._parents = nodes.parents
+        calls = (x for x in self._parents if type(x) is ast.Call)
+        self._calls = [x for x in calls if self._names.full_name(x.func).startswith(_LIBRARIES)]
+        wanted = self._parents if in_full else self._values.possible_paths(self._calls)
+        self._expressions = [x for x in self._parents if x in wanted and isinstance(x, ast.expr)]
 
     def paths(self) -> Iterator[Lookup]:
         """Those that the code does more with than to make another path."""
@@ -127,8 +133,8 @@ class _Reader:
                 yield from (Lookup(x, call.lineno) for y in given for x in self._values.of(y))
 
     def modules_run(self) -> Iterator[Lookup]:
-        for node in self._expressions:
-            match node.elts if isinstance(node, ast.List | ast.Tuple) else ():
+        for node in [x for x in self._parents if type(x) is ast.List or type(x) is ast.Tuple]:
+            match node.elts:
                 case [python, ast.Constant("-m"), ast.Constant(str(module)), *_]:
                     if self._names.full_name(python) == "sys.executable":
                         yield Lookup(module, node.lineno)

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 
 from buildgen._python.names import Names
+from buildgen._python.nodes import Nodes
 
 HERE = "\0"
 """The folder of the source."""
@@ -37,6 +38,7 @@ _OPENING_A_RESOURCE = re.compile(
 _SAME_PATH = ("resolve", "absolute", "as_posix", "expanduser")
 _FIELD = re.compile(r"\{[^{}]*\}|%(\(\w+\))?[-\d.]*[sdr]")
 _MARKS = re.compile(f"[{HERE}-{UNKNOWN}]")
+_ASSIGNING = {ast.Assign, ast.AnnAssign, ast.NamedExpr, ast.For, ast.comprehension, ast.arg}
 
 
 def is_path(value: str) -> bool:
@@ -46,20 +48,44 @@ def is_path(value: str) -> bool:
 class PathValues:
     """A variable has every value that its function, or else its file, assigns to it."""
 
-    def __init__(self, tree: ast.Module, names: Names) -> None:
+    def __init__(self, nodes: Nodes, names: Names) -> None:
         self._names = names
+        self._parents = nodes.parents
+        self._scope = nodes.function_around
         self._assigned: dict[tuple[_Scope, str], list[ast.expr | None]] = {}
-        self._scopes: dict[ast.AST, _Scope] = {tree: None}
         self._known: dict[ast.expr, Values] = {}
-        for node in ast.walk(tree):
-            is_function = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda)
-            inner = node if is_function else self._scopes[node]
-            self._scopes.update(dict.fromkeys(ast.iter_child_nodes(node), inner))
+        for node in [x for x in nodes.parents if type(x) in _ASSIGNING]:
             for target, value in _assignments(node):
-                self._assigned.setdefault(self._variable(target, inner), []).append(value)
+                variable = self._variable(target, self._scope(node))
+                self._assigned.setdefault(variable, []).append(value)
 
     def is_local(self, node: ast.AST) -> bool:
-        return self._scopes[node] is not None
+        return self._scope(node) is not None
+
+    def possible_paths(self, calls: Iterable[ast.Call]) -> set[ast.AST]:
+        """The expressions that a path can flow into, from `__file__`, `__path__` or these calls.
+
+        They are few, so finding them by name alone spares evaluating nearly all of a file.
+        """
+        uses: dict[str, list[ast.AST]] = {}
+        for node in self._parents:
+            if type(node) is ast.Name:
+                uses.setdefault(node.id, []).append(node)
+            elif type(node) is ast.Attribute:
+                uses.setdefault(node.attr, []).append(node)
+        names_of: dict[ast.AST | None, list[str]] = {}
+        for (_, name), values in self._assigned.items():
+            for value in values:
+                names_of.setdefault(value, []).append(name)
+        found: set[ast.AST] = set()
+        pending = [*uses.pop("__file__", ()), *uses.pop("__path__", ()), *calls]
+        for node in pending:
+            if node not in found and isinstance(node, ast.expr | ast.keyword):
+                found.add(node)
+                pending.append(self._parents[node])
+                for name in names_of.get(node, ()):
+                    pending += uses.pop(name, ())
+        return found
 
     def of(self, node: ast.expr | None, depth: int = 0) -> Values:
         if node is None or depth > _DEEPEST:
@@ -126,9 +152,9 @@ class PathValues:
         return ["/"] if self._names.full_name(node) in ("os.sep", "os.path.sep") else []
 
     def _assigned_to(self, node: ast.expr) -> list[ast.expr | None]:
-        scope, name = self._variable(node, self._scopes[node])
+        scope, name = self._variable(node, self._scope(node))
         while scope is not None and (scope, name) not in self._assigned:
-            scope = self._scopes[scope]
+            scope = self._scope(scope)
         return self._assigned.get((scope, name), [])
 
     def _called(self, call: ast.Call, depth: int) -> Iterable[str]:
