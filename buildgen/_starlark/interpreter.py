@@ -185,10 +185,11 @@ class Interpreter(Evaluator):
 
     def _call_once(self, function: Function, args: list[Value], kwargs: Keywords) -> Value:
         """Remembers the simple results of pure calls, as loops repeat those again and again."""
-        if kwargs or not function.scope.is_frozen or not set(map(type, args)) <= _PLAIN:
+        given = [*args, *kwargs.values()] if kwargs else args
+        if not (function.scope.is_frozen and _PLAIN.issuperset(map(type, given))):
             return self._call_function(function, args, kwargs)
-        key = (function, *args)
-        self.budget.scan(sum(len(arg) for arg in args if type(arg) is str))
+        key = (function, tuple(kwargs), *given)
+        self.budget.scan(sum(len(arg) for arg in given if type(arg) is str))
         if key not in self._results:
             effects = self.effects
             result = self._call_function(function, args, kwargs)

@@ -67,3 +67,10 @@ def test_each_call_returns_a_list_of_its_own():
     before = "load(':f.bzl', 'f')\nfirst = f('x')\nfirst.append('y')"
     workspace = {"pkg/f.bzl": "def f(x):\n  return [x]"}
     assert read_attribute("f('x')", before, workspace=workspace).values == ("x",)
+
+
+def test_a_remembered_call_tells_its_keywords_apart():
+    workspace = {"pkg/f.bzl": "def f(a = 'a', b = 'b'):\n  return [a + b]"}
+    calls = "f(a = 'x') + f(b = 'x') + f('x', b = 'y') + f(b = 'x', a = 'y') + f(a = 'x')"
+    found = read_attribute(calls, "load(':f.bzl', 'f')", workspace=workspace)
+    assert found.values == ("xb", "ax", "xy", "yx", "xb")
