@@ -104,24 +104,26 @@ class Evaluation(Interpreter):
             self.running.pop()
             self.declared, self.exported, self.lost_calls = outer
 
-    def call(self, callee: Value, args: list[Value], kwargs: Keywords, scope: Scope) -> Value:
+    def call(
+        self, callee: Value, args: list[Value], kwargs: Keywords, scope: Scope, is_used: bool = True
+    ) -> Value:
         if kwargs and type(callee) in (Function, Definition):
             self._callees[callee] = None
-        return super().call(callee, args, kwargs, scope)
+        return super().call(callee, args, kwargs, scope, is_used)
 
     def perform(self, node: ast.expr, scope: Scope) -> None:
-        if self.follows_compiled or not isinstance(node, ast.Call):
-            self.evaluate(node, scope)
-            return
-        kind = dotted_name(node.func)
-        names = [keyword.value for keyword in node.keywords if keyword.arg == "name"]
-        if names and is_compiled_kind(kind.removeprefix("native.")):
-            symbol = callee_symbol(self.evaluate(node.func, scope)) or Symbol("", kind)
-            self._declare(symbol, {"name": self.evaluate(names[0], scope)})
-        else:
-            self.evaluate(node, scope)
+        if not self.follows_compiled and type(node) is ast.Call and node.keywords:
+            kind = dotted_name(node.func)
+            for keyword in node.keywords if is_compiled_kind(kind.removeprefix("native.")) else ():
+                if keyword.arg == "name":
+                    symbol = callee_symbol(self.evaluate(node.func, scope)) or Symbol("", kind)
+                    self._declare(symbol, {"name": self.evaluate(keyword.value, scope)})
+                    return
+        super().perform(node, scope)
 
-    def call_opaque(self, callee: Opaque, args: list[Value], kwargs: Keywords, file: str) -> Value:
+    def call_opaque(
+        self, callee: Opaque, args: list[Value], kwargs: Keywords, file: str, is_used: bool
+    ) -> Value:
         symbol = callee.symbol
         if isinstance(callee, Definition):
             check_arguments(callee, kwargs)
@@ -136,6 +138,8 @@ class Evaluation(Interpreter):
             return Opaque(complete=True, uses=(Use(symbol, (str(args[0]),)),))
         elif "name" in kwargs or UNKNOWN in kwargs:
             self._declare(symbol, kwargs)
+        if not is_used:
+            return UNKNOWN
         given = [*args, *kwargs.values()]
         found = one_of(self.budget, [[*v.values()] if isinstance(v, dict) else v for v in given])
         return Opaque(tuple(filter(_names_target_or_source, found.strings)), uses=found.uses)

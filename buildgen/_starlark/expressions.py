@@ -37,8 +37,10 @@ class Evaluator(ABC):
         self.depth = 0
 
     @abstractmethod
-    def call(self, callee: Value, args: list[Value], kwargs: Keywords, scope: Scope) -> Value:
-        """The result of a call that is made in `scope`."""
+    def call(
+        self, callee: Value, args: list[Value], kwargs: Keywords, scope: Scope, is_used: bool = True
+    ) -> Value:
+        """The result of a call that is made in `scope`. Unless it `is_used`, it may be left out."""
 
     @abstractmethod
     def fail(self) -> None:
@@ -65,6 +67,17 @@ class Evaluator(ABC):
         self.depth += 1
         try:
             return handler(self, node, scope)
+        finally:
+            self.depth -= 1
+
+    def perform(self, node: ast.expr, scope: Scope) -> None:
+        """Evaluate an expression whose value is not used."""
+        if type(node) is not ast.Call or self.depth >= MAX_NESTING:
+            self.evaluate(node, scope)
+            return
+        self.depth += 1
+        try:
+            self._call(node, scope, is_used=False)
         finally:
             self.depth -= 1
 
@@ -221,17 +234,19 @@ class Evaluator(ABC):
     def _attribute(self, node: ast.Attribute, scope: Scope) -> Value:
         return operators.member(self.budget, self.evaluate(node.value, scope), node.attr)
 
-    def _call(self, node: ast.Call, scope: Scope) -> Value:
-        if not isinstance(node.func, ast.Attribute):
+    def _call(self, node: ast.Call, scope: Scope, is_used: bool = True) -> Value:
+        if type(node.func) is not ast.Attribute:
             callee = self.evaluate(node.func, scope)
-            return self.call(callee, *self.arguments(node, scope), scope)
+            args, kwargs = self.arguments(node, scope)
+            return self.call(callee, args, kwargs, scope, is_used)
         owner = self.evaluate(node.func.value, scope)
         args, kwargs = self.arguments(node, scope)
         if isinstance(owner, (str, list, dict)):
             return call_method(self.budget, owner, node.func.attr, args, kwargs)
         if is_method_of_opaque(owner, node.func.attr, kwargs):
             return call_opaque_method(self.budget, owner, node.func.attr, args)
-        return self.call(operators.member(self.budget, owner, node.func.attr), args, kwargs, scope)
+        callee = operators.member(self.budget, owner, node.func.attr)
+        return self.call(callee, args, kwargs, scope, is_used)
 
     def _lambda(self, node: ast.Lambda, scope: Scope) -> Value:
         return Function(node, scope)

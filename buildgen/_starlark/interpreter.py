@@ -46,10 +46,14 @@ class Interpreter(Evaluator):
         self._results: dict[tuple[Value, ...], Value] = {}
 
     @abstractmethod
-    def call_opaque(self, callee: Opaque, args: list[Value], kwargs: Keywords, file: str) -> Value:
+    def call_opaque(
+        self, callee: Opaque, args: list[Value], kwargs: Keywords, file: str, is_used: bool
+    ) -> Value:
         """The result of a call, made in `file`, that the language alone does not define."""
 
-    def call(self, callee: Value, args: list[Value], kwargs: Keywords, scope: Scope) -> Value:
+    def call(
+        self, callee: Value, args: list[Value], kwargs: Keywords, scope: Scope, is_used: bool = True
+    ) -> Value:
         try:
             if isinstance(callee, Function):
                 return self._call_once(callee, args, kwargs)
@@ -60,18 +64,14 @@ class Interpreter(Evaluator):
                 return reduce(partial(blend, self.budget), results)
             if callee.symbol and not callee.symbol.file and callee.symbol.name in BUILTIN_NAMES:
                 return call_builtin(self.budget, callee.symbol.name, args, kwargs)
-            return self.call_opaque(callee, args, kwargs, scope.file)
+            return self.call_opaque(callee, args, kwargs, scope.file, is_used)
         except Failure:
             self.fail()
-        return self.call_opaque(UNKNOWN, args, kwargs, scope.file)
+        return self.call_opaque(UNKNOWN, args, kwargs, scope.file, is_used)
 
     def fail(self) -> None:
         if self.running:
             raise Failure
-
-    def perform(self, node: ast.expr, scope: Scope) -> None:
-        """Evaluate an expression whose value is not used."""
-        self.evaluate(node, scope)
 
     def run(self, block: list[ast.stmt], scope: Scope, results: list[Value]) -> Flow:
         """Run a block, adding to `results` each value that it may return."""
