@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from buildgen._bazel import label
 from buildgen._bazel.definitions import Definition
-from buildgen._starlark.interpreter import Flow, Interpreter
+from buildgen._starlark.interpreter import Interpreter
 from buildgen._starlark.limits import StarlarkError, check_nesting
 from buildgen._starlark.parse import as_load, decode, dotted_name, parse
 from buildgen._starlark.values import UNKNOWN, Opaque, Scope, Symbol, Value
@@ -170,7 +170,7 @@ class Loader:
             case ast.Assign(targets=[ast.Name(id=name)]):
                 if isinstance(value := module.names.get(name), Definition) and not value.symbol:
                     value.symbol = Symbol(module.file, name)
-        return flow is Flow.NEXT
+        return flow == "next"
 
     def _module(self, file: str) -> Module | None:
         if file not in self._modules:

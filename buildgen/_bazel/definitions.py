@@ -71,7 +71,7 @@ def parameters_of(callee: Value) -> frozenset[str] | None:
 
 def named_parameters(callee: Value) -> list[str]:
     if isinstance(callee, Function):
-        return [parameter.arg for parameter in callee.node.args.args + callee.node.args.kwonlyargs]
+        return [name for name, _ in callee.parameters]
     attrs = callee.attrs if isinstance(callee, Definition) else None
     return [name for name, schema in (attrs or {}).items() if isinstance(name, str) and schema]
 

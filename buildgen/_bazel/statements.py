@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from buildgen._bazel.bzl import loads_of
 from buildgen._bazel.evaluation import Evaluation, callee_symbol
-from buildgen._starlark.interpreter import Flow
 from buildgen._starlark.limits import StarlarkError, check_nesting
 from buildgen._starlark.parse import dotted_name
 from buildgen._starlark.values import Scope, Symbol
@@ -37,7 +36,7 @@ def statement_calls(evaluation: Evaluation, tree: ast.Module) -> Iterator[Statem
             else:
                 yield StatementCall(node, evaluation.module, node.func.id, True, True)
         elif not isinstance(statement, ast.Assign | ast.AugAssign | ast.Pass) or (
-            evaluation.run([statement], evaluation.module, []) is not Flow.NEXT
+            evaluation.run([statement], evaluation.module, []) != "next"
         ):
             raise StarlarkError("syntax error: Bazel does not allow this statement here")
 

@@ -2,9 +2,9 @@
 
 import ast
 from abc import abstractmethod
-from enum import Enum, auto
 from functools import partial, reduce
 from operator import is_
+from typing import Literal
 
 from buildgen._starlark import operators
 from buildgen._starlark.expressions import Evaluator
@@ -24,14 +24,8 @@ from buildgen._starlark.values import (
 )
 
 
-class Flow(Enum):
-    """Where a block goes when it ends."""
-
-    NEXT = auto()
-    BREAK = auto()
-    CONTINUE = auto()
-    RETURN = auto()
-    FAIL = auto()
+Flow = Literal["next", "break", "continue", "return", "fail"]
+"""Where a block goes when it ends. An enum's members are too slow to look up for each statement."""
 
 
 class Interpreter(Evaluator):
@@ -80,13 +74,13 @@ class Interpreter(Evaluator):
         try:
             for statement in block:
                 flow = self._execute(statement, scope, results)
-                if flow is not Flow.NEXT:
+                if flow != "next":
                     return flow
         except Failure:
-            return Flow.FAIL
+            return "fail"
         finally:
             self.depth -= 1
-        return Flow.NEXT
+        return "next"
 
     def _execute(self, statement: ast.stmt, scope: Scope, results: list[Value]) -> Flow:
         self.budget.spend(1)
@@ -98,7 +92,7 @@ class Interpreter(Evaluator):
             return self._branch(statement, scope, results)
         elif type(statement) is ast.Return:
             results.append(self.evaluate(statement.value, scope) if statement.value else None)
-            return Flow.RETURN
+            return "return"
         elif type(statement) is ast.FunctionDef:
             scope.names[statement.name] = Function(statement, scope)
         elif type(statement) is ast.AugAssign:
@@ -106,8 +100,8 @@ class Interpreter(Evaluator):
         elif type(statement) is ast.For:
             return self._loop(statement, scope, results)
         else:
-            return _JUMPS.get(type(statement), Flow.FAIL)
-        return Flow.NEXT
+            return _JUMPS.get(type(statement), "fail")
+        return "next"
 
     def _augment(self, statement: ast.AugAssign, scope: Scope) -> None:
         left, right = self.evaluate(statement.target, scope), self.evaluate(statement.value, scope)
@@ -130,7 +124,7 @@ class Interpreter(Evaluator):
         if holds is None:
             return self._either(statement.body, statement.orelse, scope, results)
         block = statement.body if holds else statement.orelse
-        return self.run(block, scope, results) if block else Flow.NEXT
+        return self.run(block, scope, results) if block else "next"
 
     def _loop(self, statement: ast.For, scope: Scope, results: list[Value]) -> Flow:
         for item in elements(self.budget, self.evaluate(statement.iter, scope)):
@@ -139,11 +133,11 @@ class Interpreter(Evaluator):
                 flow = self._either(statement.body, [], scope, results)
             else:
                 flow = self.run(statement.body, scope, results)
-            if flow is Flow.BREAK:
+            if flow == "break":
                 break
-            if flow in (Flow.RETURN, Flow.FAIL):
+            if flow in ("return", "fail"):
                 return flow
-        return Flow.NEXT
+        return "next"
 
     def _either(
         self, first: list[ast.stmt], second: list[ast.stmt], scope: Scope, results: list[Value]
@@ -157,11 +151,11 @@ class Interpreter(Evaluator):
             self.budget.spend(len(start))
             scope.names = dict(start)
             flows.append(self.run(block, scope, results))
-            if flows[-1] not in (Flow.RETURN, Flow.FAIL):
+            if flows[-1] not in ("return", "fail"):
                 ends.append((scope.names, self._snapshot(shared)))
             _refill(shared, before)
         if not ends:
-            return Flow.RETURN if Flow.RETURN in flows else Flow.FAIL
+            return "return" if "return" in flows else "fail"
         (names, contents), (other_names, other_contents) = ends[0], ends[-1]
         pairs = zip(contents, other_contents, strict=True)
         _refill(shared, [self._blend_copies(one, other) for one, other in pairs])
@@ -169,9 +163,9 @@ class Interpreter(Evaluator):
             name: blend(self.budget, names.get(name, UNKNOWN), other_names.get(name, UNKNOWN))
             for name in names | other_names
         }
-        if Flow.BREAK in flows or Flow.CONTINUE in flows:
+        if "break" in flows or "continue" in flows:
             results.append(UNKNOWN)  # The rest of the loop is run, though it might not be.
-        return Flow.NEXT
+        return "next"
 
     def _blend_copies(self, one: Value, other: Value) -> Value:
         """Most lists are touched by neither block, and need no look inside."""
@@ -215,22 +209,21 @@ class Interpreter(Evaluator):
             flow = self.run(node.body, scope, results)
         finally:
             self.running.pop()
-        if flow is Flow.NEXT:
+        if flow == "next":
             results.append(None)
         if not results:
             raise Failure
         return reduce(partial(blend, self.budget), results) if results[1:] else results[0]
 
     def _bind(self, function: Function, args: list[Value], kwargs: Keywords) -> Scope:
-        spec = function.node.args
+        spec, parameters = function.node.args, function.parameters
         scope = Scope(function.scope.file, function.scope)
-        self.budget.spend(len(spec.args) + len(spec.kwonlyargs))
-        names = [parameter.arg for parameter in spec.args + spec.kwonlyargs]
-        defaults = [None] * (len(spec.args) - len(spec.defaults)) + spec.defaults + spec.kw_defaults
-        for position, (name, default) in enumerate(zip(names, defaults, strict=True)):
-            if position < min(len(args), len(spec.args)):
+        self.budget.spend(len(parameters))
+        by_position, is_open = min(len(args), len(spec.args)), UNKNOWN in kwargs
+        for position, (name, default) in enumerate(parameters):
+            if position < by_position:
                 scope.names[name] = args[position]
-            elif name in kwargs or UNKNOWN in kwargs:
+            elif is_open or name in kwargs:
                 scope.names[name] = kwargs.pop(name, UNKNOWN)
             elif default is None:
                 raise Failure
@@ -242,7 +235,7 @@ class Interpreter(Evaluator):
             raise Failure
         if spec.kwarg:
             scope.names[spec.kwarg.arg] = kwargs
-        elif kwargs.keys() - {UNKNOWN}:
+        elif len(kwargs) > is_open:
             raise Failure
         return scope
 
@@ -255,4 +248,4 @@ def _refill(containers: list[Value], contents: list[Value]) -> None:
 
 
 _PLAIN = frozenset([str, bool, type(None)])
-_JUMPS: dict[type, Flow] = {ast.Pass: Flow.NEXT, ast.Break: Flow.BREAK, ast.Continue: Flow.CONTINUE}
+_JUMPS: dict[type, Flow] = {ast.Pass: "next", ast.Break: "break", ast.Continue: "continue"}

@@ -77,6 +77,10 @@ def extend(budget: Budget, owner: list[Value], more: Value) -> None:
 
 
 def update(budget: Budget, owner: Keywords, source: Value) -> None:
+    if isinstance(source, dict) and {*map(type, source)} <= {str}:  # as in every `**kwargs`
+        budget.spend(len(source))
+        owner.update(source)
+        return
     pairs = list(source.items()) if isinstance(source, dict) else elements(budget, source)
     budget.spend(len(pairs))
     for pair in pairs:
@@ -103,7 +107,7 @@ def _string_method(
     if name == "elems":
         budget.spend(len(text))
         return list(text)
-    if name not in _SAME_AS_PYTHON or not is_known(budget, [args, kwargs]):
+    if name not in _SAME_AS_PYTHON or not is_known(budget, [*args, *kwargs, *kwargs.values()]):
         return UNKNOWN
     # A search may compare much of its argument at each position.
     sought = len(args[0]) if args and isinstance(args[0], str) else 0

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 from buildgen._starlark.limits import Budget, check_nesting
@@ -82,12 +83,20 @@ class Scope:
         return Opaque(symbol=Symbol("", name))
 
 
-@dataclass(slots=True, eq=False)
 class Function:
     """A `def` or a `lambda`, with the scope that it was made in."""
 
-    node: ast.FunctionDef | ast.Lambda
-    scope: Scope
+    def __init__(self, node: ast.FunctionDef | ast.Lambda, scope: Scope) -> None:
+        self.node = node
+        self.scope = scope
+
+    @cached_property
+    def parameters(self) -> list[tuple[str, ast.expr | None]]:
+        """Those with a name, each with its default."""
+        spec = self.node.args
+        names = [parameter.arg for parameter in spec.args + spec.kwonlyargs]
+        defaults = [None] * (len(spec.args) - len(spec.defaults)) + spec.defaults + spec.kw_defaults
+        return list(zip(names, defaults, strict=True))
 
 
 class Contents:
