@@ -23,7 +23,6 @@ from buildgen._starlark.values import (
     elements,
 )
 
-
 Flow = Literal["next", "break", "continue", "return", "fail"]
 """Where a block goes when it ends. An enum's members are too slow to look up for each statement."""
 
@@ -168,8 +167,9 @@ class Interpreter(Evaluator):
         return "next"
 
     def _blend_copies(self, one: Value, other: Value) -> Value:
-        """Most lists are touched by neither block, and need no look inside."""
-        if type(one) is list and len(one) == len(other) and all(map(is_, one, other)):
+        """Most are touched by neither block, and need no look inside."""
+        is_alike = len(one) == len(other) and all(map(is_, one, other))
+        if is_alike and (type(one) is list or all(map(is_, one.values(), other.values()))):
             return one
         return blend(self.budget, one, other)
 
