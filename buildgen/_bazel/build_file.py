@@ -61,7 +61,9 @@ class BuildFile:
             package = self._broken(error.line, error.reason)
         except (RecursionError, MemoryError):
             package = self._broken(0, "the file is too large or too deeply nested")
-        return package._replace(loaded=self._evaluation.loader.paths)
+        package = package._replace(loaded=self._evaluation.loader.paths)
+        self._evaluation.close()
+        return package
 
     def _broken(self, line: int, reason: str) -> Package:
         return Package(self._name, self._path, problem=(line or self._evaluation.line, reason))

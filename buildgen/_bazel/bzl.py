@@ -124,6 +124,10 @@ class Module(Scope):
         self.loads |= loads
         self._found.clear()
 
+    def close(self) -> None:
+        self.names.clear()
+        self._found.clear()
+
 
 class Loader:
     """The modules of one evaluation."""
@@ -138,6 +142,12 @@ class Loader:
     def paths(self) -> tuple[str, ...]:
         """The files that have been asked for, whether or not they exist."""
         return tuple(sorted(map(label.path_of, self._modules)))
+
+    def close(self) -> None:
+        for module in filter(None, self._modules.values()):
+            module.close()
+        self._modules.clear()
+        del self._interpreter
 
     def load(self, symbol: Symbol, importer: str = "") -> Value:
         """The value of a symbol. One of another repository is opaque but keeps its name."""

@@ -80,6 +80,12 @@ class Evaluation(Interpreter):
         self._callees: dict[Value, None] = {}
         self._selects: list[Keywords] = []
 
+    def close(self) -> None:
+        """Break the cycles that would keep all its values in memory, as the collector is off."""
+        self.existing_rules = None
+        self.module.close()
+        self.loader.close()
+
     def outcome(self, macro: Value, args: list[Value], kwargs: Keywords) -> Outcome | None:
         """Call a macro, which gets copies of its lists and dicts. None if Bazel would stop."""
         outer = self.declared, self.exported, self.lost_calls

@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from msgspec.structs import astuple
 from support.reading import read_attribute, read_package, reader_of
@@ -227,6 +229,15 @@ def test_a_quick_reading_expands_a_macro_for_compiled_code_only_once(beside, is_
     quick, full = (reader.package("pkg", "pkg/BUILD", text, [], x) for x in (Unexpanded(), None))
     assert [rule.expansion is None for rule in quick.rules] == [False, is_skipped]
     assert "b_impl" in [rule.name for rule in full.hidden_rules]
+
+
+def test_a_reading_leaves_nothing_for_the_collector():
+    reader = reader_of(WORKSPACE)
+    text = f"load('{DEFS}', 'wheels')\npy_test(name = 'a', deps = wheels(['np']))".encode()
+    reader.package("pkg", "pkg/BUILD", text, [])
+    gc.collect()
+    assert reader.package("pkg", "pkg/BUILD", text, []).rules[0].values("deps") == ("@pypi//numpy",)
+    assert gc.collect() == 0
 
 
 def test_call():
