@@ -45,7 +45,8 @@ def audit(data: bytes) -> Audit:
 
 def _packages_of_computed_names(text: str, mentions: dict[str, int]) -> Iterator[tuple[str, int]]:
     """A name that is put together at run time may start with any string, or the own package."""
-    calls = list(_COMPUTED_IMPORT.finditer(text))
+    may_call = "import_module(" in text or "__import__(" in text  # far quicker than the pattern
+    calls = list(_COMPUTED_IMPORT.finditer(text)) if may_call else []
     if calls:
         yield from ((f"{name}.", n) for name, n in mentions.items() if not name.endswith("."))
     if own := next((x for x in calls if _OWN_PACKAGE.search(text, x.end(), x.end() + 200)), None):

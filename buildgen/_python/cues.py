@@ -7,14 +7,17 @@ IMPORTS_BY_NAME = 2  # it may import a module whose name it computes
 TESTS_VERSION = 4
 
 _COMPUTED_IMPORT = re.compile(rb"""(?:import_module|__import__)\((?!\s*+["'][\w.]*+["']\s*+[,)])""")
+# Each search is a pass over the file, so names that have letters in common share one.
+_SPECIAL_NAME = re.compile(rb"__(?=(file|path|import)__)")
+_PACKAGE_TOOL = re.compile(rb"kg(?<=pkg)(?:util|_resources)")
 
 
 def cues_in(data: bytes) -> int:
     has_importlib = b"importlib" in data
-    looks_up = b"__file__" in data or b"__path__" in data
+    special = _SPECIAL_NAME.findall(data)
+    looks_up = b"file" in special or b"path" in special or bool(_PACKAGE_TOOL.search(data))
     looks_up = looks_up or (has_importlib and (b"resources" in data or b"metadata" in data))
-    looks_up = looks_up or b"pkgutil" in data or b"pkg_resources" in data
-    by_name = (has_importlib or b"__import__" in data) and bool(_COMPUTED_IMPORT.search(data))
+    by_name = (has_importlib or b"import" in special) and bool(_COMPUTED_IMPORT.search(data))
     return (
         LOOKS_UP * looks_up | IMPORTS_BY_NAME * by_name | TESTS_VERSION * (b"version_info" in data)
     )

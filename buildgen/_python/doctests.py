@@ -47,7 +47,7 @@ def _examples(lines: list[str]) -> list[tuple[int, str]]:
     """The code of each, with the number of lines above it."""
     found: list[tuple[int, list[str]]] = []
     for above, line in enumerate(lines):
-        if prompt := _PROMPT.fullmatch(line):
+        if (">>> " in line or "... " in line) and (prompt := _PROMPT.fullmatch(line)):
             code = prompt[1].removesuffix('"""').removesuffix("'''")
             if line[: prompt.start(1)].endswith(">>> "):
                 found.append((above, [code]))
