@@ -25,6 +25,10 @@ QUICK_PATHS = {
         "one edit",
         "from buildgen._edit import document; document.read_plain_call = lambda code: None",
     ),
+    "_policy/patterns.py": (
+        "one edit",
+        "from buildgen._policy import patterns; patterns.plain_paths = lambda lines: None",
+    ),
     "_policy/plain.py": (
         "cold check",
         "from buildgen._policy import plain; plain.plainly_valid = lambda data: None",

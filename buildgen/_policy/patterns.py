@@ -1,18 +1,17 @@
 """The patterns that policies use: gitignore syntax for paths, and wildcards for modules."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from buildgen._policy.schema import as_list
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 MOST_WILDCARDS = 4
 """With more in one name, matching can take time without end."""
 _MOST_PARTS = 100
+_NAME = r"\*?+[\w.-]++(?:\*[\w.-]++)*\*?+"
+_PLAIN_PATH = re.compile(rf"/?{_NAME}(?:(?:/\*\*)?/{_NAME})*/?")
 _PLACEHOLDER = re.compile(r"\{([\w.]+)\}")
 
 
@@ -23,18 +22,33 @@ def has_few_wildcards(pattern: str) -> bool:
 class PathPatterns:
     def __init__(self, lines: Sequence[str]) -> None:
         self._lines = lines
-        # A path can match only if it holds some of a pattern's plain text. Most paths hold none,
-        # and so most runs need not import pathspec.
+        # A path can match only if it holds some of a pattern's plain text. Most paths hold none.
         self._hints = re.compile("|".join(map(_hint, lines)))
 
     @cached_property
-    def spec(self) -> "GitIgnoreSpec":
+    def match(self) -> Callable[[str], object]:
+        """Making it raises ValueError or re.error for a malformed pattern."""
+        if plain := plain_paths(self._lines):
+            return plain.match
         from pathspec import GitIgnoreSpec
 
-        return GitIgnoreSpec.from_lines(self._lines)
+        return GitIgnoreSpec.from_lines(self._lines).match_file
 
     def __contains__(self, path: str) -> bool:
-        return self._hints.search(path) is not None and self.spec.match_file(path)
+        return self._hints.search(path) is not None and bool(self.match(path))
+
+
+def plain_paths(lines: Sequence[str]) -> re.Pattern[str] | None:
+    """One expression for patterns of the usual form, which spares the slow import of pathspec."""
+    if not (lines and all(map(_PLAIN_PATH.fullmatch, lines))):
+        return None
+    choices = []
+    for line in lines:
+        names = re.escape(line.strip("/")).replace(r"/\*\*/", "(?:/.+)?/").replace(r"\*", "[^/]*")
+        start = "" if "/" in line.removesuffix("/") else "(?:.+/)?"
+        choices.append(start + names + ("/" if line.endswith("/") else "(?:/|$)"))
+    # As in pathspec, a `/` or `./` at the start of a path does not count.
+    return re.compile(rf"(?>\.?/|)(?:{'|'.join(choices)})")
 
 
 def _hint(pattern: str) -> str:

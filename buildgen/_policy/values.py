@@ -149,6 +149,6 @@ def _paths(policy: Policy) -> _Problems:
         if not all(map(has_few_wildcards, lines)):
             yield key, f"a pattern may hold {MOST_WILDCARDS} wildcards at most"
         try:
-            _ = lines and PathPatterns(lines).spec
+            _ = lines and PathPatterns(lines).match
         except (ValueError, re.error) as error:
             yield key, str(error)

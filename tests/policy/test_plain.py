@@ -1,12 +1,15 @@
-"""The quick check of a policy accepts nothing that pydantic would refuse."""
+"""The quick check of a policy agrees with pydantic, and the quick path patterns with pathspec."""
 
 from dataclasses import fields
+from itertools import product
 from pathlib import Path
 
 import pytest
+from pathspec import GitIgnoreSpec
 
 from buildgen._errors import BuildgenError
 from buildgen._policy import schema
+from buildgen._policy.patterns import plain_paths
 from buildgen._policy.plain import plainly_valid
 from buildgen._policy.validation import validated
 
@@ -45,3 +48,23 @@ def test_every_key_with_every_kind_of_value(header, table):
             except BuildgenError:
                 expected = None
             assert plainly_valid(text) == expected, text
+
+
+def joined(names, most):
+    paths = ("/".join(x) for count in range(1, most + 1) for x in product(names, repeat=count))
+    return [start + path + end for path in paths for start in ("", "/") for end in ("", "/")]
+
+
+def test_plain_path_patterns():
+    paths = [*joined(["a", "ab", ".b", "a\nb"], 3), "", "./a", "a\n", "a/b/a/b/ab"]
+    patterns = joined(["a", "*b", "a*", ".*", "*", "**", "."], 3)
+    plain = [pattern for pattern in patterns if plain_paths([pattern])]
+    assert {"a", "/a/", "*b", "/a/**/*b"} <= set(plain)
+    for lines in [*zip(plain), *zip(plain, reversed(plain), strict=True)]:
+        quick, spec = plain_paths(lines), GitIgnoreSpec.from_lines(lines)
+        assert [*filter(quick.match, paths)] == [*filter(spec.match_file, paths)], lines
+
+
+@pytest.mark.parametrize("line", ["!a", "a?", "[ab]", "a b", "#a", "a\\", "a/*", "a**b", "/", ""])
+def test_other_path_patterns_are_left_to_pathspec(line):
+    assert plain_paths(["a", line]) is None
