@@ -96,8 +96,11 @@ def _read_call(code: str) -> Brackets:
 
 
 def new_block(call: Brackets, style: Style) -> Block:
-    code = code_of(call) + style.newline
-    return Block(code=code, function=call.function, is_changed=True, is_loose=True)
+    return written_block(call.function, code_of(call), style)
+
+
+def written_block(function: str, code: str, style: Style) -> Block:
+    return Block(code=code + style.newline, function=function, is_changed=True, is_loose=True)
 
 
 def lasting_comments(block: Block) -> str:

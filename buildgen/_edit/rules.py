@@ -6,8 +6,16 @@ from collections.abc import Sequence
 
 from buildgen._bazel.edits import AddRule, ChangeKind, RemoveRule, StatementEdit
 from buildgen._edit.calls import AttributeEdit, edit_attribute, set_attribute
-from buildgen._edit.document import Block, Document, OpenCall, lasting_comments, new_block
+from buildgen._edit.document import (
+    Block,
+    Document,
+    OpenCall,
+    lasting_comments,
+    new_block,
+    written_block,
+)
 from buildgen._edit.error import EditError
+from buildgen._edit.plain_rule import plain_rule_code
 from buildgen._edit.style import Style
 from buildgen._edit.text import identifier
 from buildgen._edit.tree import Brackets
@@ -60,6 +68,8 @@ def _find(blocks: dict[str, list[Block]], name: str) -> Block:
 
 
 def _new_rule(edit: AddRule, changes: Sequence[_Change], style: Style) -> Block:
+    if not changes and (code := plain_rule_code(edit, style)):
+        return written_block(edit.kind, code, style)
     call = Brackets(identifier(edit.kind))
     for attr, value in (("name", edit.rule), *edit.attrs):
         if call.argument(attr):

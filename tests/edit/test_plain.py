@@ -1,4 +1,4 @@
-"""The quick reader of calls gives what libcst gives, or nothing."""
+"""The quick reader and writer of calls give what the general ones give, or nothing."""
 
 import random
 
@@ -6,9 +6,12 @@ import pytest
 from msgspec import to_builtins
 from support.edit_scenarios import scenario
 
+from buildgen._bazel.edits import AddRule, Call, Code
+from buildgen._edit import rules
 from buildgen._edit.concrete import read_call
 from buildgen._edit.document import Document
 from buildgen._edit.plain import read_plain_call
+from buildgen._edit.plain_rule import plain_rule_code
 from buildgen._edit.style import Style
 from buildgen._edit.text import from_bytes, statements
 
@@ -61,3 +64,24 @@ def test_calls_in_random_layouts():
     assert len(read) > 200
     for code, call in read.items():
         assert to_builtins(call) == to_builtins(read_call(code))
+
+
+@pytest.mark.parametrize("style", [Style(), Style("\r\n", "\t", "'", "=")])
+def test_new_rules(style, monkeypatch):
+    monkeypatch.setattr(rules, "plain_rule_code", lambda *_: None)
+    attrs = ["srcs", "deps", "args", "main", "size", "visibility", "outs", "alwayslink"]
+    texts = ["a", ":b", "//c:d", "//c.d", "@e", "", 'it\'s "#"\n', "caf\xe9"]
+    for seed in range(300):
+        pick = random.Random(seed)
+        values = [True, 3, *texts, *(tuple(pick.choices(texts, k=n // 3)) for n in range(18))]
+        given = [(attr, pick.choice(values)) for attr in pick.sample(attrs, pick.randint(1, 5))]
+        edit = AddRule("x", pick.choice(["py_library", "genrule"]), tuple(given))
+        assert plain_rule_code(edit, style) + style.newline == rules._new_rule(edit, [], style).code
+
+
+@pytest.mark.parametrize(
+    "attrs",
+    [(), (("name", "y"),), (("a", 1), ("a", 2)), (("a", Code("X")),), (("a", (Call("f", "b"),)),)],
+)
+def test_any_other_rule_is_built_by_argument(attrs):
+    assert plain_rule_code(AddRule("x", "py_library", attrs), Style()) is None
