@@ -2,18 +2,18 @@
 
 import ast
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from buildgen._bazel.edits import AddLoad, Call, Code, Element, Value
 from buildgen._bazel.selects import plain_branches
 from buildgen._edit.error import EditError
 from buildgen._edit.text import from_text, statements
+from buildgen._record import Record
 from buildgen._starlark.parse import summands
 
 _PURE_FUNCTIONS = ("dict", "glob", "requirement", "select")
 
 
-class Term(NamedTuple):
+class Term(Record, frozen=True):
     """One part of an attribute's value, however that value is split into lists."""
 
     role: str

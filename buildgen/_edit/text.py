@@ -42,6 +42,8 @@ def string_value(literal: str) -> str:
 
 
 def quoted(value: str, quote: str) -> str:
+    if value.isascii() and value.isprintable() and "\\" not in value and quote not in value:
+        return quote + value + quote
     # Other scripts are written as they are, since Bazel's versions disagree on `\u` escapes.
     escaped = value.translate(_ESCAPES).replace(quote, "\\" + quote)
     return quote + from_text(escaped) + quote

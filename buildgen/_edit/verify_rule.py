@@ -46,11 +46,13 @@ class _Expected(Struct):
         found = [term for term, _ in terms_of(value, opens_selects=self.opens_selects)]
         if self.added and any(term.role == "constant" for term in found):
             raise EditError("its value is not a list")
-        if not (self.added or self.removed or self.any_order):
-            return found == self.terms and self.is_present == (value is not None)
+        if not (self.added or self.removed):
+            is_same = found == self.terms and self.is_present == (value is not None)
+            if is_same or not self.any_order:
+                return is_same
         gone, new = self.removed - self.added, self.added.difference(self.terms)
         kept = [term for term in self.terms if term not in gone]
-        if Counter(found) != Counter(kept) + Counter(new):
+        if Counter(found).items() != Counter([*kept, *new]).items():
             return False
         if value is None and self.is_set and not gone:
             return False
