@@ -3,12 +3,13 @@
 import re
 
 from buildgen._bazel.rules import MANAGED_MARK, Directive
+from buildgen._regex import regex
 from buildgen._starlark.parse import comments
 
 # The word comes first, and its left boundary after it, as that makes the search far quicker.
-_KEEP = re.compile(r"keep(?<!\wkeep)\b(?![ \t-]+sorted)")
-_DIRECTIVE = re.compile(r"#\s*gazelle:(\w+)\s*(.*)")
-_CODE_LINE = re.compile(r"^[ \t\f]*[^#\s]", re.MULTILINE)
+_KEEP = regex(r"keep(?<!\wkeep)\b(?![ \t-]+sorted)")
+_DIRECTIVE = regex(r"#\s*gazelle:(\w+)\s*(.*)")
+_CODE_LINE = regex(r"^[ \t\f]*[^#\s]", re.MULTILINE)
 
 
 class Comments:

@@ -7,9 +7,10 @@ from functools import cached_property
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from buildgen._regex import regex
 from buildgen._starlark.parse import tokens
 
-_COMMENT_AFTER = re.compile(r",?[ \t]*#")
+_COMMENT_AFTER = regex(r",?[ \t]*#")
 
 
 class Token(NamedTuple):

@@ -12,10 +12,11 @@ from buildgen._edit.plain import read_plain_call
 from buildgen._edit.style import Style
 from buildgen._edit.text import comments_in, is_blank, lines_of
 from buildgen._edit.tree import Brackets, code_of
+from buildgen._regex import regex
 
-_DIRECTIVE = re.compile(r"\s*#\s*(gazelle:|buildgen:|[a-z]+:[a-z]|LINT\.)")
-_HEADER = re.compile(r"copyright|licensed\b|spdx-|all rights reserved|# description:", re.I)
-_ABOUT_STATEMENT = re.compile(r"\bkeep\b|buildifier:", re.I)
+_DIRECTIVE = regex(r"\s*#\s*(gazelle:|buildgen:|[a-z]+:[a-z]|LINT\.)")
+_HEADER = regex(r"copyright|licensed\b|spdx-|all rights reserved|# description:", re.I)
+_ABOUT_STATEMENT = regex(r"\bkeep\b|buildifier:", re.I)
 
 
 class Splice(NamedTuple):

@@ -13,10 +13,11 @@ from buildgen._edit.order import string_key
 from buildgen._edit.style import Style
 from buildgen._edit.text import identifier, lines_of
 from buildgen._edit.tree import Atom, Brackets, Expression, Item, Sum
+from buildgen._regex import regex
 
-_KEEP_SORTED = re.compile("keep sorted", re.IGNORECASE)
-_KEEP = re.compile(r"\bkeep\b(?! sorted)", re.IGNORECASE)
-_DO_NOT_SORT = re.compile("do not sort", re.IGNORECASE)
+_KEEP_SORTED = regex("keep sorted", re.IGNORECASE)
+_KEEP = regex(r"\bkeep\b(?! sorted)", re.IGNORECASE)
+_DO_NOT_SORT = regex("do not sort", re.IGNORECASE)
 
 
 def element_of(value: Expression) -> Element | None:

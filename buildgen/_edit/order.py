@@ -1,8 +1,8 @@
 """The orders in which buildifier 8.5 puts strings, attributes, loads and loaded symbols."""
 
-import re
+from buildgen._regex import regex
 
-_SORTED_ATTRIBUTES = re.compile(
+_SORTED_ATTRIBUTES = regex(
     r"(cc_|common_|compile_|exported_|implementation_|java|lib_|module_|private_|proto_|runtime_"
     r"|shared_|similar_|swig)deps|(test_)?(data|deps|srcs|tags)|(default_)?visibility|configs"
     r"|constraints|deps_java|exports|filegroups|files|hdrs|imports|(swig_)?includes|inherits|outs"

@@ -8,19 +8,20 @@ from keyword import iskeyword
 
 from buildgen._edit.text import string_value
 from buildgen._edit.tree import Atom, Brackets, Expression, Sum
+from buildgen._regex import regex
 
 _GAP = r"(?:(?>[ \t\r\n]++|#[^\n]*+))*+"
 _STRING = r""""(?!"")[^"\\\n]*+"|'(?!'')[^'\\\n]*+'"""
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*+"
 _FLAT_DICT = rf"""\{{(?:(?>[^{{}}"'#]++|{_STRING}|#[^\n]*+))*+\}}"""
-_OPERAND = re.compile(
+_OPERAND = regex(
     rf"(?P<string>{_STRING})|(?P<list>\[)|(?P<call>{_NAME}(?:(?>\.{_NAME}))*+)\("
     rf"|{_NAME}|{_FLAT_DICT}|[1-9][0-9]*+|0"
 )
-_SPACE = re.compile(_GAP)
-_KEYWORD = re.compile(rf"({_NAME})({_GAP}={_GAP})")
-_PLUS = re.compile(rf"{_GAP}\+{_GAP}")
-_COMMA = re.compile(rf"{_GAP},")
+_SPACE = regex(_GAP)
+_KEYWORD = regex(rf"({_NAME})({_GAP}={_GAP})")
+_PLUS = regex(rf"{_GAP}\+{_GAP}")
+_COMMA = regex(rf"{_GAP},")
 
 
 class _NotPlainError(Exception):

@@ -1,6 +1,5 @@
 """Replaces strings wherever they stand, and marks elements as kept."""
 
-import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -11,9 +10,10 @@ from buildgen._bazel.outline import Outline, Statement, Token
 from buildgen._edit.error import EditError
 from buildgen._edit.order import is_sorted_attribute, load_key, string_key
 from buildgen._edit.text import from_bytes, statements
+from buildgen._regex import regex
 
-_REST_OF_ELEMENT = re.compile(r",[ \t]*(#[^\n]*)?\r?\n")
-_COMMA = re.compile(r"[ \t]*,?[ \t]*")
+_REST_OF_ELEMENT = regex(r",[ \t]*(#[^\n]*)?\r?\n")
+_COMMA = regex(r"[ \t]*,?[ \t]*")
 
 
 _Item = TypeVar("_Item")

@@ -4,16 +4,17 @@ import re
 from typing import NamedTuple
 
 from buildgen._edit.text import quoted
+from buildgen._regex import regex
 
 _STRING = "|".join(rf"{q * 3}.*?{q * 3}|{q}(?:[^{q}\\]|\\.)*+{q}" for q in "\"'")
-_EVIDENCE = re.compile(
+_EVIDENCE = regex(
     rf"#[^\n]*|(?P<string>{_STRING})"
     r"|^[\w.]+\(\[?(?=\r?\n(?P<indent>[ \t]+)\S)"
     r"|\bname(?P<equals> ?= ?)",
     re.DOTALL | re.MULTILINE,
 )
 # A docstring says nothing of the quote style, nor does a string that holds a quote.
-_TELLING_STRING = re.compile(r"""(["'])[^"']*\1""")
+_TELLING_STRING = regex(r"""(["'])[^"']*\1""")
 
 
 class Style(NamedTuple):

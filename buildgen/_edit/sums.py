@@ -1,14 +1,14 @@
 """The operands of `+` in an attribute: finding, adding, dropping and lining them up."""
 
-import re
 from collections.abc import Collection, Iterator
 
 from buildgen._edit.layout import Place
 from buildgen._edit.text import is_blank
 from buildgen._edit.tree import Atom, Brackets, Expression, Sum, code_of, is_list
+from buildgen._regex import regex
 
 _PLUS = " + "
-_LINE_BREAK = re.compile(r" \+\r?\n( *)")
+_LINE_BREAK = regex(r" \+\r?\n( *)")
 
 
 def as_sum(value: Expression) -> Sum:

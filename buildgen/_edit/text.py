@@ -5,10 +5,11 @@ import keyword
 import re
 
 from buildgen._edit.error import EditError
+from buildgen._regex import regex
 from buildgen._starlark.parse import comments, decode, parse
 
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_WORD = re.compile(r"\w+", re.ASCII)
+_LINE = regex(r"[^\n]*\n|[^\n]+")
+_WORD = regex(r"\w+", re.ASCII)
 _ESCAPES = {code: f"\\{code:03o}" for code in (*range(0x20), 0x7F)} | str.maketrans(
     {"\\": r"\\", "\n": r"\n", "\r": r"\r", "\t": r"\t"}
 )

@@ -5,7 +5,6 @@ is made here, from old lines that are copied and new ones that are parsed and co
 """
 
 import ast
-import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -37,11 +36,12 @@ from buildgen._edit.meaning import (
 )
 from buildgen._edit.text import statements, words_of
 from buildgen._edit.verify_rule import check_rule
+from buildgen._regex import regex
 from buildgen._starlark.parse import comments
 
 _Export = tuple[Term, frozenset[Term] | None, str]
 """A file, its visibility, and the other arguments of its call."""
-_TOOL_MARK = re.compile(r"#\s*(gazelle|buildgen):")
+_TOOL_MARK = regex(r"#\s*(gazelle|buildgen):")
 
 
 class _Difference(Struct):

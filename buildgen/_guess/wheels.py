@@ -5,12 +5,13 @@ from collections.abc import Container, Iterable
 from functools import cache
 
 from buildgen._guess.known_wheels import DISTRIBUTIONS, NAMESPACES, STUBS, UNDECORATED
+from buildgen._regex import regex
 from buildgen._wheel_name import normalize
 
 # What authors put before and after a module's name to name its distribution, likeliest first.
 _DECORATIONS = (("python_", ""), ("", "_python"), ("", "_py"), ("py", ""), ("django_", ""))
 _ADD_ONS = ("plugin", "plugins", "backend", "driver", "extension")
-_API_VERSION = re.compile(r"_v\d+(?:p\d+)?(?:(?:alpha|beta)\d*)?$")
+_API_VERSION = regex(r"_v\d+(?:p\d+)?(?:(?:alpha|beta)\d*)?$")
 _LONGEST_PREFIX = 8  # Parts; no distribution lies deeper in a namespace.
 
 

@@ -8,17 +8,18 @@ from typing import NamedTuple
 from buildgen._bazel.label import absolute, path_of
 from buildgen._bazel.rules import Rule
 from buildgen._environment import PLATFORMS
+from buildgen._regex import regex
 
-_LOCK_ATTR = re.compile(r"requirements(_\w+)?|(uv_)?lock(_?file)?")
-_FILE_NAME = re.compile(r"^(//|:)|\.[A-Za-z]+$")
+_LOCK_ATTR = regex(r"requirements(_\w+)?|(uv_)?lock(_?file)?")
+_FILE_NAME = regex(r"^(//|:)|\.[A-Za-z]+$")
 _HUB_RULES = ("pip_parse", "pip_install", "pip_import", "multi_pip_parse")
-_PYCROSS_IMPORT = re.compile(r"\.import_(pdm|poetry|pylock|uv)$")
+_PYCROSS_IMPORT = regex(r"\.import_(pdm|poetry|pylock|uv)$")
 _LOCK_PLATFORMS = {
     "requirements_linux": "linux",
     "requirements_darwin": "macos",
     "requirements_windows": "windows",
 }
-_LOADED_HUB = re.compile(r"""load\(\s*["']@([\w.-]+)//:requirements\.bzl""")
+_LOADED_HUB = regex(r"""load\(\s*["']@([\w.-]+)//:requirements\.bzl""")
 
 
 class LockScope(NamedTuple):

@@ -7,13 +7,14 @@ from itertools import filterfalse
 from buildgen._graph.search import Edge, by_tail
 from buildgen._pip.toml_locks import is_toml_lock
 from buildgen._project.tables import strings_at
+from buildgen._regex import regex
 from buildgen._wheel_name import NAME_PATTERN, normalize
 
 # These serve a project's own developers, and nothing loads them at run time.
-_FOR_DEVELOPERS = re.compile(r"(?:^|[-_.])(?:dev|test|doc|lint|typ|check|bench|build|ci\b|cov)")
-_REQUIREMENT = re.compile(rf"^({NAME_PATTERN}) *(?:\[([\w ,.-]*)\])?.*((?:\n[ \t].*)*)", re.M)
-_VIA = re.compile(rf"# (?:via |  )({NAME_PATTERN})\s*$", re.M)
-_BY_EXTRA = re.compile(rf"""^Requires-Dist: *({NAME_PATTERN}).*extra *== *["']([\w.-]+)""", re.M)
+_FOR_DEVELOPERS = regex(r"(?:^|[-_.])(?:dev|test|doc|lint|typ|check|bench|build|ci\b|cov)")
+_REQUIREMENT = regex(rf"^({NAME_PATTERN}) *(?:\[([\w ,.-]*)\])?.*((?:\n[ \t].*)*)", re.M)
+_VIA = regex(rf"# (?:via |  )({NAME_PATTERN})\s*$", re.M)
+_BY_EXTRA = regex(rf"""^Requires-Dist: *({NAME_PATTERN}).*extra *== *["']([\w.-]+)""", re.M)
 
 
 def locked_extras(path: str, data: bytes) -> dict[str, list[str]]:

@@ -8,19 +8,20 @@ from typing import NamedTuple
 
 from buildgen._graph.search import by_tail
 from buildgen._pip.toml_locks import any_of, is_toml_lock, locked_packages
+from buildgen._regex import regex
 from buildgen._wheel_name import NAME_PATTERN, normalize
 
 _MOST_PROBLEMS = 20  # A file of another kind would have one on every line.
 
 # What lock files hold nearly always; it spares the slow import of `packaging`.
-_PINNED = re.compile(
+_PINNED = regex(
     rf"({NAME_PATTERN})\s*(?:\[[\w\s,.-]*\]\s*)?(?:==\s*\d[\w.!+*-]*\s*(?:;|$)|@\s*\S+:)"
 )
-_COMMENT = re.compile(r"(?:^|\s)#.*")
-_CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?:\s|$)", re.MULTILINE)
-_OPTION = re.compile(r"(--[a-z][a-z-]*|-[A-Za-z])[\s=]*(.*)")
-_TRAILING_OPTIONS = re.compile(r"\s--[a-z].*")
-_EGG = re.compile(rf"[#&]egg=({NAME_PATTERN})")
+_COMMENT = regex(r"(?:^|\s)#.*")
+_CONFLICT_MARKER = regex(r"^(?:<{7}|>{7})(?:\s|$)", re.MULTILINE)
+_OPTION = regex(r"(--[a-z][a-z-]*|-[A-Za-z])[\s=]*(.*)")
+_TRAILING_OPTIONS = regex(r"\s--[a-z].*")
+_EGG = regex(rf"[#&]egg=({NAME_PATTERN})")
 _ARCHIVES = (".whl", ".tar.gz", ".zip")
 
 

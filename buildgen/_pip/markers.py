@@ -1,14 +1,14 @@
 """Tells in which environments the marker of a locked distribution holds."""
 
-import re
 from itertools import product
 
 from buildgen._environment import ANY_VERSION, PLATFORMS, Environment
+from buildgen._regex import regex
 
 _MACHINES = ("x86_64", "AMD64", "aarch64", "arm64")
 _MINOR_VERSIONS = range(5, 20)
 _PATCH_LEVELS = (0, 999)
-_ABOUT_GROUPS = re.compile(
+_ABOUT_GROUPS = regex(
     r"""extra *[=!]= *(["']).*?\1|(["'])[\w.-]+\2 +(not +)?in +(extras|dependency_groups)"""
 )
 _ALWAYS = 'os_name != ""'

@@ -3,7 +3,6 @@
 import csv
 import hashlib
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -13,12 +12,13 @@ from typing import NamedTuple
 from buildgen._graph.search import by_tail
 from buildgen._guess.known_wheels import NAMESPACES
 from buildgen._pip.extras import entry_point_hosts, required_by_extras
+from buildgen._regex import regex
 from buildgen._wheel_name import normalize
 
 _SITE_FOLDERS = ("lib*/*/site-packages", "Lib/site-packages")
 _DISTRIBUTION_SUFFIXES = (".dist-info", ".egg-info", ".whl")
-_MODULE_FILE = re.compile(r"(\w+)(?:\.pyc?|(?:\.[\w-]+)?\.(?:so|pyd))")
-_WHEEL_LIBRARY = re.compile(r"^[^/]+\.data/(?:purelib|platlib)/")
+_MODULE_FILE = regex(r"(\w+)(?:\.pyc?|(?:\.[\w-]+)?\.(?:so|pyd))")
+_WHEEL_LIBRARY = regex(r"^[^/]+\.data/(?:purelib|platlib)/")
 _LARGEST_METADATA = 1 << 20  # Bytes read from a wheel; the headers come first.
 # Wheels ship these by mistake, and an import of one means the workspace's own.
 _STRAYS = frozenset(

@@ -1,12 +1,12 @@
 """Reads the locks of uv, Poetry and PDM, and `pylock.toml`."""
 
-import re
 from collections.abc import Iterator
 from itertools import filterfalse
 from typing import Any
 
 from buildgen._graph.search import by_tail
 from buildgen._project.tables import string_at, strings_at, values_at
+from buildgen._regex import regex
 from buildgen._wheel_name import is_valid, normalize
 
 # For each kind of file: the keys of the version that shows it to be one, and of its packages.
@@ -17,7 +17,7 @@ _FORMATS = {
     ".toml": (("lock-version",), "packages"),
 }
 _WHEEL_PLATFORMS = {"win": "win32", "macosx": "darwin", "linux": "linux"}
-_PLATFORM_TAG = re.compile(r"-(?:many|musl)?(win|macosx|linux)[^-]*\.whl$")
+_PLATFORM_TAG = regex(r"-(?:many|musl)?(win|macosx|linux)[^-]*\.whl$")
 
 _Table = dict[str, Any]
 

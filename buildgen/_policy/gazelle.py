@@ -15,6 +15,7 @@ from buildgen._findings import Finding
 from buildgen._policy.layers import DEFAULT_PRESET, Layer, Settings, merged
 from buildgen._policy.patterns import escaped, has_few_wildcards, rebased
 from buildgen._policy.schema import Pip
+from buildgen._regex import regex
 from buildgen._workspace.paths import ancestors, basename
 from buildgen._workspace.tree import Tree
 
@@ -45,11 +46,11 @@ _SEPARATORS = {"snake_case": "_", "pep503": "-"}
 _MOST_ALTERNATIVES = 100
 
 _PATH = r"""[^\s:\\"'{}$*\0-\x1f\x7f]"""
-_LABEL = re.compile(rf"@@?[\w.~+-]+|((@@?[\w.~+-]*)?//{_PATH}*)(:{_PATH}+)?|:?(?![@/]){_PATH}+")
-_LABEL_CONVENTION = re.compile(r"[\w.+/:-]*(\{name\}[\w.+/:-]*)+", re.ASCII)
-_NAMING_CONVENTION = re.compile(r"([\w.+-]|\$package_name\$)+")
-_MODULE = re.compile(r"\.*\w+(\.\w+)*")
-_BRACES = re.compile(r"\{([^{}]*)\}")
+_LABEL = regex(rf"@@?[\w.~+-]+|((@@?[\w.~+-]*)?//{_PATH}*)(:{_PATH}+)?|:?(?![@/]){_PATH}+")
+_LABEL_CONVENTION = regex(r"[\w.+/:-]*(\{name\}[\w.+/:-]*)+", re.ASCII)
+_NAMING_CONVENTION = regex(r"([\w.+-]|\$package_name\$)+")
+_MODULE = regex(r"\.*\w+(\.\w+)*")
+_BRACES = regex(r"\{([^{}]*)\}")
 
 
 class _UnsupportedError(Exception):

@@ -6,13 +6,14 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from buildgen._policy.schema import as_list
+from buildgen._regex import regex
 
 MOST_WILDCARDS = 4
 """With more in one name, matching can take time without end."""
 _MOST_PARTS = 100
 _NAME = r"\*?+[\w.-]++(?:\*[\w.-]++)*\*?+"
-_PLAIN_PATH = re.compile(rf"/?{_NAME}(?:(?:/\*\*)?/{_NAME})*/?")
-_PLACEHOLDER = re.compile(r"\{([\w.]+)\}")
+_PLAIN_PATH = regex(rf"/?{_NAME}(?:(?:/\*\*)?/{_NAME})*/?")
+_PLACEHOLDER = regex(r"\{([\w.]+)\}")
 
 
 def has_few_wildcards(pattern: str) -> bool:

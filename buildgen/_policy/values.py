@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from buildgen import __version__
 from buildgen._policy.patterns import MOST_WILDCARDS, PathPatterns, has_few_wildcards
 from buildgen._policy.schema import Policy, as_list
+from buildgen._regex import regex
 
 _Problems = Iterator[tuple[str, str]]
-_LABEL = re.compile(r"(@@?[\w.~+*{}-]+|(@@?[\w.~+*{}-]*)?//[^:\\\0-\x1f]*(:[^:\\\0-\x1f]+)?)")
-_LOADED = re.compile(r"\{\}(\.\w+)*|\{\}(\.\w+)+\.\*|\w+(\.\w+)*(\|\w+(\.\w+)*)*")
+_LABEL = regex(r"(@@?[\w.~+*{}-]+|(@@?[\w.~+*{}-]*)?//[^:\\\0-\x1f]*(:[^:\\\0-\x1f]+)?)")
+_LOADED = regex(r"\{\}(\.\w+)*|\{\}(\.\w+)+\.\*|\w+(\.\w+)*(\|\w+(\.\w+)*)*")
 
 
 def value_problems(policy: Policy, prefix: str = "") -> _Problems:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from buildgen._project.tables import read_toml, string_at, strings_at, table_at
 from buildgen._record import Record
+from buildgen._regex import regex
 from buildgen._wheel_name import NAME_PATTERN, is_valid, normalize
 from buildgen._workspace.paths import parent
 
@@ -34,7 +35,7 @@ _NAMING_DATA = (
     ("hatch", "build", "targets", "wheel", "include", "*"),
 )
 _SHIP_WHOLE_PACKAGES = ("flit", "hatchling", "poetry", "pdm", "uv_build")
-_ENTRY_POINT = re.compile(r"\s*([\w.]+)\s*(?::\s*([\w.]+))?\s*(?:\[.*\]\s*)?", re.ASCII)
+_ENTRY_POINT = regex(r"\s*([\w.]+)\s*(?::\s*([\w.]+))?\s*(?:\[.*\]\s*)?", re.ASCII)
 
 
 class EntryPoint(NamedTuple):

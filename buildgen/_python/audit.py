@@ -7,28 +7,27 @@ from buildgen._python.lexer import Token, mask_of, tokens
 from buildgen._python.source import Audit
 from buildgen._python.syntax import MAX_PARSED_CHARS, syntax_problem
 from buildgen._python.text import decode, unix_lines
+from buildgen._regex import regex
 
 _Piece = tuple[Token, int, int]
 
 _NAME = r"[^\W\d]\w*+"
 _DOTTED = rf"{_NAME}(?:(?>\.{_NAME}))*+"
-_WHOLE = re.compile(rf"\.*+{_DOTTED}(?::{_DOTTED})?|[^\s{{}}]*\.py")
-_PREFIX = re.compile(rf"(\.*+(?:(?>{_NAME}\.))*+)(?:\Z|\w*+(?:\{{|%[s(dr]))")
-_INNER_NAME = re.compile(rf"(?<![\w.]){_NAME}(?:(?>\.{_NAME}))++")
-_INNER_IMPORT = re.compile(
-    r"\b(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(?:\(([\w\s,]*+)|([\w \t,.]*+))"
-)
-_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_WHOLE = regex(rf"\.*+{_DOTTED}(?::{_DOTTED})?|[^\s{{}}]*\.py")
+_PREFIX = regex(rf"(\.*+(?:(?>{_NAME}\.))*+)(?:\Z|\w*+(?:\{{|%[s(dr]))")
+_INNER_NAME = regex(rf"(?<![\w.]){_NAME}(?:(?>\.{_NAME}))++")
+_INNER_IMPORT = regex(r"\b(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(?:\(([\w\s,]*+)|([\w \t,.]*+))")
+_ESCAPE = regex(r"\\(.)", re.DOTALL)
 _ESCAPED = {"\n": "", "n": "\n", "r": "\n", "t": "\t"}
-_BEFORE_DOCSTRING = re.compile(r"[ \t\f]*+(?:.*;|(?:async|def|class)\b.*:)?[ \t]*+[rRuU]?")
-_STATEMENT_END = re.compile(r"[ \t]*+[\n;#]")
-_LINE_END = re.compile(r"(?<!\\)\n")
-_COMPUTED_IMPORT = re.compile(
+_BEFORE_DOCSTRING = regex(r"[ \t\f]*+(?:.*;|(?:async|def|class)\b.*:)?[ \t]*+[rRuU]?")
+_STATEMENT_END = regex(r"[ \t]*+[\n;#]")
+_LINE_END = regex(r"(?<!\\)\n")
+_COMPUTED_IMPORT = regex(
     r"""(?:import_module|__import__)\((?!\s*+(?:name=)?["'][\w.]*+["']\s*+[,)])"""
 )
-_OWN_PACKAGE = re.compile(r"__package__|__spec__|__name__(?! *==)")
+_OWN_PACKAGE = regex(r"__package__|__spec__|__name__(?! *==)")
 _LONGEST_LINE = 500
-_BETWEEN_PARTS = re.compile(r"[\s\\#]*+[rRbBuUfFtT]{0,2}")
+_BETWEEN_PARTS = regex(r"[\s\\#]*+[rRbBuUfFtT]{0,2}")
 
 
 def audit(data: bytes) -> Audit:

@@ -1,16 +1,16 @@
 """The comments that steer buildgen: its own, and Gazelle's annotations."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 
 from buildgen._python.source import Import, Source
+from buildgen._regex import regex
 
-MARKER = re.compile(r"#[ \t]*+(?:buildgen|gazelle):")
+MARKER = regex(r"#[ \t]*+(?:buildgen|gazelle):")
 
-IGNORE = re.compile(r"#[ \t]*buildgen:\s*ignore(?![\w-])")
-_DEP = re.compile(r"#[ \t]*buildgen:\s*dep\s+([^\s,#]+(?:\s*,\s*[^\s,#]+)*)")
-_GAZELLE = re.compile(r"[# ]*gazelle:(\w+) ([^#]*)")
+IGNORE = regex(r"#[ \t]*buildgen:\s*ignore(?![\w-])")
+_DEP = regex(r"#[ \t]*buildgen:\s*dep\s+([^\s,#]+(?:\s*,\s*[^\s,#]+)*)")
+_GAZELLE = regex(r"[# ]*gazelle:(\w+) ([^#]*)")
 _BOOLEANS = dict.fromkeys(("1", "t", "T", "true", "True", "TRUE"), True) | dict.fromkeys(
     ("0", "f", "F", "false", "False", "FALSE"), False
 )

@@ -1,15 +1,15 @@
 """Plain signs in a file's bytes that it is worth a full parse for some purpose."""
 
-import re
+from buildgen._regex import regex
 
 LOOKS_UP = 1  # it may find files, or installed metadata
 IMPORTS_BY_NAME = 2  # it may import a module whose name it computes
 TESTS_VERSION = 4
 
-_COMPUTED_IMPORT = re.compile(rb"""(?:import_module|__import__)\((?!\s*+["'][\w.]*+["']\s*+[,)])""")
+_COMPUTED_IMPORT = regex(rb"""(?:import_module|__import__)\((?!\s*+["'][\w.]*+["']\s*+[,)])""")
 # Each search is a pass over the file, so names that have letters in common share one.
-_SPECIAL_NAME = re.compile(rb"__(?=(file|path|import)__)")
-_PACKAGE_TOOL = re.compile(rb"kg(?<=pkg)(?:util|_resources)")
+_SPECIAL_NAME = regex(rb"__(?=(file|path|import)__)")
+_PACKAGE_TOOL = regex(rb"kg(?<=pkg)(?:util|_resources)")
 
 
 def cues_in(data: bytes) -> int:

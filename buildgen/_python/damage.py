@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from buildgen._python.lexer import Mask, mask
 from buildgen._python.source import Problem
 from buildgen._python.text import line_at, unix_lines
+from buildgen._regex import regex
 
 MAX_NESTING = 200  # Python's own limit
 
-_CONFLICT = re.compile(r"^(?:<{7}|={7}|>{7})(?!\S)", re.MULTILINE)
-_DEFINITION = re.compile(rb"\n *+def ")
+_CONFLICT = regex(r"^(?:<{7}|={7}|>{7})(?!\S)", re.MULTILINE)
+_DEFINITION = regex(rb"\n *+def ")
 _PIECE_BYTES = 2000
 _MAX_DOUBTFUL_BYTES = 30_000
-_BRACKET = re.compile(r"[()\[\]{}]")
+_BRACKET = regex(r"[()\[\]{}]")
 _OPENER = {")": "(", "]": "[", "}": "{"}
 _ALL_BUT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}"))
 _ALL_BUT_PAIRED = _ALL_BUT_BRACKETS.replace(b'"', b"").replace(b"<", b"")

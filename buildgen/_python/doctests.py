@@ -1,18 +1,17 @@
 """The imports in the `>>>` examples of a source."""
 
-import re
-
 from buildgen._python.clues import find_clues
 from buildgen._python.skim import scan
 from buildgen._python.text import decode, unix_lines
 from buildgen._record import Record
+from buildgen._regex import regex
 
-_PROMPT = re.compile(r"[ \t]*(?:.*(?:\"\"\"|''')[ \t]*)?(?:>>>|\.\.\.) (.*)")
+_PROMPT = regex(r"[ \t]*(?:.*(?:\"\"\"|''')[ \t]*)?(?:>>>|\.\.\.) (.*)")
 _RUNNERS = ("doctest.testmod", "doctest.DocTestSuite")
-_OWN_MODULE = re.compile(
+_OWN_MODULE = regex(
     r"(?:testmod|DocTestSuite)\(\s*(?:\)|(?!m\b|module\b)\w+=|(?:\w+=)?(?:sys\.modules\[)?__name__)"
 )
-_TO_FAIL_OR_SKIP = re.compile(r"doctest:.*\+SKIP|\n\s*Traceback ")
+_TO_FAIL_OR_SKIP = regex(r"doctest:.*\+SKIP|\n\s*Traceback ")
 
 
 class Example(Record, frozen=True):

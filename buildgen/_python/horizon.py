@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from buildgen._python.comments import MARKER
 from buildgen._python.text import unix_lines
+from buildgen._regex import regex
 
-_DEFINITION = re.compile(r"\n(?:def|class) ")
-_IMPORT_WORD = re.compile(r"(?<!\w)import\b|import_module\b|(?<=__)import__")
+_DEFINITION = regex(r"\n(?:def|class) ")
+_IMPORT_WORD = regex(r"(?<!\w)import\b|import_module\b|(?<=__)import__")
 # A line that looks like a comment may be the end of a string, if it has a quote.
-_BEFORE_IMPORT = re.compile(
+_BEFORE_IMPORT = regex(
     r"""(?:(?![ \t]*\#[^"']*\Z).*[;:])? [ \t\f]* (?:from\b.*|lazy[ ].*)? | .*\r.*""", re.VERBOSE
 )
-_MAIN_GUARD = re.compile(r"""(?<!\\)(?<!\\\r)\nif __name__ == (["'])__main__\1:""")
+_MAIN_GUARD = regex(r"""(?<!\\)(?<!\\\r)\nif __name__ == (["'])__main__\1:""")
 _LONGEST_PREFIX = 200
 
 

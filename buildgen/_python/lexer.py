@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from buildgen._regex import regex
+
 
 class Token(enum.Enum):
     COMMENT = enum.auto()
@@ -59,13 +61,13 @@ def _whole_string(mark: str) -> str:
 
 
 _COMMENTS = r"#[^\n]*+(?:(?>\n *+#[^\n]*+))*+"
-_EASY = re.compile("({}|{}|{})".format(_COMMENTS, *map(_whole_string, "\"'")), re.DOTALL)
+_EASY = regex("({}|{}|{})".format(_COMMENTS, *map(_whole_string, "\"'")), re.DOTALL)
 _MAX_SPLIT_CHARS = 2_000_000  # A split holds every piece at once.
 
-_IN_CODE = re.compile(r"""#[^\n]*|"(?:"")?|'(?:'')?""")
-_IN_FIELD = re.compile(_IN_CODE.pattern + r"|[()\[\]{}:]")
-_FORMAT_PREFIX = re.compile(r"(?<!\w)(?:[ft]|[ft]r|r[ft])\Z", re.IGNORECASE)
-_FORMAT_SPEC = re.compile(r"[^{}]*")
+_IN_CODE = regex(r"""#[^\n]*|"(?:"")?|'(?:'')?""")
+_IN_FIELD = regex(_IN_CODE.pattern + r"|[()\[\]{}:]")
+_FORMAT_PREFIX = regex(r"(?<!\w)(?:[ft]|[ft]r|r[ft])\Z", re.IGNORECASE)
+_FORMAT_SPEC = regex(r"[^{}]*")
 
 
 def mask(text: str) -> Mask:

@@ -11,24 +11,25 @@ from buildgen._python.path_values import STEM, UNKNOWN, PathValues, is_path
 from buildgen._python.statements import dotted
 from buildgen._python.syntax import parse_source
 from buildgen._record import Record
+from buildgen._regex import regex
 
 OWN_PACKAGE = "."
 """Stands for the distribution that is named after the source's top-level package."""
 
 _LIBRARIES = ("importlib", "pkgutil", "pkg_resources")
 """Every function that opens a resource or asks for metadata is of one of these."""
-_ASKING_FOR_METADATA = re.compile(
+_ASKING_FOR_METADATA = regex(
     r"importlib[._]metadata\.(version|metadata|distribution|requires|Distribution\.from_name)"
     r"|pkg_resources\.(get_distribution|require)"
 )
-_ASKING_FOR_ENTRY_POINTS = re.compile(r"(importlib[._]metadata\.|pkg_resources\.iter_)entry_points")
-_READING_NO_FILE = re.compile(
+_ASKING_FOR_ENTRY_POINTS = regex(r"(importlib[._]metadata\.|pkg_resources\.iter_)entry_points")
+_READING_NO_FILE = regex(
     r"sys\.path\.\w+|site\.addsitedir|print|.*\.(basename|relpath|relative_to|startswith)"
     r"|.*\.(makedirs|mkdir|write_text|write_bytes|touch|unlink|remove|rmtree)"
 )
 _WRITING_MODES = ("w", "wb", "wt", "w+", "a", "ab", "x")
-_LOOKS_LIKE_A_PATH = re.compile(rf"[\w.{UNKNOWN}][^\s:]*[/.][^\s:]*")
-_TEMPORARY = re.compile(r"tmp|temp(?!late)|pytester|testdir", re.IGNORECASE)
+_LOOKS_LIKE_A_PATH = regex(rf"[\w.{UNKNOWN}][^\s:]*[/.][^\s:]*")
+_TEMPORARY = regex(r"tmp|temp(?!late)|pytester|testdir", re.IGNORECASE)
 
 
 class Lookup(Record, frozen=True):

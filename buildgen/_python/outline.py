@@ -1,18 +1,19 @@
 """Finds logical lines, statements and blocks in masked code, without parsing it."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
+from buildgen._regex import regex
+
 MAX_INDENTS = 100  # Python's own limit
 
-_PHYSICAL_LINE = re.compile(r"[\s#]*\n|(?:[ \t]*\f)*+([ \t]*)(?:\\\n[ \t\f]*)*+(\w*)[^\n]*\n?")
-_BRACKET = re.compile(r"[()\[\]{}]")
+_PHYSICAL_LINE = regex(r"[\s#]*\n|(?:[ \t]*\f)*+([ \t]*)(?:\\\n[ \t\f]*)*+(\w*)[^\n]*\n?")
+_BRACKET = regex(r"[()\[\]{}]")
 # No bracket can hold these, so one that is left open hides no more than its own statement.
-_NEW_STATEMENT = re.compile(r"[ \t]*(?:(?:import|def|class)\b|from [\w. ]* import\b)")
-_COLON_OR_LAMBDA = re.compile(r":(?!=)|\blambda\b")
-_STATEMENT = re.compile(r"[^\s;#\\][^;#]*")
+_NEW_STATEMENT = regex(r"[ \t]*(?:(?:import|def|class)\b|from [\w. ]* import\b)")
+_COLON_OR_LAMBDA = regex(r":(?!=)|\blambda\b")
+_STATEMENT = regex(r"[^\s;#\\][^;#]*")
 _LATER_CLAUSES = frozenset({"elif", "else", "except", "finally"})
 _HEADERS = _LATER_CLAUSES | {"if", "try", "with", "for", "while", "def", "class", "async"}
 

@@ -5,12 +5,12 @@ A value is a string. A path starts with `HERE` or with `MODULE`, and may hold `S
 
 import ast
 import posixpath
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 
 from buildgen._python.names import Names
 from buildgen._python.nodes import Nodes
+from buildgen._regex import regex
 
 HERE = "\0"
 """The folder of the source."""
@@ -27,17 +27,17 @@ _MOST_VALUES = 40
 _DEEPEST = 40
 _LONGEST = 300
 _FILE = f"{HERE}/{STEM}.py"
-_JOINING = re.compile(
+_JOINING = regex(
     r"(os\.path|posixpath)\.(join|abspath|realpath|normpath)|os\.fspath|str"
     r"|(pathlib|anyio|trio|path)\.\w*Path|py\.path\.local"
 )
-_OPENING_A_RESOURCE = re.compile(
+_OPENING_A_RESOURCE = regex(
     r"importlib[._]resources\.(files|path|contents|is_resource|(open|read)_(text|binary))"
     r"|pkgutil\.get_data|pkg_resources\.resource_\w+"
 )
 _SAME_PATH = ("resolve", "absolute", "as_posix", "expanduser")
-_FIELD = re.compile(r"\{[^{}]*\}|%(\(\w+\))?[-\d.]*[sdr]")
-_MARKS = re.compile(f"[{HERE}-{UNKNOWN}]")
+_FIELD = regex(r"\{[^{}]*\}|%(\(\w+\))?[-\d.]*[sdr]")
+_MARKS = regex(f"[{HERE}-{UNKNOWN}]")
 _ASSIGNING = {ast.Assign, ast.AnnAssign, ast.NamedExpr, ast.For, ast.comprehension, ast.arg}
 
 

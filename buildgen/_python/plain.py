@@ -4,19 +4,20 @@ import re
 from keyword import iskeyword
 
 from buildgen._python.source import Import
+from buildgen._regex import regex
 
 _NAME = r"[A-Za-z_]\w*+"
 _DOTTED = rf"{_NAME}(?:(?>\.{_NAME}))*+"
 _DOCSTRING = r'r?"""[^"]*+(?:(?>"(?!"")[^"]*+))*+(?<!\\)"""'
 _ALIAS = rf"(?: as {_NAME}|)"
 _NO_CODE = rf"(?:(?>(?:#[^\n]*+|{_DOCSTRING}|)\n))*+"
-_IMPORT = re.compile(
+_IMPORT = regex(
     rf"{_NO_CODE}(?:from (\.*+)({_DOTTED}|(?<=\.)) import "
     rf"(({_NAME}){_ALIAS}(?:(?>, {_NAME}{_ALIAS}))*+)|import ({_DOTTED}){_ALIAS})"
     r" *+(?:#[^\n]*+|)\n",
     re.ASCII,
 )
-_SEPARATOR = re.compile(r", | as |\.")
+_SEPARATOR = regex(r", | as |\.")
 
 
 def read_plain_imports(text: str, position: int, line: int, imports: list[Import]) -> int:

@@ -1,6 +1,5 @@
 """The quick scanner: it lexes only as far as an import could be, and parses only what matters."""
 
-import re
 from collections.abc import Sequence, Set
 
 from buildgen._python import meaning, traits
@@ -14,11 +13,12 @@ from buildgen._python.source import Import, Problem, Source
 from buildgen._python.syntax import syntax_problem
 from buildgen._python.text import decode, unix_lines
 from buildgen._python.walk import Walk
+from buildgen._regex import regex
 
 MAX_NAME_LENGTH = 1000
 SMALL_FILE_BYTES = 2048  # Below this a full syntax check costs next to nothing.
 
-_COMMENT_LINES = re.compile(r"(?:(?>(?:#[^\n]*+|)\n))*+")
+_COMMENT_LINES = regex(r"(?:(?>(?:#[^\n]*+|)\n))*+")
 
 
 def scan(data: bytes, *, is_package: bool = False, loaders: tuple[str, ...] = ()) -> Source:

@@ -1,7 +1,6 @@
 """Full parses, kept quiet and within what the parsers can bear."""
 
 import ast
-import re
 import symtable
 import warnings
 from typing import TYPE_CHECKING
@@ -11,6 +10,7 @@ from buildgen._python.damage import find_damage
 from buildgen._python.lexer import mask_with_fields
 from buildgen._python.source import Problem
 from buildgen._python.text import decode, line_at, unix_lines
+from buildgen._regex import regex
 
 if TYPE_CHECKING:
     import libcst
@@ -19,10 +19,10 @@ MAX_PARSED_CHARS = 2_000_000  # A syntax tree takes hundreds of times the memory
 
 # libcst recurses on the native stack, where an overflow ends the process.
 MAX_CHAIN = 2500
-_LINK = re.compile(r"""[-+*/%@&|^~<>.("\[{]|\b(?:not|and|or|if|lambda|await|for)\b|[,)\]}]""")
+_LINK = regex(r"""[-+*/%@&|^~<>.("\[{]|\b(?:not|and|or|if|lambda|await|for)\b|[,)\]}]""")
 
 # Python's own parser needs memory by the square of the length of a dotted module name.
-_LONG_DOTTED_NAME = re.compile(r"\.(?:(?>[\s\\]*+[^\x00-/:-@\[-^`{-\x7f]++[\s\\]*+\.)){8,}+")
+_LONG_DOTTED_NAME = regex(r"\.(?:(?>[\s\\]*+[^\x00-/:-@\[-^`{-\x7f]++[\s\\]*+\.)){8,}+")
 
 _TOO_COMPLEX = "the code is too deeply nested to check"
 

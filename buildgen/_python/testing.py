@@ -12,6 +12,7 @@ from buildgen._python.names import Names
 from buildgen._python.statements import is_main_guard
 from buildgen._python.syntax import parse_source
 from buildgen._record import Record
+from buildgen._regex import regex
 
 Starter = Literal["", "unittest", "pytest", "framework", "script"]
 
@@ -22,11 +23,11 @@ _STARTERS: dict[str, Starter] = {
     "unittest.TestProgram": "unittest",
     "pytest.main": "pytest",
 }
-_STARTS_SOMETHING = re.compile(r"(^|_)(main|run)(_|$)", re.IGNORECASE)
+_STARTS_SOMETHING = regex(r"(^|_)(main|run)(_|$)", re.IGNORECASE)
 _REACHING_ANY_NAME = frozenset({"globals", "locals", "vars", "eval", "exec", "modules"})
-_PLAIN_TEST = re.compile(rb"^(?:(?:async )?def test|class Test\w*(?:\(object\))?:)", re.MULTILINE)
-_IDLE_GUARD = re.compile(rb"__main__.*:\s*(?:pass|\.\.\.|print\(.*\))\s*\Z")
-_DROPPED_STATUS = re.compile(rb"[:\n]\s*pytest\.main\(")
+_PLAIN_TEST = regex(rb"^(?:(?:async )?def test|class Test\w*(?:\(object\))?:)", re.MULTILINE)
+_IDLE_GUARD = regex(rb"__main__.*:\s*(?:pass|\.\.\.|print\(.*\))\s*\Z")
+_DROPPED_STATUS = regex(rb"[:\n]\s*pytest\.main\(")
 _LITERALS = (ast.Constant, ast.List, ast.Tuple, ast.Dict, ast.Set, ast.ListComp, ast.JoinedStr)
 
 

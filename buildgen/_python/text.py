@@ -1,14 +1,14 @@
 """Turns the bytes of a source file into text."""
 
 import io
-import re
 import tokenize
 import warnings
 
 from buildgen._python.source import Problem
+from buildgen._regex import regex
 
-_MAY_DECLARE = re.compile(rb"\xef\xbb\xbf|(?:[^\r\n]*+(?:\r\n?|\n))?[^\r\n]*coding")
-_LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)?")
+_MAY_DECLARE = regex(rb"\xef\xbb\xbf|(?:[^\r\n]*+(?:\r\n?|\n))?[^\r\n]*coding")
+_LINE = regex(rb"[^\r\n]*(?:\r\n?|\n)?")
 
 
 def decode(data: bytes) -> tuple[str, Problem | None]:

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 
 from buildgen._python import outline, statements
 from buildgen._python.lexer import match_end
+from buildgen._regex import regex
 
-_MARGIN_IF = re.compile(r"^\f*if\b", re.MULTILINE)
-_NO_CODE = re.compile(
+_MARGIN_IF = regex(r"^\f*if\b", re.MULTILINE)
+_NO_CODE = regex(
     r"""(?:(?> [\s#;\\"]+ | [rRuUbB]{1,2}"
     | from[\s\\]+__future__[\s\\]+import\b[\s\\]* (?: \([^)]*\) | (?:\\\n|[^\n;])* ) ))*+""",
     re.VERBOSE,
 )
 # Numbers, conversions such as `!r` and string prefixes are matched only to be passed over.
-_WORD = re.compile(
+_WORD = regex(
     r"""\d[\d_]*+ (?:\.[\d_]*+)? (?:[eE][-+]?[\d_]+)? (?:[jJ]|[xXoObB][\da-fA-F_]+)?
     | ![rsa]\b | [rRbBuUfFtT]{1,2}" | (?P<identifier>[^\x00-/:-@\[-^`{-\x7f]+)""",
     re.VERBOSE,

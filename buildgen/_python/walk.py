@@ -11,14 +11,15 @@ from buildgen._python.meaning import Call
 from buildgen._python.outline import Line, Span
 from buildgen._python.plain import read_plain_imports
 from buildgen._python.source import OPTIONAL, TYPE_ONLY, Import, Problem
+from buildgen._regex import regex
 
 # Each starts with plain text, which makes the search quick. A `from` may have lost its `import`.
 _CUES = (
     re.compile(r"import(?:(?<!\wimport)(?:_module)?|(?<=\b__import)__)\b"),
     re.compile(r"from (?<![^\n]from )"),
 )
-_IMPORT_START = re.compile(r"(?:import|from)\b")
-_FUNCTION = re.compile(r"(?:async[\s\\]+)?def\b")
+_IMPORT_START = regex(r"(?:import|from)\b")
+_FUNCTION = regex(r"(?:async[\s\\]+)?def\b")
 # The bits of a context beyond those of `Import.kind`.
 _IN_SCOPE = 1 << 8  # inside a function or a class
 _KIND = _IN_SCOPE - 1

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import count
 
+from buildgen._regex import regex
 from buildgen._starlark.limits import MAX_LENGTH, Budget
 from buildgen._starlark.values import UNKNOWN, Keywords, Value, is_known
 
-_PERCENT = re.compile(r"%(.?)", re.DOTALL)
-_FIELD = re.compile(r"(\{\{|\}\}|\{[^{}]*\}|[{}])")
+_PERCENT = regex(r"%(.?)", re.DOTALL)
+_FIELD = regex(r"(\{\{|\}\}|\{[^{}]*\}|[{}])")
 
 
 def join(budget: Budget, pieces: Iterable[Value], separator: str = "") -> Value:

@@ -7,6 +7,7 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import islice
 
+from buildgen._regex import regex
 from buildgen._starlark.limits import MAX_FILE_BYTES, MAX_FILE_TOKENS, LimitError, StarlarkError
 
 # The closing quotes are optional, so that no text is scanned twice.
@@ -14,12 +15,12 @@ _STRING = "|".join(
     [rf"{q * 3}[^{q}\\]*(?:(?:\\.|{q}(?!{q * 2}))[^{q}\\]*)*(?:{q * 3})?" for q in "\"'"]
     + [rf"{q}[^{q}\\\n]*(?:\\.[^{q}\\\n]*)*{q}?" for q in "\"'"]
 )
-_CODE_THEN_COMMENT = re.compile(rf"""(?:[^"'#]+|{_STRING}){{0,500}}(#[^\n]*)?""", re.DOTALL)
-_TOKEN = re.compile(rf"{_STRING}|#[^\n]*|\w+|\S", re.DOTALL)
+_CODE_THEN_COMMENT = regex(rf"""(?:[^"'#]+|{_STRING}){{0,500}}(#[^\n]*)?""", re.DOTALL)
+_TOKEN = regex(rf"{_STRING}|#[^\n]*|\w+|\S", re.DOTALL)
 _PART_LENGTH = 500_000
-_HIGH_ESCAPE = re.compile(r"\\[23][0-7]{2}")
-_OLD_OCTAL = re.compile(r"0[0-7]+")
-_CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7})(?: |$)", re.MULTILINE)
+_HIGH_ESCAPE = regex(r"\\[23][0-7]{2}")
+_OLD_OCTAL = regex(r"0[0-7]+")
+_CONFLICT_MARKER = regex(r"^(?:<{7}|={7}|>{7})(?: |$)", re.MULTILINE)
 
 
 def decode(data: bytes) -> str:

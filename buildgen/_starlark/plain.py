@@ -6,11 +6,11 @@ arguments too. If not, the file is parsed as it is.
 """
 
 import ast
-import re
 from contextlib import suppress
 from functools import cached_property
 from keyword import iskeyword
 
+from buildgen._regex import regex
 from buildgen._starlark.limits import MAX_FILE_TOKENS, StarlarkError
 from buildgen._starlark.parse import parse
 
@@ -18,7 +18,7 @@ _STRING = r'"[ !#-\[\]-~]*+"'  # ASCII, without escapes
 _COMMENT = r"(?:#[^\n]*+|)"
 _LONG_LIST = rf"\[ *+{_COMMENT}\n(?:(?> *+(?:{_STRING}, *+|){_COMMENT}\n))*+ *+\]"
 _LITERAL = rf"{_STRING}|\[{_STRING}\]|{_LONG_LIST}|True|False|[1-9][0-9]{{0,8}}+|0"
-_ARGUMENT = re.compile(rf"\n    ([a-z][a-z0-9_]*+) = ({_LITERAL}),(?=\n| ++#)")
+_ARGUMENT = regex(rf"\n    ([a-z][a-z0-9_]*+) = ({_LITERAL}),(?=\n| ++#)")
 _PLACEHOLDER = "__plain_"
 
 
