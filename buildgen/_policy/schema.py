@@ -14,10 +14,22 @@ AttributeValue = bool | int | str | list[str]
 
 
 class Table:
+    # These methods are written once, as `dataclass` would compile them for each class in each run.
     __pydantic_config__: ClassVar[dict[str, object]] = {"extra": "forbid"}
 
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
 
-@dataclass(frozen=True)
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(**{vars(self)})"
+
+
+class _CacheKey(Table):
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Macro(Table):
     """A rule or macro that BUILD files call."""
 
@@ -52,7 +64,7 @@ class Macro(Table):
         return provides if isinstance(provides, dict) else dict.fromkeys(provides, "{name}")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class GenerateRule(Table):
     """Picks the macro and attributes of targets. The last rule that matches wins."""
 
@@ -70,7 +82,7 @@ class GenerateRule(Table):
     """Convert the existing targets of just these macros."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Generate(Table):
     """Targets for files that no rule owns."""
 
@@ -111,7 +123,7 @@ class Generate(Table):
     rules: list[GenerateRule] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Visibility(Table):
     """Who may depend on a target."""
 
@@ -123,7 +135,7 @@ class Visibility(Table):
     """With more importing packages than this, a new library names their common subtree."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Forbid(Table):
     """Deps that the architecture does not allow."""
 
@@ -137,7 +149,7 @@ class Forbid(Table):
     """Allowed all the same: `FROM` or `FROM -> TO`."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Pip(Table):
     """Third-party distributions."""
 
@@ -157,7 +169,7 @@ class Pip(Table):
     """How `{name}` is spelled in `label`."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Helper(Table):
     """A function that gives labels for names, as in `deps = [...] + wheels(["numpy"])`."""
 
@@ -169,8 +181,8 @@ class Helper(Table):
     """The argument to write for each module and those below it."""
 
 
-@dataclass(frozen=True, eq=False)  # a key of caches, by identity
-class Framework(Table):
+@dataclass(frozen=True, eq=False, repr=False)
+class Framework(_CacheKey):
     """Something that a framework loads without an import, and the signs that it will."""
 
     name: str | list[str]
@@ -197,8 +209,8 @@ class Framework(Table):
     """Its configuration files, whose settings and options keep deps of the tests below them."""
 
 
-@dataclass(frozen=True, eq=False)  # a key of caches, by identity
-class Policy(Table):
+@dataclass(frozen=True, eq=False, repr=False)
+class Policy(_CacheKey):
     """A buildgen policy."""
 
     extends: list[str] = field(default_factory=list)

@@ -1,7 +1,6 @@
 """Reads a project's name and version from `setup.cfg` or `setup.py`, where they are literals."""
 
 import ast
-import configparser
 
 from buildgen._project.pyproject import Project, VersionSource
 from buildgen._python.statements import dotted
@@ -32,6 +31,8 @@ def _setup_arguments(data: bytes) -> dict[str, str]:
 
 
 def _metadata_section(data: bytes) -> dict[str, str]:
+    import configparser
+
     parser = configparser.RawConfigParser(strict=False)
     try:
         parser.read_file(data.decode("utf-8-sig", "replace").splitlines())
