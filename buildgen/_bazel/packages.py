@@ -18,7 +18,7 @@ class Packages:
         """Those that hold Python files or speak of Python."""
         self.read = read
         """Reads those of some packages that exist, `in_full` if asked to."""
-        self._other = cache(lambda name: next(read([name]), None))
+        self._others: dict[str, Package | None] = {}
         self.in_full = cache(lambda name: next(read([name], in_full=True), None))
         """A package with every call of a macro expanded."""
         self.rules = cache(self._rules)
@@ -33,7 +33,12 @@ class Packages:
         return other
 
     def get(self, name: str) -> Package | None:
-        return self.python.get(name) or self._other(name)
+        if not self.is_read(name):
+            self._others[name] = next(self.read([name]), None)
+        return self.python.get(name) or self._others[name]
+
+    def is_read(self, name: str) -> bool:
+        return name in self.python or name in self._others
 
     def _rules(self, package: str) -> Mapping[str, Rule]:
         found = self.get(package)

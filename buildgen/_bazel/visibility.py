@@ -25,14 +25,14 @@ def declared_visibility(packages: Packages, label: str) -> Attribute | None:
     return replace(default, extendable=default.complete) if default else None
 
 
-def _audience(packages: Packages, label: str) -> frozenset[str] | None:
+def _audience(packages: Packages, label: str) -> tuple[str, ...] | None:
     """The entries that let other packages see a target; None unless they are known to limit it."""
     if packages.rule(label) is None:
         return None
     if (held := declared_visibility(packages, label)) is None:
-        return frozenset()
+        return ()
     is_limited = held.complete and PUBLIC not in held.values
-    return frozenset([absolute(x, package_of(label)) for x in held.values]) if is_limited else None
+    return tuple([absolute(x, package_of(label)) for x in held.values]) if is_limited else None
 
 
 class Sight:

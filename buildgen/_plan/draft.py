@@ -73,6 +73,8 @@ class Draft:
         """The new path by the one that BUILD files have."""
         self.wanted_files: dict[str, bytes] = {}
         """Sources that the workspace must get before this plan can be whole."""
+        self.is_edited = False
+        """Set by every edit."""
         self._lists: dict[str, dict[str, tuple[list[Element], list[Element]]]] = {}
         self._rule_edits: dict[str, list[Edit]] = {}
         self._file_edits: dict[str, list[Edit]] = {}
@@ -208,6 +210,7 @@ class Draft:
         build_file = join(name, file_name or self.new_build_name)
         self.overlay.add_package(package._replace(build_file=build_file))
         self.carried.opened.add(name)
+        self.is_edited = True
 
     @cached_property
     def new_build_name(self) -> str:
@@ -219,7 +222,7 @@ class Draft:
     ) -> str:
         label = f"//{package}:{rule.name}"
         self.overlay.add_hidden_rules(package, hidden)
-        self.new_rules[label] = dict(attrs)
+        self.new_rules[label], self.is_edited = dict(attrs), True
         new = with_attributes(rule, attrs)
         if set(rule.values("srcs")) > set(new.values("srcs")):  # its macro adds some, as a runner
             new = replace(new, attrs=new.attrs | {"srcs": rule.attrs["srcs"]})
@@ -231,7 +234,8 @@ class Draft:
         self.removed.add(label)
         self.carried.vacated.add(package_of(label))
         self._lists.pop(label, None)
-        self._rule_edits[label] = [edits.RemoveRule(name_of(label))]
+        self._rule_edits[label] = []
+        self.edit_rule(label, edits.RemoveRule(name_of(label)))
 
     def remove_hidden_target(self, target: Target, srcs: Iterable[str]) -> None:
         """Its macro declares it for these entries of the call's `srcs`."""
@@ -264,6 +268,7 @@ class Draft:
         add, remove = list(add), list(remove)
         if not (add or remove):
             return
+        self.is_edited = True
         added, removed = self._lists.setdefault(label, {}).setdefault(attr, ([], []))
         added += add
         removed += remove
@@ -280,9 +285,11 @@ class Draft:
         self.overlay.put_rule(label, rule, has_same_sources=attr != "srcs")
 
     def edit_rule(self, label: str, edit: Edit) -> None:
+        self.is_edited = True
         self._rule_edits.setdefault(label, []).append(edit)
 
     def edit_file(self, package: str, edit: Edit) -> None:
+        self.is_edited = True
         self._file_edits.setdefault(package, []).append(edit)
 
     def withdraw_edit(self, package: str, edit: Edit) -> None:

@@ -2,14 +2,15 @@
 
 from collections.abc import Container, Iterable, Iterator
 
-from buildgen._graph.search import reachable
+from buildgen._bazel.label import package_of
 from buildgen._guess.labels import library_name
+from buildgen._plan.deps.across_targets import Outcome
 from buildgen._plan.deps.cycles import gives_way
-from buildgen._plan.deps.judge import Judge
 from buildgen._plan.deps.transitive_use import looks_behind, unseen_imports_of
 from buildgen._plan.verdict import Verdict, Verdicts
 from buildgen._record import Record
 from buildgen._resolve.index import Index
+from buildgen._resolve.matching import TargetDeps
 from buildgen._resolve.target_imports import ResolvedImport
 
 Labels = tuple[str, ...]
@@ -58,63 +59,79 @@ class Footprint(Record, frozen=True):
         return self.firm, self.loose, self.imported, self.unused, self.tried, self.pending, wanted
 
 
-def footprints_of(index: Index, judge: Judge, verdicts: Verdicts) -> dict[str, Footprint]:
-    """Before the verdicts are carried out."""
-    return {label: _of_target(index, judge, label, own) for label, own in verdicts.items()}
+class Footprints:
+    """Takes those of a plan, before its verdicts are carried out."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._imported: dict[str, Labels] = {}
+        self._unmet: dict[str, tuple[Labels, ...]] = {}
+
+    def note(self, match: TargetDeps) -> None:
+        """While it is at hand."""
+        label = match.target.label
+        if ends := ends_of(self._index, match.imports).difference(match.served, [label]):
+            self._imported[label] = tuple(ends)
+        if match.unmet:
+            self._unmet[label] = goals_of(match.unmet)
+
+    def of_targets(self, verdicts: Verdicts, outcome: Outcome) -> dict[str, Footprint]:
+        return {label: self._of_target(label, own, outcome) for label, own in verdicts.items()}
+
+    def of_unowned_sources(self) -> Iterator[tuple[str, Footprint]]:
+        index = self._index
+        for path in sorted(index.sources.keys() - index.targets.owners.keys()):
+            imports = index.matches.imports.of_file(path)
+            unknown = goals_of(item for item in imports if not item.owners)
+            yield path, Footprint(imported=tuple(sorted(ends_of(index, imports))), waives=unknown)
+
+    def _of_target(self, label: str, verdicts: list[Verdict], outcome: Outcome) -> Footprint:
+        index, unused = self._index, tuple(outcome.unused.get(label, ()))
+        tried = [x.dep.label for x in verdicts if x.action == "add" or gives_way(x)]
+        tried += outcome.closing.get(label, ())
+        pending = [x.dep.label for x in verdicts if x.action in ("add", "remove")]
+        shaky, edges = {*unused, *tried, *pending}, {*index.graph.edges(label), *pending}
+        firm = tuple([x for x in index.graph.sure_deps(label) if x not in shaky])
+        refused = [x for x in verdicts if x.action == "refuse"]
+        ends = {*self._imported.get(label, ()), *tried, *(x.dep.label for x in refused)}
+        graph = firm, tuple(sorted(edges.difference(firm))), tuple(sorted(ends - edges - {""}))
+        target, unmet = index.targets.by_label[label], self._unmet.get(label, ())
+        if not (unmet or shaky) and target.is_complete:
+            return Footprint(*graph)
+        fragile = tuple(x for x in unused if (label, x) not in outcome.named_in_sources)
+        unserved = (item for x in refused for item in x.imports)
+        wants = goals_of([*unserved, *unseen_imports_of(index, target)])
+        waives = tuple(goals for goals in unmet if goals not in wants)
+        wants_all = bool(unused) and any(map(looks_behind, refused))
+        return Footprint(
+            *graph, unused, fragile, tuple(tried), tuple(pending), wants, waives, wants_all
+        )
 
 
-def with_other_nodes(
-    index: Index, of_targets: dict[str, Footprint], known: Container[str], unowned: Iterable[str]
-) -> dict[str, Footprint]:
-    """With those of the unowned sources, and of the rules that lie on the way and are not known."""
-    found = dict(of_targets)
-    for path in unowned:
-        imports = index.matches.imports.of_file(path)
-        ends, unknown = ends_of(index, imports), (x for x in imports if not x.owners)
-        found[path] = Footprint(imported=tuple(dict.fromkeys(ends)), waives=goals_of(unknown))
+def explore(
+    index: Index, labels: Iterable[str], known: Container[str], *, may_read: bool
+) -> tuple[dict[str, Footprint], set[str]]:
+    """The footprints of some other rules, and of all the rules that they lead to.
 
-    def explore(label: str) -> list[str]:
-        if label in found or label in known or not (edges := index.graph.edges(label)):
-            return []
-        found[label] = Footprint(loose=tuple(edges))
-        return edges
-
-    reachable({head for x in found.values() for head in x.ends}.difference(found), explore)
-    return found
-
-
-def _of_target(index: Index, judge: Judge, label: str, verdicts: list[Verdict]) -> Footprint:
-    match, unused = index.matches.of(label), tuple(judge.outcome.unused.get(label, ()))
-    tried = [x.dep.label for x in verdicts if x.action == "add" or gives_way(x)]
-    pending = [x.dep.label for x in verdicts if x.action in ("add", "remove")]
-    tried += judge.outcome.closing.get(label, ())
-    shaky = {*unused, *tried, *pending}
-    firm = [x for x in index.graph.sure_deps(label) if x not in shaky]
-    edges = {*index.graph.edges(label), *pending}
-    loose = sorted(edges.difference(firm))
-    ends = {*(x.dep.label for x in verdicts), *tried, *ends_of(index, match.imports)}
-    graph = tuple(firm), tuple(loose), tuple(sorted(ends.difference(edges, ("", label))))
-    if not (match.unmet or shaky) and match.target.is_complete:
-        return Footprint(*graph)
-    refused = [x for x in verdicts if x.action == "refuse"]
-    unserved = [item for x in refused for item in x.imports]
-    wants = goals_of([*unserved, *unseen_imports_of(index, match.target)])
-    waives = tuple(goals for goals in goals_of(match.unmet) if goals not in wants)
-    wants_all = bool(unused) and any(map(looks_behind, refused))
-    fragile = tuple(x for x in unused if (label, x) not in judge.outcome.named_in_sources)
-    return Footprint(
-        *graph, unused, fragile, tuple(tried), tuple(pending), wants, waives, wants_all
-    )
+    Unless it `may_read` more BUILD files, it also returns the labels at which it has stopped.
+    """
+    found, stops, pending = dict[str, Footprint](), set[str](), list(labels)
+    for label in pending:
+        if label in found or label in known or not label.startswith("//"):
+            continue
+        if not (may_read or index.packages.is_read(package_of(label))):
+            stops.add(label)
+        elif edges := index.graph.edges(label):
+            found[label] = Footprint(loose=tuple(edges))
+            pending += edges
+    return found, stops
 
 
-def ends_of(index: Index, imports: list[ResolvedImport]) -> Iterator[str]:
+def ends_of(index: Index, imports: list[ResolvedImport]) -> set[str]:
     """Their owners, and those of their files that have none."""
     owned = index.targets.owners
-    for item in imports:
-        yield from item.owners
-        for path in item.resolution.files:
-            if path not in owned:
-                yield path
+    unowned = (path for item in imports for path in item.resolution.files if path not in owned)
+    return {owner for item in imports for owner in item.owners}.union(unowned)
 
 
 def goals_of(imports: Iterable[ResolvedImport]) -> tuple[Labels, ...]:

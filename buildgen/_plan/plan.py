@@ -1,6 +1,5 @@
 """The steps of a plan, in order."""
 
-from collections import Counter
 from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
 
@@ -13,10 +12,9 @@ from buildgen._plan.deps.gone_targets import follow_targets
 from buildgen._plan.deps.habitual import add_habitual_deps, mark_habitual_deps
 from buildgen._plan.deps.judge import Judge
 from buildgen._plan.draft import Carried, Draft
-from buildgen._plan.footprints import Footprint, footprints_of, with_other_nodes
+from buildgen._plan.footprints import Footprints
 from buildgen._plan.naming import Names
 from buildgen._plan.problems import report_broken_sources, report_problems
-from buildgen._plan.protos.wanted import unbuilt_modules
 from buildgen._plan.running.data import add_data
 from buildgen._plan.running.dead_data import drop_dead_data
 from buildgen._plan.running.emptied_tests import remove_emptied_tests
@@ -34,22 +32,8 @@ from buildgen._plan.targets.runners import Runners
 from buildgen._plan.targets.shape import shape_targets
 from buildgen._plan.targets.sources import withdraw_exports
 from buildgen._plan.verdict import Verdicts
-from buildgen._resolve.dep_graph import Dep
+from buildgen._plan.workings import Workings, begin_workings, complete_workings, may_be_built_on
 from buildgen._resolve.index import Index
-from buildgen._resolve.summary import Summary, summarise
-from buildgen._resolve.trail import WORKSPACE, Trail
-
-
-class Workings(NamedTuple):
-    """What a later plan needs of one that changes only deps and visibility."""
-
-    findings: list[Finding]
-    workspace_findings: list[Finding]
-    footprints: dict[str, Footprint]
-    trail: Trail
-    framework_users: set[str]
-    spellings: Counter[Dep]
-    summary: Summary
 
 
 class Plan(NamedTuple):
@@ -74,48 +58,29 @@ def make_plan(
     _plan_targets(draft, names)
     if draft.wanted_files:
         return Plan({}, [], wanted_files=draft.wanted_files)
-    judge = Judge(draft)
-    verdicts = judge.verdicts([target.label for target in draft.targets()])
-    workings = None if known is None else _workings(draft, judge, verdicts, known)
-    carry_out(draft, verdicts)
-    mark_habitual_deps(draft, verdicts)
-    mark_strict(draft, verdicts)
-    follow_importers(draft, verdicts)
-    edits_so_far = draft.edits() if workings else {}
+    workings = _plan_deps(draft, known if known is not None and may_be_built_on(draft) else None)
+    draft.is_edited = False
     add_inserted_roots(draft)
     add_data(draft, names)
     draft.on_workspace(report_stale_exceptions, draft)
     remove_empty_packages(draft)
     report_broken_sources(draft)
     draft.on_workspace(report_problems, draft)
-    edits = draft.edits()
-    workings = _completed(draft, workings) if workings and edits == edits_so_far else None
-    return Plan(edits, in_order(draft.findings), workings=workings)
+    workings = complete_workings(draft, workings) if workings and not draft.is_edited else None
+    return Plan(draft.edits(), in_order(draft.findings), workings=workings)
 
 
-def _workings(
-    draft: Draft, judge: Judge, verdicts: Verdicts, known: Container[str]
-) -> Workings | None:
-    """As far as they show before the verdicts are carried out."""
-    index = draft.index
-    if WORKSPACE in index.trail.restless or draft.edits() or any(unbuilt_modules(draft)):
-        return None
-    unowned = () if index.part else [x for x in index.sources if x not in index.targets.owners]
-    footprints = with_other_nodes(index, footprints_of(index, judge, verdicts), known, unowned)
-    uses = index.matches.imports.frameworks.uses
-    users = {target.label for target in draft.targets() if uses.sure_ones(target)}
-    summary = index.part.summary if index.part else summarise(index)
-    return Workings([], [], footprints, index.trail, users, index.graph.spellings, summary)
-
-
-def _completed(draft: Draft, workings: Workings) -> Workings | None:
-    index, of_workspace = draft.index, draft.workspace_findings
-    # These files are read only on demand, so that their findings come and go with any import.
-    if WORKSPACE in index.trail.restless or index.wheels.findings or index.projects.findings:
-        return None
-    index.trail.read(WORKSPACE, [*index.projects.files_read, *index.generated.followed])
-    findings = list(Counter(draft.findings) - Counter(of_workspace))
-    return workings._replace(findings=findings, workspace_findings=of_workspace)
+def _plan_deps(draft: Draft, known: Container[str] | None) -> Workings | None:
+    footprints, workings = Footprints(draft.index), None
+    judge = Judge(draft, is_terse=True, observe=None if known is None else footprints.note)
+    verdicts = judge.verdicts([target.label for target in draft.targets()])
+    if known is not None:
+        workings = begin_workings(draft, footprints, verdicts, judge.outcome, known)
+    carry_out(draft, verdicts)
+    mark_habitual_deps(draft, verdicts)
+    mark_strict(draft, verdicts)
+    follow_importers(draft, verdicts)
+    return workings
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import cache, cached_property, partial
 from itertools import takewhile
 from typing import TYPE_CHECKING
@@ -10,11 +11,13 @@ from msgspec.structs import replace
 
 from buildgen._bazel.glob import glob
 from buildgen._findings import Place
+from buildgen._memo import recent
 from buildgen._policy.patterns import path_matches
 from buildgen._python.cues import LOOKS_UP
 from buildgen._python.lookups import Lookup, Lookups, read_lookups
 from buildgen._python.path_values import HERE, MODULE, STEM, UNKNOWN
 from buildgen._record import Record
+from buildgen._resolve.trail import WORKSPACE, lookups_in
 from buildgen._workspace.paths import ancestors, basename, is_within, join, parent
 from buildgen._workspace.tree import BUILD_NAMES
 
@@ -47,7 +50,7 @@ class DataFiles:
         self._index = index
         self._tree = index.tree
         self.of = cache(self._of)
-        self.lookups_of = cache(self._lookups_of)
+        self.lookups_of = recent(self._lookups_of)
         self.files = cache(self._files)
         self.excludes = cache(self._excludes)
         self._matching = cache(self._glob)
@@ -59,12 +62,9 @@ class DataFiles:
             source and source.cues & LOOKS_UP and not self._index.policies.is_excluded(path)
         )
 
-    @cached_property
-    def _all_lookups(self) -> dict[str, Lookups]:
-        """Read in one go, so that several processes can do it."""
-        sources = self._index.sources.items()
-        paths = [path for path, source in sources if source.cues and self.may_look_up(path)]
-        return self._index.facts.lookups(paths)
+    def read_ahead(self, paths: Iterable[str]) -> list[str]:
+        """Those that may have lookups. They are read in one go, so that several processes can."""
+        return list(self._index.facts.lookups(list(filter(self.may_look_up, paths))))
 
     def _lookups_of(self, path: str, is_test_code: bool) -> Lookups:
         """Test code also names files by plain strings, and so is always read."""
@@ -73,7 +73,7 @@ class DataFiles:
             return facts.examined(path, Lookups, read_lookups, True)
         if not self.may_look_up(path):
             return _NO_LOOKUPS
-        return (facts.lookups([path]) if self._index.part else self._all_lookups)[path]
+        return facts.lookups([path])[path]
 
     def _files(self, data: Data) -> list[str]:
         if not data.pattern:
@@ -100,9 +100,9 @@ class DataFiles:
     @cached_property
     def python_samples(self) -> set[str]:
         """The Python files that some source reads as data, from a folder other than its own."""
-        every = (
-            data for path in self._all_lookups for data in self.of(path, False) if data.is_proven
-        )
+        paths = self.read_ahead(self._index.sources)
+        self._index.trail.read(WORKSPACE, map(lookups_in, paths))
+        every = (data for path in paths for data in self.of(path, False) if data.is_proven)
         apart = (
             x for x in every if not is_within(x.place.path, x.path if x.pattern else parent(x.path))
         )

@@ -12,6 +12,7 @@ from buildgen._bazel.edits import Call, Element
 from buildgen._bazel.label import absolute, package_of
 from buildgen._bazel.rules import HelperCall
 from buildgen._graph.search import Edge, Edges, by_tail, reachable, reversed_edges
+from buildgen._memo import recent
 from buildgen._record import Record
 from buildgen._resolve.imports import HELPER_PREFIX
 from buildgen._resolve.targets import Target
@@ -46,9 +47,9 @@ class DepGraph:
         self._index = index
         self.canonical = cache(index.canonical)
         self.deps = cache(self._deps)
-        self.other_edges = cache(self._other_edges)
-        self.edges = cache(self._edges)
-        self.runtime_deps = cache(self._runtime_deps)
+        self.other_edges = recent(self._other_edges)
+        self.edges = recent(self._edges)
+        self.runtime_deps = recent(self._runtime_deps)
 
     def _edges(self, label: str) -> list[str]:
         """Every edge that Bazel would follow."""

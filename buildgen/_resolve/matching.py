@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from buildgen._bazel.label import absolute, name_of
 from buildgen._graph.search import by_tail
 from buildgen._guess.labels import bears_name, library_name
+from buildgen._memo import recent
 from buildgen._python.source import OPTIONAL, TYPE_ONLY
 from buildgen._record import Record
 from buildgen._resolve.dep_graph import Dep
@@ -36,7 +37,7 @@ class Matches:
     def __init__(self, index: "Index") -> None:
         self._index = index
         self.imports = TargetImports(index)
-        self.of = cache(self._match)
+        self.of = recent(self._match)
         self.needs = cache(self._needs)
         """The deps that a target has at run time, or that its top-level imports will bring."""
 

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from buildgen._findings import Place
 from buildgen._project.pyproject import Project
+from buildgen._python.cues import ASKS_FOR_METADATA
 from buildgen._python.lookups import OWN_PACKAGE
 from buildgen._resolve.targets import Target
+from buildgen._resolve.trail import WORKSPACE, lookups_in
 from buildgen._wheel_name import normalize
 from buildgen._workspace.paths import parent
 
@@ -54,8 +56,9 @@ class MetadataUses:
         return found
 
     def _in_source(self, path: str) -> Iterator[MetadataUse]:
-        if not self._index.data.may_look_up(path):
+        if not self._index.sources[path].cues & ASKS_FOR_METADATA:
             return
+        self._index.trail.read(WORKSPACE, [lookups_in(path)])
         lookups = self._index.data.lookups_of(path, False)
         own = self._index.projects.at(parent(path))
         for lookup in lookups.distributions:

@@ -24,6 +24,11 @@ def comments_of(build_file: str) -> str:
     return f"the comments of {build_file}"
 
 
+def lookups_in(source: str) -> str:
+    """The key for the files and the metadata that it asks for, whatever their lines."""
+    return f"the lookups of {source}"
+
+
 FRAMEWORK_USES = "uses of frameworks"
 
 

@@ -4,6 +4,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from buildgen._bazel.label import absolute, package_of
+from buildgen._memo import recent
 from buildgen._resolve.targets import AVOID_TAG
 from buildgen._resolve.trail import WORKSPACE, visibility_of
 
@@ -18,8 +19,10 @@ class Umbrellas:
         self._index = index
         self.named = {label for folder in index.policies.distinct for label in self.uses(folder)}
         """Those that any policy names."""
-        self.is_umbrella = cache(lambda x: x in self.named or self.gathers(x) or self._choices(x))
-        self.members = cache(self._members)
+        self.is_umbrella = cache(
+            lambda x: x in self.named or self.gathers(x) or any(self._choices(x))
+        )
+        self.members = recent(self._members)
 
     def uses(self, package: str) -> dict[str, str]:
         """Whether a package's policy would `accept` or `prefer` each umbrella that it names."""
@@ -36,6 +39,8 @@ class Umbrellas:
         An umbrella stands for those that cannot be had directly: what has no source files, what
         is not visible, what a `select` picks, and its only member. By policy it may stand for all.
         """
+        if not self.is_umbrella(label):
+            return [label]
         found, accepted = [label], self.uses(viewer)
         for member in found:
             is_gathering = member in accepted or self.gathers(member)

@@ -1,7 +1,6 @@
 """Decides whether a target may depend on another: by policy, `testonly` and visibility."""
 
-from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 
 from buildgen._bazel.label import package_of
 from buildgen._bazel.rules import Rule
@@ -21,7 +20,7 @@ class Access:
         self._draft = draft
         self._index = draft.index
         self._has_forbids = any(policy.forbid for policy in draft.index.policies.distinct.values())
-        self._allowed: defaultdict[tuple[str, bool], set[str]] = defaultdict(set)
+        self._allowed = lru_cache(2)(lambda package, is_testonly: set[str]())
         self._is_testonly = cache(self._is_declared_testonly)
         self.may_widen = cache(self._may_widen)
 
@@ -29,7 +28,7 @@ class Access:
         """To the deps that a target has and uses."""
         user, found = match.target, {}
         # But for [[forbid]], what is allowed to one target is allowed to its like neighbours.
-        allowed = set() if self._has_forbids else self._allowed[user.package, user.is_testonly]
+        allowed = set() if self._has_forbids else self._allowed(user.package, user.is_testonly)
         for dep in match.deps:
             if dep.written not in allowed and dep.attr and dep.label in match.served:
                 if objection := self.objection(user, dep.label, dep.written):

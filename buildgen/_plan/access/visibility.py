@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Container
-from itertools import chain
+from sys import intern
 from typing import NamedTuple
 
 from buildgen._bazel.label import PRIVATE, absolute, package_of
@@ -20,7 +20,7 @@ _Causes = dict[str, ResolvedImport | None]
 
 
 class _Viewers(NamedTuple):
-    all: dict[str, set[str]]
+    all: dict[str, list[str]]
     """The other packages that will depend on each target."""
     shut_out: dict[str, _Causes]
     """Those of them that cannot see it."""
@@ -36,8 +36,8 @@ def follow_importers(draft: Draft, verdicts: Verdicts) -> None:
         draft.index.packages.rule, sorted({*viewers.all, *viewers.shut_out, *managed})
     ):
         follows = access.follows_importers(label)
-        lacking = viewers.shut_out.get(label, {})
-        seen_from = viewers.all.get(label, ())
+        lacking = viewers.shut_out.pop(label, {})
+        seen_from = set(viewers.all.pop(label, ()))
         unused = _unused_entries(draft, label, seen_from, verdicts) if follows else []
         if (lacking or unused) and access.may_widen(label):
             _rewrite(draft, label, sorted(lacking), unused, may_summarise=follows)
@@ -46,18 +46,23 @@ def follow_importers(draft: Draft, verdicts: Verdicts) -> None:
 
 
 def _viewers(draft: Draft, verdicts: Verdicts, access: Access, followers: set[str]) -> _Viewers:
-    found = _Viewers({}, {})
-    policies = draft.index.policies.distinct.values()
+    index, found = draft.index, _Viewers({}, {})
+    policies = index.policies.distinct.values()
     may_widen_any = any(policy.visibility.on_violation == "widen" for policy in policies)
-    every = chain(*verdicts.values()) if followers or may_widen_any else ()
-    relevant = [x for x in every if may_widen_any or x.dep.label in followers or x.action == "add"]
-    for verdict in relevant:
-        label, package = verdict.dep.written, verdict.target.package
-        if verdict.action in ("keep", "add") and package_of(label) != package:
-            found.all.setdefault(draft.index.as_declared(label), set()).add(package)
-            if access.is_hidden(label, package):
-                causes = found.shut_out.setdefault(access.visibility_holder(label), {})
-                causes[package] = causes.get(package) or next(iter(verdict.imports), None)
+    for user, own in verdicts.items() if followers or may_widen_any else ():
+        package, gone = package_of(user), {x.dep for x in own if x.action == "remove"}
+        deps = (x for x in index.graph.deps(user) if may_widen_any or x.label in followers)
+        kept = [(dep, None) for dep in deps if dep not in gone]
+        for dep, imports in (*kept, *((x.dep, x.imports) for x in own if x.action == "add")):
+            if package_of(dep.written) == package:
+                continue
+            found.all.setdefault(index.as_declared(dep.written), []).append(package)
+            if access.is_hidden(dep.written, package):
+                served = (
+                    index.matches.of(user).served.get(dep.label, ()) if imports is None else imports
+                )
+                causes = found.shut_out.setdefault(access.visibility_holder(dep.written), {})
+                causes[package] = causes.get(package) or next(iter(served), None)
     return found
 
 
@@ -91,7 +96,7 @@ def _add_other_viewers(draft: Draft, verdicts: Verdicts, access: Access, viewers
                 )
     for package, label in uses:
         if access.is_hidden(label, package):
-            viewers.all.setdefault(draft.index.as_declared(label), set()).add(package)
+            viewers.all.setdefault(draft.index.as_declared(label), []).append(package)
             viewers.shut_out.setdefault(access.visibility_holder(label), {}).setdefault(package)
 
 
@@ -144,7 +149,7 @@ def _rewrite(
     package = package_of(label)
     held = declared_visibility(draft.index.packages, label)
     before = held.values if held else ()
-    leaving, coming = {PRIVATE, *unused}, [f"//{viewer}:__pkg__" for viewer in viewers]
+    leaving, coming = {PRIVATE, *unused}, [intern(f"//{x}:__pkg__") for x in viewers]
     singles = [entry for entry in _following_entries(draft, label) if entry not in unused]
     limit = draft.policy(package).visibility.max_packages
     if may_summarise and coming and len(singles) + len(coming) > limit:

@@ -14,7 +14,6 @@ from buildgen._plan.deps.shared_arguments import kept_for_sharers
 from buildgen._plan.deps.transitive_use import kept_for_transitive_use
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Verdict, Verdicts
-from buildgen._resolve.matching import TargetDeps
 from buildgen._workspace.paths import basename, is_within, parent
 
 
@@ -31,11 +30,6 @@ class Outcome(NamedTuple):
 
 def is_provisional(verdict: Verdict) -> bool:
     return verdict.action in ("add", "remove") or gives_way(verdict)
-
-
-def _may_give_way(match: TargetDeps) -> bool:
-    """What is loaded by convention comes last among the imports."""
-    return match.target.is_managed or (bool(match.imports) and match.imports[-1].is_by_convention)
 
 
 def _weakness(verdict: Verdict) -> tuple[int, bool]:
@@ -57,10 +51,8 @@ def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) 
     index, every = draft.index, list(chain(*verdicts.values()))
     removals = [x for x in every if x.action == "remove"]
     unused = {x.edge: x for x in removals}
-    users = (x.target for x in map(index.matches.of, verdicts) if _may_give_way(x))
-    weak = (x for target in users for x in verdicts[target.label])
-    giving_way = [x for x in weak if gives_way(x) and draft.may_edit(x.target)]
-    lacking = [label for label in verdicts if index.matches.of(label).unmet]
+    giving_way = [x for x in every if gives_way(x) and draft.may_edit(x.target)]
+    lacking = list(dict.fromkeys(x.target.label for x in every if not x.is_present))
     kept: dict[Edge, Verdict] = {}
     ever_refused, named = set[Edge](), set[Edge]()
     cycles = last_refused = None

@@ -137,7 +137,9 @@ class Additions:
         wheels = self._index.wheels
         if not (wheels.hubs and self._takes_pyi_deps(target) and self._takes_stubs(target)):
             return
-        seen = {verdict.dep.label for verdict in verdicts}
+        seen = {
+            dep.label for dep in (*self._index.graph.deps(target.label), *(x.dep for x in verdicts))
+        }
         in_use = (x for x in verdicts if x.action in ("keep", "add") and x.imports)
         for verdict in (x for x in in_use if not x.imports[0].is_by_convention):
             wheel = wheels.parse(verdict.dep.label) if verdict.dep.label[0] == "@" else None

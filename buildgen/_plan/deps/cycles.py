@@ -23,11 +23,11 @@ def gives_way(verdict: Verdict) -> bool:
 
     That holds for what a framework loads and, in a managed file, for type-only imports.
     """
-    target, imports = verdict.target, verdict.imports
+    target, imports = verdict.target, verdict.imports if verdict.action == "keep" else ()
     for item in imports:
         if not (item.is_by_convention or (target.is_managed and item.kind & TYPE_ONLY)):
             return False
-    return verdict.action == "keep" and bool(imports) and is_removable(target, verdict.dep)
+    return bool(imports) and is_removable(target, verdict.dep)
 
 
 def cycles_through(proposed: Iterable[Edge], settled: Edges) -> dict[str, int]:

@@ -1,6 +1,6 @@
 """Gives each dep its verdict: first for each target alone, then across targets."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import chain
 
 from msgspec.structs import replace
@@ -14,8 +14,10 @@ from buildgen._plan.deps.region import region_of
 from buildgen._plan.deps.usage import Usage
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import UNUSED, Reason, Verdict, Verdicts
+from buildgen._python.source import TYPE_ONLY
 from buildgen._resolve.dep_graph import Dep, is_removable
 from buildgen._resolve.matching import TargetDeps
+from buildgen._resolve.target_imports import ResolvedImport
 
 _IMPORTED = Reason("")
 _NAMESAKE = Reason(
@@ -31,10 +33,25 @@ def _removal(usage: Usage, dep: Dep) -> Verdict:
     return Verdict(usage.target, dep, "remove", UNUSED)
 
 
+def _plainly_stays(dep: Dep, item: ResolvedImport) -> bool:
+    """It cannot give way in a cycle, leave `pyi_deps`, or need a `select` as a wheel may."""
+    is_run = item.origin == "import" and not item.kind & TYPE_ONLY
+    return is_run and dep.attr != "pyi_deps" and dep.label[0] != "@"
+
+
 class Judge:
     """Decides deps, and changes nothing."""
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(
+        self,
+        draft: Draft,
+        *,
+        is_terse: bool = False,
+        observe: Callable[[TargetDeps], None] | None = None,
+    ) -> None:
+        """If it `is_terse`, a dep that plainly stays gets no verdict. Most deps do."""
+        self._is_terse = is_terse
+        self._observe = observe
         self._draft = draft
         self._index = draft.index
         self._access = Access(draft)
@@ -63,29 +80,38 @@ class Judge:
         return {label: found[label] for label in targets if label in found}
 
     def _each_alone(self, labels: Collection[str]) -> Verdicts:
-        matches = list(map(self._index.matches.of, labels))
+        found: Verdicts = {}
+        lax: list[TargetDeps] = []
+        for match in map(self._index.matches.of, labels):
+            if self._observe:
+                self._observe(match)
+            must_wait = bool(match.unmet) and not match.target.is_strict
+            lax += [match] * must_wait
+            found[match.target.label] = [] if must_wait else self._alone(match)
         # A non-strict target may get an import through its deps, if it has any besides its macro's.
         demands = {
             (match.target.label, item.owners)
-            for match in matches
-            if not match.target.is_strict and any(dep.attr for dep in match.deps)
+            for match in lax
+            if any(dep.attr for dep in match.deps)
             for item in match.unmet
         }
         # Only Python deps prove that a module is there: other rules may not pass it on.
         self._additions.met_indirectly |= met_demands(demands, self._index.graph.sure_deps)
-        searchers = (x.target.label for x in matches if x.unmet and not x.target.is_strict)
-        self._index.trail.searchers.update(searchers)
-        found = {}
-        for match in matches:
-            wanted = self._additions.verdicts(match) if match.unmet else []
-            found[match.target.label] = [*self._on_present(match, wanted), *wanted]
+        self._index.trail.searchers.update(match.target.label for match in lax)
+        found.update((match.target.label, self._alone(match)) for match in lax)
         return found
+
+    def _alone(self, match: TargetDeps) -> list[Verdict]:
+        wanted = self._additions.verdicts(match) if match.unmet else []
+        return [*self._on_present(match, wanted), *wanted]
 
     def _on_present(self, match: TargetDeps, wanted: list[Verdict]) -> Iterator[Verdict]:
         target, served, guessed = match.target, match.served, set(match.served_by_guess)
         usage, objections = Usage(self._draft, match, wanted), self._access.objections(match)
         for dep in match.deps:
             if not (imports := served.get(dep.label)):
+                if self._is_terse and not dep.attr:
+                    continue
                 dep = dep if dep.line else self._additions.selects.editable(target, dep)
                 yield keep_verdict(usage, dep) or _removal(usage, dep)
             elif objections and (objection := objections.get(dep)):
@@ -93,7 +119,7 @@ class Judge:
                 yield Verdict(target, dep, "keep", replace(objection, text=text), imports)
             elif guessed and guessed.issuperset(imports):
                 yield Verdict(target, dep, "keep", _NAMESAKE, imports, "guessed")
-            else:
+            elif not (self._is_terse and _plainly_stays(dep, imports[0])):
                 yield Verdict(target, dep, "keep", _IMPORTED, imports)
 
     def _with_pyi_deps(self, label: str, verdicts: list[Verdict]) -> list[Verdict]:
@@ -105,4 +131,5 @@ class Judge:
             for position, x in enumerate(verdicts):
                 if x.action == "keep" and x.dep.label in added and is_removable(target, x.dep):
                     verdicts[position] = Verdict(target, x.dep, "remove", _NEEDED_AT_RUN_TIME)
-        return [*verdicts, *self._additions.stub_wheels(target, verdicts)]
+        verdicts += list(self._additions.stub_wheels(target, verdicts))
+        return verdicts

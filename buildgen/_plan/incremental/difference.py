@@ -12,11 +12,19 @@ from buildgen._bazel.rules import Attribute, Package, Rule
 from buildgen._errors import WholePlanNeeded
 from buildgen._plan.footprints import ends_of, goals_of
 from buildgen._plan.references import commented_strings, mention_keys
+from buildgen._python.lookups import Lookup
 from buildgen._python.source import OPTIONAL
 from buildgen._resolve.dep_graph import Dep, count_spellings
 from buildgen._resolve.index import Index
 from buildgen._resolve.root_signs import signs_in
-from buildgen._resolve.trail import WORKSPACE, Trail, comments_of, users_of, visibility_of
+from buildgen._resolve.trail import (
+    WORKSPACE,
+    Trail,
+    comments_of,
+    lookups_in,
+    users_of,
+    visibility_of,
+)
 from buildgen._workspace.paths import parent
 
 
@@ -55,6 +63,8 @@ class Difference:
         before, after = self._before, self._after
         if _outline(after, path) != _outline(before, path):
             raise WholePlanNeeded(f"{path} shows other targets something new")
+        if lookups_in(path) in self._shared and _lookups(after, path) != _lookups(before, path):
+            self.keys.add(lookups_in(path))
         self.targets.update(after.targets.owners[path])
         old, new = (
             {
@@ -114,7 +124,6 @@ class Difference:
 def _outline(index: Index, path: str) -> tuple[object, ...]:
     """All that the summary, and the steps for the whole workspace, take from an owned source."""
     source, frameworks = index.sources[path], index.matches.imports.frameworks.uses.names
-    lookups = astuple(index.data.lookups_of(path, False))
     return (
         source._replace(imports=(), extra_deps=tuple((x, 0) for x, _ in source.extra_deps)),
         {
@@ -123,10 +132,14 @@ def _outline(index: Index, path: str) -> tuple[object, ...]:
             if (top := x.module.partition(".")[0]) in frameworks
         },
         {replace(x, line=0) for x in source.imports if x.kind & OPTIONAL},
-        [{replace(x, line=0) for x in each} for each in lookups],
         index.testing.is_named_as_test(path),
         signs_in(index, path),
     )
+
+
+def _lookups(index: Index, path: str) -> list[set[Lookup]]:
+    kinds = astuple(index.data.lookups_of(path, False))
+    return [{replace(lookup, line=0) for lookup in each} for each in kinds]
 
 
 def _with_names_alone(package: Package) -> tuple[object, ...]:

@@ -44,6 +44,7 @@ class State(Record, frozen=True):
     """Those of the steps that only a whole plan takes."""
     footprints: dict[str, Footprint]
     """The `newer` ones of a `Graph`."""
+    unexplored: set[str]
     trail: Trail
     spellings: list[tuple[Dep, int]]
     framework_users: set[str]
@@ -72,6 +73,7 @@ class Memory(Record, frozen=True):
             work.findings,
             work.workspace_findings,
             {node: x for node, x in work.footprints.items() if x.fragile or x.pending},
+            work.unexplored,
             work.trail,
             list(work.spellings.items()),
             work.framework_users,

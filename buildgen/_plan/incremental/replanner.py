@@ -13,13 +13,15 @@ from buildgen._facts.inputs import Inputs
 from buildgen._findings import Finding
 from buildgen._graph.search import reachable
 from buildgen._history.change import Change
+from buildgen._plan.footprints import Footprint, explore
 from buildgen._plan.incremental.difference import Difference
 from buildgen._plan.incremental.graph import Graph
 from buildgen._plan.incremental.memory import History, Memory, State
 from buildgen._plan.incremental.surroundings import Surroundings
 from buildgen._plan.moves.repeated import with_repeated_moves
-from buildgen._plan.plan import Plan, Workings, in_order, make_plan
+from buildgen._plan.plan import Plan, in_order, make_plan
 from buildgen._plan.scope import Scope
+from buildgen._plan.workings import Workings
 from buildgen._resolve.index import Index
 from buildgen._resolve.partial import PartialIndexes
 from buildgen._resolve.summary import Part
@@ -53,8 +55,7 @@ class Replanner:
         self.memory = memory
         self._indexes = indexes
         self._changed = changed
-        self._graph = Graph(memory.graph, memory.state.footprints)
-        self._around = Surroundings(self._graph)
+        self._set_graph(memory.state.footprints)
         self._spellings = Counter(dict(memory.state.spellings))
         self.index = self._with_part(indexes.of(indexes.facts), ())
 
@@ -69,6 +70,9 @@ class Replanner:
         before = self._with_part(self._indexes.of(index.facts.former(self._changed)), ())
         difference = Difference(before, index, self._changed, state.trail)
         self._spellings = difference.spellings(self._spellings)
+        if state.unexplored:
+            others, _ = explore(index, state.unexplored, self._graph, may_read=True)
+            self._set_graph(state.footprints | others)
         focus, more = set[str](), self._first_focus(before, difference, history)
         while True:
             focus = self._closed(focus | more)
@@ -76,8 +80,8 @@ class Replanner:
             if (more := self._reached(difference, focus, work)) <= focus:
                 break
         self.memory = replace(self.memory, state=self._next_state(history, focus, work))
-        self._graph = Graph(self.memory.graph, self.memory.state.footprints)
-        self._around, self._changed = Surroundings(self._graph), {}
+        self._set_graph(self.memory.state.footprints)
+        self._changed = {}
         findings = self.memory.state.findings + state.workspace_findings
         return Plan(plan.edits, in_order(findings))
 
@@ -97,6 +101,10 @@ class Replanner:
         self._around.require_untangled(unsettled, _fragile(work), lambda node: node not in focus)
         reported = [x for x in state.workspace_findings if scope.covers(x.path)]
         return Plan(plan.edits, in_order([*plan.findings, *reported]))
+
+    def _set_graph(self, newer: Mapping[str, Footprint]) -> None:
+        self._graph = Graph(self.memory.graph, newer)
+        self._around = Surroundings(self._graph)
 
     def _first_focus(self, before: Index, difference: Difference, history: History) -> set[str]:
         state, earlier = self.memory.state, self.memory.state.history.earlier
@@ -192,7 +200,7 @@ class Replanner:
     def _with_part(self, index: Index, focus: Iterable[str]) -> Index:
         summary, users = self.memory.summary, self.memory.state.framework_users
         ordered = sorted(focus, key=self._indexes.positions.__getitem__)
-        part = Part(ordered, summary, self._spellings, users, self._around.users)
+        part = Part(ordered, summary, self._spellings, users, lambda node: self._around.users(node))
         return dataclasses.replace(index, part=part)
 
     def _plan(self, focus: set[str], scope: Scope) -> tuple[Plan, Workings]:
@@ -213,7 +221,8 @@ class Replanner:
             history,
             [x for x in state.findings if (x.target or x.path) not in redone] + work.findings,
             state.workspace_findings,
-            state.footprints | newer,
+            {**self._graph.newer, **newer},
+            set(),
             state.trail.renewed(focus, work.trail),
             list(self._spellings.items()),
             state.framework_users - focus | work.framework_users,

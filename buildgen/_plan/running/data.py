@@ -36,9 +36,11 @@ def add_data(draft: Draft, names: Names) -> None:
     def reads(path: str) -> bool:
         return path in additions.runfiles.declared or index.data.may_look_up(path)
 
-    for target in draft.targets():
-        may_read = target.is_testonly or any(map(reads, target.sources))
-        if may_read and draft.concerns(target) and draft.is_on("missing-data", target.package):
+    readers = (x for x in draft.targets() if x.is_testonly or any(map(reads, x.sources)))
+    targets = [x for x in readers if draft.concerns(x) and additions.runfiles.follows_reads(x)]
+    index.data.read_ahead(path for target in targets for path in target.sources)
+    for target in targets:
+        if draft.is_on("missing-data", target.package):
             # Folders first, as they may hold the single files.
             for data in sorted(additions.runfiles.needs(target), key=lambda x: not x.pattern):
                 additions.add(target.label, data)

@@ -29,11 +29,20 @@ class Runfiles:
     def declared(self) -> dict[str, list[Data]]:
         return package_data(self._index)
 
+    def follows_reads(self, target: Target) -> bool:
+        """Whether anything that it reads may be added to its `data`."""
+        adds, change = self._adds(target), self._index.change
+        if adds == "changes":
+            return bool(change.added) or not change.earlier.keys().isdisjoint(target.sources)
+        return bool(adds)
+
     def needs(self, target: Target) -> Iterator[Data]:
         """Guesses too, if it is managed or new."""
-        adds = self._draft.is_ours(target) or self._draft.policy(target.package).add_data
-        found = self._read_by(target) if adds else iter(())
-        return filter(self._is_new, found) if adds == "changes" else found
+        found = self._read_by(target)
+        return filter(self._is_new, found) if self._adds(target) == "changes" else found
+
+    def _adds(self, target: Target) -> bool | str:
+        return self._draft.is_ours(target) or self._draft.policy(target.package).add_data
 
     def _is_new(self, data: Data) -> bool:
         index = self._index

@@ -76,9 +76,9 @@ class Unowned:
         package = index.tree.package_of[folder]
         if package is not None and not self._draft.is_open(package):
             return False
-        if self._is_set_aside(path) and path not in self._wanted:
-            return False
         if index.generated.labels(path[:-3]) or self._is_ignored(path):
+            return False
+        if self._is_set_aside(path) and path not in self._wanted:
             return False
         if package is not None and self._may_have_unseen_owner(path, package):
             self._report_unseen(path, package)
@@ -142,12 +142,13 @@ class Unowned:
         if "." in basename(path)[:-3] and not self._index.sources[path].has_main_guard:
             return True  # such as lit.cfg.py, which cannot be imported
         testing = self._index.testing
-        is_sample = path in self._index.data.python_samples and basename(path) != "conftest.py"
         if testing.is_passed_over(path) or self._is_placeholder(path):
             return True
-        if is_sample:
-            return not testing.is_named_as_test(path)
-        return path in self._used_as_files or self._is_commented_out(path)
+        is_named = path in self._used_as_files or self._is_commented_out(path)
+        # A sample is set aside unless it is named as a test. Finding samples takes many parses.
+        if is_named != testing.is_named_as_test(path) or basename(path) == "conftest.py":
+            return is_named
+        return not is_named if path in self._index.data.python_samples else is_named
 
     def _is_placeholder(self, path: str) -> bool:
         """A file of a pytest project that is named as a test, and has nothing to run so far."""

@@ -25,8 +25,9 @@ class UsualAttributes:
         self.shared = cache(partial(shared_attributes, draft))
 
     def of(self, package: str, role: Role, symbol: str, files: list[str]) -> dict[str, Value]:
+        if not (usual := self.shared(package, role, symbol)):
+            return {}
         importers = {user for path in files for user, _ in self._index.resolver.importers(path)}
-        usual = self.shared(package, role, symbol)
         attrs = {k: v for k, v in usual.items() if self._fits(package, k, v, importers)}
         # `$(location)` needs its label among the data.
         peers = self._draft.neighbours.peers(package, role, symbol)
