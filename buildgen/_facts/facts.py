@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from msgspec import convert
 
 from buildgen._bazel.rules import Package, Rule, Unexpanded
+from buildgen._facts.sharing import sharing_imports, sharing_rules
 from buildgen._facts.tasks import Task, Worker, become_worker, run_as_worker
 from buildgen._python.lookups import Lookups
 from buildgen._python.source import Audit, Import, Source
@@ -25,7 +26,8 @@ Fact = TypeVar("Fact")
 
 # With fewer tasks than these, starting processes costs more than it saves.
 _WORTH_A_POOL = {"package": 100, "source": 600, "audit": 30, "lookups": 30}
-_WORTH_SHARING = 4  # once the processes are there
+_WORTH_SPREADING = 4  # once the processes are there
+_MANY_SOURCES = 10_000
 _SIGNS_OF_PYTHON = (b".py", b"py_proto", b"py_grpc", b"py_library", b"gazelle:", b"buildgen:")
 
 
@@ -70,12 +72,20 @@ class Facts:
         if self._pool:
             self._pool.close()
             self._pool = None
-            for path in self._bzl_digests:  # the workers read these on their own
-                self.files.recheck(path)
+            self._recheck_loadable()
+
+    def _recheck_loadable(self) -> None:
+        for path in self._bzl_digests:  # the workers read these on their own
+            self.files.recheck(path)
 
     @cached_property
     def _bzl_digests(self) -> dict[str, str]:
         return {path: self.files.digest(path) for path in sorted(self.loadable)}
+
+    @property
+    def is_large(self) -> bool:
+        """Whether it pays to spend time on saving memory."""
+        return len(self.tree.python_files) >= _MANY_SOURCES
 
     @cached_property
     def _bzl_state(self) -> str:
@@ -170,9 +180,10 @@ class Facts:
                     self.files.record(task.path, stamp)
                     self._table.put(f"loads of {key}", encoded(package.loaded))
                     self._table.put(key + load_state(package.loaded), data)
+                    self._unburden()
                 yield package
 
-        return answers()
+        return sharing_rules(answers()) if self.is_large else answers()
 
     def package(self, name: str, unexpanded: Unexpanded | None) -> Package:
         """One that is asked for by itself stays in memory, with the version before it."""
@@ -188,7 +199,7 @@ class Facts:
     def sources(self, paths: Sequence[str], loaders: tuple[str, ...]) -> Iterator[Source]:
         self.loaders, found = loaders, self._start(*_scans(paths, loaders), Source)
         self._is_cold = False
-        return found
+        return sharing_imports(found) if self.is_large else found
 
     def text_of_source(self, path: str) -> str:
         """Any edit to the file then counts for the cached result, not just one to its imports."""
@@ -235,9 +246,17 @@ class Facts:
                     stamp, data = next(fresh)
                     self.files.record(task.path, stamp)
                     self._table.put(context + stamp.digest, data)
+                    self._unburden()
                 yield decoded(data, kind)
 
         return answers()
+
+    def _unburden(self) -> None:
+        """Write out new entries early if they are many, once it is plain that they are sound."""
+        if self._table.is_heavy and not (self.files.overlay or self.files.changed_meanwhile):
+            self._recheck_loadable()
+            if not self.files.changed_meanwhile:
+                self._table.flush()
 
     def _run(self, tasks: list[Task]) -> Iterator[tuple[Stamp, bytes]]:
         if self._jobs > 1 and tasks and self._is_worth_spreading(tasks):
@@ -253,7 +272,7 @@ class Facts:
         return map(self._worker.run, tasks)
 
     def _is_worth_spreading(self, tasks: list[Task]) -> bool:
-        if self._pool and len(tasks) >= _WORTH_SHARING:
+        if self._pool and len(tasks) >= _WORTH_SPREADING:
             return True
         return len(tasks) >= _WORTH_A_POOL[tasks[0].kind]
 

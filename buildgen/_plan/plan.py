@@ -6,8 +6,8 @@ from typing import NamedTuple
 from buildgen._bazel.edits import Edit
 from buildgen._findings import Finding
 from buildgen._plan.access.forbid import report_stale_exceptions
-from buildgen._plan.access.visibility import follow_importers
-from buildgen._plan.deps.edits import carry_out, mark_strict
+from buildgen._plan.access.visibility import Viewers
+from buildgen._plan.deps.edits import DepEdits, mark_strict
 from buildgen._plan.deps.gone_targets import follow_targets
 from buildgen._plan.deps.habitual import add_habitual_deps, mark_habitual_deps
 from buildgen._plan.deps.judge import Judge
@@ -76,10 +76,13 @@ def _plan_deps(draft: Draft, known: Container[str] | None) -> Workings | None:
     verdicts = judge.verdicts([target.label for target in draft.targets()])
     if known is not None:
         workings = begin_workings(draft, footprints, verdicts, judge.outcome, known)
-    carry_out(draft, verdicts)
-    mark_habitual_deps(draft, verdicts)
-    mark_strict(draft, verdicts)
-    follow_importers(draft, verdicts)
+    edits, viewers = DepEdits(draft), Viewers(draft)
+    for label in list(verdicts):
+        edits.carry_out(own := verdicts.pop(label))
+        mark_habitual_deps(draft, label, own)
+        mark_strict(draft, label, own)
+        viewers.note(label, own)
+    viewers.follow()
     return workings
 
 
@@ -116,7 +119,9 @@ def _plan_targets(draft: Draft, names: Names) -> Verdicts:
     if any(finding.is_drift for finding in draft.findings):
         draft.overlay.refresh()
     if verdicts := follow_targets(draft):
-        carry_out(draft, verdicts)
+        edits = DepEdits(draft)
+        for own in verdicts.values():
+            edits.carry_out(own)
         draft.overlay.refresh()
     if add_habitual_deps(draft):
         draft.overlay.refresh()

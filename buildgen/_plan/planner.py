@@ -48,7 +48,6 @@ class Planner:
         if request.since is not None:
             base, self._changed = repository.since(request.since)
             self._span = Span(head, base)
-        self._has_planned = False
         self.is_repeatable = request.since is None and not request.commits
         """Whether the same files and HEAD, as far as the cache sees them, give the same plan."""
 
@@ -111,17 +110,16 @@ class Planner:
         return plan, prepared
 
     def _plan_for(self, prepared: Prepared, scope: Scope) -> Plan:
-        if self._has_planned:
-            gc.collect()  # the collector is off, and the last plan's workings refer to each other
-        self._has_planned = True
         self._stage("plan")
-        index = prepared.index
+        index, recollection = prepared.index, self._recollection
         is_as_on_disk = index.facts is self._facts and not index.change.moves
-        if not (self._recollection and is_as_on_disk and self._recollection.wants(scope)):
-            return make_plan(index, scope, prepared.carried)
-        plan = make_plan(index, scope, prepared.carried, known=())
-        self._recollection.keep(Memory.of(index, scope, plan))
-        return plan
+        is_kept = recollection and is_as_on_disk and recollection.wants(scope)
+        plan = make_plan(index, scope, prepared.carried, known=() if is_kept else None)
+        if index.facts.is_large:
+            gc.collect()  # the collector is off, and the parts of a draft refer to each other
+        if recollection:
+            recollection.keep(Memory.of(index, scope, plan))
+        return plan._replace(workings=None)
 
     def _narrowed(
         self,

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import repeat
-from typing import TYPE_CHECKING
+from itertools import chain, repeat
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -81,7 +81,18 @@ class Resolver:
         self._roots, self._wheels = index.roots, index.wheels
         self._contexts: dict[object, _Context] = {}
         self._holders: dict[str, list[str]] = {}
-        self.imports_of = cache(self._imports_of)
+        self._resolved = cache(self._resolve_source)
+
+    def imports_of(self, path: str) -> list[tuple[Import, Resolution]]:
+        """The imports of a file that need something, which the standard library's do not."""
+        flat = self._resolved(path)
+        return list(zip(flat[::2], flat[1::2], strict=True))
+
+    def forget(self) -> None:
+        self._resolved.cache_clear()
+        for context in self._contexts.values():
+            context.resolve.cache_clear()
+        vars(self).pop("_importers", None)
 
     def files_imported_by(self, path: str) -> list[str]:
         found = self.imports_of(path) if path in self._sources else ()
@@ -114,13 +125,13 @@ class Resolver:
                 by_file[file].append((resolution, paths))
         return by_file
 
-    def _imports_of(self, path: str) -> list[tuple[Import, Resolution]]:
-        """The imports of a file that need something, which the standard library's do not."""
+    def _resolve_source(self, path: str) -> tuple[Any, ...]:
+        """Imports and their resolutions in turn: pairs would take thrice the memory."""
         source = self._sources[path]
         pairs = self.as_made_in(path, source.imports)
         if "__getattr__" in source.names:
-            return [(_as_exported(path, item, found), found) for item, found in pairs]
-        return pairs
+            pairs = [(_as_exported(path, item, found), found) for item, found in pairs]
+        return tuple(chain.from_iterable(pairs))
 
     def as_made_in(self, path: str, imports: Iterable[Import]) -> list[tuple[Import, Resolution]]:
         """The file need not exist."""

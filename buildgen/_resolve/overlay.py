@@ -38,6 +38,8 @@ class Overlay:
 
     def refresh(self) -> None:
         """Have imports and deps worked out anew. Doing that after each change would be too slow."""
+        if resolver := vars(self.index).get("resolver"):
+            resolver.forget()  # it refers to itself, and the collector is off
         for name in ("resolver", "graph", "umbrellas", "matches", "history", "sight"):
             vars(self.index).pop(name, None)
         roots = {root for target in self._targets.by_label.values() for root in target.roots}

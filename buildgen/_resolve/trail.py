@@ -47,6 +47,8 @@ class Trail(Struct):
     """The readers that any change may bear on."""
 
     def read(self, reader: str, keys: Iterable[str]) -> None:
+        if WORKSPACE in self.restless:
+            return
         held = self.keys.setdefault(reader, set())
         held.update(keys)
         if len(held) > _MOST_KEYS and reader != WORKSPACE:

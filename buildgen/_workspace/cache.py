@@ -20,6 +20,7 @@ _SUFFIX = ".buildgen-cache"
 _SCHEMA = "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB, seal BLOB)"
 _KEYS_AT_ONCE = 900  # older versions of SQLite take no more than 999 parameters
 _PATIENCE_SECONDS = 2
+_MOST_UNWRITTEN_BYTES = 10_000_000
 
 
 def cache_folder() -> Path | None:
@@ -65,7 +66,9 @@ class Table:
         self._path = folder and folder / (digest_of(os.fsencode(name)) + _SUFFIX)
         self._database: sqlite3.Connection | None = None
         self._new: dict[str, bytes] = {}
-        self._used: set[str] = set()
+        self._weight = 0
+        self._has_grown = False
+        self._used: set[int] = set()  # the hashes of keys, which are smaller
         self._is_on_disk = bool(self._path and self._path.is_file())
 
     @property
@@ -83,25 +86,41 @@ class Table:
             with self._forgiving():
                 rows = self._connected().execute(query, some)
                 found |= {key: value for key, value, seal in rows if seal == _seal(key, value)}
-        self._used.update(found)
+        self._used.update(map(hash, found))
         return [self._new.get(key) or found.get(key) for key in keys]
 
     def put(self, key: str, value: bytes) -> None:
         self._new[key] = value
+        self._weight += len(key) + len(value)
 
-    def save(self, *, has_used_all: bool) -> None:
-        """`has_used_all` says that the entries which were not asked for are no longer needed."""
-        if not (self._path and self._new):
+    @property
+    def is_heavy(self) -> bool:
+        return self._weight > _MOST_UNWRITTEN_BYTES
+
+    def flush(self) -> None:
+        """Write the new entries, and let go of them."""
+        new, self._new, self._weight = self._new, {}, 0
+        if not (self._path and new):
             return
+        self._has_grown = True
+        self._used.update(map(hash, new))
         with self._forgiving():
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with self._connected() as database:
                 database.execute(_SCHEMA)
-                rows = ((key, value, _seal(key, value)) for key, value in sorted(self._new.items()))
+                rows = ((key, value, _seal(key, value)) for key, value in sorted(new.items()))
                 database.executemany("REPLACE INTO entries VALUES (?, ?, ?)", rows)
+            self._is_on_disk = True
+
+    def save(self, *, has_used_all: bool) -> None:
+        """`has_used_all` says that the entries which were not asked for are no longer needed."""
+        if self._path:
+            self.flush()
+        if self._path and self._has_grown:
+            with self._forgiving(), self._connected() as database:
                 self._prune(database, has_used_all)
-            self._is_on_disk, self._new, self._used = True, {}, set()
-            _evict(self._path.parent)
+                _evict(self._path.parent)
+        self._used, self._has_grown = set(), False
 
     def close(self) -> None:
         if self._database:
@@ -113,10 +132,10 @@ class Table:
 
         The header's `user_version` marks the end of those that were last known to be needed.
         """
-        needed = self._used.union(self._new)
+        needed = self._used
         mark = 0 if has_used_all else database.execute("PRAGMA user_version").fetchone()[0]
         query = "SELECT rowid, key FROM entries WHERE rowid > ? ORDER BY rowid DESC"
-        unused = [(row,) for row, key in database.execute(query, [mark]) if key not in needed]
+        unused = [(row,) for row, key in database.execute(query, [mark]) if hash(key) not in needed]
         spare = len(needed) // 2 if has_used_all else MAX_SPARE_ENTRIES
         database.executemany("DELETE FROM entries WHERE rowid = ?", unused[spare:])
         if has_used_all:

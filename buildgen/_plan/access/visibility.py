@@ -1,9 +1,9 @@
 """Widens visibility to the packages that need it and, in managed files, narrows it again."""
 
 import posixpath
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterable
+from functools import partial
 from sys import intern
-from typing import NamedTuple
 
 from buildgen._bazel.label import PRIVATE, absolute, package_of
 from buildgen._bazel.rules import Attribute
@@ -11,93 +11,93 @@ from buildgen._bazel.visibility import declared_visibility
 from buildgen._findings import Finding
 from buildgen._plan.access.objections import Access
 from buildgen._plan.draft import Draft
-from buildgen._plan.verdict import Verdicts
+from buildgen._plan.verdict import Verdict
 from buildgen._resolve.target_imports import ResolvedImport
+from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import relative
 
 _Causes = dict[str, ResolvedImport | None]
 """Packages, each with an import in it that needs some target."""
 
 
-class _Viewers(NamedTuple):
-    all: dict[str, list[str]]
-    """The other packages that will depend on each target."""
-    shut_out: dict[str, _Causes]
-    """Those of them that cannot see it."""
+class Viewers:
+    """Collects the other packages that will depend on each target, and then follows them."""
 
+    def __init__(self, draft: Draft) -> None:
+        self._draft, self._index, self._access = draft, draft.index, Access(draft)
+        self._managed = [target.label for target in draft.targets() if target.is_managed]
+        self._followers = {*self._managed, *draft.new_rules, *draft.carried.arrived}
+        policies = draft.index.policies.distinct.values()
+        self._may_widen_any = any(x.visibility.on_violation == "widen" for x in policies)
+        moved = draft.index.change.moves.values()
+        self._moved = {
+            label for path in moved for label in draft.index.targets.owners.get(path, ())
+        }
+        self._all: dict[str, list[str]] = {}
+        self._shut_out: dict[str, _Causes] = {}
 
-def follow_importers(draft: Draft, verdicts: Verdicts) -> None:
-    access, managed = Access(draft), [x.label for x in draft.targets() if x.is_managed]
-    viewers = _viewers(
-        draft, verdicts, access, {*managed, *draft.new_rules, *draft.carried.arrived}
-    )
-    _add_other_viewers(draft, verdicts, access, viewers)
-    for label in filter(
-        draft.index.packages.rule, sorted({*viewers.all, *viewers.shut_out, *managed})
-    ):
-        follows = access.follows_importers(label)
-        lacking = viewers.shut_out.pop(label, {})
-        seen_from = set(viewers.all.pop(label, ()))
-        unused = _unused_entries(draft, label, seen_from, verdicts) if follows else []
-        if (lacking or unused) and access.may_widen(label):
-            _rewrite(draft, label, sorted(lacking), unused, may_summarise=follows)
-            if label not in draft.new_rules:
-                _report(draft, label, lacking, unused)
+    def note(self, user: str, verdicts: list[Verdict]) -> None:
+        """Those on one target, once they are carried out."""
+        if user in self._moved and self._draft.concerns(self._index.targets.by_label[user]):
+            self._note_references(self._index.targets.by_label[user], verdicts)
+        if not (self._followers or self._may_widen_any):
+            return
+        package, gone = package_of(user), {x.dep for x in verdicts if x.action == "remove"}
+        for dep in self._index.graph.deps(user):
+            if (self._may_widen_any or dep.label in self._followers) and dep not in gone:
+                self._add(dep.written, package, partial(self._served, user, dep.label))
+        for verdict in (x for x in verdicts if x.action == "add"):
+            self._add(verdict.dep.written, package, verdict.imports.__iter__)
 
+    def follow(self) -> None:
+        draft, access = self._draft, self._access
+        for label in sorted(draft.carried.arrived):
+            for package in draft.references.packages_using(label):
+                if access.is_hidden(label, package):
+                    self._add(label, package)
+        labels = sorted({*self._all, *self._shut_out, *self._managed})
+        for label in filter(self._index.packages.rule, labels):
+            follows, lacking = access.follows_importers(label), self._shut_out.pop(label, {})
+            unused = _unused_entries(draft, label, set(self._all.pop(label, ()))) if follows else []
+            if (lacking or unused) and access.may_widen(label):
+                _rewrite(draft, label, sorted(lacking), unused, may_summarise=follows)
+                if label not in draft.new_rules:
+                    _report(draft, label, lacking, unused)
 
-def _viewers(draft: Draft, verdicts: Verdicts, access: Access, followers: set[str]) -> _Viewers:
-    index, found = draft.index, _Viewers({}, {})
-    policies = index.policies.distinct.values()
-    may_widen_any = any(policy.visibility.on_violation == "widen" for policy in policies)
-    for user, own in verdicts.items() if followers or may_widen_any else ():
-        package, gone = package_of(user), {x.dep for x in own if x.action == "remove"}
-        deps = (x for x in index.graph.deps(user) if may_widen_any or x.label in followers)
-        kept = [(dep, None) for dep in deps if dep not in gone]
-        for dep, imports in (*kept, *((x.dep, x.imports) for x in own if x.action == "add")):
-            if package_of(dep.written) == package:
-                continue
-            found.all.setdefault(index.as_declared(dep.written), []).append(package)
-            if access.is_hidden(dep.written, package):
-                served = (
-                    index.matches.of(user).served.get(dep.label, ()) if imports is None else imports
-                )
-                causes = found.shut_out.setdefault(access.visibility_holder(dep.written), {})
-                causes[package] = causes.get(package) or next(iter(served), None)
-    return found
+    def _served(self, user: str, label: str) -> Iterable[ResolvedImport]:
+        return self._index.matches.of(user).served.get(label, ())
 
+    def _add(
+        self, label: str, package: str, imports: Callable[[], Iterable[ResolvedImport]] = tuple
+    ) -> None:
+        if package_of(label) == package:
+            return
+        self._all.setdefault(self._index.as_declared(label), []).append(package := intern(package))
+        if self._access.is_hidden(label, package):
+            causes = self._shut_out.setdefault(holder := self._access.visibility_holder(label), {})
+            is_reported = holder not in self._draft.new_rules
+            causes[package] = causes.get(package) or next(
+                iter(imports() if is_reported else ()), None
+            )
 
-def _add_other_viewers(draft: Draft, verdicts: Verdicts, access: Access, viewers: _Viewers) -> None:
-    """References that no import explains, to and from what has moved."""
-    uses = [
-        (x, label)
-        for label in sorted(draft.carried.arrived)
-        for x in draft.references.packages_using(label)
-    ]
-    moved = (
-        x for path in draft.index.change.moves.values() for x in draft.index.targets.owning(path)
-    )
-    for target in filter(draft.concerns, {x.label: x for x in moved}.values()):
-        unimported = [x.dep for x in verdicts[target.label] if x.action == "keep" and not x.imports]
+    def _note_references(self, target: Target, verdicts: list[Verdict]) -> None:
+        """Those of a target that has moved, which no import explains."""
+        unimported = [x.dep for x in verdicts if x.action == "keep" and not x.imports]
         texts = [(dep.written, dep.line) for dep in unimported]
         if held := target.rule.attrs.get("data"):
             texts += zip(held.values, held.lines, strict=True)
         for text, line in texts:
             label = absolute(text, target.package)
-            if not (line and access.is_hidden(label, target.package)):
+            if not (line and self._access.is_hidden(label, target.package)):
                 continue
-            if access.may_widen(label):
-                uses.append((target.package, label))
+            if self._access.may_widen(label):
+                self._add(label, target.package)
             else:
-                reason = access.invisibility(label, target.package)
-                message = f"{target.label} refers to {label}, but {reason.text}"
-                about = message, target.label, label
-                draft.report(
+                reason = self._access.invisibility(label, target.package)
+                about = f"{target.label} refers to {label}, but {reason.text}", target.label, label
+                self._draft.report(
                     Finding("not-visible", target.build_file, line, *about, remedy=reason.remedy)
                 )
-    for package, label in uses:
-        if access.is_hidden(label, package):
-            viewers.all.setdefault(draft.index.as_declared(label), []).append(package)
-            viewers.shut_out.setdefault(access.visibility_holder(label), {}).setdefault(package)
 
 
 def _own_visibility(draft: Draft, label: str) -> Attribute | None:
@@ -124,15 +124,15 @@ def _following_entries(draft: Draft, label: str) -> list[str]:
     ]
 
 
-def _unused_entries(
-    draft: Draft, label: str, viewers: Container[str], judged: Container[str]
-) -> list[str]:
+def _unused_entries(draft: Draft, label: str, viewers: Container[str]) -> list[str]:
     """Entries for single packages in which nothing refers to the target any more."""
-    index, references = draft.index, draft.references
+    index, references, part = draft.index, draft.references, draft.index.part
 
     def may_use_it(name: str) -> bool:
         package = index.packages.get(name)
-        unjudged = (x.label for x in index.targets_in(name) if x.label not in judged)
+        unjudged = (
+            (x.label for x in index.targets_in(name) if x.label not in part.focus) if part else ()
+        )
         named = (index.as_declared(dep.written) for x in unjudged for dep in index.graph.deps(x))
         if name != package_of(label) and label in named:
             return True

@@ -48,7 +48,7 @@ def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) 
     """Keeping an unused dep can close a cycle, and refusing a new dep can make an unused one
     necessary. Repeat both checks until neither changes, and put the outcome in `verdicts`.
     """
-    index, every = draft.index, list(chain(*verdicts.values()))
+    index, every = draft.index, list(chain.from_iterable(verdicts.values()))
     removals = [x for x in every if x.action == "remove"]
     unused = {x.edge: x for x in removals}
     giving_way = [x for x in every if gives_way(x) and draft.may_edit(x.target)]
@@ -59,19 +59,20 @@ def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) 
     while True:
         wanted = [x for label in lacking for x in verdicts[label] if not x.is_present]
         tried = giving_way + [x for x in wanted if x.action == "add"]
-        tried.sort(key=_weakness)
         if cycles is None:  # with nothing removed, so that they include all that could form
             cycles = (
-                {} if index.part else cycles_through([x.edge for x in tried], index.graph.edges)
+                {} if index.part else cycles_through((x.edge for x in tried), index.graph.edges)
             )
+        risky = sorted((x for x in tried if x.target.label in cycles), key=_weakness)
         leaving = unused.keys() - kept.keys() | {x.edge for x in giving_way}
-        refused = closing_cycles([x.edge for x in tried], index.graph.changed(leaving), cycles)
-        closing = [x for x in tried if x.edge in refused]
+        refused = closing_cycles([x.edge for x in risky], index.graph.changed(leaving), cycles)
+        closing = [x for x in risky if x.edge in refused]
         ever_refused |= refused
         if additions.choose_again(verdicts, closing):
             cycles = last_refused = None
             continue
-        accepted = [x for x in tried if x.edge not in refused]
+        accepted = [x for x in tried if x.target.label not in cycles]
+        accepted += (x for x in risky if x.edge not in refused)
         if refused == last_refused:
             break
         in_question = unused.keys() - kept.keys()
@@ -94,7 +95,7 @@ def decide_until_stable(draft: Draft, verdicts: Verdicts, additions: Additions) 
         last_refused = refused
 
     leaving = unused.keys() - kept.keys() | refused.intersection(x.edge for x in giving_way)
-    added = {x.edge: x for x in accepted if x.action == "add"}
+    added = {x.edge: x for x in accepted if x.action == "add" and x.target.label in cycles}
     routes = Routes(cycles, index.graph.changed(leaving, added))
     overruled = {x: cycle_verdict(index, x, added, routes) for x in closing}
     overruled |= {x: replace(kept[x.edge], dep=x.dep) for x in removals if x.edge in kept}

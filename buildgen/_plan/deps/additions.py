@@ -231,7 +231,7 @@ class Additions:
             return Verdict(target, dep, "refuse", reason, imports)
         if not self._draft.is_on("missing-dep", target.package):
             return Verdict(target, dep, "refuse", _LEFT_ALONE, imports)
-        return Verdict(target, dep, "add", _MISSING, imports)
+        return Verdict(target, dep, "add", _MISSING, tuple(imports))
 
     def _unresolved(
         self, match: TargetDeps, item: ResolvedImport, additions: list[Verdict]

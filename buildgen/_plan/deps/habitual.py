@@ -11,7 +11,7 @@ from buildgen._plan.deps.keep_reasons import keep_verdict
 from buildgen._plan.deps.usage import Usage
 from buildgen._plan.draft import Draft
 from buildgen._plan.neighbours import most, shared
-from buildgen._plan.verdict import Verdicts
+from buildgen._plan.verdict import Verdict
 from buildgen._policy.schema import Role
 from buildgen._resolve.dep_graph import Dep, is_marked_keep
 from buildgen._resolve.matching import TargetDeps
@@ -34,11 +34,11 @@ def add_habitual_deps(draft: Draft) -> bool:
     return bool(draft.overlay.habitual_deps)
 
 
-def mark_habitual_deps(draft: Draft, verdicts: Verdicts) -> None:
+def mark_habitual_deps(draft: Draft, label: str, verdicts: list[Verdict]) -> None:
     """With a comment, if that is what keeps them in the neighbours."""
-    for label, marks in draft.overlay.habitual_deps.items():
+    if marks := draft.overlay.habitual_deps.get(label):
         target = draft.index.targets.by_label[label]
-        added = (x for x in verdicts[label] if x.action == "add" and x.imports)
+        added = (x for x in verdicts if x.action == "add" and x.imports)
         unimported = {x.dep.label for x in added if x.imports[0].origin == "habit"}
         for text in target.rule.values(attr := target.macro.deps_attr):
             written = absolute(text, target.package)
