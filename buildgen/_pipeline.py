@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from buildgen._facts.survey import Settings, Survey
 from buildgen._findings import Finding
 from buildgen._plan.request import Request
+from buildgen._workspace.git import head_commit
 
 if TYPE_CHECKING:
     from buildgen._apply import Rewrite
@@ -36,7 +37,7 @@ class Synced(NamedTuple):
 def check_workspace(
     root: Path, paths: Sequence[str], since: str | None = None, settings: Settings = _DEFAULTS
 ) -> list[Finding]:
-    with _Visit(root, settings) as visit:
+    with _Visit(root, settings, since) as visit:
         if since is None and (findings := visit.survey.recall(paths)) is not None:
             return findings
         planner = visit.planner(Request(paths, since))
@@ -56,7 +57,7 @@ def sync_workspace(
     commits: int = 0,
 ) -> Synced:
     """That many `commits` before HEAD count as part of the change."""
-    with _sole_sync(root, settings, dry_run=dry_run), _Visit(root, settings) as visit:
+    with _sole_sync(root, settings, dry_run=dry_run), _Visit(root, settings, since) as visit:
         if not dry_run:
             visit.remove_leftovers()
         findings = visit.survey.recall(paths) if since is None and not commits else None
@@ -92,7 +93,10 @@ class Resident:
 class _Visit:
     """What is known of a workspace from its files, from git, and from earlier plans."""
 
-    def __init__(self, root: Path, settings: Settings) -> None:
+    def __init__(self, root: Path, settings: Settings, since: str | None = None) -> None:
+        self._root = root
+        if since is not None:  # git is sure to be needed
+            self._repository.ask_ahead(head_commit(root), since)
         self.survey = Survey(root, settings)
         self._recollection: Recollection | None = None
 
@@ -100,7 +104,7 @@ class _Visit:
     def _repository(self) -> "Repository":
         from buildgen._history.repository import Repository
 
-        return Repository(self.survey.root)
+        return Repository(self._root)
 
     def planner(self, request: Request) -> "Planner":
         survey = self.survey

@@ -8,6 +8,8 @@ from typing import Self, TextIO
 
 import click
 
+from buildgen._report.result import printable
+
 _QUIET_SECONDS = 1.0
 
 
@@ -42,13 +44,13 @@ class Progress:
             self._display.join()
         if self._profile:
             for name, seconds in [*self._seconds.items(), ("total", self._since - self._began)]:
-                click.echo(f"{seconds:7.3f} s  {name}", err=True)
+                click.echo(f"{seconds:7.3f} s  {printable(name)}", err=True)
 
     def _show(self) -> None:
         # Unbuffered writes take no lock that a forked worker could inherit.
         width, pause = 0, _QUIET_SECONDS
         while not self._done.wait(pause):
-            line = f"buildgen: {self._stage} ({time.perf_counter() - self._began:.1f} s)"
+            line = f"buildgen: {printable(self._stage)} ({time.perf_counter() - self._began:.1f} s)"
             os.write(sys.stderr.fileno(), f"\r{line:{width}}".encode())
             width, pause = len(line), 0.1
         if width:

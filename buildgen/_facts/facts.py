@@ -183,7 +183,7 @@ class Facts:
                     self._unburden()
                 yield package
 
-        return sharing_rules(answers()) if self.is_large else answers()
+        return sharing_rules(answers()) if self.is_large and tasks[1:] else answers()
 
     def package(self, name: str, unexpanded: Unexpanded | None) -> Package:
         """One that is asked for by itself stays in memory, with the version before it."""
@@ -199,7 +199,7 @@ class Facts:
     def sources(self, paths: Sequence[str], loaders: tuple[str, ...]) -> Iterator[Source]:
         self.loaders, found = loaders, self._start(*_scans(paths, loaders), Source)
         self._is_cold = False
-        return sharing_imports(found) if self.is_large else found
+        return sharing_imports(found) if self.is_large and paths[1:] else found
 
     def text_of_source(self, path: str) -> str:
         """Any edit to the file then counts for the cached result, not just one to its imports."""

@@ -3,7 +3,6 @@
 Git's own search sees no untracked file, and takes short files with one licence header for alike.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import filterfalse, takewhile
@@ -11,6 +10,7 @@ from operator import eq
 from posixpath import splitext
 
 from buildgen._graph.search import by_tail
+from buildgen._regex import regex
 from buildgen._workspace.paths import ancestors, basename, join, parent, relative
 from buildgen._workspace.tree import BUILD_NAMES
 
@@ -21,9 +21,7 @@ _BOILERPLATE = 50
 """A line that more new files have says nothing of any."""
 _COMMON_NAMES = ("__init__.py", "__main__.py", "conftest.py")
 _COMMENT_SIGNS = {".py": ("#",), ".pyi": ("#",), ".bzl": ("#",), ".proto": ("//", "/*", "*")}
-_USUAL_LINE = re.compile(
-    r"from __future__|if __name__ ==|[\w.]*main\(\)$|pass$|import \w+$|[\W_]*$"
-)
+_USUAL_LINE = regex(r"from __future__|if __name__ ==|[\w.]*main\(\)$|pass$|import \w+$|[\W_]*$")
 
 _Score = tuple[float, int, int]
 

@@ -1,7 +1,6 @@
 """What git says of a workspace. Each question is asked once."""
 
 import os
-import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cache
@@ -9,12 +8,13 @@ from pathlib import Path
 from threading import Thread
 
 from buildgen._errors import BuildgenError
+from buildgen._regex import regex
 from buildgen._workspace.git import Changes, changes_since, git, read_blobs, untracked_files
 
 # Unlike `git diff`, the commands that take these neither write the index nor run a diff driver.
 _RAW = ("--raw", "-r", "-z", "--no-renames", "--relative", "--ignore-submodules")
-_ENTRY = re.compile(rb":\d+ \d+ (\w+) \w+ (\w)\0([^\0]*)\0")
-_COMMIT = re.compile(rb"\w+\0((?::[^\0]*\0[^\0]*\0)*)")
+_ENTRY = regex(rb":\d+ \d+ (\w+) \w+ (\w)\0([^\0]*)\0")
+_COMMIT = regex(rb"\w+\0((?::[^\0]*\0[^\0]*\0)*)")
 _MOST_PATHSPECS = 100
 
 Step = dict[str, str]
@@ -35,7 +35,7 @@ class Repository:
         self.commits = cache(self._commits)
 
     def ask_ahead(self, head: str, revision: str | None) -> None:
-        """Git looks at every file, and can do so while Python loads the planner."""
+        """Git looks at every file, and can do so while the planner is loaded."""
 
         def ask_about_files() -> None:
             with suppress(BuildgenError):  # it is raised again when the answer is needed
@@ -47,7 +47,7 @@ class Repository:
             with suppress(BuildgenError):
                 self.differing(head)
 
-        if head not in ("", *self._differing):
+        if head and not (self._asking or self._differing):
             self._asking = [Thread(target=ask_about_files), Thread(target=ask_about_head)]
             for thread in self._asking:
                 thread.start()

@@ -4,10 +4,11 @@ import re
 from functools import cache, cached_property
 
 from buildgen._policy.patterns import path_matches, rebased
+from buildgen._regex import regex
 from buildgen._resolve.index import Index
 from buildgen._workspace.paths import is_within, join, parent
 
-_SUBMODULE_PATH = re.compile(r"^\s*path\s*=\s*(\S.*?)\s*$", re.MULTILINE)
+_SUBMODULE_PATH = regex(r"^\s*path\s*=\s*(\S.*?)\s*$", re.MULTILINE)
 _MOST_WILDCARDS = 4  # with many more, a match may never end
 
 

@@ -15,6 +15,7 @@ from buildgen._errors import WholePlanNeeded
 from buildgen._facts.facts import Facts
 from buildgen._policy.schema import as_list
 from buildgen._record import Record
+from buildgen._regex import regex
 from buildgen._resolve.targets import Target
 from buildgen._resolve.trail import WORKSPACE, comments_of, users_of
 from buildgen._workspace.paths import ancestors, join, parent
@@ -23,9 +24,9 @@ from buildgen._workspace.root import ROOT_MARKERS
 if TYPE_CHECKING:
     from buildgen._plan.draft import Draft
 
-_STRING_OR_COMMENT = re.compile(rb""""([^"\r\n]*)"|'([^'\r\n]*)'|#.*""")
-_COMMENT_LINE = re.compile(rb"\n[ \t]*+#+(.*)")
-_LABEL = re.compile(r"(?<![\w@/:.-])(?:@{0,2}//[^\s:)]*(?::[^\s)]+)?|:[^\s)]+)")
+_STRING_OR_COMMENT = regex(rb""""([^"\r\n]*)"|'([^'\r\n]*)'|#.*""")
+_COMMENT_LINE = regex(rb"\n[ \t]*+#+(.*)")
+_LABEL = regex(r"(?<![\w@/:.-])(?:@{0,2}//[^\s:)]*(?::[^\s)]+)?|:[^\s)]+)")
 _WORTH_SIFTING = 30
 NEVER_LABELS = ("tags", "args", "imports", "size", "timeout", "visibility", "main", "packages")
 

@@ -17,6 +17,7 @@ from buildgen._python.cues import LOOKS_UP
 from buildgen._python.lookups import Lookup, Lookups, read_lookups
 from buildgen._python.path_values import HERE, MODULE, STEM, UNKNOWN
 from buildgen._record import Record
+from buildgen._regex import regex
 from buildgen._resolve.trail import WORKSPACE, lookups_in
 from buildgen._workspace.paths import ancestors, basename, is_within, join, parent
 from buildgen._workspace.tree import BUILD_NAMES
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from buildgen._resolve.index import Index
 
 EVERYTHING = "**"
-_WILDCARDS = re.compile(rf"(?:[*?{UNKNOWN}]|\[.*?\])+")
+_WILDCARDS = regex(rf"(?:[*?{UNKNOWN}]|\[.*?\])+")
 _NOT_IN_LABELS = (":", "\\")
 _IN_ANY_FOLDER = ("__init__.py", "conftest.py")
 _NO_LOOKUPS = Lookups()

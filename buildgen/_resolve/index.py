@@ -157,7 +157,9 @@ def build_index(
     with_python = {tree.package_of[parent(path)] for path in tree.python_files}
     policy_files = PolicyFiles(facts, policy_text)
     unexpanded = described_macros(policy_files.default + policy_files.written)
-    begun = facts.packages(sorted(tree.build_files.keys() & with_python), unexpanded)
+    # The largest come first, or one process would still be at them when the others are done.
+    names = sorted(tree.build_files.keys() & with_python, key=lambda x: (-len(tree.folders[x]), x))
+    begun = facts.packages(names, unexpanded)
     others = filter(facts.concerns_python, sorted(tree.build_files.keys() - with_python))
     pending = chain(begun, facts.packages(others, unexpanded))
     declared = read_declarations(facts)

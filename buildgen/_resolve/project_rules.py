@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from buildgen._bazel.label import absolute
 from buildgen._bazel.rules import Rule
 from buildgen._project.pyproject import EntryPoint, Project
+from buildgen._regex import regex
 from buildgen._resolve.targets import Target
 from buildgen._wheel_name import normalize
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from buildgen._resolve.index import Index
 
 _PRINTING = r"printf '%s\n' "
-_LAUNCHER = re.compile(
+_LAUNCHER = regex(
     re.escape(_PRINTING)
     + r"'import sys' 'from ([\w.]+) import \w+' 'sys\.exit\([\w.]+\(\)\)' > \$@"
 )

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from buildgen._python.clues import Clue
+from buildgen._regex import regex
 from buildgen._resolve.targets import Target
 from buildgen._wheel_name import normalize
 
-_SETTING = re.compile(r"""[ \t"']*(\w+)[ \t]*[=:][ \t"']*([\w.:]+)""")
+_SETTING = regex(r"""[ \t"']*(\w+)[ \t]*[=:][ \t"']*([\w.:]+)""")
 
 
 def line_of(target: Target, attr: str) -> int:

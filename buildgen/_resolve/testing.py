@@ -1,6 +1,5 @@
 """Which files are tests, and what starts them."""
 
-import re
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -9,6 +8,7 @@ from buildgen._bazel.rules import Rule
 from buildgen._policy.patterns import path_matches
 from buildgen._project.pytest_config import PytestConfig
 from buildgen._python.testing import Suite, read_suite
+from buildgen._regex import regex
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import basename, is_within, parent
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _STOCK_RULE_SETS = ("@rules_python//", "@aspect_rules_py//")
 _STARTING_ANOTHER_WAY = ("main_module", "interpreter_args")
-_WORD = re.compile(r"[\w-]+")
+_WORD = regex(r"[\w-]+")
 
 
 def uses_aspects_main(rule: Rule) -> bool:

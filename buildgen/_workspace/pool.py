@@ -30,7 +30,7 @@ class Pool:
 
     def start(self, work: Callable[[Item], Answer], items: Sequence[Item]) -> Iterator[Answer]:
         """Begin at once; the iterator waits for the answers."""
-        batch = max(1, len(items) // (self._jobs * 24))
+        batch = max(1, len(items) // (self._jobs * 100))
         with _explaining_kills(), _interrupts_held():
             return _awaited(self._executor.map(work, items, chunksize=batch))
 

@@ -1,7 +1,7 @@
 """Widens visibility to the packages that need it and, in managed files, narrows it again."""
 
 import posixpath
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import partial
 from sys import intern
 
@@ -130,10 +130,8 @@ def _unused_entries(draft: Draft, label: str, viewers: Container[str]) -> list[s
 
     def may_use_it(name: str) -> bool:
         package = index.packages.get(name)
-        unjudged = (
-            (x.label for x in index.targets_in(name) if x.label not in part.focus) if part else ()
-        )
-        named = (index.as_declared(dep.written) for x in unjudged for dep in index.graph.deps(x))
+        unjudged = [x for x in index.targets_in(name) if x.label not in part.focus] if part else ()
+        named = (index.as_declared(x) for user in unjudged for x in _written_deps(user))
         if name != package_of(label) and label in named:
             return True
         return bool(package and package.problem) or references.is_used_in(name, label)
@@ -141,6 +139,13 @@ def _unused_entries(draft: Draft, label: str, viewers: Container[str]) -> list[s
     entries = () if label in draft.new_rules else _following_entries(draft, label)
     unused = [x for x in entries if package_of(x) not in viewers and not may_use_it(package_of(x))]
     return [] if unused and references.is_named_by_macro(label) else unused
+
+
+def _written_deps(target: Target) -> Iterator[str]:
+    """As `Dep.written`, without a look at the packages that they name."""
+    yield from (absolute(text, "") for text in target.macro.implicit_deps)
+    for attr in target.deps_attrs:
+        yield from (absolute(text, target.package) for text in target.rule.values(attr))
 
 
 def _rewrite(

@@ -1,7 +1,5 @@
 """Says why no target serves an import, and what to do about it."""
 
-import re
-
 from buildgen._bazel.label import package_of
 from buildgen._guess.labels import is_protoc_output
 from buildgen._guess.wheels import candidates, likely
@@ -9,12 +7,13 @@ from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Reason
 from buildgen._policy.patterns import path_matches
 from buildgen._python.source import DEFERRED, OPTIONAL, TYPE_ONLY
+from buildgen._regex import regex
 from buildgen._resolve.environment import standard_library, versions_with
 from buildgen._resolve.matching import TargetDeps
 from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._workspace.paths import join, parent
 
-_VERSION_TEST = re.compile(r"\b(version_info|PY[23])\b")
+_VERSION_TEST = regex(r"\b(version_info|PY[23])\b")
 _BY_POLICY = (
     "name its target under [resolve] in buildgen.toml, or mark the import `# buildgen: ignore`."
 )

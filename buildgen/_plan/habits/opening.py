@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from statistics import mean
 from textwrap import indent
 
 from buildgen._bazel.edits import Code
@@ -14,10 +13,11 @@ from buildgen._edit.order import string_key
 from buildgen._plan.draft import Draft
 from buildgen._plan.habits.attributes import as_value, is_portable
 from buildgen._plan.neighbours import most
+from buildgen._regex import regex
 
-_ABOUT_RIGHTS = re.compile(r"copyright|licen[sc]e|spdx-|all rights reserved", re.IGNORECASE)
-_FOR_A_TOOL = re.compile(r"#\s*(gazelle|buildgen):")
-_PARAGRAPH = re.compile(r"(?:^#[^\n]*\n)+", re.MULTILINE)
+_ABOUT_RIGHTS = regex(r"copyright|licen[sc]e|spdx-|all rights reserved", re.IGNORECASE)
+_FOR_A_TOOL = regex(r"#\s*(gazelle|buildgen):")
+_PARAGRAPH = regex(r"(?:^#[^\n]*\n)+", re.MULTILINE)
 _OWN_PATH = "\0"
 
 
@@ -71,7 +71,7 @@ def _usual_rank(models: dict[str, Outline], function: str) -> float:
         sum(x.function in ("package", "licenses") for x in models[name].statements[: call.number])
         for name, call in _calls(models, function).items()
     ]
-    return mean(ranks or [0])
+    return sum(ranks) / len(ranks) if ranks else 0
 
 
 def _licenses(models: dict[str, Outline]) -> str:

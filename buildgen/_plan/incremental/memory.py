@@ -1,5 +1,7 @@
 """What is kept of the last plan."""
 
+import os
+
 from buildgen._facts.inputs import Inputs
 from buildgen._findings import Finding
 from buildgen._history.change import Change
@@ -36,7 +38,7 @@ class State(Record, frozen=True):
 
     paths: frozenset[str]
     origin: str
-    """The digest of the summary and the graph that go with it."""
+    """Tells the summary and the graph that go with it from all others."""
     inputs: Inputs
     history: History
     findings: list[Finding]
@@ -67,7 +69,7 @@ class Memory(Record, frozen=True):
         graph = PackedGraph.of(work.footprints)
         state = State(
             scope.paths,
-            digest_of(origin := encoded((work.summary, graph))),
+            origin := os.urandom(8).hex(),
             Inputs.of(index.facts),
             History.of(index.change),
             work.findings,
@@ -78,17 +80,17 @@ class Memory(Record, frozen=True):
             list(work.spellings.items()),
             work.framework_users,
         )
-        return cls(work.summary, graph, state, origin)
+        return cls(work.summary, graph, state, encoded((origin, work.summary, graph)))
 
     @classmethod
     def load(cls, table: Table, paths: frozenset[str]) -> "Memory | None":
-        origin, data = table.get_all(_keys(paths))
+        of_origin, data = table.get_all(_keys(paths))
         state: State | None = decoded(data, State) if data else None
-        # Checkouts of one name share the table, and so the two may be from different plans.
-        if not (origin and state and (state.paths, state.origin) == (paths, digest_of(origin))):
+        if not (of_origin and state and state.paths == paths):
             return None
-        summary, graph = decoded(origin, tuple[Summary, PackedGraph])
-        return cls(summary, graph, state)
+        origin, summary, graph = decoded(of_origin, tuple[str, Summary, PackedGraph])
+        # Checkouts of one name share the table, and so the two may be from different plans.
+        return cls(summary, graph, state) if origin == state.origin else None
 
     def store(self, table: Table) -> None:
         for_origin, for_state = _keys(self.state.paths)

@@ -18,13 +18,14 @@ from buildgen._bazel.outline import Statement, Token
 from buildgen._guess.rules import holds_labels
 from buildgen._plan.draft import Draft
 from buildgen._plan.moves.arguments import WORD_OR_EXPANSION, followed_word
+from buildgen._regex import regex
 from buildgen._workspace.paths import is_within, join, parent, relative
 
 Follow = Callable[[Token, str], str]
 """Gives the label that one has become, or the same; or nothing, for one that should go."""
 
-_EXPANSION = re.compile(r"(\$\((?:location|execpath|rootpath|rlocationpath)s? +)([^\s)]+)\)")
-_WHOLE_LABEL = re.compile(r"(?:@{0,2}[\w.+~-]*//|:)(?:\S*|.*\.\w+)")
+_EXPANSION = regex(r"(\$\((?:location|execpath|rootpath|rlocationpath)s? +)([^\s)]+)\)")
+_WHOLE_LABEL = regex(r"(?:@{0,2}[\w.+~-]*//|:)(?:\S*|.*\.\w+)")
 _HOLDS_TEXT = (
     *("name", "tags", "args", "imports", "env", "cmd", "outs", "out", "packages"),
     *("doc", "deprecation", "description"),

@@ -1,6 +1,5 @@
 """Respells the visibility entries and `package_group` patterns that name a moved package."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from buildgen._bazel.edits import Respell
@@ -12,9 +11,10 @@ from buildgen._plan.moves.labels import Follow, replacing
 from buildgen._plan.moves.referrers import may_respell, report_reference, respell_references
 from buildgen._plan.targets.deleted import drop_deleted_files
 from buildgen._plan.targets.empty_packages import is_needless
+from buildgen._regex import regex
 from buildgen._workspace.paths import ancestors, join, relative
 
-_SPECIFICATION = re.compile(r"(-?//)([^:]*?)(/\.\.\.)?")
+_SPECIFICATION = regex(r"(-?//)([^:]*?)(/\.\.\.)?")
 
 
 def follow_emptied_packages(draft: Draft) -> None:

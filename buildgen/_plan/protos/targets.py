@@ -17,9 +17,10 @@ from buildgen._plan.targets.offers import open_package
 from buildgen._plan.targets.proto_files import proto_imports
 from buildgen._plan.targets.unowned import Unowned
 from buildgen._policy.patterns import filled
+from buildgen._regex import regex
 from buildgen._workspace.paths import basename, join, relative
 
-_WELL_KNOWN = re.compile(r"google/protobuf/(\w+)\.proto")
+_WELL_KNOWN = regex(r"google/protobuf/(\w+)\.proto")
 
 
 def add_proto_targets(draft: Draft) -> None:

@@ -1,6 +1,5 @@
 """Gives a project that asks `importlib.metadata` about itself that metadata, and keeps it true."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -18,6 +17,7 @@ from buildgen._plan.running.project_rules import (
 )
 from buildgen._plan.targets.removal import Removal
 from buildgen._project.pyproject import Project
+from buildgen._regex import regex
 from buildgen._resolve.metadata_uses import MetadataUse
 from buildgen._resolve.project_rules import (
     is_printing,
@@ -31,8 +31,8 @@ from buildgen._workspace.paths import basename, parent
 
 _LIBRARY_SUFFIX = "_metadata"
 _RULE_NAMES = {"METADATA": "version", "entry_points.txt": "entry_points"}
-_VERSION = re.compile(r"[\w.!+-]+")
-_VERSION_LINE = re.compile(r"(?<='Version: )[^']*")
+_VERSION = regex(r"[\w.!+-]+")
+_VERSION_LINE = regex(r"(?<='Version: )[^']*")
 
 
 def follow_metadata(draft: Draft, names: Names) -> None:

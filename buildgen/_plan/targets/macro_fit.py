@@ -16,9 +16,10 @@ from buildgen._plan.dangling import Dangling
 from buildgen._plan.draft import Draft
 from buildgen._plan.naming import declared_names
 from buildgen._policy.schema import Role
+from buildgen._regex import regex
 from buildgen._workspace.paths import parent
 
-_LOAD_VISIBILITY = re.compile(r"^visibility\(([^)]*)\)", re.MULTILINE)
+_LOAD_VISIBILITY = regex(r"^visibility\(([^)]*)\)", re.MULTILINE)
 
 
 @dataclass

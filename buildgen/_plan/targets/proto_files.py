@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from buildgen._bazel.label import absolute
 from buildgen._guess.rules import is_about_protos
 from buildgen._plan.draft import Draft
+from buildgen._regex import regex
 from buildgen._workspace.paths import relative
 
-_STRING_OR_COMMENT = re.compile(r"""(("|')(?:\\.|[^\\\n])*?\2)|//[^\n]*|/\*.*?\*/""", re.DOTALL)
-_IMPORT = re.compile(r"""\bimport\s+(?:public\s+|weak\s+)?["']([^"'\n]+)["']\s*;""")
+_STRING_OR_COMMENT = regex(r"""(("|')(?:\\.|[^\\\n])*?\2)|//[^\n]*|/\*.*?\*/""", re.DOTALL)
+_IMPORT = regex(r"""\bimport\s+(?:public\s+|weak\s+)?["']([^"'\n]+)["']\s*;""")
 
 
 def proto_imports(draft: Draft, path: str) -> list[str]:

@@ -8,15 +8,14 @@ from itertools import filterfalse
 from buildgen._graph.search import reachable
 from buildgen._policy.patterns import path_matches
 from buildgen._policy.schema import Role
+from buildgen._regex import regex
 from buildgen._resolve.index import Index
 from buildgen._resolve.targets import TargetTable
 from buildgen._resolve.trail import users_of
 from buildgen._workspace.paths import basename, parent
 
-_DEFINES_ANYTHING = re.compile(r"^(def|class) ", re.MULTILINE)
-_DEFINES_TESTS = re.compile(
-    r"^\s*(async )?def test|^assert |^class (Test\w*|\w*Tests?)\b", re.MULTILINE
-)
+_DEFINES_ANYTHING = regex(r"^(def|class) ", re.MULTILINE)
+_DEFINES_TESTS = regex(r"^\s*(async )?def test|^assert |^class (Test\w*|\w*Tests?)\b", re.MULTILINE)
 
 
 class Roles:

@@ -1,6 +1,5 @@
 """Finds the files that should get a target, and the package that each belongs in."""
 
-import re
 from functools import cache, cached_property
 from itertools import takewhile
 
@@ -15,10 +14,11 @@ from buildgen._plan.git_paths import GitPaths
 from buildgen._plan.neighbours import most
 from buildgen._plan.problems import report_source
 from buildgen._policy.patterns import path_matches
+from buildgen._regex import regex
 from buildgen._resolve.trail import WORKSPACE, users_of
 from buildgen._workspace.paths import ancestors, basename, is_hidden, join, parent, relative
 
-_NOT_IN_LABELS = re.compile(r"[:\\\0-\x1f\x7f\ud800-\udfff]|(^|/)\.\.\.(/|$)")
+_NOT_IN_LABELS = regex(r"[:\\\0-\x1f\x7f\ud800-\udfff]|(^|/)\.\.\.(/|$)")
 
 
 class Unowned:

@@ -1,6 +1,5 @@
 """Of the attributes that its neighbours share, those that a new target can take."""
 
-import re
 from functools import cache, partial
 
 from buildgen._bazel.edits import Value
@@ -11,8 +10,9 @@ from buildgen._plan.draft import Draft
 from buildgen._plan.habits.attributes import OWN_SOURCE, for_source, shared_attributes
 from buildgen._plan.targets.roles import Roles
 from buildgen._policy.schema import Role
+from buildgen._regex import regex
 
-_QUOTED_LABEL = re.compile(r"""(?<=["'])(?://|:)[^"']+""")
+_QUOTED_LABEL = regex(r"""(?<=["'])(?://|:)[^"']+""")
 
 
 class UsualAttributes:
