@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 _Result = TypeVar("_Result")
-_MOST_ENTRIES = 5000
+_MOST_ENTRIES = 4000
 
 
 def recent(function: Callable[..., _Result]) -> Callable[..., _Result]:

@@ -4,11 +4,12 @@ Later stages are imported where they begin, so that a run that the cache answers
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from buildgen._errors import BuildgenError
 from buildgen._facts.survey import Settings, Survey
 from buildgen._findings import Finding
 from buildgen._plan.request import Request
@@ -75,17 +76,33 @@ class Resident:
         self._paths = paths
         self._settings = settings
         self._last: _Visit | None = None
+        self._has_planned_all = False
 
     def sync(self, touched: Collection[str] | None = None) -> Synced:
         """`touched` has every path that may have changed since the last sync, if that is known."""
-        with _sole_sync(self._root, self._settings, dry_run=False):
+        return self._sync(touched, dry_run=False)
+
+    def get_ready(self, touched: Collection[str] | None) -> None:
+        """Do now what the next sync would have to do after one that planned everything.
+
+        That is another whole plan if it made or removed targets, and then a first partial one.
+        """
+        with suppress(BuildgenError, OSError):  # the next sync will report it
+            for _ in range(2):
+                if self._has_planned_all:
+                    self._sync(touched, dry_run=True)
+        self._has_planned_all = False
+
+    def _sync(self, touched: Collection[str] | None, *, dry_run: bool) -> Synced:
+        with _sole_sync(self._root, self._settings, dry_run=dry_run):
             last, self._last = self._last, None  # after an error, nothing of it is trusted
             if not (last and touched is not None and last.look_again(touched)):
                 last = _Visit(self._root, self._settings)
                 last.remove_leftovers()
             with last as visit:
                 planner = visit.planner(Request(self._paths))
-                synced = _plan_and_apply(visit.survey, planner, self._paths, dry_run=False)
+                synced = _plan_and_apply(visit.survey, planner, self._paths, dry_run=dry_run)
+                self._has_planned_all = visit.survey.is_cached and visit.survey.facts.has_read_all
             self._last = None if visit.survey.files.changed_meanwhile else visit
             return synced
 

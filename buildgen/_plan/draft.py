@@ -15,6 +15,7 @@ from buildgen._bazel.label import absolute, name_of, package_of
 from buildgen._bazel.outline import Outline
 from buildgen._bazel.rules import Attribute, Package, Rule
 from buildgen._findings import Code, Finding
+from buildgen._memo import recent
 from buildgen._plan.loads import Loads
 from buildgen._plan.neighbours import Neighbours
 from buildgen._plan.references import References
@@ -269,18 +270,21 @@ class Draft:
         if not (add or remove):
             return
         self.is_edited = True
-        added, removed = self._lists.setdefault(label, {}).setdefault(attr, ([], []))
-        added += add
-        removed += remove
+        if (attrs := self.new_rules.get(label)) is not None:
+            first = attrs.get(attr, ())
+            attrs[attr] = _without([*(first if isinstance(first, tuple) else ()), *add], remove)
+        else:
+            added, removed = self._lists.setdefault(label, {}).setdefault(attr, ([], []))
+            added += add
+            removed += remove
         rule = self._rule(label)
         held = rule.attrs.get(attr) or Attribute((), (), rule.line)
         gone = set(remove)
         pairs = zip(held.values, held.lines, strict=True)
         kept = [(text, line) for text, line in pairs if not (line and text in gone)]
         kept += [(text, held.line) for text in add if not isinstance(text, Call)]
-        held = replace(
-            held, values=tuple(text for text, _ in kept), lines=tuple(line for _, line in kept)
-        )
+        values, lines = tuple(text for text, _ in kept), tuple(line for _, line in kept)
+        held = replace(held, values=values, lines=_shared(lines))
         rule = replace(rule, attrs=rule.attrs | {attr: held})
         self.overlay.put_rule(label, rule, has_same_sources=attr != "srcs")
 
@@ -317,11 +321,7 @@ class Draft:
                 for attr, (add, gone) in lists
             ]
             return others + [change for change in changes if change.add or change.remove]
-        attrs = dict(self.new_rules[label])
-        for attr, (add, gone) in lists:
-            first = attrs.get(attr, ())
-            attrs[attr] = _without([*(first if isinstance(first, tuple) else ()), *add], gone)
-        filled = tuple((attr, value) for attr, value in attrs.items() if value != ())
+        filled = tuple(item for item in self.new_rules[label].items() if item[1] != ())
         before_line = self.package(package_of(label)).closing_line
         return [edits.AddRule(name, self._rule(label).kind, filled, before_line), *others]
 
@@ -354,7 +354,13 @@ def _attribute(value: Value, line: int) -> Attribute:
     if isinstance(value, edits.Code):
         return Attribute((), (), line, complete=False, extendable=False)
     values = tuple(map(str, value)) if isinstance(value, tuple) else (str(value),)
-    return Attribute(values, (line,) * len(values), line)
+    return Attribute(values, _shared((line,) * len(values)), line)
+
+
+@recent
+def _shared(lines: tuple[int, ...]) -> tuple[int, ...]:
+    """New rules come by the thousand, and all stand at one line."""
+    return lines
 
 
 def _without(elements: list[Element], others: list[Element]) -> tuple[Element, ...]:

@@ -78,6 +78,7 @@ class Watcher:
     def run(self) -> Iterator[News]:
         while True:
             while self._due is None:
+                self._resident.get_ready(self._touched)
                 self._collect_garbage()
                 time.sleep(_TICK_SECONDS)
                 self._notice(self._events.take())

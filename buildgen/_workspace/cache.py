@@ -20,7 +20,7 @@ _SUFFIX = ".buildgen-cache"
 _SCHEMA = "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB, seal BLOB)"
 _KEYS_AT_ONCE = 900  # older versions of SQLite take no more than 999 parameters
 _PATIENCE_SECONDS = 2
-_MOST_UNWRITTEN_BYTES = 10_000_000
+_MOST_UNWRITTEN_BYTES = 4_000_000
 
 
 def cache_folder() -> Path | None:

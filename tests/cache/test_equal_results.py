@@ -16,7 +16,10 @@ from support.equality.workspaces import (
     switches_of,
 )
 
+from buildgen import _memo
+from buildgen._facts import facts
 from buildgen._pipeline import check_workspace, sync_workspace
+from buildgen._workspace import cache
 
 
 @pytest.mark.parametrize("feature", FEATURES)
@@ -45,3 +48,16 @@ def test_random_changes(tmp_path):
     seen = sum((trial.seen for trial in trials), Counter())
     assert {"cycle closed", "cycle opened", "moved-source"} <= seen.keys()
     assert seen["result without drift"] > seen["result"] / 3
+    assert seen["whole plans"] < 0.7 * seen["partial plans begun"]
+
+
+@pytest.mark.parametrize("seed", range(HANDS))
+def test_saving_memory_changes_no_result(tmp_path, monkeypatch, seed):
+    copy = Copy(tmp_path)
+    copy.write(new_workspace(features_of(seed)))
+    expected = sync_workspace(copy.root, [], None, UNCACHED, dry_run=True)
+    assert expected.rewrites
+    monkeypatch.setattr(_memo, "_MOST_ENTRIES", 1)
+    monkeypatch.setattr(facts, "_MANY_SOURCES", 0)
+    monkeypatch.setattr(cache, "_MOST_UNWRITTEN_BYTES", 0)
+    compare("frugal", expected, sync_workspace(copy.root, [], None, CACHED))

@@ -87,8 +87,7 @@ def test_the_problem_matcher_of_the_manual_reads_a_report(shop, watch):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize("in_a_sync", [False, True])
 def test_a_signal_ends_it_cleanly(shop, watch, number, in_a_sync):
-    note_close = "_pipeline.Resident.close = lambda self: print('closed')"
-    watcher = watch(prelude=note_close)
+    watcher = watch()
     if in_a_sync:
         watcher.pause()
         shop.write({"app/main.py": WITH_NEW})
@@ -96,7 +95,7 @@ def test_a_signal_ends_it_cleanly(shop, watch, number, in_a_sync):
     contents, said = shop.contents(), watcher.output
     watcher.process.send_signal(number)
     assert watcher.process.wait(60) == 130
-    assert (shop.contents(), watcher.output) == (contents, f"{said}closed\n")
+    assert (shop.contents(), watcher.output) == (contents, said)
 
 
 def test_it_ends_when_the_workspace_is_gone(shop, watch):

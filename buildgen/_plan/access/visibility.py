@@ -26,7 +26,7 @@ class Viewers:
     def __init__(self, draft: Draft) -> None:
         self._draft, self._index, self._access = draft, draft.index, Access(draft)
         self._managed = [target.label for target in draft.targets() if target.is_managed]
-        self._followers = {*self._managed, *draft.new_rules, *draft.carried.arrived}
+        self._has_followers = bool(self._managed or draft.new_rules or draft.carried.arrived)
         policies = draft.index.policies.distinct.values()
         self._may_widen_any = any(x.visibility.on_violation == "widen" for x in policies)
         moved = draft.index.change.moves.values()
@@ -40,11 +40,11 @@ class Viewers:
         """Those on one target, once they are carried out."""
         if user in self._moved and self._draft.concerns(self._index.targets.by_label[user]):
             self._note_references(self._index.targets.by_label[user], verdicts)
-        if not (self._followers or self._may_widen_any):
+        if not (self._has_followers or self._may_widen_any):
             return
         package, gone = package_of(user), {x.dep for x in verdicts if x.action == "remove"}
         for dep in self._index.graph.deps(user):
-            if (self._may_widen_any or dep.label in self._followers) and dep not in gone:
+            if (self._may_widen_any or self._follows(dep.label)) and dep not in gone:
                 self._add(dep.written, package, partial(self._served, user, dep.label))
         for verdict in (x for x in verdicts if x.action == "add"):
             self._add(verdict.dep.written, package, verdict.imports.__iter__)
@@ -63,6 +63,14 @@ class Viewers:
                 _rewrite(draft, label, sorted(lacking), unused, may_summarise=follows)
                 if label not in draft.new_rules:
                     _report(draft, label, lacking, unused)
+
+    def _follows(self, label: str) -> bool:
+        draft, target = self._draft, self._index.targets.by_label.get(label)
+        return (
+            bool(target and target.is_managed)
+            or label in draft.new_rules
+            or label in draft.carried.arrived
+        )
 
     def _served(self, user: str, label: str) -> Iterable[ResolvedImport]:
         return self._index.matches.of(user).served.get(label, ())

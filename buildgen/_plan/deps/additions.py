@@ -48,6 +48,8 @@ class Additions:
         self._choice = Choice(draft, access)
         self.selects = Selects(draft)
         self._reached_after_change = cache(self._find_reached_after_change)
+        self._wanted: dict[Dep, Dep] = {}
+        """Each by itself, so that the many verdicts on one dep share it."""
         self._cyclic: dict[str, set[str]] = {}
         self._leaning: set[str] = set()
         """The targets that count on one new dep to do without another."""
@@ -213,6 +215,7 @@ class Additions:
         is_for_types = imports[0].kind & TYPE_ONLY and self._takes_pyi_deps(target)
         attr = "pyi_deps" if is_for_types else target.macro.deps_attr
         dep, held = Dep(option.label, "", attr, 0, option.written), target.rule.attrs.get(attr)
+        dep = self._wanted.setdefault(dep, dep)
         is_marked = target.rule.keep or (held and held.keep)
         if is_marked and self._draft.policy(target.package).keep_freezes:
             return Verdict(target, dep, "refuse", _LEFT_ALONE, imports)

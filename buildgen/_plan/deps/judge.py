@@ -66,6 +66,8 @@ class Judge:
         found = self._each_alone(labels)
         if not self._index.part:
             found = self._with_region(found)
+        if self._index.facts.is_large:
+            self._index.resolver.forget()  # what follows seldom asks again, and needs the room
         self.outcome = decide_until_stable(self._draft, found, self._additions)
         return {label: self._with_pyi_deps(label, found[label]) for label in labels}
 

@@ -1,4 +1,4 @@
-"""The footprints of all nodes, stored so that a run decodes and rewrites only those that it needs."""
+"""The footprints of all nodes, of which a run decodes and rewrites only those that it needs."""
 
 from collections.abc import Mapping
 from functools import cache

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from itertools import chain
+from sys import intern
 from typing import NamedTuple
 
 from buildgen._bazel.edits import Value
@@ -94,7 +95,7 @@ class MacroChoice:
             if count >= _CLEAR_MAJORITY * here.total():
                 yield leader
         yield from sorted(anywhere, key=lambda symbol: (symbol not in here, -anywhere[symbol]))
-        name = f"py_{role}"
+        name = intern(f"py_{role}")
         stock = [symbol for symbol, _ in self._all_uses.most_common() if symbol.name in STOCK_RULES]
         yield from (symbol for symbol in stock if symbol.name == name)
         if stock and _has_all_stock_rules(stock[0].load):

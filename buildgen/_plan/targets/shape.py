@@ -30,8 +30,6 @@ def shape_targets(draft: Draft, macros: MacroChoice, names: Names, runners: Runn
     scripts = dropped.intersection(path for target in arrived for path in target.sources)
     if not (homes or pliable or scripts):
         return
-    if homes:
-        draft.index.trail.read_everything()
     roles = Roles(draft.index, homes)
     new_rules = NewRules(draft, macros, roles, names, runners)
     joining = Joining(draft, roles, homes)

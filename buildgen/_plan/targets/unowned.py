@@ -35,7 +35,6 @@ class Unowned:
         """The package for each new file. It may not exist yet."""
         owners, is_empty = self._index.targets.owners, self._index.is_empty_init
         unowned = [path for path in self._index.sources if path not in owners]
-        self._index.trail.read(WORKSPACE, map(users_of, unowned))
         files = [path for path in unowned if not is_empty(path) and self._wants_target(path)]
         with_code = set(map(parent, files))
         files += [
@@ -46,7 +45,11 @@ class Unowned:
             and self._wants_target(path)
         ]
         homes = {folder: self.home(folder) for folder in dict.fromkeys(map(parent, files))}
-        return {path: home for path in files if (home := homes[parent(path)]) is not None}
+        found = {path: home for path in files if (home := homes[parent(path)]) is not None}
+        if found:
+            self._index.trail.read_everything()
+        self._index.trail.read(WORKSPACE, map(users_of, unowned))
+        return found
 
     def may_be_listed(self, path: str) -> bool:
         index = self._index

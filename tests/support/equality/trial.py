@@ -62,6 +62,7 @@ class Trial:
         self._leaves_drift = False
         self._cached, self._watched = Copy(folder / "cached"), Copy(folder / "watched")
         self._has_git = seed % 2 == 0
+        self._settings = CACHED._replace(stage=self._note_stage)
         self._paths = self._some_paths(8) if self._one_in(10) else []
 
     def run(self, count):
@@ -83,6 +84,10 @@ class Trial:
                 raise
         return self
 
+    def _note_stage(self, name):
+        self.seen["partial plans begun"] += name == "plan what has changed"
+        self.seen["whole plans"] += name == "plan"
+
     def _one_in(self, count):
         return self._chance.randrange(count) == 0
 
@@ -98,7 +103,7 @@ class Trial:
             new_repository(copy.root, {})
 
     def _start_watching(self):
-        start = partial(Resident, self._watched.root, self._paths, CACHED)
+        start = partial(Resident, self._watched.root, self._paths, self._settings)
         self._resident, self._is_new = self._watched.outcome(start), True
 
     def _save(self, title):
@@ -157,7 +162,7 @@ class Trial:
         run = partial(function, self._cached.root, paths, since)
         dry = {"dry_run": True} if function is sync_workspace else {}
         expected = self._cached.outcome(partial(run, UNCACHED, **dry))
-        compare("cached", expected, self._cached.outcome(partial(run, CACHED, **options)))
+        compare("cached", expected, self._cached.outcome(partial(run, self._settings, **options)))
         if isinstance(expected, str):
             self.seen["could not run"] += 1
         elif (paths, since) == (self._paths, None):
@@ -181,6 +186,8 @@ class Trial:
             self._touched, self._is_new = set(), False
             watched = self._watched.outcome(partial(self._resident.sync, touched))
             compare("watched", expected, watched)
+            if self._one_in(2):
+                self._watched.outcome(partial(self._resident.get_ready, list(written)))
         else:
             self._watched.write(written)
         for path, text in written.items():

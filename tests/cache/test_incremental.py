@@ -1,0 +1,182 @@
+"""A run plans only the targets that a change can reach. `checked` holds its result to be right."""
+
+import shutil
+
+import pytest
+from support.caching import age_all_files, change, checked, record_work
+from support.git import commit, git, new_repository
+from support.trust import PIP_MODULE
+from support.workspace import Workspace, build_file, rule
+
+from buildgen._facts import survey
+from buildgen._pipeline import Resident
+from buildgen._plan.deps.judge import Judge
+
+PROJECT = {
+    "MODULE.bazel": PIP_MODULE,
+    "requirements.txt": "six==1.16\n",
+    "buildgen.toml": "subtree.lax.strict_deps = false\n",
+    "app/BUILD": build_file(rule("main", "//lib:top"), rule("other", "//lib:base")),
+    "app/main.py": "import lib.top\n",
+    "app/other.py": "import lib.base\nimport nowhere\n",
+    "lib/BUILD": build_file(rule("base"), rule("spare"), rule("top", ":base")),
+    "lib/base.py": "BASE = 1\n",
+    "lib/spare.py": "SPARE = 1\n",
+    "lib/top.py": "import lib.base\n",
+    "lax/BUILD": build_file(rule("user", "//lib:top")),
+    "lax/user.py": "import lib.top\nimport lib.spare\n",
+    "made/a.py": "import made.b\n",
+    "made/b.py": "B = 1\n",
+    "made/buildgen.toml": "managed = true\n",
+    "tools/run.py": "RUN = 1\n",
+    "tools/buildgen.toml": "managed = true\n",
+    "native/BUILD": 'cc_library(name = "fast", srcs = ["fast.cc"])\n',
+}
+WITH_SPARE = {"app/main.py": "import lib.top\nimport lib.spare\n"}
+WHOLE = "the whole workspace"
+
+
+@pytest.fixture
+def project(workspace, monkeypatch):
+    age_all_files(monkeypatch)
+    workspace.write(PROJECT).sync(status=1)
+    workspace.findings()
+    return workspace
+
+
+@pytest.fixture
+def judged(monkeypatch):
+    """A set that collects the labels which runs with a cache judge."""
+    found, verdicts = set(), Judge.verdicts
+
+    def recording(judge, labels):
+        if judge._index.facts._table._path:
+            found.update(labels if judge._index.part else [WHOLE])
+        return verdicts(judge, labels)
+
+    monkeypatch.setattr(Judge, "verdicts", recording)
+    return found
+
+
+EVERYDAY = {
+    "an import comes": (WITH_SPARE, {"//app:main"}),
+    "an import goes": ({"app/main.py": "MAIN = 1\n"}, {"//app:main"}),
+    "a finding moves down": ({"app/other.py": "\n" + PROJECT["app/other.py"]}, {"//app:other"}),
+    "a dep is deleted by hand": (
+        {"app/BUILD": build_file(rule("main"), rule("other", "//lib:base"))},
+        {"//app:main"},
+    ),
+    "a target is hidden from its users": (
+        {
+            "lib/BUILD": build_file(
+                rule("base", visibility=["//visibility:private"]),
+                rule("spare"),
+                rule("top", ":base"),
+            )
+        },
+        {"//lib:base", "//app:other"},
+    ),
+    "a managed target gets a viewer": (
+        {"tools/run.py": "import made.b\n"},
+        {"//tools:run", "//made:b"},
+    ),
+    "a comment in a BUILD file": ({"app/BUILD": "# Ours.\n" + PROJECT["app/BUILD"]}, set()),
+    "a BUILD file without Python": ({"native/BUILD": 'cc_library(name = "slow")\n'}, set()),
+}
+
+
+@pytest.mark.parametrize(("contents", "reached"), EVERYDAY.values(), ids=EVERYDAY)
+def test_an_everyday_change_reaches_few_targets(project, judged, contents, reached):
+    change(project, contents)
+    checked(project)
+    assert judged == reached
+    project.run("sync")
+    checked(project)
+    assert judged == reached
+
+
+def test_a_lax_target_is_judged_again_when_it_may_reach_something_else(project, judged):
+    change(project, {"lax/user.py": "import lib.top\nimport lib.base\n"})
+    project.run("sync")
+    checked(project)
+    judged.clear()
+    change(project, {"lib/BUILD": build_file(rule("base"), rule("spare"), rule("top"))})
+    assert "//lax:user needs //lib:base" in checked(project)
+    assert judged == {"//lib:top", "//lax:user"}
+
+
+DEEP = {
+    "may lie on a cycle": {"lib/base.py": "import lib.top\n"},
+    "files have come or gone": {"lib/new.py": "NEW = 1\n"},
+    "requirements.txt has changed": {"requirements.txt": "six==1.17\n"},
+    "buildgen.toml has changed": {"buildgen.toml": ""},
+    "beyond its deps and visibility": {
+        "lax/BUILD": build_file(rule("user", "//lib:top", "//lib:spare", testonly=True))
+    },
+    "shows other targets something new": {"lib/base.py": "def broken(:\n'''"},
+}
+
+
+@pytest.mark.parametrize("reason", DEEP)
+def test_a_deeper_change_gets_a_whole_plan_and_the_profile_says_why(project, judged, reason):
+    change(project, DEEP[reason])
+    assert reason in project.run("check", "--profile").stderr
+    assert WHOLE in judged
+    checked(project)
+
+
+def test_a_dep_in_transitive_use_is_not_removed(project):
+    change(project, {"lax/user.py": "import lib.top\nimport lib.base\n"})
+    project.run("sync")
+    checked(project)
+    change(project, {"lib/top.py": "TOP = 1\n"})
+    assert "through an unused dep" in project.run("sync", "--profile").stderr
+    assert project.deps("//lib:top") == [":base"]
+
+
+def test_one_edit_decodes_only_the_files_that_it_needs(project, monkeypatch):
+    change(project, WITH_SPARE)
+    asked, start = [], survey.Table.get_all
+    monkeypatch.setattr(
+        survey.Table, "get_all", lambda table, keys: asked.append(len(keys)) or start(table, keys)
+    )
+    assert "missing-dep" in project.codes()
+    assert max(asked) <= 2
+
+
+def test_paths_build_on_the_plan_for_the_whole_workspace(project, judged):
+    change(project, WITH_SPARE)
+    assert "missing-dep" not in checked(project, "lax")
+    assert judged == {"//app:main", "//lax:user"}
+
+
+def test_the_same_paths_build_on_their_own_last_plan(workspace, judged):
+    checked(workspace.write(PROJECT), "app")
+    judged.clear()
+    change(workspace, WITH_SPARE)
+    assert "missing-dep" in checked(workspace, "app")
+    assert judged == {"//app:main"}
+
+
+def test_since_in_a_fresh_checkout_with_a_restored_cache(project, tmp_path, judged, monkeypatch):
+    new_repository(project.root, {})
+    project.findings()
+    commit(project.root, WITH_SPARE)
+    git(tmp_path, "clone", str(project.root), clone := str(tmp_path / "ci" / project.root.name))
+    checkout = Workspace(tmp_path / clone)
+    shutil.rmtree(project.root)
+    judged.clear()
+    work = record_work(monkeypatch)
+    assert checkout.codes("--since", "HEAD~") == ["missing-dep"]
+    assert (judged, work) == ({"//app:main"}, ["app/main.py"])
+
+
+def test_a_resident_neither_lists_nor_plans_everything_again(workspace, judged, monkeypatch):
+    resident = Resident(workspace.write(PROJECT).root, [])
+    written = resident.sync().written
+    resident.get_ready(written)
+    judged.clear()
+    monkeypatch.setattr(survey, "walk", None)
+    change(workspace, WITH_SPARE)
+    assert resident.sync([*written, *WITH_SPARE]).written == ("app/BUILD",)
+    assert judged == {"//app:main"}
