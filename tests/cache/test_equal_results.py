@@ -42,13 +42,13 @@ def test_each_switch_in_turn(tmp_path, feature):
 
 
 def test_random_changes(tmp_path):
-    trials = [Trial(tmp_path / str(seed), seed).run(16) for seed in range(HANDS)]
+    trials = [Trial(tmp_path / str(seed), seed).run(12) for seed in range(HANDS)]
     assert {name for trial in trials for name in features_of(trial.seed)} == FEATURES.keys()
-    assert min(len(trial.results) for trial in trials) > 4
+    assert min(len(trial.results) for trial in trials) > 2
     seen = sum((trial.seen for trial in trials), Counter())
     assert {"cycle closed", "cycle opened", "moved-source"} <= seen.keys()
     assert seen["result without drift"] > seen["result"] / 3
-    assert seen["whole plans"] < 0.7 * seen["partial plans begun"]
+    assert seen["partial plans"] > 50
 
 
 @pytest.mark.parametrize("seed", range(HANDS))

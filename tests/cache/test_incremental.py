@@ -32,7 +32,7 @@ PROJECT = {
     "tools/buildgen.toml": "managed = true\n",
     "native/BUILD": 'cc_library(name = "fast", srcs = ["fast.cc"])\n',
 }
-WITH_SPARE = {"app/main.py": "import lib.top\nimport lib.spare\n"}
+WITH_SPARE = {"app/main.py": "import lib.spare\nimport lib.top\n"}
 WHOLE = "the whole workspace"
 
 
@@ -61,7 +61,7 @@ def judged(monkeypatch):
 EVERYDAY = {
     "an import comes": (WITH_SPARE, {"//app:main"}),
     "an import goes": ({"app/main.py": "MAIN = 1\n"}, {"//app:main"}),
-    "a finding moves down": ({"app/other.py": "\n" + PROJECT["app/other.py"]}, {"//app:other"}),
+    "a finding moves down": ({"app/other.py": "# Ours.\n" + PROJECT["app/other.py"]}, {"//app:other"}),
     "a dep is deleted by hand": (
         {"app/BUILD": build_file(rule("main"), rule("other", "//lib:base"))},
         {"//app:main"},

@@ -62,7 +62,7 @@ class Trial:
         self._leaves_drift = False
         self._cached, self._watched = Copy(folder / "cached"), Copy(folder / "watched")
         self._has_git = seed % 2 == 0
-        self._settings = CACHED._replace(stage=self._note_stage)
+        self._settings, self._stage = CACHED._replace(stage=self._note_stage), ""
         self._paths = self._some_paths(8) if self._one_in(10) else []
 
     def run(self, count):
@@ -85,8 +85,10 @@ class Trial:
         return self
 
     def _note_stage(self, name):
-        self.seen["partial plans begun"] += name == "plan what has changed"
+        has_given_up = name.startswith(("start over", "read BUILD")) or name == "plan"
+        self.seen["partial plans"] += self._stage == "plan what has changed" and not has_given_up
         self.seen["whole plans"] += name == "plan"
+        self._stage = name
 
     def _one_in(self, count):
         return self._chance.randrange(count) == 0

@@ -6,7 +6,7 @@ from support.equality.features import FEATURES, PIP, imports, locked, package
 from support.equality.switches import Block, Swap
 from support.workspace import rule
 
-HANDS = 6
+HANDS = 12
 """So many seeds in a row, from a multiple of it, have all the features between them."""
 LAYERS = "core", "lib", "app"
 POLICIES = [
