@@ -18,7 +18,7 @@ from buildgen._workspace.git import head_commit
 if TYPE_CHECKING:
     from buildgen._apply import Rewrite
     from buildgen._history.repository import Repository
-    from buildgen._plan.incremental.recollection import Recollection
+    from buildgen._plan.incremental.last_plans import LastPlans
     from buildgen._plan.planner import Planner
 
 _DEFAULTS = Settings()
@@ -76,7 +76,7 @@ class Resident:
         self._paths = paths
         self._settings = settings
         self._last: _Visit | None = None
-        self._has_planned_all = False
+        self._has_work_ahead = False
 
     def sync(self, touched: Collection[str] | None = None) -> Synced:
         """`touched` has every path that may have changed since the last sync, if that is known."""
@@ -89,9 +89,9 @@ class Resident:
         """
         with suppress(BuildgenError, OSError):  # the next sync will report it
             for _ in range(2):
-                if self._has_planned_all:
+                if self._has_work_ahead:
                     self._sync(touched, dry_run=True)
-        self._has_planned_all = False
+        self._has_work_ahead = False
 
     def _sync(self, touched: Collection[str] | None, *, dry_run: bool) -> Synced:
         with _sole_sync(self._root, self._settings, dry_run=dry_run):
@@ -102,7 +102,7 @@ class Resident:
             with last as visit:
                 planner = visit.planner(Request(self._paths))
                 synced = _plan_and_apply(visit.survey, planner, self._paths, dry_run=dry_run)
-                self._has_planned_all = visit.survey.is_cached and visit.survey.facts.has_read_all
+                self._has_work_ahead = visit.has_work_ahead(has_edits=bool(synced.rewrites))
             self._last = None if visit.survey.files.changed_meanwhile else visit
             return synced
 
@@ -115,7 +115,7 @@ class _Visit:
         if since is not None:  # git is sure to be needed
             self._repository.ask_ahead(head_commit(root), since)
         self.survey = Survey(root, settings)
-        self._recollection: Recollection | None = None
+        self._last_plans: LastPlans | None = None
 
     @cached_property
     def _repository(self) -> "Repository":
@@ -126,17 +126,22 @@ class _Visit:
     def planner(self, request: Request) -> "Planner":
         survey = self.survey
         self._repository.ask_ahead(survey.head, request.since)
-        from buildgen._plan.incremental.recollection import Recollection
+        from buildgen._plan.incremental.last_plans import LastPlans
         from buildgen._plan.planner import Planner
 
-        if survey.is_cached and not self._recollection:
-            self._recollection = Recollection(survey.table, request.paths)
+        if survey.is_cached and not self._last_plans:
+            self._last_plans = LastPlans(survey.table, request.paths)
         self._repository.wait()
-        return Planner(survey, request, self._repository, self._recollection)
+        return Planner(survey, request, self._repository, self._last_plans)
 
     def look_again(self, touched: Collection[str]) -> bool:
         self._repository.note_edits(list(filter(self.survey.tree.has_file, touched)))
         return self.survey.look_again(touched)
+
+    def has_work_ahead(self, *, has_edits: bool) -> bool:
+        """Whether it has planned everything, and can build on that or on the plan after it."""
+        plans = self._last_plans
+        return bool(plans and self.survey.facts.has_read_all and (plans.has_news or has_edits))
 
     def remove_leftovers(self) -> None:
         from buildgen._workspace.transaction import remove_leftovers
@@ -147,8 +152,8 @@ class _Visit:
         return self
 
     def __exit__(self, *error: object) -> None:
-        if self._recollection and not error[0]:
-            self._recollection.store()
+        if self._last_plans and not error[0]:
+            self._last_plans.store()
         self.survey.finish(is_sound=not error[0])
 
 

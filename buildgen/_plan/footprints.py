@@ -2,6 +2,8 @@
 
 from collections.abc import Container, Iterable, Iterator
 
+from msgspec.structs import replace
+
 from buildgen._bazel.label import package_of
 from buildgen._guess.labels import library_name
 from buildgen._plan.deps.across_targets import Outcome
@@ -21,42 +23,42 @@ BY_NAME = "named "
 class Footprint(Record, frozen=True):
     """Of a target, of another rule that one leads to, or of an unowned source."""
 
-    firm: Labels = ()
+    sure: Labels = ()
     """Its deps at run time in any configuration, which stay whatever other targets do."""
-    loose: Labels = ()
+    unsure: Labels = ()
     """Its other edges, with the deps that it is to get."""
     imported: Labels = ()
     """What else its imports lead to, though no edge does."""
     unused: Labels = ()
     """The deps that it would lose, but for some use that only a closer look shows."""
-    fragile: Labels = ()
+    removable: Labels = ()
     """Those of the unused deps that its own sources give no reason to keep."""
     tried: Labels = ()
     """The deps that it gets or keeps only if they close no cycle."""
     pending: Labels = ()
     """The deps that the plan adds or removes."""
-    wants: tuple[Labels, ...] = ()
+    unserved: tuple[Labels, ...] = ()
     """For each import that gets no dep, the labels of which any would serve it."""
-    waives: tuple[Labels, ...] = ()
+    excused: tuple[Labels, ...] = ()
     """The same for its other unmet imports. Outside PATHS, they get no dep either."""
-    wants_all: bool = False
+    may_use_all_below: bool = False
     """True if it may count on whatever lies below it."""
 
     @property
     def edges(self) -> Labels:
-        return self.firm + self.loose
+        return self.sure + self.unsure
 
     @property
     def ends(self) -> Labels:
-        return self.firm + self.loose + self.imported
+        return self.sure + self.unsure + self.imported
 
     def heads_differing_from(self, other: "Footprint") -> set[str]:
         pairs = zip(self._by_status(), other._by_status(), strict=True)
         return {label for ours, theirs in pairs for label in set(ours).symmetric_difference(theirs)}
 
     def _by_status(self) -> tuple[Labels, ...]:
-        wanted = tuple(goal for goals in self.wants for goal in goals)
-        return self.firm, self.loose, self.imported, self.unused, self.tried, self.pending, wanted
+        wanted = tuple(goal for goals in self.unserved for goal in goals)
+        return self.sure, self.unsure, self.imported, self.unused, self.tried, self.pending, wanted
 
 
 class Footprints:
@@ -83,7 +85,7 @@ class Footprints:
         for path in sorted(index.sources.keys() - index.targets.owners.keys()):
             imports = index.matches.imports.of_file(path)
             unknown = goals_of(item for item in imports if not item.owners)
-            yield path, Footprint(imported=tuple(sorted(ends_of(index, imports))), waives=unknown)
+            yield path, Footprint(imported=tuple(sorted(ends_of(index, imports))), excused=unknown)
 
     def _of_target(self, label: str, verdicts: list[Verdict], outcome: Outcome) -> Footprint:
         index, unused = self._index, tuple(outcome.unused.get(label, ()))
@@ -91,20 +93,25 @@ class Footprints:
         tried += outcome.closing.get(label, ())
         pending = [x.dep.label for x in verdicts if x.action in ("add", "remove")]
         shaky, edges = {*unused, *tried, *pending}, {*index.graph.edges(label), *pending}
-        firm = tuple([x for x in index.graph.sure_deps(label) if x not in shaky])
+        sure = tuple([x for x in index.graph.sure_deps(label) if x not in shaky])
         refused = [x for x in verdicts if x.action == "refuse"]
         ends = {*self._imported.get(label, ()), *tried, *(x.dep.label for x in refused)}
-        graph = firm, tuple(sorted(edges.difference(firm))), tuple(sorted(ends - edges - {""}))
+        unsure, imported = sorted(edges.difference(sure)), sorted(ends - edges - {""})
+        footprint = Footprint(sure=sure, unsure=tuple(unsure), imported=tuple(imported))
         target, unmet = index.targets.by_label[label], self._unmet.get(label, ())
         if not (unmet or shaky) and target.is_complete:
-            return Footprint(*graph)
-        fragile = tuple(x for x in unused if (label, x) not in outcome.named_in_sources)
+            return footprint
         unserved = (item for x in refused for item in x.imports)
-        wants = goals_of([*unserved, *unseen_imports_of(index, target)])
-        waives = tuple(goals for goals in unmet if goals not in wants)
-        wants_all = bool(unused) and any(map(looks_behind, refused))
-        return Footprint(
-            *graph, unused, fragile, tuple(tried), tuple(pending), wants, waives, wants_all
+        goals = goals_of([*unserved, *unseen_imports_of(index, target)])
+        return replace(
+            footprint,
+            unused=unused,
+            removable=tuple(x for x in unused if (label, x) not in outcome.named_in_sources),
+            tried=tuple(tried),
+            pending=tuple(pending),
+            unserved=goals,
+            excused=tuple(each for each in unmet if each not in goals),
+            may_use_all_below=bool(unused) and any(map(looks_behind, refused)),
         )
 
 
@@ -122,7 +129,7 @@ def explore(
         if not (may_read or index.packages.is_read(package_of(label))):
             stops.add(label)
         elif edges := index.graph.edges(label):
-            found[label] = Footprint(loose=tuple(edges))
+            found[label] = Footprint(unsure=tuple(edges))
             pending += edges
     return found, stops
 

@@ -1,6 +1,6 @@
 """The steps of a plan, in order."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from buildgen._bazel.edits import Edit
@@ -14,6 +14,7 @@ from buildgen._plan.deps.judge import Judge
 from buildgen._plan.draft import Carried, Draft
 from buildgen._plan.footprints import Footprints
 from buildgen._plan.naming import Names
+from buildgen._plan.plan_record import PlanRecord, begin_record, complete_record, may_be_built_on
 from buildgen._plan.problems import report_broken_sources, report_problems
 from buildgen._plan.running.data import add_data
 from buildgen._plan.running.dead_data import drop_dead_data
@@ -32,7 +33,6 @@ from buildgen._plan.targets.runners import Runners
 from buildgen._plan.targets.shape import shape_targets
 from buildgen._plan.targets.sources import withdraw_exports
 from buildgen._plan.verdict import Verdicts
-from buildgen._plan.workings import Workings, begin_workings, complete_workings, may_be_built_on
 from buildgen._resolve.index import Index
 
 
@@ -46,19 +46,19 @@ class Plan(NamedTuple):
     """The BUILD files as earlier rounds have left them, which is where the edits start from."""
     wanted_files: Mapping[str, bytes] = {}
     """With any of these, the plan is to be made again for a workspace that has them."""
-    workings: Workings | None = None
+    record: PlanRecord | None = None
 
 
 def make_plan(
-    index: Index, scope: Scope, carried: Carried | None = None, known: Container[str] | None = None
+    index: Index, scope: Scope, carried: Carried | None = None, *, is_recorded: bool = False
 ) -> Plan:
-    """`known` asks for its workings, and has the nodes of which there are footprints already."""
+    """If it `is_recorded`, it has a record for a later plan to build on, provided that one can."""
     draft = Draft(index, scope, carried)
     names = Names(draft)
     _plan_targets(draft, names)
     if draft.wanted_files:
         return Plan({}, [], wanted_files=draft.wanted_files)
-    workings = _plan_deps(draft, known if known is not None and may_be_built_on(draft) else None)
+    record = _plan_deps(draft, is_recorded=is_recorded and may_be_built_on(draft))
     draft.is_edited = False
     add_inserted_roots(draft)
     add_data(draft, names)
@@ -66,16 +66,16 @@ def make_plan(
     remove_empty_packages(draft)
     report_broken_sources(draft)
     draft.on_workspace(report_problems, draft)
-    workings = complete_workings(draft, workings) if workings and not draft.is_edited else None
-    return Plan(draft.edits(), in_order(draft.findings), workings=workings)
+    record = complete_record(draft, record) if record and not draft.is_edited else None
+    return Plan(draft.edits(), in_order(draft.findings), record=record)
 
 
-def _plan_deps(draft: Draft, known: Container[str] | None) -> Workings | None:
-    footprints, workings = Footprints(draft.index), None
-    judge = Judge(draft, is_terse=True, observe=None if known is None else footprints.note)
+def _plan_deps(draft: Draft, *, is_recorded: bool) -> PlanRecord | None:
+    footprints, record = Footprints(draft.index), None
+    judge = Judge(draft, is_terse=True, observe=footprints.note if is_recorded else None)
     verdicts = judge.verdicts([target.label for target in draft.targets()])
-    if known is not None:
-        workings = begin_workings(draft, footprints, verdicts, judge.outcome, known)
+    if is_recorded:
+        record = begin_record(draft, footprints, verdicts, judge.outcome)
     edits, viewers = DepEdits(draft), Viewers(draft)
     for label in list(verdicts):
         edits.carry_out(own := verdicts.pop(label))
@@ -83,7 +83,7 @@ def _plan_deps(draft: Draft, known: Container[str] | None) -> Workings | None:
         mark_strict(draft, label, own)
         viewers.note(label, own)
     viewers.follow()
-    return workings
+    return record
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:

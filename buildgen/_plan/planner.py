@@ -15,8 +15,8 @@ from buildgen._graph.search import reachable
 from buildgen._history.change import Change
 from buildgen._history.reading import MOST_COMMITS, Span, read_change
 from buildgen._history.repository import Repository
-from buildgen._plan.incremental.memory import Memory
-from buildgen._plan.incremental.recollection import Recollection
+from buildgen._plan.incremental.last_plans import LastPlans
+from buildgen._plan.incremental.stored_plan import StoredPlan
 from buildgen._plan.moves.repeated import with_repeated_moves
 from buildgen._plan.plan import Plan, in_order, make_plan
 from buildgen._plan.request import Request
@@ -36,11 +36,11 @@ class Planner:
         survey: Survey,
         request: Request,
         repository: Repository,
-        recollection: Recollection | None,
+        last_plans: LastPlans | None,
     ) -> None:
         self._facts, self._stage, head = survey.facts, survey.stage, survey.head
         self._repository = repository
-        self._recollection = recollection
+        self._last_plans = last_plans
         self._request = request
         self._scope = Scope(request.paths or [""])
         self._span = Span(head, head, request.commits, move_commits=1)
@@ -74,7 +74,7 @@ class Planner:
             change = _with_change(index, self._read_change()).change
             news = (change.deleted.keys() - known.deleted.keys()).union(change.moves.values())
             if change != known and any(not suspects.isdisjoint(ancestors(x)) for x in news):
-                self._index, self._recollection = replace(self._index, change=change), None
+                self._index, self._last_plans = replace(self._index, change=change), None
                 plan, index = self._plan_for_request()
         # What is a move depends on all that the files hold, and the cache sees only their imports.
         self.is_repeatable &= not (suspects and index.change.deleted)
@@ -97,9 +97,9 @@ class Planner:
         return Plan(plan.edits, in_order([*done.findings, *plan.findings]), done.contents), index
 
     def _recall(self, facts: Facts, change: Change, scope: Scope) -> tuple[Plan, Index] | None:
-        if not self._recollection or scope.locked:
+        if not self._last_plans or scope.locked:
             return None
-        return self._recollection.plan(facts, change, scope, self._stage)
+        return self._last_plans.plan(facts, change, scope, self._stage)
 
     def _plan_in_rounds(self, scope: Scope) -> tuple[Plan, Prepared]:
         scope.changed = self._changed
@@ -111,15 +111,15 @@ class Planner:
 
     def _plan_for(self, prepared: Prepared, scope: Scope) -> Plan:
         self._stage("plan")
-        index, recollection = prepared.index, self._recollection
+        index, last_plans = prepared.index, self._last_plans
         is_as_on_disk = index.facts is self._facts and not index.change.moves
-        is_kept = recollection and is_as_on_disk and recollection.wants(scope)
-        plan = make_plan(index, scope, prepared.carried, known=() if is_kept else None)
+        is_kept = last_plans and is_as_on_disk and last_plans.wants(scope)
+        plan = make_plan(index, scope, prepared.carried, is_recorded=bool(is_kept))
         if index.facts.is_large:
             gc.collect()  # the collector is off, and the parts of a draft refer to each other
-        if recollection:
-            recollection.keep(Memory.of(index, scope, plan))
-        return plan._replace(workings=None)
+        if last_plans:
+            last_plans.keep(StoredPlan.of(index, scope, plan))
+        return plan._replace(record=None)
 
     def _narrowed(
         self,

@@ -18,7 +18,7 @@ from buildgen._resolve.index import Index, generated_stems, package_reader
 from buildgen._resolve.macros import Macros, described_macros
 from buildgen._resolve.projects import Projects
 from buildgen._resolve.roots import Roots
-from buildgen._resolve.summary import Summary
+from buildgen._resolve.summary import IndexSummary
 from buildgen._resolve.targets import Target, TargetReader, Targets
 from buildgen._resolve.wheels import Wheels
 
@@ -60,7 +60,7 @@ class _OnDemand(MutableMapping[str, _Value]):
 class PartialIndexes:
     """Makes the indexes of one workspace, as its imports, deps and visibility change."""
 
-    def __init__(self, facts: Facts, summary: Summary) -> None:
+    def __init__(self, facts: Facts, summary: IndexSummary) -> None:
         self.facts, self.summary = facts, summary
         self.positions = {label: number for number, label in enumerate(summary.labels)}
         self._packages = frozenset(summary.packages)
@@ -110,4 +110,7 @@ def _target(reader: TargetReader, packages: Packages, label: str) -> Target:
     rules = filter(
         None, (table(home).get(name) for table in (packages.rules, packages.hidden_rules))
     )
-    return next(filter(None, (reader.target(rule, packages.python[home]) for rule in rules)))
+    for rule in rules:
+        if target := reader.target(rule, packages.python[home]):
+            return target
+    raise WholePlanNeeded(f"{label} is no Python target any more")

@@ -1,7 +1,7 @@
 """What only a look at the whole workspace shows, and what no change to imports or deps alters."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgen._record import Record
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from buildgen._resolve.index import Index
 
 
-class Summary(Record, frozen=True):
+class IndexSummary(Record, frozen=True):
     """With this, an index need read only the files that it is asked about."""
 
     packages: list[str]
@@ -38,17 +38,19 @@ class Part(NamedTuple):
     """The targets that are planned again, and what stands in for all the others."""
 
     focus: Sequence[str]
-    summary: Summary
+    summary: IndexSummary
     spellings: Counter[Dep]
     framework_users: set[str]
     users: Callable[[str], Iterable[str]]
     """At least the targets and unowned sources that import from a target or an unowned source."""
+    explored: Container[str]
+    """The nodes that have a footprint."""
 
 
-def summarise(index: "Index") -> Summary:
+def summarise(index: "Index") -> IndexSummary:
     targets, packages, imports = index.targets, index.packages.python, index.matches.imports
     is_all_managed = all(target.is_managed for target in targets.by_label.values())
-    return Summary(
+    return IndexSummary(
         packages=list(packages),
         with_directives=[name for name, package in packages.items() if package.directives],
         labels=list(targets.by_label),

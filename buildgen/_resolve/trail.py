@@ -40,14 +40,15 @@ class Trail(Struct):
     """
 
     keys: dict[str, set[str]] = {}
-    """For each reader: labels, paths, and the keys that this module makes."""
-    searchers: set[str] = set()
+    """For each reader, what it has read. A path stands for its text, and a label for the sources,
+    rule and verdicts of its target. The other keys are those that this module makes."""
+    transitive_readers: set[str] = set()
     """The readers that have asked which targets their deps lead to."""
-    restless: set[str] = set()
+    always_stale: set[str] = set()
     """The readers that any change may bear on."""
 
     def read(self, reader: str, keys: Iterable[str]) -> None:
-        if WORKSPACE in self.restless:
+        if WORKSPACE in self.always_stale:
             return
         held = self.keys.setdefault(reader, set())
         held.update(keys)
@@ -56,14 +57,16 @@ class Trail(Struct):
             held.clear()
 
     def read_everything(self, reader: str = WORKSPACE) -> None:
-        self.restless.add(reader)
+        self.always_stale.add(reader)
 
     def readers_of(self, keys: set[str]) -> set[str]:
-        return self.restless.union(x for x, held in self.keys.items() if not keys.isdisjoint(held))
+        return self.always_stale.union(
+            x for x, held in self.keys.items() if not keys.isdisjoint(held)
+        )
 
     def renewed(self, readers: set[str], fresh: "Trail") -> "Trail":
         """With what these readers have now read, in the place of what they had."""
         keys = {reader: held for reader, held in self.keys.items() if reader not in readers}
         keys |= {reader: held | keys.get(reader, set()) for reader, held in fresh.keys.items()}
-        searchers = self.searchers - readers | fresh.searchers
-        return Trail(keys, searchers, self.restless - readers | fresh.restless)
+        transitive_readers = self.transitive_readers - readers | fresh.transitive_readers
+        return Trail(keys, transitive_readers, self.always_stale - readers | fresh.always_stale)

@@ -2,16 +2,19 @@
 
 import contextlib
 import os
-import sqlite3
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from blake3 import blake3
 
 from buildgen._workspace.files import digest_of
+
+if TYPE_CHECKING:
+    import sqlite3
 
 MAX_CACHE_BYTES = 500_000_000
 MAX_CACHE_FILES = 200
@@ -20,11 +23,14 @@ _SUFFIX = ".buildgen-cache"
 _SCHEMA = "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB, seal BLOB)"
 _KEYS_AT_ONCE = 900  # older versions of SQLite take no more than 999 parameters
 _PATIENCE_SECONDS = 2
+_OUT_OF_REACH = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR")
 _MOST_UNWRITTEN_BYTES = 4_000_000
 
 
 def cache_folder() -> Path | None:
-    """None for a user who has no home, as in some containers."""
+    """None for a user who has no home, as in some containers, or a Python without SQLite."""
+    if not find_spec("_sqlite3"):
+        return None
     if named := os.environ.get("BUILDGEN_CACHE_DIR"):
         return Path(named)
     import platformdirs
@@ -67,7 +73,7 @@ class Table:
         self._database: sqlite3.Connection | None = None
         self._new: dict[str, bytes] = {}
         self._weight = 0
-        self._has_grown = False
+        self._has_grown = self._is_out_of_reach = False
         self._used: set[int] = set()  # the hashes of keys, which are smaller
         self._is_on_disk = bool(self._path and self._path.is_file())
 
@@ -107,7 +113,6 @@ class Table:
         with self._forgiving():
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with self._connected() as database:
-                database.execute(_SCHEMA)
                 rows = ((key, value, _seal(key, value)) for key, value in sorted(new.items()))
                 database.executemany("REPLACE INTO entries VALUES (?, ?, ?)", rows)
             self._is_on_disk = True
@@ -120,14 +125,14 @@ class Table:
             with self._forgiving(), self._connected() as database:
                 self._prune(database, has_used_all)
                 _evict(self._path.parent)
-        self._used, self._has_grown = set(), False
+        self._used, self._has_grown, self._is_out_of_reach = set(), False, False
 
     def close(self) -> None:
         if self._database:
             self._database.close()
             self._database = None
 
-    def _prune(self, database: sqlite3.Connection, has_used_all: bool) -> None:
+    def _prune(self, database: "sqlite3.Connection", has_used_all: bool) -> None:
         """Keep some of the newest unused entries, for a branch switch or an undone edit.
 
         The header's `user_version` marks the end of those that were last known to be needed.
@@ -142,23 +147,32 @@ class Table:
             (last,) = database.execute("SELECT max(rowid) FROM entries").fetchone()
             database.execute(f"PRAGMA user_version = {last}")
 
-    def _connected(self) -> sqlite3.Connection:
+    def _connected(self) -> "sqlite3.Connection":
+        import sqlite3
+
+        if self._is_out_of_reach:
+            raise BlockingIOError
         if not self._database:
             self._database = sqlite3.connect(str(self._path), timeout=_PATIENCE_SECONDS)
             self._database.execute("PRAGMA synchronous = OFF")  # the seals show what a crash tore
+            self._database.execute(_SCHEMA)
         return self._database
 
     @contextlib.contextmanager
     def _forgiving(self) -> Iterator[None]:
+        """A file that is out of reach is left alone until the next save. A damaged one goes."""
+        import sqlite3
+
         try:
             yield
-        except (OSError, sqlite3.OperationalError):  # out of reach, locked, or yet to be filled
-            self._is_on_disk = False
-        except (sqlite3.DatabaseError, TypeError):  # damaged
-            self._is_on_disk = False
+        except (OSError, sqlite3.Error, TypeError, ValueError) as error:
             self.close()
-            with contextlib.suppress(OSError):
-                os.unlink(str(self._path))
+            self._is_on_disk = False
+            name = getattr(error, "sqlite_errorname", "")
+            self._is_out_of_reach = isinstance(error, OSError) or name.startswith(_OUT_OF_REACH)
+            if not self._is_out_of_reach:
+                with contextlib.suppress(OSError):
+                    os.unlink(str(self._path))
 
 
 def _seal(key: str, value: bytes) -> bytes:
@@ -167,7 +181,7 @@ def _seal(key: str, value: bytes) -> bytes:
 
 
 def _evict(folder: Path) -> None:
-    tables = [(path.stat(), path) for path in folder.glob(f"*{_SUFFIX}*")]
+    tables = [(path.stat(), path) for path in folder.glob(f"*{_SUFFIX}")]
     tables.sort(key=lambda table: -table[0].st_mtime_ns)
     total = 0
     for position, (status, path) in enumerate(tables):

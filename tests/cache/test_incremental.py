@@ -61,7 +61,10 @@ def judged(monkeypatch):
 EVERYDAY = {
     "an import comes": (WITH_SPARE, {"//app:main"}),
     "an import goes": ({"app/main.py": "MAIN = 1\n"}, {"//app:main"}),
-    "a finding moves down": ({"app/other.py": "# Ours.\n" + PROJECT["app/other.py"]}, {"//app:other"}),
+    "a finding moves down": (
+        {"app/other.py": "# Ours.\n" + PROJECT["app/other.py"]},
+        {"//app:other"},
+    ),
     "a dep is deleted by hand": (
         {"app/BUILD": build_file(rule("main"), rule("other", "//lib:base"))},
         {"//app:main"},
@@ -123,6 +126,114 @@ def test_a_deeper_change_gets_a_whole_plan_and_the_profile_says_why(project, jud
     assert reason in project.run("check", "--profile").stderr
     assert WHOLE in judged
     checked(project)
+
+
+def library(name, *deps, **attrs):
+    return build_file(rule(name, *deps, **attrs), public=False)
+
+
+X, MANAGED = "X = 1\n", "# buildgen: managed\n"
+FOR_TYPES = "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import low.l\n"
+WIDENING = {"buildgen.toml": 'visibility.on_violation = "widen"\n', "lib/a.py": X, "app/u.py": X}
+# The workspace, the change to it, and the PATHS of the run after that.
+FAR_REACHING = {
+    "a target becomes an alias": (
+        {"a/BUILD": build_file(rule("a"), rule("b", imports=["."])), "a/a.py": X, "a/b.py": X},
+        {
+            "a/BUILD": build_file(rule("a"), 'alias(name = "b", actual = ":a")\n'),
+            "a/a.py": "import b\n",
+        },
+        [],
+    ),
+    "an unused dep stays outside PATHS, and must be visible": (
+        WIDENING | {"lib/BUILD": library("a"), "app/BUILD": library("u", "//lib:a")},
+        {},
+        ["lib"],
+    ),
+    "a rule of another language is hidden from a target outside PATHS": (
+        WIDENING
+        | {"lib/BUILD": library("a") + 'cc_library(name = "x")\n', "app/BUILD": library("u")},
+        {"app/BUILD": library("u", "//lib:x")},
+        ["lib"],
+    ),
+    "a preferred umbrella becomes visible": (
+        {
+            "buildgen.toml": 'umbrellas."//api:all" = "prefer"\n',
+            "impl/BUILD": library("a", visibility=["//api:__pkg__"]),
+            "impl/a.py": X,
+            "api/BUILD": library("all", "//impl:a", srcs=[], visibility=["//other:__pkg__"]),
+            "app/BUILD": library("u"),
+            "app/u.py": "import impl.a\n",
+        },
+        {"api/BUILD": library("all", "//impl:a", srcs=[], visibility=["//visibility:public"])},
+        [],
+    ),
+    "a dep on the way of a lax target moves to pyi_deps": (
+        {
+            "top/buildgen.toml": "strict_deps = false\n",
+            "top/BUILD": library("t", "//mid:m"),
+            "top/t.py": "import mid.m\nimport low.l\n",
+            "mid/BUILD": MANAGED + library("m", "//low:l", visibility=["//top:__pkg__"]),
+            "mid/m.py": FOR_TYPES,
+            "low/BUILD": build_file(rule("l")),
+            "low/l.py": X,
+        },
+        {"mid/BUILD": MANAGED + library("m", pyi_deps=["//low:l"], visibility=["//top:__pkg__"])},
+        [],
+    ),
+}
+
+
+@pytest.mark.parametrize(("files", "contents", "paths"), FAR_REACHING.values(), ids=FAR_REACHING)
+def test_a_change_that_bears_on_another_target(workspace, files, contents, paths):
+    new_repository(workspace.write(files).root, {})
+    before = checked(workspace)
+    change(workspace, contents)
+    assert checked(workspace, *paths) != before
+
+
+def test_a_tie_between_spellings_does_not_depend_on_earlier_runs(workspace):
+    def user(name, wheel="", label=None):
+        deps = [label or f"@pypi//{wheel}"] if wheel and label != "" else []
+        return {
+            f"{name}/BUILD": library(name, *deps),
+            f"{name}/{name}.py": f"import {wheel or 'os'}",
+        }
+
+    workspace.write({"MODULE.bazel": PIP_MODULE, "requirements.txt": "six==1\nrich==1\n"})
+    checked(
+        workspace.write(
+            user("a", "six") | user("m", "rich", "@pypi//rich:pkg") | user("n") | user("z")
+        )
+    )
+    checked(workspace.write(user("a") | user("z", "six")))
+    assert "missing-dep" in checked(workspace.write(user("n", "six", "")))
+
+
+def test_a_build_file_that_becomes_unreadable(project):
+    (project.root / "app/BUILD").unlink()
+    (project.root / "app/BUILD").symlink_to("nowhere")
+    assert "bad-build-file" in checked(project)
+
+
+def test_a_resident_keeps_nothing_of_a_build_file_that_was_broken(workspace):
+    sound = "# gazelle:resolve py foo //third:foo\n" + library("a")
+    third = build_file('cc_library(name = "foo")')
+    workspace.write({"a/BUILD": sound, "a/a.py": X, "third/BUILD": third}).findings()
+    resident = Resident(workspace.write({"a/BUILD": f"{sound}py_library(\n"}).root, [])
+    resident.sync()
+    for contents in ({"a/BUILD": sound}, {"a/a.py": "import foo\n"}):
+        workspace.write(contents)
+        resident.sync(contents)
+    assert workspace.deps("//a:a") == ["//third:foo"]
+
+
+def test_a_resident_does_not_plan_ahead_when_no_plan_can_be_kept(workspace, judged):
+    resident = Resident(workspace.write({"a/BUILD": "py_library(\n"}).root, [])
+    resident.sync()
+    judged.clear()
+    resident.get_ready([])
+    assert not judged
 
 
 def test_a_dep_in_transitive_use_is_not_removed(project):

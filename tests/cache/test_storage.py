@@ -109,6 +109,36 @@ def test_a_corrupt_cache(project, folder, damage):
     assert sorted(folder.iterdir()) == tables
 
 
+@pytest.mark.parametrize("place", [b"CREATE TABLE", b"seal BLOB", 18, 47])
+def test_a_cache_with_a_damaged_header_is_replaced(project, folder, monkeypatch, place):
+    before, (path,) = checked(project), folder.iterdir()
+    data = bytearray(path.read_bytes())
+    data[data.index(place) if isinstance(place, bytes) else place] ^= 0x80
+    path.write_bytes(data)
+    change(project, {"lib/old.py": "import os\n"})
+    assert checked(project) == checked(project) == before
+    work = record_work(monkeypatch)
+    project.findings()
+    assert work == []
+
+
+def test_a_locked_cache_is_waited_for_once(project, folder, monkeypatch):
+    before, (path,) = checked(project), folder.iterdir()
+    monkeypatch.setattr(cache, "_PATIENCE_SECONDS", 0)
+    with closing(sqlite3.connect(path)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        tries, connect = [], sqlite3.connect
+        monkeypatch.setattr(sqlite3, "connect", lambda *x, **y: tries.append(x) or connect(*x, **y))
+        assert checked(project) == before
+    assert (len(tries), path.exists()) == (1, True)
+
+
+def test_a_python_without_sqlite_gets_no_cache(project, folder, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['_sqlite3'] = None")
+    assert run(project, "sync", env={"PYTHONPATH": str(tmp_path)}).returncode == 0
+    assert list(folder.iterdir()) == []
+
+
 def test_a_cache_that_cannot_be_written(project, tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("BUILDGEN_CACHE_DIR", str(tmp_path / "file/cache"))

@@ -14,7 +14,7 @@ from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Reason
 from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._resolve.targets import AVOID_TAG, Target
-from buildgen._resolve.trail import users_of
+from buildgen._resolve.trail import users_of, visibility_of
 from buildgen._workspace.paths import basename, parent
 
 _FAKE = Reason(
@@ -129,6 +129,7 @@ class Choice:
         return package_of(label) in self._index.tree.build_files
 
     def _option(self, user: Target, label: str) -> Option:
+        self._index.trail.read(user.label, [visibility_of(label)])
         names = self._spelling.names(label, user.package)
         if len(names) > 1:
             self._index.trail.read(user.label, [users_of(label)])

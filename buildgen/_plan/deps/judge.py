@@ -99,7 +99,7 @@ class Judge:
         }
         # Only Python deps prove that a module is there: other rules may not pass it on.
         self._additions.met_indirectly |= met_demands(demands, self._index.graph.sure_deps)
-        self._index.trail.searchers.update(match.target.label for match in lax)
+        self._index.trail.transitive_readers.update(match.target.label for match in lax)
         found.update((match.target.label, self._alone(match)) for match in lax)
         return found
 

@@ -43,7 +43,7 @@ def kept_for_run_time(index: Index, removals: list[Verdict], settled: Edges) -> 
         kept, before = by_tail(found), len(found)
         demands = {(x.target.label, sign.goals) for x, each in pending.items() for sign in each}
         met = {(label, goals) for label, goals in demands if label in goals}
-        index.trail.searchers.update(label for label, _ in demands - met)
+        index.trail.transitive_readers.update(label for label, _ in demands - met)
         if demands - met and index.part:
             raise WholePlanNeeded("a dep may be loaded at run time")
         met |= met_demands(demands - met, partial(_with_kept, settled, kept))

@@ -30,7 +30,9 @@ class Spelling:
         """Those that a BUILD file has; for None, the workspace's that have several spellings."""
         graph = self._index.graph
         if package is None:
-            return Counter({dep: count for dep, count in graph.spellings.items() if dep.attr})
+            # Sorted, so that a tie falls the same way however the counts came about.
+            deps = sorted(graph.spellings, key=lambda dep: (dep.written, str(dep.element)))
+            return Counter({dep: graph.spellings[dep] for dep in deps if dep.attr})
         targets = self._index.targets_in(package)
         return Counter([dep for x in targets for dep in graph.deps(x.label) if dep.attr])
 

@@ -4,7 +4,7 @@ Those are changes to the text of owned sources, and to the `deps` and `visibilit
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from msgspec.structs import astuple, replace
 
@@ -17,6 +17,7 @@ from buildgen._python.source import OPTIONAL
 from buildgen._resolve.dep_graph import Dep, count_spellings
 from buildgen._resolve.index import Index
 from buildgen._resolve.root_signs import signs_in
+from buildgen._resolve.summary import IndexSummary
 from buildgen._resolve.trail import (
     WORKSPACE,
     Trail,
@@ -26,29 +27,41 @@ from buildgen._resolve.trail import (
     visibility_of,
 )
 from buildgen._workspace.paths import parent
+from buildgen._workspace.tree import Tree
+
+
+def require_everyday(tree: Tree, summary: IndexSummary, paths: Iterable[str]) -> None:
+    """No index can be made from the summary once any other file has changed."""
+    for path in paths:
+        is_source = path in summary.owners and path in tree.python_files
+        if not (is_source or tree.build_files.get(parent(path)) == path):
+            raise WholePlanNeeded(f"{path} has changed")
 
 
 class Difference:
     """Between two indexes with one summary. Raises `WholePlanNeeded` if it is too deep."""
 
-    def __init__(self, before: Index, after: Index, paths: Iterable[str], trail: Trail) -> None:
+    def __init__(self, before: Index, after: Index, paths: Collection[str], trail: Trail) -> None:
         self._shared = trail.keys.get(WORKSPACE, ())
         self._before, self._after = before, after
-        self.targets: set[str] = set()
-        """Those whose sources or rule have changed."""
+        self.targets: dict[str, set[str]] = {}
+        """Those whose sources or rule have changed, each with where its changed edges lead."""
         self.keys: set[str] = set()
         """The keys of a trail under which something else would now be read."""
-        self.heads: set[str] = set()
-        """The labels on which some target has gained, lost or respelled a dep."""
+        self.deps: set[str] = set()
+        """The labels on which some target has gained, lost, moved or respelled a dep."""
         self.imported: set[str] = set()
-        """The nodes that the imports which have come or gone lead to."""
+        """The labels and names that would serve the imports which have come or gone."""
         self.with_new_visibility: set[str] = set()
         self._old_deps: list[Dep] = []
         self._new_deps: list[Dep] = []
-        for path in paths:
-            self.keys.add(path)
-            (self._compare_source if path.endswith(".py") else self._compare_build_file)(path)
-        self.keys.update(self.targets, map(users_of, self.heads))
+        # Until the BUILD files are known to declare what they did, the summary may mislead.
+        build_files = (path for path in paths if not path.endswith(".py"))
+        for rules in [rules for path in build_files for rules in self._changed_rules(path)]:
+            self._compare_rule(*rules)
+        for path in (path for path in paths if path.endswith(".py")):
+            self._compare_source(path)
+        self.keys.update(paths, self.targets, map(users_of, self.deps))
 
     def spellings(self, old: Counter[Dep]) -> Counter[Dep]:
         """Aliases and repositories are known by their uses, so each must keep some."""
@@ -65,23 +78,27 @@ class Difference:
             raise WholePlanNeeded(f"{path} shows other targets something new")
         if lookups_in(path) in self._shared and _lookups(after, path) != _lookups(before, path):
             self.keys.add(lookups_in(path))
-        self.targets.update(after.targets.owners[path])
         old, new = (
             {
-                (x.resolution.module, x.resolution.files): x
+                (x.resolution.module, x.resolution.files, x.kind): x
                 for x in index.matches.imports.of_file(path)
             }
             for index in (before, after)
         )
         items = [(old | new)[key] for key in old.keys() ^ new.keys()]
         self.keys.update(users_of(file) for item in items for file in item.resolution.files)
-        self.imported.update(ends_of(after, items), *goals_of(items))
+        self.imported.update(*goals_of(items))
+        for label in after.targets.owners[path]:
+            self.targets.setdefault(label, set()).update(ends_of(after, items))
 
-    def _compare_build_file(self, path: str) -> None:
+    def _changed_rules(self, path: str) -> Iterator[tuple[str, Rule, Rule]]:
         name, facts = parent(path), self._after.facts
         if facts.concerns_python(name) != (name in self._after.packages.python):
             raise WholePlanNeeded(f"{path} has begun or ceased to speak of Python")
-        self.keys.update(mention_keys(path, facts.files.read(path)))
+        try:
+            self.keys.update(mention_keys(path, facts.files.read(path)))
+        except OSError as error:
+            raise WholePlanNeeded(f"{path} cannot be read") from error
         is_asked = comments_of(path) in self._shared
         if is_asked and commented_strings(facts, path) != commented_strings(
             self._before.facts, path
@@ -96,7 +113,7 @@ class Difference:
             old.rules + old.hidden_rules, new.rules + new.hidden_rules, strict=True
         ):
             if was != now:
-                self._compare_rule(f"//{name}:{now.name}", was, now)
+                yield f"//{name}:{now.name}", was, now
 
     def _compare_rule(self, label: str, old: Rule, new: Rule) -> None:
         target = self._after.targets.by_label.get(label)
@@ -104,7 +121,6 @@ class Difference:
         is_same_call = replace(old, attrs={}) == replace(new, attrs={})
         if not (target and is_same_call and attrs <= {*target.deps_attrs, "visibility"}):
             raise WholePlanNeeded(f"{label} has changed beyond its deps and visibility")
-        self.targets.add(label)
         if "visibility" in attrs:
             self.with_new_visibility.add(label)
             self.keys.add(visibility_of(label))
@@ -116,7 +132,9 @@ class Difference:
         stands_for_others = attrs - {"visibility"} and self._after.umbrellas.is_umbrella(label)
         if is_named_as_file or stands_for_others or ("visibility" in attrs and target.real_labels):
             raise WholePlanNeeded(f"{label} bears on more than its own deps")
-        self.heads.update(dep.label for dep in changed)
+        sure = set(self._before.graph.sure_deps(label)) ^ set(self._after.graph.sure_deps(label))
+        self.targets[label] = sure.union(dep.label for dep in changed)
+        self.deps |= self.targets[label]
         self._old_deps += was
         self._new_deps += now
 

@@ -31,7 +31,7 @@ class Graph:
 
     def __init__(self, packed: PackedGraph, newer: Mapping[str, Footprint]) -> None:
         self.newer = newer
-        """They include all that have a fragile or pending dep."""
+        """They include all that have a removable or pending dep."""
         self._packed = packed
         self._newer_users = by_tail((head, node) for node, x in newer.items() for head in x.ends)
         self.footprint = cache(self._footprint)

@@ -8,25 +8,23 @@ from msgspec.structs import replace
 
 from buildgen._bazel.label import package_of
 from buildgen._errors import WholePlanNeeded
-from buildgen._facts.facts import Facts
 from buildgen._facts.inputs import Inputs
 from buildgen._findings import Finding
 from buildgen._graph.search import reachable
 from buildgen._history.change import Change
 from buildgen._plan.footprints import Footprint, explore
 from buildgen._plan.incremental.difference import Difference
+from buildgen._plan.incremental.edge_checks import EdgeChecks
 from buildgen._plan.incremental.graph import Graph
-from buildgen._plan.incremental.memory import History, Memory, State
-from buildgen._plan.incremental.surroundings import Surroundings
+from buildgen._plan.incremental.stored_plan import History, PlanState, StoredPlan
 from buildgen._plan.moves.repeated import with_repeated_moves
 from buildgen._plan.plan import Plan, in_order, make_plan
+from buildgen._plan.plan_record import PlanRecord
 from buildgen._plan.scope import Scope
-from buildgen._plan.workings import Workings
 from buildgen._resolve.index import Index
 from buildgen._resolve.partial import PartialIndexes
 from buildgen._resolve.summary import Part
 from buildgen._resolve.trail import FRAMEWORK_USES, WORKSPACE, users_of
-from buildgen._workspace.paths import parent
 
 _FEW = 500
 _LARGEST_SHARE = 0.25
@@ -39,36 +37,30 @@ _OF_THEIR_PATH = frozenset(
 
 
 class Replanner:
-    """Makes a plan from a memory. Each step raises `WholePlanNeeded` where that cannot do."""
+    """Makes a plan from the last one. Each step raises `WholePlanNeeded` if that cannot do."""
 
-    @staticmethod
-    def require_everyday(facts: Facts, memory: Memory, changed: Mapping[str, str]) -> None:
-        """No index can be made from the summary once any other file has changed."""
-        _limit(changed, memory)
-        for path in changed:
-            is_source = path in memory.summary.owners and path in facts.tree.python_files
-            if not (is_source or facts.tree.build_files.get(parent(path)) == path):
-                raise WholePlanNeeded(f"{path} has changed")
-
-    def __init__(self, memory: Memory, indexes: PartialIndexes, changed: Mapping[str, str]) -> None:
+    def __init__(
+        self, last: StoredPlan, indexes: PartialIndexes, changed: Mapping[str, str]
+    ) -> None:
         """`changed` has the old digest of each file that has changed since."""
-        self.memory = memory
+        _limit(changed, last)
+        self.last = last
         self._indexes = indexes
         self._changed = changed
-        self._set_graph(memory.state.footprints)
-        self._spellings = Counter(dict(memory.state.spellings))
+        self._set_graph(last.state.footprints)
+        self._spellings = Counter(dict(last.state.spellings))
         self.index = self._with_part(indexes.of(indexes.facts), ())
 
     def renewed(self, change: Change) -> Plan:
-        """The plan for the same PATHS as the last, of which `memory` is then the memory."""
-        state, history = self.memory.state, History.of(change)
+        """The plan for the same PATHS as the last. It then takes the place of `last`."""
+        state, history = self.last.state, History.of(change)
         self.index = index = dataclasses.replace(self.index, change=change)
-        if with_repeated_moves(index).moves:
-            raise WholePlanNeeded("files have moved")
         if history.arrivals_and_losses != state.history.arrivals_and_losses:
             raise WholePlanNeeded("git shows other files as added or deleted")
         before = self._with_part(self._indexes.of(index.facts.former(self._changed)), ())
         difference = Difference(before, index, self._changed, state.trail)
+        if with_repeated_moves(index).moves:
+            raise WholePlanNeeded("files have moved")
         self._spellings = difference.spellings(self._spellings)
         if state.unexplored:
             others, _ = explore(index, state.unexplored, self._graph, may_read=True)
@@ -76,38 +68,40 @@ class Replanner:
         focus, more = set[str](), self._first_focus(before, difference, history)
         while True:
             focus = self._closed(focus | more)
-            plan, work = self._plan(focus, Scope(state.paths))
-            if (more := self._reached(difference, focus, work)) <= focus:
+            plan, record = self._plan(focus, Scope(state.paths))
+            if (more := self._reached(difference, focus, record)) <= focus:
                 break
-        self.memory = replace(self.memory, state=self._next_state(history, focus, work))
-        self._set_graph(self.memory.state.footprints)
+        self.last = replace(self.last, state=self._next_state(history, focus, record))
+        self._set_graph(self.last.state.footprints)
         self._changed = {}
-        findings = self.memory.state.findings + state.workspace_findings
+        findings = self.last.state.findings + state.workspace_findings
         return Plan(plan.edits, in_order(findings))
 
     def within(self, scope: Scope) -> Plan:
         """The plan for a part of the workspace, once that for all of it is `renewed`."""
-        state, index = self.memory.state, self.index
+        state, index = self.last.state, self.index
         if not _OF_THEIR_PATH.issuperset(x.code for x in state.workspace_findings):
             raise WholePlanNeeded("a finding about the workspace depends on the scope")
         concerned = self._closed(set(self._candidates(scope)))
+        # Out of scope a target keeps all its deps, and those may have to become visible to it.
+        viewers = [label for label, x in state.footprints.items() if x.pending]
         hidden = (x.target for x in state.findings if x.code == "wrong-visibility")
-        viewers = [
-            x for label in concerned.intersection(hidden) for x in self._shut_out(index, label)
-        ]
-        plan, work = self._plan(focus := self._closed(concerned.union(viewers)), scope)
-        self._around.renew(work.footprints)
-        unsettled = {label for label, x in work.footprints.items() if x.unused or x.tried}
-        self._around.require_untangled(unsettled, _fragile(work), lambda node: node not in focus)
+        viewers += (user for label in hidden for user in self._shut_out(index, label))
+        plan, record = self._plan(focus := self._closed(concerned.union(viewers)), scope)
+        self._checks.renew(record.footprints)
+        unsettled = {label for label, x in record.footprints.items() if x.unused or x.tried}
+        self._checks.require_untangled(
+            unsettled, _removable(record), lambda node: node not in focus
+        )
         reported = [x for x in state.workspace_findings if scope.covers(x.path)]
         return Plan(plan.edits, in_order([*plan.findings, *reported]))
 
     def _set_graph(self, newer: Mapping[str, Footprint]) -> None:
-        self._graph = Graph(self.memory.graph, newer)
-        self._around = Surroundings(self._graph)
+        self._graph = Graph(self.last.graph, newer)
+        self._checks = EdgeChecks(self._graph)
 
     def _first_focus(self, before: Index, difference: Difference, history: History) -> set[str]:
-        state, earlier = self.memory.state, self.memory.state.history.earlier
+        state, earlier = self.last.state, self.last.state.history.earlier
         paths = [x for x in earlier | history.earlier if earlier.get(x) != history.earlier.get(x)]
         focus = {label for path in paths for label in self.index.targets.owners.get(path, ())}
         if any(map(self._is_stale, state.workspace_findings)):
@@ -118,7 +112,7 @@ class Replanner:
             focus.update(self._shut_out(before, label), self._shut_out(self.index, label))
         pending = (label for label, x in state.footprints.items() if x.pending)
         return focus.union(
-            pending, difference.targets, self._affected(difference.keys, difference.heads)
+            pending, difference.targets, self._affected(difference.keys, difference.deps)
         )
 
     def _is_stale(self, finding: Finding) -> bool:
@@ -128,33 +122,34 @@ class Replanner:
 
     def _shut_out(self, index: Index, label: str) -> Iterator[str]:
         """The targets that use one which they cannot see."""
-        names = (label, *index.targets.by_label[label].real_labels) if self._labels([label]) else ()
-        for user in filter(self._indexes.positions.__contains__, self._around.users(label)):
+        if (target := index.targets.by_label.get(label)) is None:
+            raise WholePlanNeeded(f"the visibility of {label} is affected")
+        names = label, *target.real_labels
+        for user in filter(self._indexes.positions.__contains__, self._checks.users(label)):
             if any(index.sight.is_hidden(name, package_of(user)) for name in names):
                 yield user
 
-    def _reached(self, difference: Difference, focus: set[str], work: Workings) -> set[str]:
+    def _reached(self, difference: Difference, focus: set[str], record: PlanRecord) -> set[str]:
         """The targets on which the new verdicts bear."""
-        state, around = self.memory.state, self._around
-        moved = around.renew(work.footprints)
-        unsettled = (label for label, x in work.footprints.items() if x.unused or x.tried)
-        heads = {head for each in moved.values() for head in each}
-        nodes = difference.targets.union(moved, unsettled)
-        around.require_untangled(nodes, heads.union(difference.imported, _fragile(work)))
-        keys = {*moved, *map(users_of, heads)}
-        if not difference.targets.union(moved).isdisjoint(
-            state.framework_users | work.framework_users
-        ):
+        state, checks = self.last.state, self._checks
+        moved = checks.renew(record.footprints)
+        keys = {*moved, *map(users_of, heads := set[str]().union(*moved.values()))}
+        for label, ends in difference.targets.items():
+            moved.setdefault(label, set()).update(ends)
+        unsettled = (label for label, x in record.footprints.items() if x.unused or x.tried)
+        at_stake = difference.imported.union(_removable(record), *moved.values())
+        checks.require_untangled({*moved, *unsettled}, at_stake)
+        if moved.keys() & (state.framework_users | record.framework_users):
             keys.add(FRAMEWORK_USES)
         found = self._affected(keys, heads)
-        if searchers := state.trail.searchers - focus:
-            rerouted = (x for x, ends in moved.items() if not around.reaches_the_same(x, ends))
-            found |= searchers & around.above(rerouted)
+        if transitive_readers := state.trail.transitive_readers - focus:
+            rerouted = (x for x, ends in moved.items() if not checks.reaches_the_same(x, ends))
+            found |= transitive_readers & checks.above(rerouted)
         return found
 
     def _affected(self, keys: set[str], heads: set[str]) -> set[str]:
         """The readers of some keys, and the targets whose visibility follows their users."""
-        trail = self.memory.state.trail
+        trail = self.last.state.trail
         if shared := keys.intersection(trail.keys.get(WORKSPACE, ())):
             raise WholePlanNeeded(f"a step for the whole workspace has read {min(shared)}")
         named = filter(None, map(self.index.targets.by_label.get, heads))
@@ -164,18 +159,17 @@ class Replanner:
     def _labels(self, readers: Iterable[str]) -> set[str]:
         targets, found = self.index.targets, set[str]()
         for reader in readers:
-            if not (
-                labels := [reader] if reader in targets.by_label else targets.owners.get(reader)
-            ):
+            labels = [reader] if reader in targets.by_label else targets.owners.get(reader)
+            if not labels:
                 raise WholePlanNeeded(f"{reader} is affected, and is no Python target")
             found.update(labels)
         return found
 
     def _closed(self, labels: set[str]) -> set[str]:
         """With the targets that share their deps, or a source that has a finding of its own."""
-        _limit(labels, self.memory)
+        _limit(labels, self.last)
         targets = self.index.targets
-        reported = {x.path for x in self.memory.state.findings if not x.target}
+        reported = {x.path for x in self.last.state.findings if not x.target}
 
         def tied(label: str) -> list[str]:
             target = targets.by_label[label]
@@ -188,7 +182,7 @@ class Replanner:
 
     def _candidates(self, scope: Scope) -> Iterator[str]:
         """At least the targets that the scope covers."""
-        summary, build_files = self.memory.summary, self.index.tree.build_files
+        summary, build_files = self.last.summary, self.index.tree.build_files
         yield from scope.labels & self._indexes.positions.keys()
         for name in summary.packages:
             if scope.covers(build_files[name]):
@@ -198,41 +192,48 @@ class Replanner:
         yield from (label for label, paths in summary.absent.items() if scope.covered(paths))
 
     def _with_part(self, index: Index, focus: Iterable[str]) -> Index:
-        summary, users = self.memory.summary, self.memory.state.framework_users
+        summary, users = self.last.summary, self.last.state.framework_users
         ordered = sorted(focus, key=self._indexes.positions.__getitem__)
-        part = Part(ordered, summary, self._spellings, users, lambda node: self._around.users(node))
+        part = Part(
+            ordered,
+            summary,
+            self._spellings,
+            users,
+            lambda node: self._checks.users(node),
+            self._graph,
+        )
         return dataclasses.replace(index, part=part)
 
-    def _plan(self, focus: set[str], scope: Scope) -> tuple[Plan, Workings]:
+    def _plan(self, focus: set[str], scope: Scope) -> tuple[Plan, PlanRecord]:
         index = self._with_part(self.index, focus)
-        plan = make_plan(index, scope, known=self._graph)
-        if plan.workings is None:
+        plan = make_plan(index, scope, is_recorded=True)
+        if plan.record is None:
             raise WholePlanNeeded("the plan goes beyond deps and visibility")
-        return plan, plan.workings
+        return plan, plan.record
 
-    def _next_state(self, history: History, focus: set[str], work: Workings) -> State:
-        state, targets = self.memory.state, self.index.targets.by_label
+    def _next_state(self, history: History, focus: set[str], record: PlanRecord) -> PlanState:
+        state, targets = self.last.state, self.index.targets.by_label
         redone = focus.union(*(targets[label].sources for label in focus))
-        newer = {x: y for x, y in work.footprints.items() if y != self._graph.footprint(x)}
-        return State(
+        newer = {x: y for x, y in record.footprints.items() if y != self._graph.footprint(x)}
+        return PlanState(
             state.paths,
             state.origin,
             Inputs.of(self.index.facts),
             history,
-            [x for x in state.findings if (x.target or x.path) not in redone] + work.findings,
+            [x for x in state.findings if (x.target or x.path) not in redone] + record.findings,
             state.workspace_findings,
             {**self._graph.newer, **newer},
             set(),
-            state.trail.renewed(focus, work.trail),
+            state.trail.renewed(focus, record.trail),
             list(self._spellings.items()),
-            state.framework_users - focus | work.framework_users,
+            state.framework_users - focus | record.framework_users,
         )
 
 
-def _fragile(work: Workings) -> list[str]:
-    return [head for footprint in work.footprints.values() for head in footprint.fragile]
+def _removable(record: PlanRecord) -> list[str]:
+    return [head for footprint in record.footprints.values() for head in footprint.removable]
 
 
-def _limit(items: Sized, memory: Memory) -> None:
-    if len(items) > max(_FEW, _LARGEST_SHARE * len(memory.summary.labels)):
+def _limit(items: Sized, last: StoredPlan) -> None:
+    if len(items) > max(_FEW, _LARGEST_SHARE * len(last.summary.labels)):
         raise WholePlanNeeded("much of the workspace is affected")

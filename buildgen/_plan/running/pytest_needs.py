@@ -56,7 +56,7 @@ def add_inserted_roots(draft: Draft) -> None:
         used = {x.root for x in imports if x.files} & index.roots.of_pytest.difference(target.roots)
         if not (used and can_extend(draft, target, "imports")):
             continue
-        index.trail.searchers.add(target.label)
+        index.trail.transitive_readers.add(target.label)
         below = map(index.targets.by_label.get, reachable([target.label], draft.deps_of))
         for root in sorted(used.difference(*(x.roots for x in below if x))):
             if draft.is_on("wrong-attribute", target.package):

@@ -8,6 +8,7 @@ from support.equality.features import FORMS, PLAIN
 from support.equality.switches import (
     Block,
     Entry,
+    Swap,
     blocks,
     build_files,
     calls,
@@ -43,11 +44,13 @@ _DECK = {
     "delete_entry": 4,
     "add_visibility": 2,
     "mark_entry": 4,
+    "move_dep_to_pyi_deps": 2,
     # These call for a whole plan, as do the repairs that follow some of them.
-    "move_file": 2,
+    "move_file": 4,
     "add_or_delete_file": 1,
     "change_setting": 3,
     "change_rule": 1,
+    "change_kind_or_name": 1,
     "upset": 1,
 }
 
@@ -236,6 +239,18 @@ class Changes:
             [("tags", "keep_dep"), ("tags", "avoid_dep"), ("imports", "."), ("data", "//core:a")]
         )
         self._flip(Entry(self._pick(self._labels()), value, attr), back_within=10)
+
+    def move_dep_to_pyi_deps(self):
+        label = self._pick(self._labels())
+        for text in list(entries(self._files, label, "deps"))[:1]:
+            for attr in "deps", "pyi_deps":
+                self._flip(Entry(label, text.strip('"'), attr), back_within=6)
+
+    def change_kind_or_name(self):
+        package, _, name = self._pick(self._labels())[2:].partition(":")
+        call = '{}(\n    name = "{}",'.format
+        other = self._pick([call("filegroup", name), call("py_library", f"{name}_x")])
+        self._flip(Swap(build_files(self._files)[package], other, call("py_library", name)), 3)
 
     def upset(self):
         """Breaks a file, or puts all files back as a switch of branches would."""

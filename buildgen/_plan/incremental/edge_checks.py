@@ -14,7 +14,7 @@ from buildgen._plan.incremental.graph import Graph
 _MOST_WANTING = 4000  # every node gets a bit for each
 
 
-class Surroundings:
+class EdgeChecks:
     """The graphs of the last plan and of a new one, which has judged some targets alone."""
 
     def __init__(self, old: Graph) -> None:
@@ -37,8 +37,8 @@ class Surroundings:
         return set(reachable(nodes, self.users))
 
     def reaches_the_same(self, node: str, heads: set[str]) -> bool:
-        """Whether firm deps lead to these anyway, so that an edge to them changes no closure."""
-        return heads.issubset(reachable([node], self._firm))
+        """Whether sure deps lead to these anyway, so that an edge to them changes no closure."""
+        return heads.issubset(reachable([node], self._sure))
 
     def require_untangled(
         self,
@@ -63,13 +63,17 @@ class Surroundings:
         """A target for which the way to an import may both pass a head and need an unused dep.
 
         A changed edge alters only the ways to what lies below its head. Those matter only for a
-        target that can reach such a node, and cannot be sure to.
+        target that can reach such a node, and cannot be sure to. Say `top` imports `low` and has no
+        dep on it. If sure deps lead there, no edit below matters to it. If the only way is through
+        an unused dep of `mid`, an edit to anything on the way may decide whether that dep stays.
+
+        The tables have, for each node, a bit for each of the `starts` that reaches it.
         """
-        losers = [node for node in self._with_fragile_deps() if not is_idle(node)]
-        wants = {x: each for x in above if losers and (each := self._wants(x, is_idle(x)))}
-        if not (starts := sorted(wants)) or len(starts) > _MOST_WANTING:
+        losers = [node for node in self._with_removable_deps() if not is_idle(node)]
+        unserved = {x: each for x in above if losers and (each := self._unserved(x, is_idle(x)))}
+        if not (starts := sorted(unserved)) or len(starts) > _MOST_WANTING:
             return next(iter(starts), "")
-        may_reach, is_sure = reached_by(starts, self._edges), reached_by(starts, self._firm)
+        may_reach, is_sure = reached_by(starts, self._edges), reached_by(starts, self._sure)
         below = set(reachable(heads, self._ends_and_names))
         at_stake = set(_meant(below, may_reach))
 
@@ -81,26 +85,24 @@ class Surroundings:
         for bit, node in enumerate(starts):
             if not (has_loser & doubts) >> bit & 1:
                 continue
-            if not is_idle(node) and any(x.wants_all for x in self._versions(node)):
+            if not is_idle(node) and any(x.may_use_all_below for x in self._versions(node)):
                 return node
-            for wanted in wants[node]:
+            for wanted in unserved[node]:
                 goals = _meant(wanted, may_reach)
                 # Of namesakes only some count, so that reaching one proves nothing.
                 is_met = not wanted[0].startswith(BY_NAME) and any_of(is_sure, goals) >> bit & 1
-                if (
-                    not (is_met or at_stake.isdisjoint(goals))
-                    and any_of(may_reach, goals) >> bit & 1
-                ):
+                may_be_met = any_of(may_reach, goals) >> bit & 1
+                if may_be_met and not (is_met or at_stake.isdisjoint(goals)):
                     return node
         return ""
 
-    def _with_fragile_deps(self) -> list[str]:
+    def _with_removable_deps(self) -> list[str]:
         """Those that the last plan was to remove are gone, or else have been judged again."""
-        kept = (node for node, x in self._old.newer.items() if {*x.fragile} - {*x.pending})
-        return [*kept, *(node for node, x in self._judged.items() if x.fragile)]
+        kept = (node for node, x in self._old.newer.items() if {*x.removable} - {*x.pending})
+        return [*kept, *(node for node, x in self._judged.items() if x.removable)]
 
-    def _wants(self, node: str, is_idle: bool) -> list[Labels]:
-        return [goals for x in self._versions(node) for goals in x.wants + x.waives * is_idle]
+    def _unserved(self, node: str, is_idle: bool) -> list[Labels]:
+        return [goals for x in self._versions(node) for goals in x.unserved + x.excused * is_idle]
 
     def _versions(self, node: str) -> tuple[Footprint, ...]:
         old = self._old.footprint(node)
@@ -110,15 +112,15 @@ class Surroundings:
         return [head for x in self._versions(node) for head in x.ends]
 
     def _ends_and_names(self, node: str) -> list[str]:
-        return self._ends(node) + [x for goals in self._wants(node, is_idle=True) for x in goals]
+        return self._ends(node) + [x for goals in self._unserved(node, is_idle=True) for x in goals]
 
     def _edges(self, node: str) -> Labels:
         old = self._old.footprint(node).edges
         return old + self._new[node].edges if node in self._new else old
 
-    def _firm(self, node: str) -> Iterable[str]:
-        old = self._old.footprint(node).firm
-        return set(old).intersection(self._new[node].firm) if node in self._new else old
+    def _sure(self, node: str) -> Iterable[str]:
+        old = self._old.footprint(node).sure
+        return set(old).intersection(self._new[node].sure) if node in self._new else old
 
 
 def _meant(goals: Collection[str], labels: Iterable[str]) -> list[str]:

@@ -12,7 +12,7 @@ from buildgen._plan.scope import Scope
 from buildgen._record import Record
 from buildgen._resolve.dep_graph import Dep
 from buildgen._resolve.index import Index
-from buildgen._resolve.summary import Summary
+from buildgen._resolve.summary import IndexSummary
 from buildgen._resolve.trail import Trail
 from buildgen._workspace.cache import Table
 from buildgen._workspace.encoding import decoded, encoded
@@ -33,7 +33,7 @@ class History(Record, frozen=True):
         return cls(earlier, digest_of(encoded(list(map(sorted, paths)))))
 
 
-class State(Record, frozen=True):
+class PlanState(Record, frozen=True):
     """All that changes with imports, deps and visibility."""
 
     paths: frozenset[str]
@@ -52,43 +52,43 @@ class State(Record, frozen=True):
     framework_users: set[str]
 
 
-class Memory(Record, frozen=True):
+class StoredPlan(Record, frozen=True):
     """The summary and the graph are stored apart, as only a whole plan makes new ones."""
 
-    summary: Summary
+    summary: IndexSummary
     graph: PackedGraph
-    state: State
+    state: PlanState
     unstored: bytes = b""
     """The two, encoded, unless they have come from the cache."""
 
     @classmethod
-    def of(cls, index: Index, scope: Scope, plan: Plan) -> "Memory | None":
+    def of(cls, index: Index, scope: Scope, plan: Plan) -> "StoredPlan | None":
         """None unless a later plan could build on this one."""
-        if not (work := plan.workings):
+        if not (record := plan.record):
             return None
-        graph = PackedGraph.of(work.footprints)
-        state = State(
+        graph = PackedGraph.of(record.footprints)
+        state = PlanState(
             scope.paths,
             origin := os.urandom(8).hex(),
             Inputs.of(index.facts),
             History.of(index.change),
-            work.findings,
-            work.workspace_findings,
-            {node: x for node, x in work.footprints.items() if x.fragile or x.pending},
-            work.unexplored,
-            work.trail,
-            list(work.spellings.items()),
-            work.framework_users,
+            record.findings,
+            record.workspace_findings,
+            {node: x for node, x in record.footprints.items() if x.removable or x.pending},
+            record.unexplored,
+            record.trail,
+            list(record.spellings.items()),
+            record.framework_users,
         )
-        return cls(work.summary, graph, state, encoded((origin, work.summary, graph)))
+        return cls(record.summary, graph, state, encoded((origin, record.summary, graph)))
 
     @classmethod
-    def load(cls, table: Table, paths: frozenset[str]) -> "Memory | None":
+    def load(cls, table: Table, paths: frozenset[str]) -> "StoredPlan | None":
         of_origin, data = table.get_all(_keys(paths))
-        state: State | None = decoded(data, State) if data else None
+        state: PlanState | None = decoded(data, PlanState) if data else None
         if not (of_origin and state and state.paths == paths):
             return None
-        origin, summary, graph = decoded(of_origin, tuple[str, Summary, PackedGraph])
+        origin, summary, graph = decoded(of_origin, tuple[str, IndexSummary, PackedGraph])
         # Checkouts of one name share the table, and so the two may be from different plans.
         return cls(summary, graph, state) if origin == state.origin else None
 
