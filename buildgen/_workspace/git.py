@@ -32,6 +32,8 @@ class GitError(BuildgenError):
 
 
 class Changes(NamedTuple):
+    """What `--since` compares with, and the files that differ from it."""
+
     base: str
     """The commit at which the revision and HEAD part."""
     paths: tuple[str, ...]

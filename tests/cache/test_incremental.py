@@ -135,6 +135,17 @@ def library(name, *deps, **attrs):
 X, MANAGED = "X = 1\n", "# buildgen: managed\n"
 FOR_TYPES = "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import low.l\n"
 WIDENING = {"buildgen.toml": 'visibility.on_violation = "widen"\n', "lib/a.py": X, "app/u.py": X}
+READING = "from pathlib import Path\nopen(Path(__file__).parent / '{}.csv')\n"
+WIRE = {
+    "wire/BUILD": MANAGED
+    + 'proto_library(name = "a_proto", srcs = ["a.proto"])\n\n'
+    + rule("a_py", ":a_proto", kind="py_proto_library", srcs=[], visibility=["//old:__pkg__"]),
+    "wire/a.proto": "",
+    "old/BUILD": library("o", "//wire:a_py"),
+    "old/o.py": "import wire.a_pb2\n",
+    "app/BUILD": library("u"),
+    "app/u.py": X,
+}
 # The workspace, the change to it, and the PATHS of the run after that.
 FAR_REACHING = {
     "a target becomes an alias": (
@@ -168,6 +179,26 @@ FAR_REACHING = {
         {"api/BUILD": library("all", "//impl:a", srcs=[], visibility=["//visibility:public"])},
         [],
     ),
+    "a rule of a managed file that is no Python target gets a user": (
+        WIRE,
+        {"app/u.py": "import wire.a_pb2\n"},
+        [],
+    ),
+    "a test reads another file": (
+        {"buildgen.toml": 'add_data = "changes"\n', "a/x.csv": "", "a/y.csv": ""}
+        | {"a/BUILD": library("a", data=["x.csv"]), "a/a.py": READING.format("x")},
+        {"a/a.py": READING.format("y")},
+        [],
+    ),
+    "an empty target that stands for a library gets a dep": (
+        {
+            "a/BUILD": library("a", "//tp:py_numpy"),
+            "a/a.py": "import numpy\n",
+            "tp/BUILD": build_file(rule("py_numpy", srcs=[], tags=["avoid_dep"])),
+        },
+        {"tp/BUILD": build_file(rule("py_numpy", "@far//:x", srcs=[], tags=["avoid_dep"]))},
+        [],
+    ),
     "a dep on the way of a lax target moves to pyi_deps": (
         {
             "top/buildgen.toml": "strict_deps = false\n",
@@ -190,6 +221,13 @@ def test_a_change_that_bears_on_another_target(workspace, files, contents, paths
     before = checked(workspace)
     change(workspace, contents)
     assert checked(workspace, *paths) != before
+
+
+@pytest.mark.parametrize("deps", [[], ["//wire:a_py"]], ids=["new dep", "dep by hand"])
+def test_a_rule_that_is_no_python_target_is_widened_and_keeps_its_users(workspace, deps):
+    workspace.write(WIRE).findings()
+    workspace.write({"app/u.py": "import wire.a_pb2\n", "app/BUILD": library("u", *deps)}).sync()
+    assert workspace.attr("//wire:a_py", "visibility") == ["//app:__pkg__", "//old:__pkg__"]
 
 
 def test_a_tie_between_spellings_does_not_depend_on_earlier_runs(workspace):

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Container, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from sys import intern
 
 from buildgen._bazel.label import PRIVATE, absolute, package_of
@@ -12,6 +12,7 @@ from buildgen._findings import Finding
 from buildgen._plan.access.objections import Access
 from buildgen._plan.draft import Draft
 from buildgen._plan.verdict import Verdict
+from buildgen._resolve.dep_graph import Dep
 from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._resolve.targets import Target
 from buildgen._workspace.paths import relative
@@ -26,7 +27,7 @@ class Viewers:
     def __init__(self, draft: Draft) -> None:
         self._draft, self._index, self._access = draft, draft.index, Access(draft)
         self._managed = [target.label for target in draft.targets() if target.is_managed]
-        self._has_followers = bool(self._managed or draft.new_rules or draft.carried.arrived)
+        self._is_in_managed = cache(self._is_managed_package)
         policies = draft.index.policies.distinct.values()
         self._may_widen_any = any(x.visibility.on_violation == "widen" for x in policies)
         moved = draft.index.change.moves.values()
@@ -40,11 +41,9 @@ class Viewers:
         """Those on one target, once they are carried out."""
         if user in self._moved and self._draft.concerns(self._index.targets.by_label[user]):
             self._note_references(self._index.targets.by_label[user], verdicts)
-        if not (self._has_followers or self._may_widen_any):
-            return
         package, gone = package_of(user), {x.dep for x in verdicts if x.action == "remove"}
         for dep in self._index.graph.deps(user):
-            if (self._may_widen_any or self._follows(dep.label)) and dep not in gone:
+            if self._may_be_widened(dep) and dep not in gone:
                 self._add(dep.written, package, partial(self._served, user, dep.label))
         for verdict in (x for x in verdicts if x.action == "add"):
             self._add(verdict.dep.written, package, verdict.imports.__iter__)
@@ -58,13 +57,24 @@ class Viewers:
         labels = sorted({*self._all, *self._shut_out, *self._managed})
         for label in filter(self._index.packages.rule, labels):
             follows, lacking = access.follows_importers(label), self._shut_out.pop(label, {})
-            unused = _unused_entries(draft, label, set(self._all.pop(label, ()))) if follows else []
+            viewers, may_narrow = set(self._all.pop(label, ())), follows and self._is_ours(label)
+            unused = _unused_entries(draft, label, viewers) if may_narrow else []
             if (lacking or unused) and access.may_widen(label):
                 _rewrite(draft, label, sorted(lacking), unused, may_summarise=follows)
                 if label not in draft.new_rules:
                     _report(draft, label, lacking, unused)
 
-    def _follows(self, label: str) -> bool:
+    def _may_be_widened(self, dep: Dep) -> bool:
+        is_in_managed = self._is_in_managed(dep.written.partition(":")[0])
+        return self._may_widen_any or is_in_managed or self._is_ours(dep.label)
+
+    def _is_managed_package(self, head: str) -> bool:
+        """For the part of a label before its colon."""
+        exists = head.startswith("//") and self._index.packages.get(head[2:])
+        return bool(exists) and self._draft.is_managed(head[2:])
+
+    def _is_ours(self, label: str) -> bool:
+        """Other rules may have users that no import shows, and so are never narrowed."""
         draft, target = self._draft, self._index.targets.by_label.get(label)
         return (
             bool(target and target.is_managed)

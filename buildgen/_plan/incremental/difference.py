@@ -129,7 +129,8 @@ class Difference:
         )
         changed = set(was).symmetric_difference(now)
         is_named_as_file = any(dep.written.endswith(".py") for dep in changed)
-        stands_for_others = attrs - {"visibility"} and self._after.umbrellas.is_umbrella(label)
+        is_umbrella = target.is_umbrella or self._after.umbrellas.is_umbrella(label)
+        stands_for_others = is_umbrella and attrs != {"visibility"}
         if is_named_as_file or stands_for_others or ("visibility" in attrs and target.real_labels):
             raise WholePlanNeeded(f"{label} bears on more than its own deps")
         sure = set(self._before.graph.sure_deps(label)) ^ set(self._after.graph.sure_deps(label))

@@ -35,6 +35,7 @@ class LastPlans:
     ) -> tuple[Plan, Index] | None:
         """None if it takes a whole plan. The index answers only for single keys."""
         stage("plan what has changed")
+        reason = "no earlier plan was kept"
         for last in self._candidates(scope):
             try:
                 replanner = self._replanner(last, facts)
@@ -43,9 +44,10 @@ class LastPlans:
                     self.keep(replanner.last)
                 is_its_scope = scope.paths == last.state.paths and not scope.labels
                 return plan if is_its_scope else replanner.within(scope), replanner.index
-            except WholePlanNeeded as reason:
+            except WholePlanNeeded as error:
                 self._indexes = None  # they may have read what has just been turned down
-                stage(f"start over, as {reason}")
+                reason = str(error)
+        stage(f"start over, as {reason}")
         return None
 
     def wants(self, scope: Scope) -> bool:

@@ -33,6 +33,8 @@ class Runfiles:
         """Whether anything that it reads may be added to its `data`."""
         adds, change = self._adds(target), self._index.change
         if adds == "changes":
+            # Any edit to these makes them changed, even one that leaves their imports alone.
+            self._index.facts.audited.update(filter(self._index.data.may_look_up, target.sources))
             return bool(change.added) or not change.earlier.keys().isdisjoint(target.sources)
         return bool(adds)
 

@@ -71,12 +71,13 @@ def _height(path):
 class Changes:
     """Changes `files` in place. What does lasting harm is taken back a few changes later."""
 
-    def __init__(self, chance, files, features):
+    def __init__(self, chance, files, features, first=()):
+        """The `first` kinds of change come before any are drawn."""
         self._chance, self._pick, self._files = chance, chance.choice, files
         self._features, self._feature = features, features[0]
         own = [x for name in features for x in switches_of(name) if not is_about_deps(x)]
         self._settings = [x for x in (POLICIES, BZL_FILES, LOCKS, own) if x]
-        self._deck, self._count, self._repairs = [], 0, defaultdict(list)
+        self._deck, self._count, self._repairs = list(first), 0, defaultdict(list)
         self._first = self._earlier = dict(files)
 
     def make(self):

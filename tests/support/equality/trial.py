@@ -71,7 +71,8 @@ class Trial:
             if not self._one_in(4):
                 age_all_files(patch)
             self._start()
-            changes = Changes(self._chance, self._files, features_of(self.seed))
+            first = ["move_file"] if self._has_git and self._one_in(2) else []
+            changes = Changes(self._chance, self._files, features_of(self.seed), first)
             try:
                 while self.step < count:
                     for _ in range(self._chance.choice([1] * 8 + [2, 4])):
