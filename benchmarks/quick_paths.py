@@ -3,11 +3,13 @@
     python benchmarks/quick_paths.py WORKSPACE SOURCE LINE
 
 It works on a copy, and syncs that first. "One edit" adds the import LINE to the file SOURCE, which
-must then need a new dep. The cost is the count of instructions under valgrind, in one process:
-unlike time, that is the same on every run. The status is 1 if a path earns less than 3%.
+must then need a new dep. "New files" is the first sync of 1,000 made-up sources. The cost is the
+count of instructions under valgrind, in one process: unlike time, that is the same on every run.
+The status is 1 if a path earns less than 3%.
 """
 
 import argparse
+import contextlib
 import os
 import re
 import shutil
@@ -16,7 +18,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+from shapes import layered
+
 LEAST_GAIN = 0.03
+SETTINGS = {"MODULE.bazel": "", "buildgen.toml": "strict_deps = true\n"}
 VALGRIND = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null"]
 
 # For each quick path, the run that it serves, and code that sends all input the slow way.
@@ -25,12 +30,16 @@ QUICK_PATHS = {
         "one edit",
         "from buildgen._edit import document; document.read_plain_call = lambda code: None",
     ),
+    "_edit/plain_rule.py": (
+        "new files",
+        "from buildgen._edit import rules; rules.plain_rule_code = lambda edit, style: None",
+    ),
     "_policy/patterns.py": (
         "one edit",
         "from buildgen._policy import patterns; patterns.plain_paths = lambda lines: None",
     ),
     "_policy/plain.py": (
-        "cold check",
+        "new files",
         "from buildgen._policy import plain; plain.plainly_valid = lambda data: None",
     ),
     "_python/plain.py": (
@@ -59,6 +68,12 @@ def run(*arguments: str, prelude: str = "", counted: bool = False) -> int:
 def cost(kind: str, prelude: str, source: Path, line: str) -> int:
     if kind == "cold check":
         return run("check", "--no-cache", prelude=prelude, counted=True)
+    if kind == "new files":
+        with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+            for name, content in [*SETTINGS.items(), *layered(1000)]:
+                Path(name).parent.mkdir(parents=True, exist_ok=True)
+                Path(name).write_text(content)
+            return run("sync", "--no-cache", prelude=prelude, counted=True)
     text = source.read_bytes()
     source.write_bytes(text + f"\n{line}\n".encode())
     count = run("sync", prelude=prelude, counted=True)
@@ -79,7 +94,8 @@ def main() -> None:
         run("sync")
         run("sync")
         edit = arguments.source, arguments.line
-        usual = {kind: cost(kind, "", *edit) for kind in ("one edit", "cold check")}
+        cost("one edit", "", *edit)  # the first partial plan reads more than later ones
+        usual = {kind: cost(kind, "", *edit) for kind in ("one edit", "cold check", "new files")}
         gains = []
         for name, (kind, prelude) in QUICK_PATHS.items():
             gains.append(cost(kind, prelude, *edit) / usual[kind] - 1)
