@@ -4,7 +4,7 @@
 
 Each shape is timed at the full size, and at a tenth of it before and after, since the speed of a
 shared machine drifts. The status is 1 if a time grows more than twelvefold, or a process needs
-more than 1.5 GB.
+more than 700 MB.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from typing import NamedTuple
 from shapes import SHAPES, Files
 
 MOST_GROWTH = 12
-MOST_MEGABYTES = 1500
+MOST_MEGABYTES = 700
 
 
 class Cost(NamedTuple):
