@@ -6,10 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from buildgen._errors import BuildgenError
-from buildgen._watch.layout import BORDER_MARKERS, Layout
+from buildgen._watch.layout import Layout
 from buildgen._watch.names import is_scratch, is_tool_folder
 from buildgen._watch.notifier import EventsLost, Notifier
 from buildgen._workspace.paths import basename
+from buildgen._workspace.tree import BORDER_MARKERS, is_bazel_output
 
 # watchfiles does not tell when the kernel's queue overflows, so a flood is taken for a sign of it.
 _FLOOD = 1000
@@ -80,7 +81,7 @@ class Events:
                 yield from self._layout.files_below(path)
 
     def _is_bazel_output(self, path: str) -> bool:
-        if not path.startswith("bazel-") or "/" in path or path in self._layout.folders:
+        if not is_bazel_output(path) or path in self._layout.folders:
             return False
         file = self._root / path
         return os.path.islink(file) or (path in self._layout.links and not os.path.exists(file))

@@ -7,11 +7,7 @@ from pathlib import Path
 
 from buildgen._workspace.files import Files
 from buildgen._workspace.paths import is_within, join
-from buildgen._workspace.root import ROOT_MARKERS
-from buildgen._workspace.tree import walk
-
-BORDER_MARKERS = (*ROOT_MARKERS, "pyvenv.cfg")
-"""A folder with one of these is no part of the workspace around it."""
+from buildgen._workspace.tree import BORDER_MARKERS, walk
 
 
 class Layout:

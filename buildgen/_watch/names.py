@@ -8,10 +8,9 @@ import re
 
 from buildgen._workspace.paths import basename
 from buildgen._workspace.root import ROOT_MARKERS
-from buildgen._workspace.tree import BUILD_NAMES
+from buildgen._workspace.tree import BUILD_NAMES, TOOL_FOLDERS
 from buildgen._workspace.writing import TEMPORARY_SUFFIX
 
-_TOOL_FOLDERS = (".git", ".hg", ".jj", ".svn", "__pycache__")
 _SCRATCH = re.compile(
     rf"""
       .*~ | \..*\.sw[a-px] | 4913      # Vim: backups, swap files, its test that it may write
@@ -28,7 +27,7 @@ def is_scratch(path: str) -> bool:
 
 
 def is_tool_folder(path: str) -> bool:
-    return basename(path) in _TOOL_FOLDERS
+    return basename(path) in TOOL_FOLDERS
 
 
 def is_python(path: str) -> bool:

@@ -11,8 +11,9 @@ from buildgen._workspace.paths import ancestors, basename, join, parent, relativ
 from buildgen._workspace.root import ROOT_MARKERS
 
 BUILD_NAMES = ("BUILD.bazel", "BUILD")
-_NEVER_SOURCE = frozenset({".git", ".hg", ".jj", ".svn", "__pycache__"})
-_OTHER_WORLDS = frozenset({*ROOT_MARKERS, "pyvenv.cfg"})
+TOOL_FOLDERS = frozenset({".git", ".hg", ".jj", ".svn", "__pycache__"})
+BORDER_MARKERS = frozenset({*ROOT_MARKERS, "pyvenv.cfg"})
+"""A folder with one of these is no part of the workspace around it."""
 
 
 class Gap(NamedTuple):
@@ -146,7 +147,7 @@ def walk(files: Files) -> Tree:
             tree.folders[folder] = []
             continue
         names, others = _split(entries)
-        if folder and not _OTHER_WORLDS.isdisjoint(names):
+        if folder and not BORDER_MARKERS.isdisjoint(names):
             continue
         tree.folders[folder] = names
         pending += _subfolders(tree, files.root, folder, others, ignored)
@@ -172,7 +173,7 @@ def _subfolders(
     """The folders to enter, of the entries that are no plain files. The rest go into `tree`."""
     for entry in entries:
         path = join(folder, entry.name)
-        if entry.name in _NEVER_SOURCE or path in ignored:
+        if entry.name in TOOL_FOLDERS or path in ignored:
             continue
         if entry.is_dir(follow_symlinks=False):
             if folder in tree.links:
@@ -180,7 +181,7 @@ def _subfolders(
             yield path
         elif not os.path.isdir(entry) and _is_wanted(entry.name):
             tree.folders[folder].append(entry.name)  # reading it names the problem
-        elif entry.is_symlink() and not _is_bazel_output(path):
+        elif entry.is_symlink() and not is_bazel_output(path):
             if _is_loop(entry.path):
                 tree.gaps.append(Gap(path, "it is a symlink loop"))
             elif folder not in tree.links and _leads_to_folder_within(root, entry.path):
@@ -194,7 +195,7 @@ def _is_wanted(name: str) -> bool:
     return name.endswith((".py", ".bzl")) or name in (*BUILD_NAMES, "buildgen.toml")
 
 
-def _is_bazel_output(link: str) -> bool:
+def is_bazel_output(link: str) -> bool:
     return link.startswith("bazel-") and "/" not in link
 
 

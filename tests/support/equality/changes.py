@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from functools import partial
 
-from support.equality.features import FORMS, PLAIN
+from support.equality.parts import FORMS, PLAIN
 from support.equality.switches import (
     Block,
     Entry,

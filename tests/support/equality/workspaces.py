@@ -2,7 +2,8 @@
 
 import random
 
-from support.equality.features import FEATURES, PIP, imports, locked, package
+from support.equality.features import FEATURES, PIP
+from support.equality.parts import imports, locked, package
 from support.equality.switches import Block, Swap
 from support.workspace import rule
 
