@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-MANUAL = Path(__file__).parents[2] / "docs" / "commands.md"
+MANUAL = Path(__file__).parents[2] / "docs/reference/editors.md"
 PATIENCE_SECONDS = 60
 
 

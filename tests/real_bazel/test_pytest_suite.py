@@ -2,24 +2,16 @@
 
 import re
 import shutil
-from importlib.metadata import distribution
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from packaging.requirements import Requirement
 from support.bazel import offline_bazel
 from support.edit_cases import buildified
+from support.pytest_hub import pytest_hub
 from support.pytest_projects import CASE, options, project
 from support.workspace import Workspace
 
-WHEEL = """py_library(
-    name = "pytest",
-    srcs = glob(["site/**/*.py"]),
-    data = glob(["site/*/METADATA"]),
-    imports = ["site"],
-    visibility = ["//visibility:public"],
-)"""
 ADDOPTS = "addopts = \"-m 'not slow' src tests wrong\""
 TABLES = '[project.scripts]\ntill = "shop.cli:main"\n' + options(ADDOPTS)
 SHOP = project(pyproject=TABLES) | {
@@ -72,16 +64,6 @@ SHOP = project(pyproject=TABLES) | {
 ALL = ["test_files", "test_submodule", "test_vat", "test_writes"]
 
 
-def copy_installed(name, site):
-    wheel = distribution(name)
-    for file in (x for x in wheel.files if x.suffix == ".py" or x.name == "METADATA"):
-        (site / file).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(file.locate(), site / file)
-    for need in map(Requirement, wheel.requires or ()):
-        if not need.marker or need.marker.evaluate({"extra": ""}):
-            copy_installed(need.name, site)
-
-
 class Suite:
     def __init__(self, workspace, bazel):
         self.workspace, self.bazel = workspace, bazel
@@ -104,12 +86,11 @@ class Suite:
 
 @pytest.fixture(scope="module")
 def suite(tmp_path_factory):
-    hub = Workspace(tmp_path_factory.mktemp("hub")).write({"WORKSPACE": "", "pytest/BUILD": WHEEL})
-    copy_installed("pytest", hub.root / "pytest/site")
+    hub = pytest_hub(tmp_path_factory.mktemp("hub"))
     workspace = Workspace(tmp_path_factory.mktemp("shop")).write(SHOP)
     workspace.run("init", "--no-cache")
     workspace.sync("--no-cache")
-    with offline_bazel(workspace.root, pypi=hub.root) as bazel:
+    with offline_bazel(workspace.root, pypi=hub) as bazel:
         yield Suite(workspace, bazel)
 
 

@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-_ISOLATED = {
+ISOLATED = {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
     "GIT_AUTHOR_NAME": "tester",
@@ -19,7 +19,7 @@ def git(folder, *arguments):
     done = subprocess.run(
         ["git", *map(str, arguments)],
         cwd=folder,
-        env=inherited | _ISOLATED,
+        env=inherited | ISOLATED,
         capture_output=True,
         text=True,
     )

@@ -70,8 +70,8 @@ def test_the_baseline_is_followed_and_never_pruned(shop, watch):
 
 
 def test_the_problem_matcher_of_the_manual_reads_a_report(shop, watch):
-    page = (Path(__file__).parents[2] / "docs" / "watch.md").read_text()
-    (task,) = json.loads(re.search(r"```json\n(.*?)```", page, re.S)[1])["tasks"]
+    tasks = Path(__file__).parents[2] / "docs/editors/tasks.json"
+    (task,) = json.loads(tasks.read_text())["tasks"]
     pattern, background = (task["problemMatcher"][key] for key in ("pattern", "background"))
     policy = '[severity]\nunresolved-import = "warning"\n'
     shop.write(DRIFTED | {"buildgen.toml": policy, "lib/old.py": "import nowhere\n" + WITH_NEW})

@@ -6,7 +6,7 @@ import pytest
 
 from buildgen._cli.main import cli
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "commands.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/reference/commands.md").read_text("utf-8")
 
 
 def section(title):
@@ -22,4 +22,3 @@ def test_every_command_and_option_is_in_the_manual(name):
     options = [p for p in cli.commands[name].params if isinstance(p, click.Option)]
     flags = [flag for option in options if not option.hidden for flag in option.opts]
     assert [flag for flag in flags if f"`{flag}" not in section(name) + shared] == []
-    assert f"[`{name}`](#{name})" in MANUAL

@@ -18,11 +18,12 @@ from buildgen._findings import Code, RunCode
 from buildgen._policy import schema
 from buildgen._policy.layers import merged
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
-    for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    for path in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 }
+POLICY, FINDINGS = "docs/reference/policy.md", "docs/reference/findings.md"
 DEFAULTS = tomllib.loads((ROOT / "policies" / "rules_python.toml").read_text("utf-8"))
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 TABLES = {
@@ -47,12 +48,10 @@ def prose(text):
 
 
 def commands(page):
-    """The arguments of each example: a line of a shell block, or one after a `$` prompt."""
-    lines = [line for text in blocks(page, "sh", "bash") for line in text.splitlines()]
-    for text in blocks(page, "text", "console"):
-        lines += re.findall(r"^\$ (.*)", text, re.MULTILINE)
+    """The arguments of each example in a shell block. The guide's have a test of their own."""
+    lines = [line for text in blocks(page, "sh") for line in text.splitlines()]
     for line in lines:
-        if found := re.match(r"\s*(?:\w+=\S+ )*buildgen (.*)", line):
+        if found := re.match(r"\s*(?:\w+=\S+ )*buildgen (\w.*)", line):
             words = shlex.split(found[1], comments=True)
             yield tuple(takewhile(lambda word: word not in ("|", ">", "&&"), words))
 
@@ -92,12 +91,6 @@ def example(origin, tmp_path):
 def test_example_commands_run(example, arguments):
     if arguments[0] == "bot":  # a real run needs a forge
         arguments += ("--dry-run",)
-    if "--watch" in arguments:  # it would never end, so its options are only parsed
-        arguments += ("--help",)
-    if "--prune" in arguments:
-        example.run("baseline")
-    if "--module" in arguments:
-        example.write({"MODULE.bazel": None})
     result = example.run(*arguments)
     assert result.exit_code in (0, 1), result.output
 
@@ -126,6 +119,15 @@ def test_relative_links_lead_somewhere(page):
     assert broken == []
 
 
+def test_the_readme_leads_to_every_page():
+    assert [page for page in PAGES if f"]({page})" not in PAGES["README.md"]] == ["README.md"]
+
+
+def test_the_manual_stays_short():
+    """Past this, move detail to the code that it describes."""
+    assert sum(len(text.split()) for text in PAGES.values()) < 17_000
+
+
 def test_every_table_of_the_policy_has_a_section():
     tables = {value for value in vars(schema).values() if dataclasses.is_dataclass(value)}
     assert tables == set(TABLES.values())
@@ -137,12 +139,12 @@ def test_the_policy_page_has_just_the_keys_that_exist(heading, table):
     with_sections = {
         title.strip("`[]").rpartition(".")[2] for title in TABLES if title.startswith("`")
     }
-    assert set(rows("docs/policy.md", heading)) == keys - with_sections
+    assert set(rows(POLICY, heading)) == keys - with_sections
 
 
 @pytest.mark.parametrize(("heading", "table"), TABLES.items(), ids=list(TABLES))
 def test_the_policy_page_has_the_true_defaults(heading, table):
-    documented = rows("docs/policy.md", heading)
+    documented = rows(POLICY, heading)
     preset = DEFAULTS["generate"] if table is schema.Generate else {}
     for field in dataclasses.fields(table):
         default = preset.get(field.name, field.default)
@@ -155,18 +157,16 @@ def test_the_policy_page_has_the_true_defaults(heading, table):
     [("", schema.Policy), ("generate.", schema.Generate), ("pip.", schema.Pip)],
 )
 def test_the_policy_page_says_which_lists_extend(prefix, table):
-    (row,) = re.findall(r"^\| (.*) \| Extends \|$", PAGES["docs/policy.md"], re.MULTILINE)
+    (listed,) = re.findall(r"lists extend: (.*?)\. ", PAGES[POLICY], re.DOTALL)
     for key in (field.name for field in dataclasses.fields(table) if field.default_factory is list):
         extends = merged({key: ["old"]}, {key: ["new"]})[key] == ["old", "new"]
-        assert extends == (f"`{prefix}{key}`" in row), key
+        assert extends == (f"`{prefix}{key}`" in listed), key
 
 
 def test_the_findings_page_has_every_code_with_its_severity():
-    headings = re.findall(r"^## (.*)", PAGES["docs/findings.md"], re.MULTILINE)
+    headings = re.findall(r"^## (.*)", PAGES[FINDINGS], re.MULTILINE)
     documented = {
-        code: cells[0]
-        for heading in headings
-        for code, cells in rows("docs/findings.md", heading).items()
+        code: cells[0] for heading in headings for code, cells in rows(FINDINGS, heading).items()
     }
     errors = dict.fromkeys(get_args(Code) + get_args(RunCode), "error")
     assert documented == errors | DEFAULTS["severity"] | {"stale-baseline": "warning"}
