@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from buildgen._baseline import Baseline, Identity
 from buildgen._bot import wording
 from buildgen._bot.clone import Clone, Commit
 from buildgen._errors import BuildgenError
@@ -49,11 +50,21 @@ def propose(clone: Clone, base: Commit, job: Job) -> Proposal | None:
     commit = clone.commit(base, files, wording.commit_message(job.paths, base.id))
     if commit is None:
         return None
+    accepted = _accepted(root)
+    listed = [each for each in synced.findings if each.is_drift or each.identity not in accepted]
     # Lines are quoted from git and not from disk, where a symlink could lead anywhere.
-    quoted = {each.path for each in synced.findings if each.path.endswith((".py", ".pyi"))}
-    text = wording.body(synced.findings, read_at(root, base.id, quoted), job.body_limit)
+    quoted = {each.path for each in listed if each.path.endswith((".py", ".pyi"))}
+    text = wording.body(listed, read_at(root, base.id, quoted), job.body_limit)
     patch_id = clone.patch_id(base, commit)
     return Proposal(commit, patch_id, clone.diff(base, commit), wording.title(job.paths), text)
+
+
+def _accepted(root: Path) -> set[Identity]:
+    """A damaged baseline is for `check` to report. No edit depends on it, so the bot goes on."""
+    try:
+        return Baseline.read(root).entries
+    except BuildgenError:
+        return set()
 
 
 def _refuse_guesses(findings: Sequence[Finding], root: Path, unread: Sequence[Path]) -> None:
