@@ -14,6 +14,7 @@ from buildgen._facts.survey import Settings, Survey
 from buildgen._findings import Finding
 from buildgen._plan.request import Request
 from buildgen._workspace.git import head_commit
+from buildgen._workspace.tree import BUILD_NAMES
 
 if TYPE_CHECKING:
     from buildgen._apply import Rewrite
@@ -33,6 +34,11 @@ class Synced(NamedTuple):
     @property
     def written(self) -> tuple[str, ...]:
         return tuple(rewrite.path for rewrite in self.rewrites)
+
+    @property
+    def build_files_written(self) -> int:
+        """The test runner is written too, but is no BUILD file."""
+        return sum(path.rpartition("/")[2] in BUILD_NAMES for path in self.written)
 
 
 def check_workspace(

@@ -72,7 +72,7 @@ def sync(run: Run, paths: tuple[str, ...], diff: bool, since: str | None, watch:
         if _is_whole(run, paths, since) and (fixed := known.fixed(left)):
             write_baseline(run.root, known.entries - fixed)
             echo(f"Pruned {counted(len(fixed), 'fixed finding')} from {BASELINE_FILE}.")
-        echo(text.render_synced(result._replace(files_written=len(synced.rewrites))))
+        echo(text.render_synced(result._replace(files_written=synced.build_files_written)))
     sys.exit(_status(new))
 
 

@@ -58,8 +58,8 @@ class _Reporter:
         left = [finding for finding in done.synced.findings if not finding.is_drift]
         new = done.baseline.new(left)
         standing: set[Identity] = {finding.identity for finding in new}
-        written = len(done.synced.rewrites)
-        if written or standing != self._standing or self._owes_report:
+        written = done.synced.build_files_written
+        if done.synced.rewrites or standing != self._standing or self._owes_report:
             result = Result(self._root, drift + new, "", len(left) - len(new), written)
             say(_BEGINS)
             echo(text.render_synced(result, told=self._standing))

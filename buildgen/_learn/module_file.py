@@ -21,6 +21,7 @@ _HUB = "pip"  # rules_python reserves `pypi`
 _PYCROSS_EXTENSIONS = {"poetry.lock": "poetry", "pdm.lock": "pdm", "pylock.toml": "pylock"}
 _PLAIN_NAME = re.compile(r"[\w.-]+", re.ASCII)
 _NEW_LOCK = "requirements_lock.txt"
+_UV_EXPORT = f"uv export --all-groups --no-emit-workspace -o {_NEW_LOCK}"
 
 _OPENING = """\
 bazel_dep(name = "platforms", version = "1.0.0")
@@ -108,7 +109,9 @@ def _lock_file(root: Path, files: Files) -> str:
     cause, command = f"there is no lock file in {root}", _locking_command(root, files, names)
     if locks and (unfit := _unfitness(locks[0], files.text(locks[0]))):
         cause, command = unfit
-    raise BuildgenError(f"{cause}. Make one with this, and run buildgen again:\n\n  {command}")
+    raise BuildgenError(
+        f"{cause}. Make a usable lock file with this, and run buildgen again:\n\n  {command}"
+    )
 
 
 def _unfitness(name: str, text: str) -> tuple[str, str] | None:
@@ -116,8 +119,7 @@ def _unfitness(name: str, text: str) -> tuple[str, str] | None:
     if name == "uv.lock" and re.search(
         r"^\[\[package\]\]\s+name = .*\s+source = ", text, re.MULTILINE
     ):
-        command = f"uv export --all-groups --no-emit-workspace -o {_NEW_LOCK}"
-        return "rules_python reads no uv.lock of a project with a dynamic version", command
+        return "rules_python reads no uv.lock of a project with a dynamic version", _UV_EXPORT
     if name == "poetry.lock" and re.search(r'^lock-version = "(1\.|2\.0)', text, re.MULTILINE):
         return (
             "rules_pycross needs a poetry.lock of version 2.1 or later",
@@ -139,7 +141,9 @@ def _locking_command(root: Path, files: Files, requirements: list[str]) -> str:
     if "[tool.poetry" in text:
         return "poetry lock" if has_pytest else "poetry add --group dev --lock pytest"
     if re.search(r"^\[project\]", text, re.MULTILINE):
-        return "uv lock" if has_pytest else "uv add --dev --no-sync pytest"
+        command = "uv lock" if has_pytest else "uv add --dev --no-sync pytest"
+        is_dynamic = re.search(r"""^dynamic *= *\[[^]]*["']version["']""", text, re.MULTILINE)
+        return f"{command} && {_UV_EXPORT}" if is_dynamic else command
     others = [x for x in ("requirements.in", "setup.py", "setup.cfg") if (root / x).is_file()]
     inputs = " ".join([*others[:1], *(x for x in requirements if x != _NEW_LOCK), "-"])
     return f"echo pytest | uv pip compile --universal {inputs} -o {_NEW_LOCK}"

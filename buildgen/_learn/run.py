@@ -34,7 +34,7 @@ from buildgen._workspace.writing import write_settings
 
 _STARTING_POINTS = (
     "There are no Python targets to learn from yet. Keys that are often changed:",
-    'exclude = ["examples/"]',
+    'generate.skip = ["examples/"]    # no targets there',
     'generate.mode = "package"    # one library for each folder, not each file',
     'visibility.new = ["//visibility:public"]',
 )
@@ -55,9 +55,7 @@ def initialise(
         )
     starting = starting_files(root) if with_module else {}
     document = Document()
-    document.table().note(
-        "Learned by `buildgen init` from the BUILD files. Review it, and edit it freely."
-    )
+    document.table().note("Learned by `buildgen init`. Review it, and edit it freely.")
     document.table().set("required_version", f">={__version__}")
     with Survey(root, settings) as survey:
         workspace = survey.facts.as_if(starting) if starting else survey.facts

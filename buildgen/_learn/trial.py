@@ -53,7 +53,7 @@ def learn_lacking_data(evidence: Evidence, findings: list[Finding], document: Do
     if not lacking or len(kept) < _FEWEST_TARGETS:
         return False
     why = f"{counted(len(lacking), 'target')}, such as {min(lacking)}, may read undeclared files"
-    document.table().set("add_data", "changes", why)
+    document.table().set("add_data", "changes", f"{why}; add only what is newly read")
     return True
 
 

@@ -54,6 +54,11 @@ def test_the_toolchain_is_one_that_the_project_allows(plain, files, version):
     ("files", "command"),
     [
         ({}, "uv add --dev --no-sync pytest"),
+        (
+            {"pyproject.toml": '[project]\nname = "shop"\ndynamic = ["readme", "version"]'},
+            "uv add --dev --no-sync pytest && "
+            "uv export --all-groups --no-emit-workspace -o requirements_lock.txt",
+        ),
         ({"pyproject.toml": f'{PROJECT}[dependency-groups]\ndev = ["pytest>=8"]'}, "uv lock"),
         ({"pyproject.toml": '[tool.poetry.dependencies]\npytest = "*"'}, "poetry lock"),
         ({"requirements.txt": "-r base.txt\npytest==8"}, "uv add --dev --no-sync pytest"),
