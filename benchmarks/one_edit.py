@@ -5,6 +5,8 @@
 
 It works on a synced copy, or on the shape `layered`, and adds the import LINE to the file SOURCE
 and takes it away again in turn. The copy is then put under git, and the edits are repeated.
+Time a plain `pip install .`: an editable install under PYTHONDONTWRITEBYTECODE compiles on every
+run, which adds about 0.2 seconds.
 """
 
 import argparse

@@ -5,7 +5,8 @@
 It works on a copy, and syncs that first. "One edit" adds the import LINE to the file SOURCE, which
 must then need a new dep. "New files" is the first sync of 1,000 made-up sources. The cost is the
 count of instructions under valgrind, in one process: unlike time, that is the same on every run.
-The status is 1 if a path earns less than 3%.
+The status is 1 if a path earns less than 3%. For each `plain.py`, a `test_plain.py` holds the quick
+and the general way equal.
 """
 
 import argparse

@@ -5,6 +5,9 @@
 Each shape is timed at the full size, and at a tenth of it before and after, since the speed of a
 shared machine drifts. The status is 1 if a time grows more than twelvefold, or a process needs
 more than 700 MB.
+
+Set TMPDIR=/dev/shm where idle files drop out of the page cache: only the large run would read them
+again, and a cold check of 100,000 files would grow 12 to 14 times.
 """
 
 import argparse

@@ -1,4 +1,7 @@
-"""Import cycles among files, and cycles among declared targets."""
+"""Import cycles among files, and cycles among declared targets.
+
+That Python first runs a parent `__init__.py` is no edge here.
+"""
 
 from collections.abc import Iterator, Sequence
 from functools import partial

@@ -1,4 +1,7 @@
-"""Findings as SARIF 2.1.0, with the fields that GitHub's code scanning requires."""
+"""Findings as SARIF 2.1.0, with the fields that GitHub's code scanning requires.
+
+A fingerprint holds no line number, so an alert outlasts moved lines.
+"""
 
 import json
 import os

@@ -1,4 +1,9 @@
-"""Everything that is known of a workspace, before any decision."""
+"""Everything that is known of a workspace, before any decision.
+
+Ask `targets.owners` which targets list a file, `resolver` what a file imports and who imports it,
+`graph` for deps and dependents, `matches` which dep serves which import, `testing` what starts a
+test, and `data` which files a source reads.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence

@@ -1,4 +1,7 @@
-"""Spreads work over processes."""
+"""Spreads work over processes.
+
+Workers start by fork or by spawn, as the platform does.
+"""
 
 import gc
 import os

@@ -1,4 +1,7 @@
-"""Finds the files that have moved again since a sync, by way of a path that git never saw."""
+"""Finds the files that have moved again since a sync, by way of a path that git never saw.
+
+A folder that moves twice in this way is followed by Python deps alone.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,8 @@
-"""Brings existing targets to the macros and attributes that policy requires."""
+"""Brings existing targets to the macros and attributes that policy requires.
+
+This comes before the verdicts. It moves the deps to the attribute that the new macro takes, and
+leaves out those that the macro adds itself, so no dep is won or lost.
+"""
 
 from collections import Counter
 
