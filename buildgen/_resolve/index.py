@@ -19,7 +19,7 @@ from buildgen._facts.facts import Facts
 from buildgen._findings import Finding, Place
 from buildgen._history.change import Change
 from buildgen._pip.declarations import Declared
-from buildgen._policy.gazelle import directive_layers
+from buildgen._policy.gazelle.layers import directive_layers
 from buildgen._policy.policies import Policies, PolicyFiles
 from buildgen._python.source import Source
 from buildgen._resolve.conditions import Conditions

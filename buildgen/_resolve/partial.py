@@ -9,7 +9,7 @@ from buildgen._bazel.label import name_of, package_of
 from buildgen._bazel.packages import Packages
 from buildgen._errors import WholePlanNeeded
 from buildgen._facts.facts import Facts
-from buildgen._policy.gazelle import directive_layers
+from buildgen._policy.gazelle.layers import directive_layers
 from buildgen._policy.policies import Policies, PolicyFiles
 from buildgen._python.source import Source
 from buildgen._resolve.environment import read_declarations

@@ -1,0 +1,1 @@
+"""Reads `# gazelle:` directives as policy."""

@@ -1,0 +1,56 @@
+"""The directives of Gazelle itself, which hold for every language."""
+
+import posixpath
+
+from buildgen._bazel.label import absolute
+from buildgen._bazel.rules import Directive, Package
+from buildgen._policy.gazelle.state import ROLES, State
+from buildgen._policy.gazelle.values import (
+    LABEL,
+    MODULE,
+    UnsupportedError,
+    globs,
+    identifier,
+    valid,
+)
+from buildgen._policy.layers import Settings
+from buildgen._policy.patterns import escaped
+
+
+def general_settings(directive: Directive, package: Package, state: State) -> Settings:
+    folder, key, value = package.name, directive.key, directive.value.strip()
+    match [key, *value.split()]:
+        case ["resolve", "py", module, label] | ["resolve", "py", "py", module, label]:
+            return {"resolve": {valid(MODULE, module): absolute(valid(LABEL, label), folder)}}
+        case ["exclude", *_]:
+            return {"exclude": [_excluded(pattern, folder) for pattern in globs(value)]}
+        case ["ignore", *_]:
+            return {"exclude": [f"/{escaped(package.build_file)}"]}
+        case ["map_kind", kind, name, load] if kind in ROLES:
+            state.macros += ((identifier(name), ROLES[kind]),)
+            return _mapped_kind(kind, name, absolute(valid(LABEL, load), folder), folder)
+        case ["alias_kind", name, kind] if role := dict(state.macros).get(kind):
+            return {"macros": [{"name": identifier(name), "role": role}]}
+        case ["map_kind", "py_proto_library", name, _] | ["alias_kind", name, "py_proto_library"]:
+            return {"macros": [{"name": identifier(name), "provides": ["{deps.srcs}_pb2"]}]}
+        case ["map_kind", kind, *_] if kind in dict(state.macros):
+            raise UnsupportedError
+        case ["resolve" | "resolve_regexp", "py", *_]:
+            raise UnsupportedError
+    return {}
+
+
+def _mapped_kind(kind: str, name: str, load: str, folder: str) -> Settings:
+    role = ROLES[kind]
+    files = [f"/{escaped(folder)}/"] if folder else []
+    return {
+        "macros": [{"name": name, "load": load, "role": role}],
+        "generate": {"rules": [{"files": files, "macro": name, "role": role, "replaces": [kind]}]},
+    }
+
+
+def _excluded(pattern: str, folder: str) -> str:
+    path = posixpath.normpath(f"./{escaped(folder)}/{pattern}")
+    if path.partition("/")[0] == "..":
+        raise UnsupportedError
+    return "/*" if path == "." else f"/{path}"
