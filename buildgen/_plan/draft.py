@@ -208,13 +208,17 @@ class Draft:
         if opening is not None:
             package = self.index.facts.trial(name, opening.decode(errors="surrogateescape"), ())
             self.edit_file(name, edits.StartFile(opening))
-        build_file = join(name, file_name or self.new_build_name)
+        build_file = join(name, file_name) if file_name else self.new_build_file(name)
         self.overlay.add_package(package._replace(build_file=build_file))
         self.carried.opened.add(name)
         self.is_edited = True
 
+    def new_build_file(self, folder: str) -> str:
+        name = self.policy(folder).generate.build_file_name
+        return join(folder, self._usual_build_name if name == "auto" else name)
+
     @cached_property
-    def new_build_name(self) -> str:
+    def _usual_build_name(self) -> str:
         names = Counter(map(basename, self.index.tree.build_files.values()))
         return max(BUILD_NAMES, key=names.__getitem__)
 

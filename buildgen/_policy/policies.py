@@ -1,11 +1,14 @@
 """The policy that holds in each folder."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
+from buildgen._bazel.rules import Package
 from buildgen._errors import BuildgenError
 from buildgen._facts.facts import Facts
+from buildgen._findings import Finding
+from buildgen._policy.gazelle.layers import Directives
 from buildgen._policy.layers import (
     DEFAULT_PRESET,
     POLICY_FILE,
@@ -99,8 +102,19 @@ class PolicyFiles:
             path = join(folder, POLICY_FILE)
             above = (layer for layer in self.written if is_within(folder, layer.folder))
             excluded = [p for layer in above for p in layer.settings.get("exclude", ())]
-            if not (path_matches(excluded, path) or is_hidden(folder)):
+            if _is_heeded(folder, excluded):
                 self.written += read_layers(path, folder, self._settings)
+
+    def with_directives(
+        self, packages: Iterable[Package], plugin_version: Sequence[int]
+    ) -> tuple[Policies, list[Finding]]:
+        """The whole policy, and the findings on Gazelle's directives in these packages."""
+        directives = Directives(packages, self._facts, plugin_version)
+        policies = Policies(self.default + directives.layers + self.written, self.text)
+        for folder, error in directives.failures.items():
+            if _is_heeded(folder, policies.at(folder).exclude):
+                raise error
+        return policies, directives.findings
 
     def text(self, origin: str) -> str:
         return self._texts[origin] if origin in self._texts else self._facts.files.text(origin)
@@ -129,3 +143,8 @@ class PolicyFiles:
         except OSError as error:
             raise BuildgenError(f"{origin}: cannot read this policy: {error.strerror}") from error
         return settings
+
+
+def _is_heeded(folder: str, excluded: Sequence[str]) -> bool:
+    """Whether the policy of a folder counts, so that a run cannot do without it."""
+    return not (path_matches(excluded, join(folder, POLICY_FILE)) or is_hidden(folder))

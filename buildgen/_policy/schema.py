@@ -90,6 +90,8 @@ class Generate(Table):
     """A library for each file, one for each package, or none. `auto` follows the neighbours."""
     new_packages: bool = True
     """Create BUILD files. Otherwise a file joins the nearest package above it."""
+    build_file_name: Literal["auto", "BUILD", "BUILD.bazel"] = "auto"
+    """What a new BUILD file is called. `auto` follows most of the workspace."""
     skip: list[str] = field(default_factory=list)
     """Files that get no new target, in gitignore syntax."""
     skip_until_imported: list[str] = field(default_factory=list)

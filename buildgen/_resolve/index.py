@@ -19,7 +19,6 @@ from buildgen._facts.facts import Facts
 from buildgen._findings import Finding, Place
 from buildgen._history.change import Change
 from buildgen._pip.declarations import Declared
-from buildgen._policy.gazelle.layers import directive_layers
 from buildgen._policy.policies import Policies, PolicyFiles
 from buildgen._python.source import Source
 from buildgen._resolve.conditions import Conditions
@@ -170,8 +169,7 @@ def build_index(
     declared = read_declarations(facts)
     by_name = {package.name: package for package in sorted(pending, key=lambda x: x.name)}
     packages = Packages(by_name, package_reader(facts, unexpanded))
-    layers, findings = directive_layers(packages.python.values(), tree, declared.gazelle_plugin)
-    policies = Policies(policy_files.default + layers + policy_files.written, policy_files.text)
+    policies, findings = policy_files.with_directives(by_name.values(), declared.gazelle_plugin)
 
     stage("scan sources")
     paths = [path for path in tree.python_files if not policies.is_excluded(path)]

@@ -9,8 +9,7 @@ from buildgen._bazel.label import name_of, package_of
 from buildgen._bazel.packages import Packages
 from buildgen._errors import WholePlanNeeded
 from buildgen._facts.facts import Facts
-from buildgen._policy.gazelle.layers import directive_layers
-from buildgen._policy.policies import Policies, PolicyFiles
+from buildgen._policy.policies import PolicyFiles
 from buildgen._python.source import Source
 from buildgen._resolve.environment import read_declarations
 from buildgen._resolve.generated import GeneratedModules
@@ -68,8 +67,8 @@ class PartialIndexes:
         files, declared, tree = PolicyFiles(facts), read_declarations(facts), facts.tree
         self._unexpanded = described_macros(files.default + files.written)
         directed = facts.packages(summary.with_directives, self._unexpanded)
-        layers, _ = directive_layers(directed, tree, declared.gazelle_plugin)
-        self._policies = policies = Policies(files.default + layers + files.written, files.text)
+        policies, _ = files.with_directives(directed, declared.gazelle_plugin)
+        self._policies = policies
         self._macros = macros = Macros(facts, declared.rules_python)
         packages, targets, sources = self._tables(facts)
         generated = GeneratedModules(tree, packages, policies, macros, targets, summary.generated)

@@ -1,28 +1,15 @@
 """Each directive that is supported, through a whole sync."""
 
 import pytest
+from support.gazelle import EVERYWHERE, directives, srcs, synced
 from support.workspace import LOAD, MODULE, build_file, rule
 
-EVERYWHERE = ["//:__subpackages__"]
 MANIFEST = "manifest:\n  modules_mapping: {%s}\n  pip_repository:\n    name: %s\n"
 MACROS = """
     load("@rules_python//python:defs.bzl", "py_library")
     def our_library(**kwargs):
         py_library(**kwargs)
 """
-
-
-def directives(*lines):
-    return "".join(f"# gazelle:{line}\n" for line in lines) + "\n"
-
-
-def synced(workspace, files, *lines):
-    """Sync a workspace that Gazelle keeps, with these directives at its root."""
-    workspace.write({"gazelle_python.yaml": "", "BUILD": directives(*lines)} | files).sync()
-
-
-def srcs(workspace, package):
-    return {name: attrs["srcs"] for name, attrs in workspace.rules(package).items()}
 
 
 def test_new_targets_follow_gazelles_defaults(workspace):

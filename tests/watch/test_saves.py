@@ -144,3 +144,11 @@ def test_a_growing_log_does_not_put_the_sync_off(shop, watch):
     shop.write({"app/main.py": WITH_NEW})
     with open(shop.root / "server.log", "wb", buffering=0) as log:
         watcher.until(lambda: log.write(b"line\n") and shop.deps("//app:main") == ["//lib:new"])
+
+
+def test_a_save_to_a_file_of_gazelles_directives(shop, watch):
+    files = {"BUILD": "# gazelle:directive_file more.cfg\n", "app/main.py": "import far\n"}
+    shop.write(files | {"more.cfg": "resolve py far //lib:old\n"})
+    watcher = watch()
+    shop.write({"more.cfg": "resolve py far //lib:new\n"})
+    watcher.until_deps("//lib:new")

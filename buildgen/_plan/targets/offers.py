@@ -8,7 +8,7 @@ from buildgen._bazel.visibility import grants
 from buildgen._plan.draft import Draft
 from buildgen._plan.habits.opening import opening
 from buildgen._plan.targets.sources import export_of
-from buildgen._workspace.paths import join, parent, relative
+from buildgen._workspace.paths import parent, relative
 
 
 def open_package(draft: Draft, folder: str) -> None:
@@ -66,7 +66,7 @@ def offer_file(draft: Draft, path: str, users: Iterable[str] | None) -> None:
 
 
 def _may_open(draft: Draft, folder: str) -> bool:
-    index, build_file = draft.index, join(folder, draft.new_build_name)
+    index, build_file = draft.index, draft.new_build_file(folder)
     is_barred = index.policies.is_excluded(build_file) or build_file in draft.scope.locked
     is_allowed = index.policies.at(folder).generate.new_packages and not is_barred
     return is_allowed and not index.facts.files.exists(build_file)

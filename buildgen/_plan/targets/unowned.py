@@ -230,7 +230,7 @@ class Unowned:
         package = self._index.tree.package_of[folder]
         if package == folder:
             return folder
-        new_file = join(folder, self._draft.new_build_name)
+        new_file = self._draft.new_build_file(folder)
         is_possible = (
             self._index.policies.at(folder).generate.new_packages
             and not self._index.policies.is_excluded(new_file)

@@ -11,10 +11,12 @@ from buildgen._policy.gazelle.values import (
     UnsupportedError,
     globs,
     identifier,
+    one_of,
     valid,
 )
 from buildgen._policy.layers import Settings
 from buildgen._policy.patterns import escaped
+from buildgen._workspace.tree import BUILD_NAMES
 
 
 def general_settings(directive: Directive, package: Package, state: State) -> Settings:
@@ -26,6 +28,16 @@ def general_settings(directive: Directive, package: Package, state: State) -> Se
             return {"exclude": [_excluded(pattern, folder) for pattern in globs(value)]}
         case ["ignore", *_]:
             return {"exclude": [f"/{escaped(package.build_file)}"]}
+        case ["generation_mode", *_]:
+            one_of(value, "create_and_update", "update_only")
+            state.is_update_only = value == "update_only"
+            return {"generate": state.new_packages()}
+        case ["lang", *_] if state.keeps_python:
+            state.is_language_selected = not value or "py" in map(str.strip, value.split(","))
+            return state.enabled()
+        case ["build_file_name", *_]:
+            first = value.partition(",")[0].strip()
+            return {"generate": {"build_file_name": one_of(first, *BUILD_NAMES)}}
         case ["map_kind", kind, name, load] if kind in ROLES:
             state.macros += ((identifier(name), ROLES[kind]),)
             return _mapped_kind(kind, name, absolute(valid(LABEL, load), folder), folder)
@@ -35,6 +47,8 @@ def general_settings(directive: Directive, package: Package, state: State) -> Se
             return {"macros": [{"name": identifier(name), "provides": ["{deps.srcs}_pb2"]}]}
         case ["map_kind", kind, *_] if kind in dict(state.macros):
             raise UnsupportedError
+        case ["resolve" | "resolve_regexp", "py", importing, _, _] if importing != "py":
+            pass  # for another language's imports of Python
         case ["resolve" | "resolve_regexp", "py", *_]:
             raise UnsupportedError
     return {}

@@ -9,6 +9,7 @@ from buildgen._policy.gazelle.values import (
     MODULE,
     UnsupportedError,
     globs,
+    one_of,
     valid,
 )
 from buildgen._policy.layers import Settings
@@ -44,15 +45,17 @@ def python_settings(key: str, value: str, folder: str, state: State) -> Settings
             return {}
     items = [item.strip() for item in value.split(",") if item.strip()]
     match key.removeprefix("python_"):
-        case "extension" if value in ("enabled", "disabled"):
-            return {"enabled": value == "enabled"}
+        case "extension":
+            state.is_extension_enabled = one_of(value, "enabled", "disabled") == "enabled"
+            return state.enabled()
         case "root":
             state.root, state.default_visibility = folder, (f"//{folder}:__subpackages__",)
             return {"roots": [folder]}
-        case "generation_mode" if value in ("file", "package", "project"):
-            state.is_per_file = value == "file"
+        case "generation_mode":
+            one_of(value, "file", "package", "project")
+            state.is_per_file, state.is_per_project = value == "file", value == "project"
             mode = "file" if state.is_per_file else "package"
-            return {"generate": {"mode": mode, "new_packages": value != "project"}}
+            return {"generate": {"mode": mode} | state.new_packages()}
         case "generate_pyi_deps" if switch is not None:
             state.asks_for_pyi_deps = switch
             return {"pyi_deps": switch}

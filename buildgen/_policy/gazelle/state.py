@@ -13,6 +13,12 @@ SEPARATORS = {"snake_case": "_", "pep503": "-"}
 class State:
     """What several directives decide together, in a folder and those below it."""
 
+    keeps_python: bool = False
+    """Whether Gazelle has its Python plugin at all."""
+    is_extension_enabled: bool = True
+    is_language_selected: bool = True
+    is_update_only: bool = False
+    is_per_project: bool = False
     root: str = ""
     default_visibility: tuple[str, ...] = ("//:__subpackages__",)
     more_visibility: tuple[str, ...] = ()
@@ -23,6 +29,12 @@ class State:
     macros: tuple[tuple[str, str], ...] = tuple(ROLES.items())
     """The name and role of each macro that Gazelle writes."""
     asks_for_pyi_deps: bool = False
+
+    def enabled(self) -> Settings:
+        return {"enabled": self.is_extension_enabled and self.is_language_selected}
+
+    def new_packages(self) -> Settings:
+        return {"new_packages": not (self.is_update_only or self.is_per_project)}
 
     def parts(self) -> list[Settings]:
         visibility = sorted({*self.default_visibility, *self.more_visibility})

@@ -16,7 +16,7 @@ _BRACES = regex(r"\{([^{}]*)\}")
 
 
 class UnsupportedError(Exception):
-    """A directive that bears on Python and cannot be followed."""
+    """A directive that bears on Python and cannot be followed. Its text, if any, says why."""
 
 
 def globs(pattern: str) -> list[str]:
@@ -52,6 +52,12 @@ def identifier(name: str) -> str:
     if not (name.isascii() and name.isidentifier()) or keyword.iskeyword(name) or name == "load":
         raise UnsupportedError
     return name
+
+
+def one_of(text: str, *choices: str) -> str:
+    if text not in choices:
+        raise UnsupportedError(f"it should be one of {', '.join(choices)}")
+    return text
 
 
 def valid(form: re.Pattern[str], text: str) -> str:
