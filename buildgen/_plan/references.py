@@ -157,6 +157,7 @@ class References:
         found: dict[str, str] = {}
         for policy in self._index.policies.distinct.values():
             groups = [as_list(labels) for labels in policy.resolve.values()]
+            groups.append([x.label for x in policy.resolve_regexp if "$" not in x.label])
             groups += [macro.implicit_deps for macro in policy.macros]
             found |= {absolute(text, ""): "policy" for group in groups for text in group}
         for path, source in self._index.sources.items():

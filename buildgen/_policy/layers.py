@@ -19,7 +19,7 @@ Settings = dict[str, Any]
 
 # Every other list replaces the one that it inherits.
 _EXTENDING_LISTS = {
-    *("exclude", "roots", "keep_deps", "loaders", "ignore_imports"),
+    *("exclude", "roots", "keep_deps", "loaders", "ignore_imports", "resolve_regexp"),
     *("macros", "helpers", "frameworks", "forbid", "skip", "skip_until_imported", "rules"),
 }
 
@@ -135,6 +135,7 @@ def as_policy(settings: Settings) -> schema.Policy:
     tables: Settings = {
         "macros": [schema.Macro(**macro) for macro in settings.get("macros", ())],
         "helpers": [schema.Helper(**helper) for helper in settings.get("helpers", ())],
+        "resolve_regexp": [schema.ResolveRegexp(**x) for x in settings.get("resolve_regexp", ())],
         "generate": schema.Generate(**generate | {"rules": rules}),
         "visibility": schema.Visibility(**settings.get("visibility", {})),
         "pip": schema.Pip(**settings.get("pip", {})),

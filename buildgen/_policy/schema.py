@@ -184,6 +184,16 @@ class Helper(Table):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class ResolveRegexp(Table):
+    """The label for modules that a regular expression matches. The last entry that does wins."""
+
+    pattern: str
+    """In RE2's syntax. Without `^` and `$`, it may match any part of a module's name."""
+    label: str
+    """With `$1`, `${1}` or `${name}` for a group, it replaces the match within the name."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Framework(_CacheKey):
     """Something that a framework loads without an import, and the signs that it will."""
 
@@ -260,6 +270,8 @@ class Policy(_CacheKey):
     """Modules, and those below them, that need no dep."""
     resolve: dict[str, str | list[str]] = field(default_factory=dict)
     """The label that serves each module pattern. Of a list, any will do."""
+    resolve_regexp: list[ResolveRegexp] = field(default_factory=list)
+    """For a name that `resolve` does not have."""
     umbrellas: dict[str, Literal["accept", "prefer"]] = field(default_factory=dict)
     """Targets that count as a direct dep on their own deps; `prefer` also writes them."""
     severity: dict[Code, Severity] = field(default_factory=dict)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from buildgen import __version__
 from buildgen._policy.patterns import MOST_WILDCARDS, PathPatterns, has_few_wildcards
+from buildgen._policy.regexps import problem_with
 from buildgen._policy.schema import Policy, as_list
 from buildgen._regex import regex
 
@@ -15,7 +16,7 @@ _LOADED = regex(r"\{\}(\.\w+)*|\{\}(\.\w+)+\.\*|\w+(\.\w+)*(\|\w+(\.\w+)*)*")
 
 
 def value_problems(policy: Policy, prefix: str = "") -> _Problems:
-    for check in (_versions, _labels, _identifiers, _templates, _paths, _frameworks):
+    for check in (_versions, _labels, _identifiers, _templates, _paths, _frameworks, _regexps):
         yield from ((prefix + key, problem) for key, problem in check(policy))
     for folder, inner in policy.subtree.items():
         yield from value_problems(inner, f"{prefix}subtree.{folder}.")
@@ -49,6 +50,12 @@ def _labels(policy: Policy) -> _Problems:
         for label in labels:
             if not _LABEL.fullmatch(label):
                 yield key, f"{label!r} should be a label that starts with // or @"
+
+
+def _regexps(policy: Policy) -> _Problems:
+    for number, entry in enumerate(policy.resolve_regexp):
+        if problem := problem_with(entry.pattern, entry.label):
+            yield f"resolve_regexp[{number}]", problem
 
 
 def _identifiers(policy: Policy) -> _Problems:

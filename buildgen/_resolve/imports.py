@@ -14,6 +14,7 @@ from buildgen._policy.schema import Policy
 from buildgen._python.source import DEFERRED, TYPE_ONLY, Import
 from buildgen._record import Record
 from buildgen._resolve.environment import standard_library
+from buildgen._resolve.overrides import Overrides
 from buildgen._workspace.paths import ancestors, is_within, join, parent, relative
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ class _Context:
         self,
         folder: str,
         policy: Policy,
+        patterns: Overrides,
         near: tuple[str, ...],
         versions: tuple[str, ...],
         resolve: Callable[..., Resolution | None],
@@ -61,7 +63,7 @@ class _Context:
         self.folder = folder
         self.near = near
         self.has_siblings = policy.sibling_imports
-        self.patterns = ModulePatterns(policy.resolve)
+        self.patterns = patterns
         self.ignored = ModulePatterns(dict.fromkeys(policy.ignore_imports, ""))
         self.helpers = {
             module: f"{HELPER_PREFIX}{helper.name}:{argument}"
@@ -179,7 +181,10 @@ class Resolver:
             versions = self._index.conditions.versions(folder)
             key = (policy, near, versions, self._wheels.manifest_folder(folder))
             if key not in self._contexts:
-                self._contexts[key] = _Context(folder, policy, near, versions, self._absolute)
+                patterns = Overrides(self._index, policy)
+                self._contexts[key] = _Context(
+                    folder, policy, patterns, near, versions, self._absolute
+                )
             self._contexts[folder] = self._contexts[key]
         return self._contexts[folder]
 

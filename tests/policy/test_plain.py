@@ -23,6 +23,7 @@ TABLES = {
     "[pip]": schema.Pip,
     "[[macros]]\nname = 'm'": schema.Macro,
     "[[helpers]]\nname = 'h'\nload = '//:h.bzl'": schema.Helper,
+    "[[resolve_regexp]]\nlabel = '//a'": schema.ResolveRegexp,
     "[[frameworks]]\nname = 'f'\nplugins = ['p']": schema.Framework,
     "[[forbid]]\nfrom_ = '//a'\nto = '//b'\nreason = 'r'": schema.Forbid,
 }

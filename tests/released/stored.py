@@ -24,12 +24,15 @@ class Release:
     def copy(self, name, parent):
         """Its stored results took a `py_test` that runs nothing for a sound one, which was wrong.
 
-        So the copy's tests start themselves, and every other result has to hold.
+        So the copy's tests start themselves, and every other result has to hold. Likewise, its
+        example of an unsupported directive is now followed, so the copy's has a bad pattern.
         """
         root = shutil.copytree(self.folder / "workspaces" / name, parent / name)
         for path in (*root.rglob("*_test.py"), *root.rglob("check_*.py")):
             if b"def test_it" in (data := path.read_bytes()) and b"__main__" not in data:
                 path.write_bytes(data + b'if __name__ == "__main__":\n    test_it()\n')
+        for path in root.rglob("BUILD"):
+            path.write_bytes(path.read_bytes().replace(b"_regexp py a.* ", b"_regexp py a(.* "))
         return Workspace(root)
 
     def synced(self, name):

@@ -2,7 +2,7 @@
 
 import posixpath
 
-from buildgen._bazel.label import absolute
+from buildgen._bazel.label import absolute, short
 from buildgen._bazel.rules import Directive, Package
 from buildgen._policy.gazelle.state import ROLES, State
 from buildgen._policy.gazelle.values import (
@@ -16,6 +16,7 @@ from buildgen._policy.gazelle.values import (
 )
 from buildgen._policy.layers import Settings
 from buildgen._policy.patterns import escaped
+from buildgen._policy.regexps import problem_with
 from buildgen._workspace.tree import BUILD_NAMES
 
 
@@ -24,6 +25,14 @@ def general_settings(directive: Directive, package: Package, state: State) -> Se
     match [key, *value.split()]:
         case ["resolve", "py", module, label] | ["resolve", "py", "py", module, label]:
             return {"resolve": {valid(MODULE, module): absolute(valid(LABEL, label), folder)}}
+        case ["resolve_regexp", "py", pattern, label] | [
+            "resolve_regexp",
+            "py",
+            "py",
+            pattern,
+            label,
+        ]:
+            return _resolved_by_regexp(pattern, short(absolute(label, folder)))
         case ["exclude", *_]:
             return {"exclude": [_excluded(pattern, folder) for pattern in globs(value)]}
         case ["ignore", *_]:
@@ -50,8 +59,14 @@ def general_settings(directive: Directive, package: Package, state: State) -> Se
         case ["resolve" | "resolve_regexp", "py", importing, _, _] if importing != "py":
             pass  # for another language's imports of Python
         case ["resolve" | "resolve_regexp", "py", *_]:
-            raise UnsupportedError
+            raise UnsupportedError("it takes what is imported, and then one label")
     return {}
+
+
+def _resolved_by_regexp(pattern: str, label: str) -> Settings:
+    if problem := problem_with(pattern, label):
+        raise UnsupportedError(problem)
+    return {"resolve_regexp": [{"pattern": pattern, "label": label}]}
 
 
 def _mapped_kind(kind: str, name: str, load: str, folder: str) -> Settings:
