@@ -27,7 +27,10 @@ def preferred_name(generate: Generate, path: str, role: Role, peers: Sequence[Ta
     key = name_key(path, role)
     alike = [x for x in peers if len(x.sources) == 1 and name_key(x.sources[0], role) == key]
     usual = shared([_template(x) for x in alike]) if len(alike) > 1 else None
-    name = filled(usual or getattr(generate, key), _words(path))
+    return safe_name(filled(usual or getattr(generate, key), _words(path)))
+
+
+def safe_name(name: str) -> str:
     return re.sub(r"[^\w.+-]|^\.|^$", "_", name)
 
 

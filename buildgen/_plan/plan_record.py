@@ -8,6 +8,7 @@ from buildgen._plan.deps.across_targets import Outcome
 from buildgen._plan.draft import Draft
 from buildgen._plan.footprints import Footprint, Footprints, explore
 from buildgen._plan.protos.wanted import unbuilt_modules
+from buildgen._plan.protos.wrappers import has_wrappers_to_settle
 from buildgen._plan.verdict import Verdicts
 from buildgen._resolve.dep_graph import Dep
 from buildgen._resolve.summary import IndexSummary, summarise
@@ -31,7 +32,9 @@ class PlanRecord(NamedTuple):
 def may_be_built_on(draft: Draft) -> bool:
     """Once it is settled which targets exist."""
     has_read_everything = WORKSPACE in draft.index.trail.always_stale
-    return not (has_read_everything or draft.is_edited or any(unbuilt_modules(draft)))
+    if has_read_everything or draft.is_edited:
+        return False
+    return not (any(unbuilt_modules(draft)) or has_wrappers_to_settle(draft))
 
 
 def begin_record(

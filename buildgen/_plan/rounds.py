@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from buildgen._findings import Finding
 from buildgen._plan.draft import Carried, Draft
+from buildgen._plan.protos.wrappers import add_wrappers, remove_stale_wrappers, wants_wrappers
 from buildgen._plan.scope import Scope
 from buildgen._resolve.index import Index, build_index
 
@@ -78,7 +79,12 @@ def _rounds(index: Index) -> Iterator[_Round]:
         from buildgen._plan.moves.visibility import follow_emptied_packages
 
         yield from (follow_packages, recall_build_files, follow_files, follow_emptied_packages)
+    if has_wrappers := wants_wrappers(index):
+        yield add_wrappers
     if index.tree.ending_in(".proto"):
         from buildgen._plan.protos.targets import add_proto_targets
 
         yield add_proto_targets
+    if has_wrappers:
+        # An import may have brought new proto_library rules, or the one that a wrapper had lost.
+        yield from (add_wrappers, remove_stale_wrappers)

@@ -77,6 +77,12 @@ class Policies:
     def _check_macro_names(self, folder: str) -> None:
         policy = self.distinct[folder]
         known = {name for macro in policy.macros if macro.role for name in as_list(macro.name)}
+        name = policy.generate.proto_macro
+        if name and not any(x.load and name in as_list(x.name) for x in policy.macros):
+            raise BuildgenError(
+                f"{self.locate(folder, name)[0]}: generate.proto_macro: "
+                f"no entry of [[macros]] says where to load {name!r} from"
+            )
         for rule in policy.generate.rules:
             if rule.macro and rule.macro not in known:
                 raise BuildgenError(

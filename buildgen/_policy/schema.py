@@ -120,6 +120,12 @@ class Generate(Table):
     """Give each of `[project.scripts]` a binary."""
     project_version: str = ""
     """The version in a project's metadata, where no file has it in plain text."""
+    protos: Literal["imported", "all"] = "imported"
+    """`all`: each `proto_library` gets a `py_proto_library`, even if nothing imports it."""
+    proto_name: str = "{stem}_py_pb2"
+    """The name of that rule, for a `proto_library` called `{stem}_proto`."""
+    proto_macro: str = ""
+    """The entry of `macros` to call in its place."""
     pyi_srcs: bool = True
     """List a `.pyi` file that lies beside a source in `pyi_srcs`."""
     rules: list[GenerateRule] = field(default_factory=list)

@@ -18,7 +18,8 @@ def undirected(tmp_path_factory):
 @pytest.mark.parametrize(
     "line",
     [
-        "python_generate_proto true",
+        "python_generate_proto yes",
+        "python_proto_naming_convention $package_name$_py",
         "python_generation_mode_per_file_include_init true",
         "python_no_such_thing",
         "python_extension off",

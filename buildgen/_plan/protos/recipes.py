@@ -1,5 +1,6 @@
 """The calls that lead from a `.proto` file to its module: a neighbour's, or the stock ones."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, takewhile
@@ -7,19 +8,21 @@ from os.path import commonpath
 from typing import NamedTuple
 
 from buildgen._bazel.edits import Value
-from buildgen._bazel.label import absolute, name_of, package_of, path_of
+from buildgen._bazel.label import PRIVATE, absolute, name_of, package_of, path_of
 from buildgen._bazel.rules import Rule
 from buildgen._guess.rules import bundles_files, switches_services
 from buildgen._plan.draft import Draft
 from buildgen._plan.habits.attributes import argument_for
 from buildgen._plan.naming import with_word_replaced
 from buildgen._plan.protos.wanted import MESSAGES, SERVICES
+from buildgen._plan.targets.macro_choice import loads_of
 from buildgen._resolve.environment import declaring_files
 from buildgen._workspace.paths import basename, parent
 
 _FIRST_PROTOBUF_WITH_RULES = 27
 _MOST_MODELS = 30
 _OF_ONE_FILE = ("strip_import_prefix", "import_prefix", "testonly", "deprecation", "exports")
+_OF_STOCK_WRAPPER = {"name", "deps", "visibility", "testonly", "tags"}
 
 
 class Step(NamedTuple):
@@ -51,13 +54,17 @@ class Recipes:
             others, key=lambda x: (parent(x) != parent(proto), -len(commonpath([x, proto])))
         )
         labels = self._index.generated.labels
+        is_up_to_policy = (
+            suffix == MESSAGES and self._draft.policy(package).generate.protos == "all"
+        )
         models = (x for x in near if labels(x.removesuffix(".proto") + suffix))
         for model in islice(models, _MOST_MODELS):
             steps = list(self._as_for(model, package, suffix))
             if steps and (not listing or steps[0].symbol in listing):
-                return steps
+                is_pair = is_up_to_policy and len(steps) == 2 and steps[0].symbol == "proto_library"
+                return [steps[0], self.wrapper(package)] if is_pair else steps
         messages = self.of(proto, package, MESSAGES) if suffix == SERVICES else []
-        return self._stock(messages, suffix) if listing <= {"proto_library"} else []
+        return self._stock(package, messages, suffix) if listing <= {"proto_library"} else []
 
     def listing(self, proto: str) -> list[Rule]:
         """The calls that build a file, counting new ones."""
@@ -125,7 +132,7 @@ class Recipes:
             value = tuple(str(x).replace(f"//{home}:__", f"//{package}:__") for x in value)
         return [] if value is None else [("visibility", value)]
 
-    def _stock(self, messages: list[Step], suffix: str) -> list[Step]:
+    def _stock(self, package: str, messages: list[Step], suffix: str) -> list[Step]:
         if suffix == SERVICES:
             grpc = self.repository("grpc", "com_github_grpc_grpc")
             if not (grpc and len(messages) == 2 and messages[0].symbol == "proto_library"):
@@ -133,17 +140,40 @@ class Recipes:
             load, inputs = f"@{grpc}//bazel:python_rules.bzl", (("srcs", 0), ("deps", 1))
             return [*messages, Step(load, "py_grpc_library", "{stem}_py_pb2_grpc", inputs)]
         if protobuf := self._protobuf_with_rules:
-            loads = [f"@{protobuf}//bazel:{x}.bzl" for x in ("proto_library", "py_proto_library")]
+            load = f"@{protobuf}//bazel:proto_library.bzl"
         else:
-            rules_proto = self.repository("rules_proto")
-            loads = [
-                rules_proto and f"@{rules_proto}//proto:defs.bzl",
-                "@rules_python//python:proto.bzl",
-            ]
-        return [
-            Step(loads[0], "proto_library", "{stem}_proto"),
-            Step(loads[1], "py_proto_library", "{stem}_py_pb2", (("deps", 0),)),
-        ]
+            load = (name := self.repository("rules_proto")) and f"@{name}//proto:defs.bzl"
+        return [Step(load, "proto_library", "{stem}_proto"), self.wrapper(package)]
+
+    def wrapper(self, package: str) -> Step:
+        """The call that policy asks for, to make Python modules of a `proto_library`."""
+        policy = self._draft.policy(package)
+        generate, visibility = policy.generate, policy.visibility.new
+        symbol = generate.proto_macro or "py_proto_library"
+        load = loads_of(policy, symbol)[0] if generate.proto_macro else self._wrapper_load(package)
+        attrs: tuple[tuple[str, Value], ...] = ()
+        if generate.protos == "all" and isinstance(visibility, list):
+            attrs = (("visibility", tuple(visibility or [PRIVATE])),)
+        return Step(load, symbol, generate.proto_name, (("deps", 0),), attrs)
+
+    def _wrapper_load(self, package: str) -> str:
+        """As in that package, else as in most, else the stock file."""
+        if uses := self._wrapper_loads.get(package) or self._wrapper_loads.get(None):
+            return uses.most_common(1)[0][0]
+        if protobuf := self._protobuf_with_rules:
+            return f"@{protobuf}//bazel:py_proto_library.bzl"
+        return "@rules_python//python:proto.bzl"
+
+    @cached_property
+    def _wrapper_loads(self) -> dict[str | None, Counter[str]]:
+        """By package, where None is the whole workspace. A namesake with `srcs` is another rule."""
+        found: dict[str | None, Counter[str]] = {}
+        for package in self._index.packages.python.values():
+            for rule in (x for x in package.rules if x.symbol == "py_proto_library" and x.load):
+                if "deps" in rule.arguments and rule.arguments <= _OF_STOCK_WRAPPER:
+                    for key in (package.name, None):
+                        found.setdefault(key, Counter())[rule.load] += 1
+        return found
 
     def repository(self, *names: str) -> str:
         """What BUILD files call the first of these that the workspace declares."""

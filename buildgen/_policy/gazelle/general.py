@@ -44,6 +44,9 @@ def general_settings(directive: Directive, package: Package, state: State) -> Se
         case ["lang", *_] if state.keeps_python:
             state.is_language_selected = not value or "py" in map(str.strip, value.split(","))
             return state.enabled()
+        case ["proto", mode]:
+            state.keeps_protos = mode not in ("disable", "disable_global", "legacy")
+            return state.protos() if state.asks_for_protos else {}
         case ["build_file_name", *_]:
             first = value.partition(",")[0].strip()
             return {"generate": {"build_file_name": one_of(first, *BUILD_NAMES)}}
@@ -52,8 +55,11 @@ def general_settings(directive: Directive, package: Package, state: State) -> Se
             return _mapped_kind(kind, name, absolute(valid(LABEL, load), folder), folder)
         case ["alias_kind", name, kind] if role := dict(state.macros).get(kind):
             return {"macros": [{"name": identifier(name), "role": role}]}
-        case ["map_kind", "py_proto_library", name, _] | ["alias_kind", name, "py_proto_library"]:
-            return {"macros": [{"name": identifier(name), "provides": ["{deps.srcs}_pb2"]}]}
+        case ["alias_kind", name, "py_proto_library"]:
+            return {"macros": [_proto_macro(name)]}
+        case ["map_kind", "py_proto_library", name, load]:
+            loaded = _proto_macro(name) | {"load": absolute(valid(LABEL, load), folder)}
+            return {"macros": [_proto_macro(name), loaded], "generate": {"proto_macro": name}}
         case ["map_kind", kind, *_] if kind in dict(state.macros):
             raise UnsupportedError
         case ["resolve" | "resolve_regexp", "py", importing, _, _] if importing != "py":
@@ -67,6 +73,10 @@ def _resolved_by_regexp(pattern: str, label: str) -> Settings:
     if problem := problem_with(pattern, label):
         raise UnsupportedError(problem)
     return {"resolve_regexp": [{"pattern": pattern, "label": label}]}
+
+
+def _proto_macro(name: str) -> Settings:
+    return {"name": identifier(name), "provides": ["{deps.srcs}_pb2"]}
 
 
 def _mapped_kind(kind: str, name: str, load: str, folder: str) -> Settings:

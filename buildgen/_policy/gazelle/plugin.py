@@ -29,11 +29,10 @@ _SWITCHES: dict[str, Callable[[bool], Settings]] = {
 }
 # Switches of which buildgen has just one position.
 _FIXED_SWITCHES = {
-    "python_generate_proto": False,
     "python_generation_mode_per_file_include_init": False,
     "python_generation_mode_per_package_require_test_entry_point": True,
 }
-_NAMING_CONVENTION = regex(r"([\w.+-]|\$package_name\$)+")
+_NAME = regex(r"[\w.+-]+")
 
 
 def python_settings(key: str, value: str, folder: str, state: State) -> Settings:
@@ -59,6 +58,11 @@ def python_settings(key: str, value: str, folder: str, state: State) -> Settings
         case "generate_pyi_deps" if switch is not None:
             state.asks_for_pyi_deps = switch
             return {"pyi_deps": switch}
+        case "generate_proto" if switch is not None:
+            state.asks_for_protos = switch
+            return state.protos()
+        case "proto_naming_convention":
+            return {"generate": {"proto_name": _name_template(value, "$proto_name$", "{stem}")}}
         case "binary_naming_convention":
             return {"generate": {"main_name": _name_template(value)}}
         case "test_naming_convention":
@@ -93,5 +97,8 @@ def _visibility(labels: list[str], root: str) -> tuple[str, ...]:
     return tuple(valid(LABEL, label.replace("$python_root$", root)) for label in labels)
 
 
-def _name_template(convention: str) -> str:
-    return valid(_NAMING_CONVENTION, convention).replace("$package_name$", "{package}")
+def _name_template(
+    convention: str, word: str = "$package_name$", placeholder: str = "{package}"
+) -> str:
+    valid(_NAME, convention.replace(word, "x"))
+    return convention.replace(word, placeholder)

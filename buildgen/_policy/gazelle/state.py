@@ -29,12 +29,19 @@ class State:
     macros: tuple[tuple[str, str], ...] = tuple(ROLES.items())
     """The name and role of each macro that Gazelle writes."""
     asks_for_pyi_deps: bool = False
+    asks_for_protos: bool = False
+    keeps_protos: bool = True
+    """Whether Gazelle's proto language is on, whose rules the Python plugin wraps."""
 
     def enabled(self) -> Settings:
         return {"enabled": self.is_extension_enabled and self.is_language_selected}
 
     def new_packages(self) -> Settings:
         return {"new_packages": not (self.is_update_only or self.is_per_project)}
+
+    def protos(self) -> Settings:
+        is_for_all = self.asks_for_protos and self.keeps_protos
+        return {"generate": {"protos": "all" if is_for_all else "imported"}}
 
     def parts(self) -> list[Settings]:
         visibility = sorted({*self.default_visibility, *self.more_visibility})
