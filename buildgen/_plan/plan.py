@@ -28,6 +28,7 @@ from buildgen._plan.scope import Scope
 from buildgen._plan.targets.conform import conform_targets
 from buildgen._plan.targets.deleted import drop_deleted_files
 from buildgen._plan.targets.empty_packages import remove_empty_packages
+from buildgen._plan.targets.inits import include_inits
 from buildgen._plan.targets.macro_choice import MacroChoice
 from buildgen._plan.targets.runners import Runners
 from buildgen._plan.targets.shape import shape_targets
@@ -109,6 +110,7 @@ def _plan_targets(draft: Draft, names: Names) -> Verdicts:
     remove_emptied_tests(draft)
     drop_dead_data(draft)
     shape_targets(draft, macros, names, runners)
+    include_inits(draft)
     settle_idle_tests(draft, runners)
     withdraw_exports(draft)
     conform_targets(draft, macros)

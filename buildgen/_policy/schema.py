@@ -92,6 +92,8 @@ class Generate(Table):
     """Create BUILD files. Otherwise a file joins the nearest package above it."""
     build_file_name: Literal["auto", "BUILD", "BUILD.bazel"] = "auto"
     """What a new BUILD file is called. `auto` follows most of the workspace."""
+    include_init: bool = False
+    """In `file` mode, libraries and binaries also list their package's `__init__.py`."""
     skip: list[str] = field(default_factory=list)
     """Files that get no new target, in gitignore syntax."""
     skip_until_imported: list[str] = field(default_factory=list)

@@ -20,7 +20,7 @@ def undirected(tmp_path_factory):
     [
         "python_generate_proto yes",
         "python_proto_naming_convention $package_name$_py",
-        "python_generation_mode_per_file_include_init true",
+        "python_generation_mode_per_file_include_init yes",
         "python_no_such_thing",
         "python_extension off",
         "python_generation_mode",

@@ -11,6 +11,7 @@ from buildgen._plan.access.objections import Access
 from buildgen._plan.deps.facades import Facades
 from buildgen._plan.deps.spelling import Spelling
 from buildgen._plan.draft import Draft
+from buildgen._plan.included_inits import included_init
 from buildgen._plan.verdict import Reason
 from buildgen._resolve.target_imports import ResolvedImport
 from buildgen._resolve.targets import AVOID_TAG, Target
@@ -59,7 +60,7 @@ class Choice:
             return [umbrella]
         options = [self._option(user, label) for label in labels]
         if len(options) > 1:
-            options = self._narrowed(user, options)
+            options = self._narrowed(user, options, resolution.files)
         return self._or_facade(user, options, cyclic)
 
     def _is_fake(self, label: str, user: Target, item: ResolvedImport) -> bool:
@@ -100,8 +101,10 @@ class Choice:
                     return option
         return None
 
-    def _narrowed(self, user: Target, options: list[Option]) -> list[Option]:
-        for merit in self._merits(user):
+    def _narrowed(
+        self, user: Target, options: list[Option], files: tuple[str, ...]
+    ) -> list[Option]:
+        for merit in self._merits(user, files):
             top = max(map(merit, options))
             options = [option for option in options if merit(option) == top]
         targets = self._index.targets.by_label
@@ -137,7 +140,7 @@ class Choice:
         written = self._index.targets.real_label(names[0])
         return Option(label, written, self._access.objection(user, label, written))
 
-    def _merits(self, user: Target) -> list[Callable[[Option], Any]]:
+    def _merits(self, user: Target, files: tuple[str, ...]) -> list[Callable[[Option], Any]]:
         index = self._index
         targets = index.targets.by_label
         root = index.roots.above(user.package)[0]
@@ -145,12 +148,17 @@ class Choice:
         def is_library(option: Option) -> bool:
             return option.label not in targets or targets[option.label].has_library
 
+        def is_made_for(option: Option) -> bool:
+            target = targets.get(option.label)
+            return not (target and included_init(self._draft, target) in files)
+
         def shares_root(option: Option) -> bool:
             sources = targets[option.label].sources if option.label in targets else ()
             return any(index.roots.above(parent(path))[0] == root for path in sources[:1])
 
         return [
             is_library,
+            is_made_for,
             lambda option: not option.objection,
             lambda option: not self._is_shunned(option.label),
             shares_root,

@@ -11,6 +11,7 @@ from buildgen._findings import Finding
 from buildgen._guess.rules import names_outputs
 from buildgen._plan.draft import Draft
 from buildgen._plan.habits.attributes import import_roots
+from buildgen._plan.included_inits import init_to_include
 from buildgen._plan.moves.carrying import Carrier
 from buildgen._plan.moves.import_roots import ImportRoots
 from buildgen._plan.moves.labels import replacing
@@ -181,9 +182,11 @@ class _FileMoves:
         return label if (is_source or is_export) and is_away else new
 
     def _follow_to(self, destination: str, token: Token, label: str) -> str:
-        """Of a rule that moves, a source that has gone to a third package is dropped."""
+        """Of a rule that moves, a source in a third package is dropped, as is an included init."""
         new = self._follow(label, may_add_package=True)
-        is_source = token.attr == "srcs" and token.list_start and self._leaves_srcs(label)
+        is_included = path_of(label) == init_to_include(self._draft, package_of(label))
+        leaves = is_included or self._leaves_srcs(label)
+        is_source = token.attr == "srcs" and token.list_start and leaves
         return "" if is_source and package_of(new) != destination else new
 
     def _leaves_srcs(self, label: str) -> bool:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from buildgen._bazel.label import name_of, package_of
 from buildgen._plan.draft import Draft
+from buildgen._plan.included_inits import included_init
 from buildgen._plan.naming import Names, declared_names, with_word_replaced
 from buildgen._plan.references import Use
 from buildgen._plan.targets.joining import Joining
@@ -95,8 +96,9 @@ class Placing:
     def _leading_file(self, target: Target) -> str:
         """A binary or test follows its main file, and a library its files once all have left."""
         main, runner = main_file(target), self._index.testing.runner_of(target)
-        moved = [x for x in target.absent if x in self._files and x != runner]
-        staying = (x for x in target.sources if x != runner)
+        shared = runner, included_init(self._draft, target)
+        moved = [x for x in target.absent if x in self._files and x not in shared]
+        staying = (x for x in target.sources if x not in shared)
         if main in moved or any(self._draft.home_of(x) == target.package for x in staying):
             return main if main in moved else ""
         if not any(self._draft.home_of(path) == target.package for path in moved):

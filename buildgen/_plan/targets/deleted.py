@@ -2,6 +2,7 @@
 
 from buildgen._bazel.label import absolute, package_of, path_of
 from buildgen._plan.draft import Draft
+from buildgen._plan.included_inits import included_init
 from buildgen._plan.targets.absent_files import Absence
 from buildgen._plan.targets.joining import refill
 from buildgen._plan.targets.lost_references import drop_lost_references
@@ -57,7 +58,8 @@ def _drop_from_call(draft: Draft, target: Target, gone: list[str]) -> None:
 
 
 def _is_emptied(draft: Draft, target: Target, gone: list[str]) -> bool:
-    sources = set(files_in(target, "srcs")) - {draft.index.testing.runner_of(target)}
+    shared = {draft.index.testing.runner_of(target), included_init(draft, target)}
+    sources = set(files_in(target, "srcs")) - shared
     return bool(sources) and sources <= set(gone) and target.is_complete
 
 

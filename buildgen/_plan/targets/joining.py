@@ -67,7 +67,7 @@ class Joining:
         if draft.policy(package).generate.mode == "file":
             return None
         hosts = self._only_user(path, package), self._main_library(parent(path), package)
-        return next((x for x in hosts if x and _can_grow(x) and self._suits(x, is_testonly)), None)
+        return next((x for x in hosts if x and can_grow(x) and self._suits(x, is_testonly)), None)
 
     def _find_main_library(self, folder: str, package: str) -> Target | None:
         """The one that has most of the files of a folder, or of the nearest above with any."""
@@ -100,7 +100,7 @@ class Joining:
         if role == "library" and generate.mode == "package":
             name = preferred_name(generate, join(package, "__init__.py"), role)
             peers = [target for target in peers if target.rule.name == name] or peers
-        if len(peers) != 1 or not _can_grow(host := peers[0]):
+        if len(peers) != 1 or not can_grow(host := peers[0]):
             return None
         if role == "test":
             return host if self._runs_many_tests(host) else None
@@ -156,7 +156,7 @@ class Joining:
         return found
 
 
-def _can_grow(target: Target) -> bool:
+def can_grow(target: Target) -> bool:
     srcs = target.rule.attrs.get("srcs")
     return (
         target.rule.editable

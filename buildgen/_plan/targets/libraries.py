@@ -170,7 +170,7 @@ class Libraries:
     def _reshape(self, target: Target, share: list[str]) -> None:
         draft, label = self._draft, target.label
         leaving = sorted(set(target.sources).difference(share))
-        joining = sorted(set(share).difference(target.sources))
+        joining = sorted(set(share).difference(self._index.targets.by_label[label].sources))
         for path in leaving:
             message = f"{path} leaves {label}, as its imports group it otherwise"
             done = f"removed {path} from {label}, as its imports group it otherwise"

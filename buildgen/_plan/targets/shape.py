@@ -2,8 +2,12 @@
 
 from functools import partial
 
+from msgspec.structs import replace
+
 from buildgen._plan.draft import Draft
+from buildgen._plan.included_inits import included_init
 from buildgen._plan.naming import Names, preferred_name
+from buildgen._plan.targets.inits import inits_without_library
 from buildgen._plan.targets.joining import Joining
 from buildgen._plan.targets.libraries import Libraries
 from buildgen._plan.targets.macro_choice import MacroChoice
@@ -28,7 +32,8 @@ def shape_targets(draft: Draft, macros: MacroChoice, names: Names, runners: Runn
     moves = draft.index.change.moves
     dropped = {moves[path] for paths in draft.deleted.values() for path in paths if path in moves}
     scripts = dropped.intersection(path for target in arrived for path in target.sources)
-    if not (homes or pliable or scripts):
+    inits = inits_without_library(draft)
+    if not (homes or pliable or scripts or inits):
         return
     roles = Roles(draft.index, homes)
     new_rules = NewRules(draft, macros, roles, names, runners)
@@ -36,14 +41,20 @@ def shape_targets(draft: Draft, macros: MacroChoice, names: Names, runners: Runn
     files = sorted({*homes, *scripts, *(path for target in pliable for path in target.sources)})
 
     new_files = joining.join(_lacking(draft, roles, files, "library"), "library")
-    existing = [target for target in pliable if target.role == "library"]
-    Libraries(draft, new_rules, roles).settle(new_files, existing)
+    existing = [_with_own_sources(draft, target) for target in pliable if target.role == "library"]
+    Libraries(draft, new_rules, roles).settle([*new_files, *inits], existing)
     for role in ("binary", "test"):
         for path in joining.join(_lacking(draft, roles, files, role), role):
             new_rules.add(role, [path], testonly=roles.is_testonly(path))
     for path in filter(partial(_lacks_doctest, draft), files):
         library = preferred_name(draft.policy(parent(path)).generate, path, "library")
         new_rules.add("test", [path], testonly=True, name=f"{library}_doctest")
+
+
+def _with_own_sources(draft: Draft, target: Target) -> Target:
+    if init := included_init(draft, target):
+        return replace(target, sources=tuple(path for path in target.sources if path != init))
+    return target
 
 
 def _lacks_doctest(draft: Draft, path: str) -> bool:

@@ -11,6 +11,7 @@ from buildgen._graph.search import reachable
 from buildgen._guess.rules import may_be_test
 from buildgen._plan.draft import Draft
 from buildgen._plan.git_paths import GitPaths
+from buildgen._plan.included_inits import init_to_include, is_blank
 from buildgen._plan.neighbours import most
 from buildgen._plan.problems import report_source
 from buildgen._policy.patterns import path_matches
@@ -59,6 +60,8 @@ class Unowned:
     def _takes_empty_init(self, path: str, with_code: set[str]) -> bool:
         """People rarely list an empty `__init__.py`. Where they do, a new one gets a target."""
         draft, folder, build_files = self._draft, parent(path), self._index.tree.build_files
+        if path == init_to_include(draft, folder) and not is_blank(draft, path):
+            return True
         nearest = next((f for f in ancestors(folder) if f in build_files or f in with_code), None)
         if nearest is None or not self._index.targets.owners:
             return True

@@ -20,6 +20,7 @@ from buildgen._workspace.paths import basename
 _BOOLEANS = dict.fromkeys(("true", "t", "1"), True) | dict.fromkeys(("false", "f", "0"), False)
 _SWITCHES: dict[str, Callable[[bool], Settings]] = {
     "python_generate_pyi_srcs": lambda on: {"generate": {"pyi_srcs": on}},
+    "python_generation_mode_per_file_include_init": lambda on: {"generate": {"include_init": on}},
     "python_resolve_sibling_imports": lambda on: {"sibling_imports": on},
     "python_include_ancestor_conftest": lambda on: {"conftests": "all" if on else "sibling"},
     "python_validate_import_statements": lambda on: {
@@ -29,7 +30,6 @@ _SWITCHES: dict[str, Callable[[bool], Settings]] = {
 }
 # Switches of which buildgen has just one position.
 _FIXED_SWITCHES = {
-    "python_generation_mode_per_file_include_init": False,
     "python_generation_mode_per_package_require_test_entry_point": True,
 }
 _NAME = regex(r"[\w.+-]+")
