@@ -33,7 +33,8 @@ class PathPatterns:
             return plain.match
         from pathspec import GitIgnoreSpec
 
-        return GitIgnoreSpec.from_lines(self._lines).match_file
+        # Left to choose, it takes RE2, which refuses file names that are not UTF-8.
+        return GitIgnoreSpec.from_lines(self._lines, backend="simple").match_file
 
     def __contains__(self, path: str) -> bool:
         return self._hints.search(path) is not None and bool(self.match(path))

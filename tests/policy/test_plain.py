@@ -9,7 +9,7 @@ from pathspec import GitIgnoreSpec
 
 from buildgen._errors import BuildgenError
 from buildgen._policy import schema
-from buildgen._policy.patterns import plain_paths
+from buildgen._policy.patterns import path_matches, plain_paths
 from buildgen._policy.plain import plainly_valid
 from buildgen._policy.validation import validated
 
@@ -62,10 +62,14 @@ def test_plain_path_patterns():
     plain = [pattern for pattern in patterns if plain_paths([pattern])]
     assert {"a", "/a/", "*b", "/a/**/*b"} <= set(plain)
     for lines in [*zip(plain), *zip(plain, reversed(plain), strict=True)]:
-        quick, spec = plain_paths(lines), GitIgnoreSpec.from_lines(lines)
+        quick, spec = plain_paths(lines), GitIgnoreSpec.from_lines(lines, backend="simple")
         assert [*filter(quick.match, paths)] == [*filter(spec.match_file, paths)], lines
 
 
 @pytest.mark.parametrize("line", ["!a", "a?", "[ab]", "a b", "#a", "a\\", "a/*", "a**b", "/", ""])
 def test_other_path_patterns_are_left_to_pathspec(line):
     assert plain_paths(["a", line]) is None
+
+
+def test_pathspec_takes_a_name_that_is_not_utf_8():
+    assert path_matches(["a?"], "a\udce9")
