@@ -11,7 +11,7 @@ from buildgen._plan.neighbours import shared
 from buildgen._policy.patterns import filled
 from buildgen._policy.schema import Generate, Role
 from buildgen._resolve.targets import Target
-from buildgen._workspace.paths import basename, parent
+from buildgen._workspace.paths import basename, join, parent
 
 _SUFFIXES = {"library": "_lib", "binary": "_bin", "test": "_test"}
 _SPECIAL_KEYS = {
@@ -32,6 +32,10 @@ def preferred_name(generate: Generate, path: str, role: Role, peers: Sequence[Ta
 
 def safe_name(name: str) -> str:
     return re.sub(r"[^\w.+-]|^\.|^$", "_", name)
+
+
+def package_test_name(generate: Generate, package: str) -> str:
+    return preferred_name(generate, join(package, "__test__.py"), "test")
 
 
 def name_key(path: str, role: Role) -> str:

@@ -94,6 +94,8 @@ class Generate(Table):
     """What a new BUILD file is called. `auto` follows most of the workspace."""
     include_init: bool = False
     """In `file` mode, libraries and binaries also list their package's `__init__.py`."""
+    group_tests: Literal["never", "with_entry_point", "always"] = "never"
+    """When the new tests of a package share one target. An entry point is called `__test__`."""
     skip: list[str] = field(default_factory=list)
     """Files that get no new target, in gitignore syntax."""
     skip_until_imported: list[str] = field(default_factory=list)
@@ -131,6 +133,10 @@ class Generate(Table):
     pyi_srcs: bool = True
     """List a `.pyi` file that lies beside a source in `pyi_srcs`."""
     rules: list[GenerateRule] = field(default_factory=list)
+
+    @property
+    def groups_tests(self) -> bool:
+        return self.group_tests != "never" and self.mode != "file"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

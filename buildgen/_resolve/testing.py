@@ -96,6 +96,11 @@ class Testing:
         is_misnamed = "python_files" in config.options and not config.names_a_test(path)
         return not config.looks_at(path) or (is_misnamed and path not in config.starts())
 
+    def suits_pytest(self, path: str) -> bool:
+        """Whether pytest can run a file's tests in the place of its own main guard."""
+        suite = self.suite(path)
+        return suite.may_have_tests and suite.starter != "framework" and not suite.starts_on_import
+
     def has_doctests_to_run(self, path: str) -> bool:
         """Whether plain `pytest` would run the examples of a module."""
         config = self._index.projects.pytest_config(parent(path))

@@ -176,8 +176,14 @@ class _FileMoves:
         is_export = is_moved and statement.function == "exports_files"
         is_edited = is_moved and may_respell(self._draft, package_of(user), statement)
         new = self._follow(label, may_add_package=is_edited and not is_export)
-        is_target = user in self._draft.base.targets.by_label
-        is_source = is_target and "srcs" in token.attr and self._leaves_srcs(label)
+        target = self._draft.base.targets.by_label.get(user)
+        is_argument = (
+            target
+            and target.role == "test"
+            and token.attr == "args"
+            and path_of(label) in target.absent
+        )
+        is_source = target and ("srcs" in token.attr or is_argument) and self._leaves_srcs(label)
         is_away = package_of(new) not in (package_of(label), package_of(user))
         return label if (is_source or is_export) and is_away else new
 

@@ -7,6 +7,7 @@ from buildgen._plan.targets.absent_files import Absence
 from buildgen._plan.targets.joining import refill
 from buildgen._plan.targets.lost_references import drop_lost_references
 from buildgen._plan.targets.removal import Removal
+from buildgen._plan.targets.runner_arguments import remove_arguments
 from buildgen._plan.targets.sources import files_in, listed_files, main_file, remove_files
 from buildgen._resolve.targets import Target
 
@@ -123,6 +124,7 @@ def _drop(draft: Draft, target: Target, paths: list[str], consequence: str = "")
         else:
             _report_unlisted(draft, target, path)
     dropped = [path for path in paths if path in listed]
+    remove_arguments(draft, target, dropped)
     remove_files(draft, label, dropped)
     draft.deleted.setdefault(label, []).extend(dropped)
 

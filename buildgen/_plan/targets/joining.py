@@ -5,9 +5,10 @@ from itertools import takewhile
 
 from buildgen._graph.reach import met_demands
 from buildgen._plan.draft import Draft
-from buildgen._plan.naming import is_named_after, preferred_name
+from buildgen._plan.naming import is_named_after, package_test_name, preferred_name
 from buildgen._plan.targets.grouping import imported_files
 from buildgen._plan.targets.roles import Roles
+from buildgen._plan.targets.runner_arguments import add_arguments, names_its_files, starts_any_file
 from buildgen._plan.targets.sources import add_files
 from buildgen._plan.targets.unowned import Unowned
 from buildgen._policy.schema import Role
@@ -49,6 +50,7 @@ class Joining:
             else:
                 rest.append(path)
         for label, files in guests.items():
+            add_arguments(self._draft, self._index.targets.by_label[label], files)
             add_files(self._draft, label, files)
             for path in files:
                 message, done = f"{path} joins {label}", f"added {path} to {label}"
@@ -62,6 +64,10 @@ class Joining:
         is_testonly = self._roles.is_testonly(path)
         host = self._host_in(package, role, is_testonly)
         draft = self._draft
+        if host and role == "test" and names_its_files(host):
+            args = host.rule.attrs["args"]
+            can_join = args.extendable and not args.keep and self._index.testing.suits_pytest(path)
+            return host if can_join else None
         if host or role != "library" or draft.is_managed(package):
             return host
         if draft.policy(package).generate.mode == "file":
@@ -92,9 +98,14 @@ class Joining:
 
     def _find_host(self, package: str, role: Role, is_testonly: bool) -> Target | None:
         generate = self._draft.policy(package).generate
+        peers = [target for target in self._by_package.get(package, ()) if target.role == role]
+        if role == "test" and generate.groups_tests:
+            name = package_test_name(generate, package)
+            for target in (x for x in peers if x.rule.name == name):
+                if can_grow(target, with_runner=True) and self._runs_many_tests(target):
+                    return target
         if generate.mode == "file" or self._draft.is_managed(package):
             return None
-        peers = [target for target in self._by_package.get(package, ()) if target.role == role]
         if role == "library":
             peers = [target for target in peers if self._suits(target, is_testonly)]
         if role == "library" and generate.mode == "package":
@@ -127,8 +138,10 @@ class Joining:
         has_runner = any("__test__" in text for text in target.rule.values("main"))
         tests = [path for path in target.sources if self._roles.of(path) == "test"]
         generate, name = self._draft.policy(target.package).generate, target.rule.name
-        package_test = preferred_name(generate, join(target.package, "__test__.py"), "test")
+        package_test = package_test_name(generate, target.package)
         has_main = "main" in target.rule.attrs or f"{name}.py" in map(basename, target.sources)
+        if generate.group_tests == "always" and name == package_test:
+            return starts_any_file(target.rule, target.package, tests)
         return has_runner or len(tests) > 1 or (name == package_test and not has_main)
 
     def _closing_cycles(self, hosts: dict[str, str]) -> set[str]:
@@ -156,12 +169,12 @@ class Joining:
         return found
 
 
-def can_grow(target: Target) -> bool:
+def can_grow(target: Target, *, with_runner: bool = False) -> bool:
+    """`with_runner` allows for labels in `srcs` that the call does not list, as a macro adds."""
     srcs = target.rule.attrs.get("srcs")
-    return (
-        target.rule.editable
-        and srcs is not None
-        and srcs.extendable
-        and all(srcs.lines)  # a glob that passes a file over may do so on purpose
-        and not (srcs.keep or target.rule.keep)
-    )
+    if srcs is None or srcs.keep or target.rule.keep:
+        return False
+    unlisted = [text for text, line in zip(srcs.values, srcs.lines, strict=True) if not line]
+    # A glob that passes a file over may do so on purpose.
+    is_plain = all(with_runner and text.startswith((":", "//", "@")) for text in unlisted)
+    return target.rule.editable and srcs.extendable and is_plain

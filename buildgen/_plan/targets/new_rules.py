@@ -1,7 +1,8 @@
 """Writes the rule for a new target."""
 
 from collections.abc import Iterator
-from itertools import chain
+from functools import partial
+from itertools import chain, islice
 from posixpath import commonpath
 from typing import NamedTuple, cast
 
@@ -17,6 +18,7 @@ from buildgen._plan.naming import Names, declared_names, name_key, preferred_nam
 from buildgen._plan.targets.macro_choice import GENERATED_ATTRS, MacroChoice
 from buildgen._plan.targets.macro_fit import MacroFit
 from buildgen._plan.targets.roles import Roles
+from buildgen._plan.targets.runner_arguments import starts_any_file
 from buildgen._plan.targets.runners import RUNNER_ATTRS, Runners, Way, missing_runner
 from buildgen._plan.targets.sources import add_stubs, spell_files
 from buildgen._plan.targets.usual_attributes import UsualAttributes
@@ -31,6 +33,15 @@ class _Call(NamedTuple):
     """The call, and then its hidden rules."""
     attrs: dict[str, Value]
     way: Way | None
+
+    @property
+    def rule(self) -> Rule:
+        rule = self.rules[0]
+        return with_attributes(rule, {k: v for k, v in self.attrs.items() if k not in rule.attrs})
+
+    @property
+    def fits_its_way(self) -> bool:
+        return not self.way or bool(self.way.symbol) or is_stock_test(self.rule)
 
 
 class NewRules:
@@ -68,8 +79,35 @@ class NewRules:
         own["srcs"] = spell_files(draft, package, files)
         usual_call = next(self._calls(package, name, role, files, own))
         call = self._running(usual_call, package, first, own) if role == "test" else usual_call
-        if call is None:
-            return
+        if call:
+            self._write(call, package, role, files)
+
+    def add_shared_test(self, path: str, name: str, entry: Way | None) -> bool:
+        """A test that other files can join. False if nothing would start more than this one."""
+        package = self._draft.home_of(path)
+        if name in self._names.taken(package):
+            return False
+        name = self._names.claim(package, name, "test")
+        own = self._own_attrs(package, "test", [path], name, testonly=True)
+        own.pop("main", None)
+        own["srcs"] = spell_files(self._draft, package, [path])
+        calls = partial(self._calls, package, name, "test", [path], own)
+        suits_runner = self._draft.index.testing.suits_pytest(path)
+        ways = self._runners.ways(package, path) if suits_runner else ()
+        candidates = (
+            calls(entry)
+            if entry
+            else chain(islice(calls(), 1), chain.from_iterable(map(calls, ways)))
+        )
+        for call in candidates:
+            if (entry or call.fits_its_way) and starts_any_file(call.rule, package, [path]):
+                self._write(call, package, "test", [path])
+                return True
+        self._names.taken(package).discard(name)
+        return False
+
+    def _write(self, call: _Call, package: str, role: Role, files: list[str]) -> None:
+        draft, first = self._draft, files[0]
         (rule, *hidden), attrs, way = call
         self._names.taken(package).update(declared_names([rule, *hidden]))
         rule = replace(rule, kind=draft.loads.name(package, rule.load, rule.symbol))
@@ -104,11 +142,7 @@ class NewRules:
         ways = runners.ways(package, path)
         others = (x for way in ways for x in self._calls(package, name, "test", [path], own, way))
         for call in chain([usual], others):
-            rule = with_attributes(
-                call.rules[0], {k: v for k, v in call.attrs.items() if k not in call.rules[0].attrs}
-            )
-            is_fit = not call.way or call.way.symbol or is_stock_test(rule)
-            if is_fit and runners.starts_tests(rule, package, path):
+            if call.fits_its_way and runners.starts_tests(call.rule, package, path):
                 return call
         if is_needed:
             message = f"{path} gets no target, as nothing would start its tests"

@@ -1,7 +1,5 @@
 """Finds what can start the tests of a file that does not start them itself."""
 
-import re
-import shlex
 from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -14,10 +12,11 @@ from buildgen._plan.git_paths import GitPaths
 from buildgen._plan.habits.attributes import OWN_SOURCE, for_source, names_own_source, pattern_of
 from buildgen._plan.targets.macro_choice import ORDINARY_ATTRS, Symbol
 from buildgen._plan.targets.offers import can_offer, label_for, offer_file
+from buildgen._plan.targets.runner_arguments import argument_for
 from buildgen._resolve.targets import Target
 from buildgen._resolve.testing import is_stock_test, main_script
 from buildgen._workspace.cache import package_folder
-from buildgen._workspace.paths import ancestors, join, parent, relative
+from buildgen._workspace.paths import ancestors, join, parent
 
 RUNNER_ATTRS = ("main", "main_module", "pytest_main", "args")
 _COPYABLE_ATTRS = {*ORDINARY_ATTRS, *RUNNER_ATTRS, "env", "legacy_create_init"}
@@ -57,10 +56,7 @@ class Runners:
 
     def is_better(self, path: str, package: str) -> bool:
         """In a project that pytest runs, a main guard would give no report, filter or shards."""
-        if not self._is_in_pytest_project(package):
-            return False
-        suite = self._testing.suite(path)
-        return suite.may_have_tests and suite.starter != "framework" and not suite.starts_on_import
+        return self._is_in_pytest_project(package) and self._testing.suits_pytest(path)
 
     def starts_tests(self, rule: Rule, package: str, path: str) -> bool:
         """An opaque macro is taken to, unless every file that it is given starts itself."""
@@ -195,10 +191,7 @@ class Runners:
         return attrs if len(attrs) == len(found) else None
 
     def _by_runner(self, runner: str, package: str, path: str) -> Way:
-        name = relative(path, package)
-        is_plain = re.fullmatch(r"[\w./+-]+", name)
-        argument = f"$(rootpath {name})" if is_plain else shlex.quote(path).replace("$", "$$")
-        return Way({"args": (argument,)}, runner)
+        return Way({"args": (argument_for(path, package),)}, runner)
 
     def _find_runner(self, package: str) -> str:
         draft = self._draft

@@ -13,6 +13,7 @@ from buildgen._plan.targets.libraries import Libraries
 from buildgen._plan.targets.macro_choice import MacroChoice
 from buildgen._plan.targets.new_rules import NewRules
 from buildgen._plan.targets.offers import open_package
+from buildgen._plan.targets.package_tests import start_package_tests
 from buildgen._plan.targets.roles import Roles
 from buildgen._plan.targets.runners import Runners
 from buildgen._plan.targets.sources import listed_files
@@ -43,9 +44,13 @@ def shape_targets(draft: Draft, macros: MacroChoice, names: Names, runners: Runn
     new_files = joining.join(_lacking(draft, roles, files, "library"), "library")
     existing = [_with_own_sources(draft, target) for target in pliable if target.role == "library"]
     Libraries(draft, new_rules, roles).settle([*new_files, *inits], existing)
-    for role in ("binary", "test"):
-        for path in joining.join(_lacking(draft, roles, files, role), role):
-            new_rules.add(role, [path], testonly=roles.is_testonly(path))
+    for path in _lacking(draft, roles, files, "binary"):
+        new_rules.add("binary", [path], testonly=roles.is_testonly(path))
+    tests = joining.join(_lacking(draft, roles, files, "test"), "test")
+    if (others := start_package_tests(draft, new_rules, tests)) != tests:
+        others = Joining(draft, roles, homes).join(others, "test")
+    for path in others:
+        new_rules.add("test", [path], testonly=roles.is_testonly(path))
     for path in filter(partial(_lacks_doctest, draft), files):
         library = preferred_name(draft.policy(parent(path)).generate, path, "library")
         new_rules.add("test", [path], testonly=True, name=f"{library}_doctest")

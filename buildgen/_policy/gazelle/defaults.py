@@ -28,7 +28,11 @@ def defaults(plugin_version: list[int]) -> Settings:
     """What Gazelle does where no directive says otherwise."""
     settings: Settings = {
         "keep_freezes": True,
-        "generate": {"mode": "package", "test_helpers": ["conftest.py"]},
+        "generate": {
+            "mode": "package",
+            "group_tests": "with_entry_point",
+            "test_helpers": ["conftest.py"],
+        },
         "visibility": {"new": list(State.default_visibility)},
     }
     for release, older in _OLDER_DEFAULTS:

@@ -21,6 +21,9 @@ _BOOLEANS = dict.fromkeys(("true", "t", "1"), True) | dict.fromkeys(("false", "f
 _SWITCHES: dict[str, Callable[[bool], Settings]] = {
     "python_generate_pyi_srcs": lambda on: {"generate": {"pyi_srcs": on}},
     "python_generation_mode_per_file_include_init": lambda on: {"generate": {"include_init": on}},
+    "python_generation_mode_per_package_require_test_entry_point": lambda on: {
+        "generate": {"group_tests": "with_entry_point" if on else "always"}
+    },
     "python_resolve_sibling_imports": lambda on: {"sibling_imports": on},
     "python_include_ancestor_conftest": lambda on: {"conftests": "all" if on else "sibling"},
     "python_validate_import_statements": lambda on: {
@@ -28,20 +31,13 @@ _SWITCHES: dict[str, Callable[[bool], Settings]] = {
     },
     "python_experimental_allow_relative_imports": lambda on: {},  # these always resolve
 }
-# Switches of which buildgen has just one position.
-_FIXED_SWITCHES = {
-    "python_generation_mode_per_package_require_test_entry_point": True,
-}
 _NAME = regex(r"[\w.+-]+")
 
 
 def python_settings(key: str, value: str, folder: str, state: State) -> Settings:
     switch = _BOOLEANS.get(value.lower())
-    if switch is not None:
-        if key in _SWITCHES:
-            return _SWITCHES[key](switch)
-        if _FIXED_SWITCHES.get(key) == switch:
-            return {}
+    if switch is not None and key in _SWITCHES:
+        return _SWITCHES[key](switch)
     items = [item.strip() for item in value.split(",") if item.strip()]
     match key.removeprefix("python_"):
         case "extension":
