@@ -96,6 +96,8 @@ def dotted_prefixes(module: str) -> list[str]:
 
 
 class Match(NamedTuple):
+    """A pattern of policy that matches a module, and the labels that it gives for that one."""
+
     pattern: str
     labels: tuple[str, ...]
 

@@ -177,6 +177,20 @@ def test_map_kind_converts_and_creates_in_its_subtree(workspace):
     assert workspace.rules("c")["z"]["kind"] == "py_library"
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_mapped_macro_is_mapped_in_turn(workspace, step):
+    lines = ["map_kind py_library first @far//:x.bzl", "map_kind first our_library //:ours.bzl"]
+    files = {"a/BUILD": build_file(rule("x")), "a/x.py": "x = 1\n", "b/y.py": "x = 1\n"}
+    synced(workspace, files | {"ours.bzl": MACROS}, *lines[::step])
+    assert workspace.rules("a")["x"]["kind"] == workspace.rules("b")["b"]["kind"] == "our_library"
+
+
+def test_a_loop_of_mapped_kinds(workspace):
+    synced(workspace, {}, "map_kind py_test ours //:x.bzl", "map_kind ours py_test //:y.bzl")
+    (finding,) = workspace.findings()
+    assert "a loop: py_test -> ours -> py_test" in finding["message"]
+
+
 def test_alias_kind_gives_a_macro_its_role(workspace):
     text = 'load("@far//:defs.bzl", "verify")\n\n' + rule("x", kind="verify")
     files = {"a/BUILD": text, "a/x.py": "", "a/conftest.py": "x = 1\n"}

@@ -4,13 +4,13 @@ import posixpath
 
 from buildgen._bazel.label import absolute, short
 from buildgen._bazel.rules import Directive, Package
-from buildgen._policy.gazelle.state import ROLES, State
+from buildgen._policy.gazelle.kinds import aliased_kind, mapped_kind
+from buildgen._policy.gazelle.state import State
 from buildgen._policy.gazelle.values import (
     LABEL,
     MODULE,
     UnsupportedError,
     globs,
-    identifier,
     one_of,
     valid,
 )
@@ -50,16 +50,10 @@ def general_settings(directive: Directive, package: Package, state: State) -> Se
         case ["build_file_name", *_]:
             first = value.partition(",")[0].strip()
             return {"generate": {"build_file_name": one_of(first, *BUILD_NAMES)}}
-        case ["map_kind", kind, name, load] if kind in ROLES:
-            state.macros += ((identifier(name), ROLES[kind]),)
-            return _mapped_kind(kind, name, absolute(valid(LABEL, load), folder), folder)
-        case ["alias_kind", name, kind] if role := dict(state.macros).get(kind):
-            return {"macros": [{"name": identifier(name), "role": role}]}
-        case ["alias_kind", name, "py_proto_library"]:
-            return {"macros": [_proto_macro(name)]}
-        case ["map_kind", "py_proto_library", name, load]:
-            loaded = _proto_macro(name) | {"load": absolute(valid(LABEL, load), folder)}
-            return {"macros": [_proto_macro(name), loaded], "generate": {"proto_macro": name}}
+        case ["map_kind", kind, name, load]:
+            return mapped_kind(kind, name, load, folder, state)
+        case ["alias_kind", name, kind]:
+            return aliased_kind(name, kind, state)
         case ["map_kind", kind, *_] if kind in dict(state.macros):
             raise UnsupportedError
         case ["resolve" | "resolve_regexp", "py", importing, _, _] if importing != "py":
@@ -73,19 +67,6 @@ def _resolved_by_regexp(pattern: str, label: str) -> Settings:
     if problem := problem_with(pattern, label):
         raise UnsupportedError(problem)
     return {"resolve_regexp": [{"pattern": pattern, "label": label}]}
-
-
-def _proto_macro(name: str) -> Settings:
-    return {"name": identifier(name), "provides": ["{deps.srcs}_pb2"]}
-
-
-def _mapped_kind(kind: str, name: str, load: str, folder: str) -> Settings:
-    role = ROLES[kind]
-    files = [f"/{escaped(folder)}/"] if folder else []
-    return {
-        "macros": [{"name": name, "load": load, "role": role}],
-        "generate": {"rules": [{"files": files, "macro": name, "role": role, "replaces": [kind]}]},
-    }
 
 
 def _excluded(pattern: str, folder: str) -> str:

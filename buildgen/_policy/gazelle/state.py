@@ -1,7 +1,8 @@
 """The policy that no one directive decides alone."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from buildgen._policy.layers import Settings
 
@@ -28,6 +29,8 @@ class State:
     normalization: str = "snake_case"
     macros: tuple[tuple[str, str], ...] = tuple(ROLES.items())
     """The name and role of each macro that Gazelle writes."""
+    mappings: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """The name and file of the macro that stands for each kind, in any language."""
     asks_for_pyi_deps: bool = False
     asks_for_protos: bool = False
     keeps_protos: bool = True
