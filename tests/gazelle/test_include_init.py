@@ -65,6 +65,13 @@ def test_it_gets_a_library_if_only_others_list_it(workspace):
     assert workspace.deps("//b:z") == ["//a:__init__"]
 
 
+def test_an_ignored_file_spreads_no_further(workspace):
+    files = {f"a/{name}": CODE for name in (INIT, "x.py", "y.py")}
+    files["a/BUILD"] = build_file(rule("x", srcs=[INIT, "x.py"]))
+    synced(workspace, files, *ON, f"python_ignore_files {INIT}")
+    assert srcs(workspace, "a") == {"x": [INIT, "x.py"], "y": ["y.py"]}
+
+
 @pytest.mark.parametrize(("imported", "including"), [("x", "xyz"), ("x, y", "z")])
 def test_it_is_left_out_where_it_would_close_a_cycle(workspace, imported, including):
     files = {f"a/{name}.py": CODE for name in "xyz"} | {"a/BUILD": ""}

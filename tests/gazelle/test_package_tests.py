@@ -73,6 +73,12 @@ def test_with_nothing_to_start_them_all_each_gets_a_target(workspace, package):
     assert srcs(workspace, "a") == {f"{x}_test": [f"{x}_test.py"] for x in "axy"}
 
 
+def test_a_macro_that_only_neighbours_use_may_need_a_main(workspace, package):
+    text = 'load("@far//:defs.bzl", "house_test")\n' + rule("v_test", kind="house_test")
+    synced(workspace, package | {"b/BUILD": text, "b/v_test.py": GUARDED}, ALWAYS)
+    assert srcs(workspace, "a") == {"x_test": ["x_test.py"], "y_test": ["y_test.py"]}
+
+
 @pytest.mark.parametrize("lines", [[], [ALWAYS]])
 def test_an_entry_point_runs_them_all(workspace, package, lines):
     synced(workspace, package | {"a/__test__.py": "import unittest\n" + UNITTEST_GUARD}, *lines)

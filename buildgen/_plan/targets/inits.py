@@ -9,21 +9,22 @@ from buildgen._plan.included_inits import included_init, init_to_include, is_bla
 from buildgen._plan.targets.grouping import imported_files
 from buildgen._plan.targets.joining import can_grow
 from buildgen._plan.targets.sources import spell_files
+from buildgen._policy.patterns import path_matches
 from buildgen._resolve.targets import Target
-from buildgen._workspace.paths import basename
+from buildgen._workspace.paths import basename, parent
 
 _BUILT_ALONE = ("__init__.py", "__main__.py", "conftest.py")
 
 
 def inits_without_library(draft: Draft) -> list[str]:
     """Those that only the targets of other files list, so that an import has no clear owner."""
-    found = set()
+    index, found = draft.index, set()
     for target in draft.targets() if _is_asked_for(draft) else ():
         init = included_init(draft, target)
-        if init in target.sources and all(
-            map(partial(included_init, draft), draft.index.targets.owning(init))
-        ):
-            draft.index.trail.read_everything()
+        if init not in target.sources or _is_left_out(draft, init):
+            continue
+        if all(included_init(draft, owner) for owner in index.targets.owning(init)):
+            index.trail.read_everything()
             if draft.concerns(target) and draft.is_on("missing-target", target.package):
                 found.add(init)
     return sorted(found)
@@ -52,6 +53,12 @@ def _is_asked_for(draft: Draft) -> bool:
     return any(policy.generate.include_init for policy in draft.index.policies.distinct.values())
 
 
+def _is_left_out(draft: Draft, init: str) -> bool:
+    index, skipped = draft.index, draft.policy(parent(init)).generate.skip
+    is_broken = index.sources[init].problem is not None
+    return is_broken or index.policies.is_excluded(init) or path_matches(skipped, init)
+
+
 def _lacks(draft: Draft, target: Target, init: str) -> bool:
     """A library of several files that people wrote is not the per-file kind."""
     index, files = draft.index, target.sources
@@ -61,7 +68,7 @@ def _lacks(draft: Draft, target: Target, init: str) -> bool:
     return (
         is_per_file
         and not any(basename(path) in _BUILT_ALONE for path in files)
-        and not (index.policies.is_excluded(init) or index.sources[init].problem)
+        and not _is_left_out(draft, init)
         and can_grow(target)
         and draft.concerns(target)
         and draft.is_on("wrong-attribute", target.package)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from posixpath import commonpath
 from typing import NamedTuple, cast
 
@@ -91,20 +91,31 @@ class NewRules:
         own = self._own_attrs(package, "test", [path], name, testonly=True)
         own.pop("main", None)
         own["srcs"] = spell_files(self._draft, package, [path])
-        calls = partial(self._calls, package, name, "test", [path], own)
-        suits_runner = self._draft.index.testing.suits_pytest(path)
-        ways = self._runners.ways(package, path) if suits_runner else ()
-        candidates = (
-            calls(entry)
-            if entry
-            else chain(islice(calls(), 1), chain.from_iterable(map(calls, ways)))
-        )
-        for call in candidates:
-            if (entry or call.fits_its_way) and starts_any_file(call.rule, package, [path]):
+        for call in self._sharable_calls(package, name, path, own, entry):
+            if starts_any_file(call.rule, package, [path]):
                 self._write(call, package, "test", [path])
                 return True
         self._names.taken(package).discard(name)
         return False
+
+    def _sharable_calls(
+        self, package: str, name: str, path: str, own: dict[str, Value], entry: Way | None
+    ) -> Iterator[_Call]:
+        """Of the macros that cannot be expanded, policy vouches only for one that it names."""
+        calls, policy = (
+            partial(self._calls, package, name, "test", [path], own),
+            self._draft.policy(package),
+        )
+        if entry:
+            yield from calls(entry)
+            return
+        usual = next(calls())
+        is_named = self._choice.by_rules(policy, self._choice.matching_rules(policy, path, "test"))
+        if is_named or self._runners.starts_tests(usual.rule, package, path):
+            yield usual
+        if self._draft.index.testing.suits_pytest(path):
+            for way in self._runners.ways(package, path):
+                yield from (call for call in calls(way) if call.fits_its_way)
 
     def _write(self, call: _Call, package: str, role: Role, files: list[str]) -> None:
         draft, first = self._draft, files[0]

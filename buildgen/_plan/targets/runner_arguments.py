@@ -24,7 +24,7 @@ def names_its_files(target: Target) -> bool:
 def starts_any_file(rule: Rule, package: str, tests: list[str]) -> bool:
     """Whether a call with these test files would run one more, once `add_arguments` has had it.
 
-    Policy that asks for such a test vouches for a macro that cannot be expanded.
+    A macro that cannot be expanded is taken to, unless it is told of one file.
     """
     others = set(rule.values("args")).difference(argument_for(path, package) for path in tests)
     files = [basename(path) for path in tests if basename(path) != "__test__.py"]

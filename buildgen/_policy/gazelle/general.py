@@ -23,16 +23,8 @@ from buildgen._workspace.tree import BUILD_NAMES
 def general_settings(directive: Directive, package: Package, state: State) -> Settings:
     folder, key, value = package.name, directive.key, directive.value.strip()
     match [key, *value.split()]:
-        case ["resolve", "py", module, label] | ["resolve", "py", "py", module, label]:
-            return {"resolve": {valid(MODULE, module): absolute(valid(LABEL, label), folder)}}
-        case ["resolve_regexp", "py", pattern, label] | [
-            "resolve_regexp",
-            "py",
-            "py",
-            pattern,
-            label,
-        ]:
-            return _resolved_by_regexp(pattern, short(absolute(label, folder)))
+        case ["resolve" | "resolve_regexp", "py", *words]:
+            return _resolved(key, words, folder)
         case ["exclude", *_]:
             return {"exclude": [_excluded(pattern, folder) for pattern in globs(value)]}
         case ["ignore", *_]:
@@ -56,17 +48,22 @@ def general_settings(directive: Directive, package: Package, state: State) -> Se
             return aliased_kind(name, kind, state)
         case ["map_kind", kind, *_] if kind in dict(state.macros):
             raise UnsupportedError
-        case ["resolve" | "resolve_regexp", "py", importing, _, _] if importing != "py":
-            pass  # for another language's imports of Python
-        case ["resolve" | "resolve_regexp", "py", *_]:
-            raise UnsupportedError("it takes what is imported, and then one label")
     return {}
 
 
-def _resolved_by_regexp(pattern: str, label: str) -> Settings:
-    if problem := problem_with(pattern, label):
+def _resolved(key: str, words: list[str], folder: str) -> Settings:
+    """The first of three words is the language that does the importing."""
+    if len(words) not in (2, 3):
+        raise UnsupportedError("it takes what is imported, and then one label")
+    *language, imported, label = words
+    if language not in ([], ["py"]):
+        return {}
+    if key == "resolve":
+        return {"resolve": {valid(MODULE, imported): absolute(valid(LABEL, label), folder)}}
+    label = short(absolute(label, folder))
+    if problem := problem_with(imported, label):
         raise UnsupportedError(problem)
-    return {"resolve_regexp": [{"pattern": pattern, "label": label}]}
+    return {"resolve_regexp": [{"pattern": imported, "label": label}]}
 
 
 def _excluded(pattern: str, folder: str) -> str:
