@@ -61,21 +61,6 @@ def test_new_build_files_take_the_first_name(workspace):
     assert build_files(workspace) == ["BUILD", "a/BUILD.bazel", "b/BUILD", "b/c/BUILD"]
 
 
-@pytest.mark.parametrize(
-    ("lines", "is_kept"),
-    [
-        ([], False),
-        (["lang go,py"], True),
-        (["lang"], True),
-        (["python_extension enabled"], False),
-        (["python_extension disabled", "lang py"], False),
-    ],
-)
-def test_lang_leaves_python_out(workspace, lines, is_kept):
-    synced(workspace, {"a/BUILD": directives(*lines), "a/b/x.py": CODE}, "lang go,proto")
-    assert ("a/b/BUILD" in build_files(workspace)) == is_kept
-
-
-def test_lang_says_nothing_where_gazelle_has_no_python(workspace):
-    workspace.write({"BUILD": directives("lang go"), "a/x.py": CODE}).sync()
-    assert srcs(workspace, "a") == {"x": ["x.py"]}
+def test_lang_may_keep_gazelle_to_go_while_buildgen_keeps_python(workspace):
+    synced(workspace, {"a/x.py": CODE}, "lang go,proto")
+    assert "a/BUILD" in build_files(workspace)

@@ -28,6 +28,7 @@ DEFAULTS = tomllib.loads((ROOT / "policies" / "rules_python.toml").read_text("ut
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 TABLES = {
     "Top-level keys": schema.Policy,
+    "`[[resolve_regexp]]`": schema.ResolveRegexp,
     "`[[macros]]`": schema.Macro,
     "`[[helpers]]`": schema.Helper,
     "`[[frameworks]]`": schema.Framework,

@@ -33,9 +33,6 @@ def general_settings(directive: Directive, package: Package, state: State) -> Se
             one_of(value, "create_and_update", "update_only")
             state.is_update_only = value == "update_only"
             return {"generate": state.new_packages()}
-        case ["lang", *_] if state.keeps_python:
-            state.is_language_selected = not value or "py" in map(str.strip, value.split(","))
-            return state.enabled()
         case ["proto", mode]:
             state.keeps_protos = mode not in ("disable", "disable_global", "legacy")
             return state.protos() if state.asks_for_protos else {}

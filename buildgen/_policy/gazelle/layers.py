@@ -38,11 +38,10 @@ class Directives:
                 runs.append((package, Run(package.build_file, list(package.directives))))
         has_signs = any(shows_python(x) for _, run in runs for x in run.directives)
         # A workspace that has Gazelle for other languages alone keeps buildgen's own defaults.
-        keeps_python = bool(plugin_version or has_signs or facts.tree.ending_in(Pip.manifest))
-        if keeps_python:
+        if plugin_version or has_signs or facts.tree.ending_in(Pip.manifest):
             settings = defaults(list(plugin_version))
             self.layers.append(Layer("", settings, f"preset:{DEFAULT_PRESET}"))
-        self._states = {"": State(keeps_python=keeps_python)}
+        self._states = {"": State()}
         self.layers += [self._layer(package, run) for package, run in runs]
 
     def _layer(self, package: Package, run: Run) -> Layer:

@@ -41,8 +41,7 @@ def python_settings(key: str, value: str, folder: str, state: State) -> Settings
     items = [item.strip() for item in value.split(",") if item.strip()]
     match key.removeprefix("python_"):
         case "extension":
-            state.is_extension_enabled = one_of(value, "enabled", "disabled") == "enabled"
-            return state.enabled()
+            return {"enabled": one_of(value, "enabled", "disabled") == "enabled"}
         case "root":
             state.root, state.default_visibility = folder, (f"//{folder}:__subpackages__",)
             return {"roots": [folder]}

@@ -14,10 +14,6 @@ SEPARATORS = {"snake_case": "_", "pep503": "-"}
 class State:
     """What several directives decide together, in a folder and those below it."""
 
-    keeps_python: bool = False
-    """Whether Gazelle has its Python plugin at all."""
-    is_extension_enabled: bool = True
-    is_language_selected: bool = True
     is_update_only: bool = False
     is_per_project: bool = False
     root: str = ""
@@ -35,9 +31,6 @@ class State:
     asks_for_protos: bool = False
     keeps_protos: bool = True
     """Whether Gazelle's proto language is on, whose rules the Python plugin wraps."""
-
-    def enabled(self) -> Settings:
-        return {"enabled": self.is_extension_enabled and self.is_language_selected}
 
     def new_packages(self) -> Settings:
         return {"new_packages": not (self.is_update_only or self.is_per_project)}
