@@ -80,7 +80,7 @@ class _Additions:
         draft, package = self._draft, target.package
         is_local_file = home == package and not data.pattern
         group = "" if is_local_file else self._group_with(target, home, files, bool(data.pattern))
-        if not group and not can_offer(draft, files[0]):
+        if not group and not can_offer(draft, files[0], package):
             return ""
         if not (group or data.pattern):
             self.file_users.setdefault(data.path, set()).add(package)

@@ -44,7 +44,7 @@ def _drop_files(draft: Draft, absence: Absence, target: Target) -> None:
 
 def _respell(draft: Draft, target: Target, path: str, text: str, at: tuple[str, int]) -> None:
     """A BUILD file has come or gone between the file and the package in its label."""
-    if can_offer(draft, path):
+    if can_offer(draft, path, target.package):
         new = label_for(draft, path, target.package)
         draft.change_list(target.label, "data", add=[new], remove=[text])
         others = draft.references.packages_using(absolute(text, target.package))

@@ -23,7 +23,7 @@ def add_configuration(draft: Draft) -> None:
             or not _wants(draft, target, config)
         ):
             continue
-        if can_extend(draft, target, "data") and can_offer(draft, config.path):
+        if can_extend(draft, target, "data") and can_offer(draft, config.path, target.package):
             draft.change_list(target.label, "data", [label_for(draft, config.path, target.package)])
             users.setdefault(config.path, set()).add(target.package)
             if target.label not in draft.new_rules:

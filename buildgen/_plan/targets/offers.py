@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from buildgen._bazel.edits import AddExport, RemoveExport
 from buildgen._bazel.label import PRIVATE, PUBLIC
+from buildgen._bazel.rules import Export
 from buildgen._bazel.visibility import grants
 from buildgen._plan.draft import Draft
 from buildgen._plan.habits.opening import opening
@@ -25,13 +26,14 @@ def package_for(draft: Draft, path: str) -> str:
     return parent(path) if is_own and not home and _may_open(draft, parent(path)) else home
 
 
-def can_offer(draft: Draft, path: str) -> bool:
+def can_offer(draft: Draft, path: str, user: str | None = None) -> bool:
+    """Whether the package `user` can be let see a file. None is every package."""
     home = package_for(draft, path)
     if draft.index.packages.get(home) is None:
         return _may_open(draft, home)
     export = export_of(draft, path)
-    is_public = export and PUBLIC in (export.visibility or [PUBLIC])
-    return bool(is_public) or (draft.is_open(home) and (export is None or export.editable))
+    is_seen = home == user or PUBLIC in _granted(export)
+    return is_seen or (draft.is_open(home) and (export is None or export.editable))
 
 
 def label_for(draft: Draft, path: str, package: str) -> str:
@@ -48,7 +50,7 @@ def offer_file(draft: Draft, path: str, users: Iterable[str] | None) -> None:
     open_package(draft, home := package_for(draft, path))
     viewers = {x.package for x in draft.index.targets.owning(path)} if users is None else set(users)
     export, default = export_of(draft, path), draft.package(home).default_visibility
-    granted = (export.visibility or (PUBLIC,)) if export else ()
+    granted = _granted(export)
     lacking = [
         x for x in viewers - {home} if grants(draft.index.packages, granted, home, x) is False
     ]
@@ -63,6 +65,13 @@ def offer_file(draft: Draft, path: str, users: Iterable[str] | None) -> None:
     entries = (PUBLIC,) if is_for_all else tuple(sorted(visibility))
     draft.edit_file(home, AddExport(relative(path, home), entries))
     draft.exported.add(path)
+
+
+def _granted(export: Export | None) -> tuple[str, ...]:
+    """An export with no `visibility` is public, while one with an empty list is private."""
+    if export is None:
+        return ()
+    return (PUBLIC,) if export.visibility is None else export.visibility
 
 
 def _may_open(draft: Draft, folder: str) -> bool:
