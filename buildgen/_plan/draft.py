@@ -208,14 +208,21 @@ class Draft:
         if opening is not None:
             package = self.index.facts.trial(name, opening.decode(errors="surrogateescape"), ())
             self.edit_file(name, edits.StartFile(opening))
-        build_file = join(name, file_name) if file_name else self.new_build_file(name)
+        build_file = self.new_build_file(name, file_name)
         self.overlay.add_package(package._replace(build_file=build_file))
         self.carried.opened.add(name)
         self.is_edited = True
 
-    def new_build_file(self, folder: str) -> str:
-        name = self.policy(folder).generate.build_file_name
-        return join(folder, self._usual_build_name if name == "auto" else name)
+    def new_build_file(self, folder: str, preferred: str = "") -> str:
+        """Its path. Where case is ignored, `BUILD` cannot stand beside anything called `build`."""
+        tree, exists = self.index.tree, self.index.facts.files.exists
+        beside = (*tree.folders.get(folder, ()), *tree.subfolders.get(folder, ()))
+        taken = set(map(str.lower, beside))
+        wanted = preferred or self.policy(folder).generate.build_file_name
+        names = (self._usual_build_name if wanted == "auto" else wanted, *BUILD_NAMES)
+        # The tree lacks a folder that is ignored, as one for the output of a build often is.
+        free = (x for x in names if not (x.lower() in taken or exists(join(folder, x.lower()))))
+        return join(folder, next(free, names[0]))
 
     @cached_property
     def _usual_build_name(self) -> str:
