@@ -11,7 +11,16 @@ from buildgen._bazel.evaluation import Declared, Evaluation, Outcome, named
 from buildgen._bazel.existing_rules import attributes_of, by_name
 from buildgen._bazel.expansion import unmarked
 from buildgen._bazel.macro_calls import MacroCalls, unexpanded
-from buildgen._bazel.rules import Attribute, Expansion, Export, Load, Package, Rule, Unexpanded
+from buildgen._bazel.rules import (
+    Attribute,
+    Expansion,
+    Export,
+    Load,
+    Package,
+    RepoFile,
+    Rule,
+    Unexpanded,
+)
 from buildgen._bazel.statements import StatementCall, statement_calls
 from buildgen._guess.rules import (
     builds_extension,
@@ -30,7 +39,13 @@ _NO_RULES = frozenset(["exports_files", "fail", "licenses", "package", "print"])
 
 class BuildFile:
     def __init__(
-        self, sources: Sources, name: str, path: str, files: Sequence[str], left: Unexpanded | None
+        self,
+        sources: Sources,
+        name: str,
+        path: str,
+        files: Sequence[str],
+        left: Unexpanded | None,
+        repo: RepoFile,
     ) -> None:
         self._sources = sources
         self._name = name
@@ -46,7 +61,8 @@ class BuildFile:
         self._declared: list[Declared] = []
         """All that the macros have declared, as Bazel has it."""
         self._exports: list[Export] = []
-        self._defaults: dict[str, Attribute] = {}
+        self._set_default_visibility(repo.default_visibility)
+        self._macro_calls.groups.default_testonly = repo.default_testonly
         self._first_by_name: dict[str, Rule] = {}
         self._shared_names: set[str] = set()
         self._compiled_shapes: set[object] = set()
@@ -82,7 +98,7 @@ class BuildFile:
             self._path,
             rules=tuple(frozen(r) if r.name in self._shared_names else r for r in self._rules),
             loads=tuple(Load(name, *symbol) for name, symbol in evaluation.module.loads.items()),
-            default_visibility=self._defaults.get("default_visibility"),
+            default_visibility=self._default_visibility,
             default_testonly=self._macro_calls.groups.default_testonly,
             managed=reader.comments.managed,
             exports=tuple(self._exports),
@@ -105,14 +121,17 @@ class BuildFile:
         elif call.kind == "exports_files":
             self._export(*self._evaluation.arguments(call.node, call.scope), call)
         elif call.kind == "package":
-            self._defaults = read_rule(self._evaluation, reader, call).attrs
-            if held := self._defaults.get("default_visibility"):
-                rest = [] if held.complete else [UNKNOWN]
-                self._evaluation.default_visibility = [*held.values, *rest]
-            testonly = self._defaults.get("default_testonly")
-            self._macro_calls.groups.default_testonly = bool(
-                testonly and testonly.values == ("True",)
-            )
+            defaults = read_rule(self._evaluation, reader, call).attrs
+            if held := defaults.get("default_visibility"):
+                self._set_default_visibility(held)
+            if held := defaults.get("default_testonly"):
+                self._macro_calls.groups.default_testonly = held.values == ("True",)
+
+    def _set_default_visibility(self, held: Attribute | None) -> None:
+        self._default_visibility = held
+        if held:
+            rest = [] if held.complete else [UNKNOWN]
+            self._evaluation.default_visibility = [*held.values, *rest]
 
     def _add(self, rule: Rule, call: StatementCall) -> None:
         is_macro = rule.load and not label.is_external(self._sources.local(rule.load))

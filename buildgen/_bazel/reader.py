@@ -9,7 +9,7 @@ from buildgen._bazel.build_file import BuildFile
 from buildgen._bazel.bzl import Sources
 from buildgen._bazel.calls import read_rule, take_declared
 from buildgen._bazel.evaluation import Evaluation
-from buildgen._bazel.rules import Package, Rule, Unexpanded
+from buildgen._bazel.rules import Package, RepoFile, Rule, Unexpanded
 from buildgen._bazel.statements import statement_calls
 from buildgen._starlark.limits import StarlarkError
 from buildgen._starlark.operators import member
@@ -18,6 +18,7 @@ from buildgen._starlark.values import UNKNOWN, Contents, Function, Symbol, Value
 from buildgen._workspace.paths import basename, parent
 
 _REFUSALS = (StarlarkError, RecursionError, MemoryError)
+_NO_REPO_FILE = RepoFile()
 
 
 class Reader:
@@ -37,9 +38,10 @@ class Reader:
         data: bytes,
         files: Sequence[str],
         unexpanded: Unexpanded | None = None,
+        repo: RepoFile = _NO_REPO_FILE,
     ) -> Package:
         """Read a BUILD file. `files` are those of its package, by their paths inside it."""
-        return BuildFile(self._sources, name, build_file, files, unexpanded).read(data)
+        return BuildFile(self._sources, name, build_file, files, unexpanded, repo).read(data)
 
     def call(self, load: str, symbol: str, *arguments: object) -> tuple[str, ...] | None:
         """The strings that a function of the workspace returns; None if they are not all known."""

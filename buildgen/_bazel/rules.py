@@ -166,6 +166,15 @@ class Directive(NamedTuple):
     line: int
 
 
+class RepoFile(NamedTuple):
+    """What REPO.bazel says. The defaults hold for each package that does not set its own."""
+
+    ignored: tuple[str, ...] = ()
+    """The patterns of `ignore_directories`."""
+    default_visibility: Attribute | None = None
+    default_testonly: bool = False
+
+
 class Package(NamedTuple):
     """A BUILD file as it was read."""
 

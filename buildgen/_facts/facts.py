@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import convert
 
-from buildgen._bazel.rules import Package, Rule, Unexpanded
+from buildgen._bazel.rules import Package, RepoFile, Rule, Unexpanded
+from buildgen._facts.repo_file import read_repo_file
 from buildgen._facts.sharing import sharing_imports, sharing_rules
 from buildgen._facts.tasks import Task, Worker, become_worker, run_as_worker
 from buildgen._python.lookups import Lookups
@@ -88,8 +89,12 @@ class Facts:
         return len(self.tree.python_files) >= _MANY_SOURCES
 
     @cached_property
+    def repo_file(self) -> RepoFile:
+        return read_repo_file(self.files, self._table)
+
+    @cached_property
     def _bzl_state(self) -> str:
-        return _digest((self._bzl_digests, self.own_prefixes))
+        return _digest((self._bzl_digests, self.own_prefixes, self.repo_file))
 
     def remember(self, key: object, compute: Callable[[], object]) -> Any:
         """`compute()` as plain lists and tables. It must depend on nothing but `key`."""
@@ -137,9 +142,8 @@ class Facts:
 
     def trial(self, package: str, text: str, files: Sequence[str]) -> Package:
         """What a BUILD file with this text would declare."""
-        return self._worker.reader.package(
-            package, "", text.encode(errors="surrogateescape"), files
-        )
+        data = text.encode(errors="surrogateescape")
+        return self._worker.reader.package(package, "", data, files, repo=self.repo_file)
 
     def concerns_python(self, package: str) -> bool:
         path = self.tree.build_files[package]
@@ -153,9 +157,9 @@ class Facts:
 
         Each is stored with the `.bzl` files that it took, so that a change to others leaves it be.
         """
-        tree, digests = self.tree, self._bzl_digests
+        tree, digests, shared = self.tree, self._bzl_digests, (unexpanded, self.repo_file)
         tasks = [
-            Task("package", tree.build_files[name], (name, tree.package_files(name), unexpanded))
+            Task("package", tree.build_files[name], (name, tree.package_files(name), *shared))
             for name in names
         ]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from buildgen._bazel.rules import Package, Unexpanded
+from buildgen._bazel.rules import Package, RepoFile, Unexpanded
 from buildgen._python.cues import cues_in
 from buildgen._python.lookups import Lookups, read_lookups
 from buildgen._python.source import Audit, Problem, Source
@@ -50,10 +50,11 @@ class Worker:
         name: str,
         files: list[str],
         unexpanded: Unexpanded | None,
+        repo: RepoFile,
     ) -> Package:
         if isinstance(data, OSError):
             return Package(name, path, problem=(1, str(data.strerror)))
-        return self.reader.package(name, path, data, files, unexpanded)
+        return self.reader.package(name, path, data, files, unexpanded, repo)
 
     def _source(
         self, path: str, data: bytes | OSError, is_package: bool, loaders: tuple[str, ...]

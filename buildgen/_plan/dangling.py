@@ -57,6 +57,8 @@ class Dangling:
         return self._lacks(index.packages.in_full(home) or package, name)
 
     def _may_have_build_file(self, folder: str) -> bool:
+        if folder in self._index.tree.bazelrc.deleted_packages:
+            return False
         exists = self._index.facts.files.exists
         build_files = [join(folder, name) for name in BUILD_NAMES]
         return (

@@ -204,8 +204,12 @@ class Draft:
 
     def add_package(self, name: str, opening: bytes | None, file_name: str = "") -> None:
         """With no `opening`, it is managed."""
-        package = Package(name, "", managed=True)
-        if opening is not None:
+        if opening is None:
+            _, visibility, testonly = self.index.facts.repo_file
+            package = Package(
+                name, "", default_visibility=visibility, default_testonly=testonly, managed=True
+            )
+        else:
             package = self.index.facts.trial(name, opening.decode(errors="surrogateescape"), ())
             self.edit_file(name, edits.StartFile(opening))
         build_file = self.new_build_file(name, file_name)

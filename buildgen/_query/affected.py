@@ -91,7 +91,8 @@ class _Change:
     def _starts(self, path: str) -> Iterator[str]:
         """The nodes that a change of this file touches directly."""
         name, folder = basename(path), parent(path)
-        if path in _BAZEL_SETTINGS or path.endswith(_BAZEL_SUFFIXES):
+        is_rc_file = path in self._index.tree.bazelrc.paths
+        if is_rc_file or path in _BAZEL_SETTINGS or path.endswith(_BAZEL_SUFFIXES):
             yield EVERYTHING
         if path in self._locks or _LOCK_NAME.search(name):
             yield WHEELS

@@ -48,7 +48,7 @@ class Events:
         if not os.access(self._root, os.R_OK):
             raise BuildgenError(f"the workspace {self._root} is gone")
         known = self._layout.folders
-        with suppress(BuildgenError):  # an unreadable .bazelignore, which the sync will report
+        with suppress(BuildgenError):  # unreadable settings, which the sync will report
             self._layout = Layout(self._root)
         missed = self.take()
         self._begin()
@@ -75,7 +75,7 @@ class Events:
         if self._is_bazel_output(path):
             return
         yield path
-        if path == ".bazelignore" or (came_or_went and self._shapes_layout(path, place)):
+        if path in self._layout.settings or (came_or_went and self._shapes_layout(path, place)):
             self.are_complete = False
             if path in self._layout.folders:  # a folder that is moved away gives one event for all
                 yield from self._layout.files_below(path)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from buildgen._facts.repo_file import read_repo_file
 from buildgen._workspace.files import Files
-from buildgen._workspace.paths import is_within, join
+from buildgen._workspace.paths import is_within, join, parent
 from buildgen._workspace.tree import BORDER_MARKERS, walk
 
 
@@ -15,7 +16,10 @@ class Layout:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        tree = walk(Files(str(root)))
+        files = Files(str(root))
+        tree = walk(files, read_repo_file(files).ignored)
+        self.settings = set(files.stamps)
+        """The files that have decided what is listed, whether or not they exist."""
         self.folders = tree.folders
         self.links: set[str] = set()
         self._folders_at: dict[Path, list[str]] = {}
@@ -27,6 +31,9 @@ class Layout:
                 for entry in entries:
                     if not entry.is_file(follow_symlinks=False):
                         self._add_special(join(folder, entry.name), entry)
+        for path in self.settings:
+            if parent(path) not in self.folders and os.path.isdir(root / parent(path)):
+                self._files_at.setdefault(_real(root / path), []).append(path)
 
     def _add_special(self, path: str, entry: os.DirEntry[str]) -> None:
         if entry.is_symlink():

@@ -1,12 +1,14 @@
 """Lists the files of a workspace as Bazel sees them."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from buildgen._workspace.bazelrc import Bazelrc, read_bazelrc
 from buildgen._workspace.files import Files, digest_of
+from buildgen._workspace.ignored import IgnoredFolders
 from buildgen._workspace.paths import ancestors, basename, join, parent, relative
 from buildgen._workspace.root import ROOT_MARKERS
 
@@ -27,12 +29,15 @@ class Gap(NamedTuple):
 class Tree:
     """The folders and file names of a workspace."""
 
-    def __init__(self, folders: dict[str, list[str]], links: set[str], gaps: list[Gap]) -> None:
+    def __init__(
+        self, folders: dict[str, list[str]], links: set[str], gaps: list[Gap], bazelrc: Bazelrc
+    ) -> None:
         self.folders = folders
         """The sorted file names of each folder."""
         self.links = links
         """Folders that are reached through a symlink: read, but never edited."""
         self.gaps = gaps
+        self.bazelrc = bazelrc
 
     @cached_property
     def _listings(self) -> dict[str, str]:
@@ -41,7 +46,7 @@ class Tree:
 
     @cached_property
     def digest(self) -> str:
-        oddities = ascii((sorted(self.links), self.gaps))
+        oddities = ascii((sorted(self.links), self.gaps, sorted(self.bazelrc.deleted_packages)))
         return digest_of(os.fsencode("\0".join([*self._listings.values(), oddities])))
 
     @cached_property
@@ -51,8 +56,19 @@ class Tree:
             folder: join(folder, name)
             for name in reversed(BUILD_NAMES)  # the first name wins
             for folder, names in self.folders.items()
-            if name in names
+            if name in names and folder not in self.bazelrc.deleted_packages
         }
+
+    def is_in_deleted_package(self, folder: str) -> bool:
+        """Whether the nearest BUILD file is one that Bazel is told to pass over."""
+        for above in ancestors(folder) if self.bazelrc.deleted_packages else ():
+            if any(name in self.folders.get(above, ()) for name in BUILD_NAMES):
+                return above not in self.build_files
+        return False
+
+    def takes_package(self, folder: str) -> bool:
+        """Whether a new BUILD file would count, and take no files from a deleted package."""
+        return not (folder in self.bazelrc.deleted_packages or self.is_in_deleted_package(folder))
 
     @cached_property
     def package_of(self) -> dict[str, str | None]:
@@ -130,12 +146,12 @@ class Tree:
                 folders.setdefault(above, [])
             others = set(folders[folder]) - {name}
             folders[folder] = sorted(others if data is None else {*others, name})
-        return Tree(dict(sorted(folders.items())), self.links, self.gaps)
+        return Tree(dict(sorted(folders.items())), self.links, self.gaps, self.bazelrc)
 
 
-def walk(files: Files) -> Tree:
-    tree = Tree({}, set(), [])
-    ignored = _ignored_folders(files)
+def walk(files: Files, ignored_patterns: Iterable[str]) -> Tree:
+    tree = Tree({}, set(), [], read_bazelrc(files))
+    ignored = IgnoredFolders(files, ignored_patterns)
     pending = [""]
     while pending:
         folder = pending.pop()
@@ -168,7 +184,7 @@ def _split(entries: list[os.DirEntry[str]]) -> tuple[list[str], list[os.DirEntry
 
 
 def _subfolders(
-    tree: Tree, root: str, folder: str, entries: list[os.DirEntry[str]], ignored: set[str]
+    tree: Tree, root: str, folder: str, entries: list[os.DirEntry[str]], ignored: IgnoredFolders
 ) -> Iterator[str]:
     """The folders to enter, of the entries that are no plain files. The rest go into `tree`."""
     for entry in entries:
@@ -207,8 +223,3 @@ def _is_loop(link: str) -> bool:
 
 def _leads_to_folder_within(root: str, link: str) -> bool:
     return os.path.isdir(link) and Path(link).resolve().is_relative_to(root)
-
-
-def _ignored_folders(files: Files) -> set[str]:
-    lines = (line.strip() for line in files.text(".bazelignore").splitlines())
-    return {line.removeprefix("./").rstrip("/") for line in lines if not line.startswith("#")}

@@ -44,6 +44,11 @@ def let_tax_test_use(workspace, label, *rules):
     workspace.write({"bank/BUILD": build_file(rule("tax"), tax_test, *rules)})
 
 
+def test_a_file_that_bazelrc_imports_affects_everything(shop):
+    shop.write({".bazelrc": "import %workspace%/tools/ci.rc\n", "tools/ci.rc": ""})
+    assert affected_tests(shop, "tools/ci.rc") == [TAX, CART]
+
+
 def test_labels_go_to_stdout_and_limits_to_stderr(shop):
     result = shop.run("affected", "shop/cart.py", "README.md")
     assert result.stdout == "//shop:cart\n//shop:cart_test\n"

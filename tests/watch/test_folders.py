@@ -57,12 +57,36 @@ def test_a_folder_that_is_moved_in_whole_and_then_replaced(shop, watch):
 
 
 @pytest.mark.parametrize(
-    ("border", "text"), [(".bazelignore", "tools\n"), ("tools/MODULE.bazel", "")]
+    ("border", "text"),
+    [
+        (".bazelignore", "tools\n"),
+        ("tools/MODULE.bazel", ""),
+        ("REPO.bazel", 'ignore_directories(["to*"])\n'),
+    ],
 )
 def test_a_folder_that_joins_the_workspace(shop, watch, border, text):
     shop.write(below("tools", TOOL) | {border: text})
     watcher = watch()
     shop.write({border: None})
+    watcher.until_deps("//lib:old", of="//tools:tool")
+    shop.write({"tools/tool.py": WITH_NEW})
+    watcher.until_deps("//lib:new", of="//tools:tool")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("REPO.bazel", 'ignore_directories(["tools"])\n'),
+        (".bazelrc", "build --deleted_packages=tools\n"),
+        ("ignored/more.rc", "build --deleted_packages=tools\n"),
+    ],
+)
+def test_an_edit_to_bazels_settings_brings_a_package_in(shop, watch, path, text):
+    shop.write({".bazelignore": "ignored\n", ".bazelrc": "try-import %workspace%/ignored/more.rc"})
+    shop.write(below("tools", TOOL) | {path: text})
+    watcher = watch()
+    assert shop.deps("//tools:tool") == []
+    shop.write({path: "\n"})
     watcher.until_deps("//lib:old", of="//tools:tool")
     shop.write({"tools/tool.py": WITH_NEW})
     watcher.until_deps("//lib:new", of="//tools:tool")

@@ -97,12 +97,14 @@ def _package_arguments(
     """Those that most have, and the loads that they need. Of a list, each entry counts alone."""
     lists: dict[str, Counter[str]] = {}
     others: Counter[tuple[str, str]] = Counter()
+    # Being for tests says nothing of a neighbour, but opting out of the repository's default does.
+    left_out = () if draft.index.facts.repo_file.default_testonly else ("default_testonly",)
     for name, call in _calls(models, "package").items():
         package = draft.package(name)
         loads = {
             x.name: x for x in package.loads if x.name == x.symbol and package_of(x.label) != name
         }
-        for attr in (x for x in call.attrs if x != "default_testonly"):
+        for attr in (x for x in call.attrs if x not in left_out):
             code = models[name].code(call.argument(attr))
             value, held = as_value(code), package.default_visibility
             if code in loads:

@@ -78,4 +78,6 @@ def _may_open(draft: Draft, folder: str) -> bool:
     index, build_file = draft.index, draft.new_build_file(folder)
     is_barred = index.policies.is_excluded(build_file) or build_file in draft.scope.locked
     is_allowed = index.policies.at(folder).generate.new_packages and not is_barred
-    return is_allowed and not index.facts.files.exists(build_file)
+    return (
+        is_allowed and index.tree.takes_package(folder) and not index.facts.files.exists(build_file)
+    )

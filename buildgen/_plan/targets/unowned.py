@@ -139,8 +139,10 @@ class Unowned:
         return "srcs" not in rule.attrs and may_be_test(rule.symbol)
 
     def _is_set_aside(self, path: str) -> bool:
-        """By policy, or as packaging, data, a template or the source of a commented-out rule."""
+        """By policy, or as packaging, data, a template or the source of a disabled rule."""
         if path_matches(self._index.policies.at(parent(path)).generate.skip_until_imported, path):
+            return True
+        if self._index.tree.is_in_deleted_package(parent(path)):
             return True
         imported = (item.module for item in self._index.sources[path].imports)
         if basename(path) == "setup.py" and "setuptools" in imported:
@@ -236,6 +238,7 @@ class Unowned:
         new_file = self._draft.new_build_file(folder)
         is_possible = (
             self._index.policies.at(folder).generate.new_packages
+            and self._index.tree.takes_package(folder)
             and not self._index.policies.is_excluded(new_file)
             and not self._index.facts.files.exists(new_file)
         )
