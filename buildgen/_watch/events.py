@@ -9,6 +9,7 @@ from buildgen._errors import BuildgenError
 from buildgen._watch.layout import Layout
 from buildgen._watch.names import is_scratch, is_tool_folder
 from buildgen._watch.notifier import EventsLost, Notifier
+from buildgen._workspace.links import is_link
 from buildgen._workspace.paths import basename
 from buildgen._workspace.tree import BORDER_MARKERS, is_bazel_output
 
@@ -84,13 +85,13 @@ class Events:
         if not is_bazel_output(path) or path in self._layout.folders:
             return False
         file = self._root / path
-        return os.path.islink(file) or (path in self._layout.links and not os.path.exists(file))
+        return is_link(file) or (path in self._layout.links and not os.path.exists(file))
 
     def _shapes_layout(self, path: str, place: Path) -> bool:
         file = self._root / path
         if path in self._layout.folders or os.path.isdir(file):
             return not is_tool_folder(path)
-        if path in self._layout.links or os.path.islink(file):
-            is_its_target = os.path.islink(file) and os.path.realpath(file) == str(place)
+        if path in self._layout.links or is_link(file):
+            is_its_target = is_link(file) and os.path.realpath(file) == str(place)
             return not (is_its_target or is_scratch(path))  # Emacs locks a file with a symlink
         return basename(path) in BORDER_MARKERS

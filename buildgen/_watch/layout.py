@@ -7,6 +7,7 @@ from pathlib import Path
 
 from buildgen._facts.repo_file import read_repo_file
 from buildgen._workspace.files import Files
+from buildgen._workspace.links import is_link_entry
 from buildgen._workspace.paths import is_within, join, parent
 from buildgen._workspace.tree import BORDER_MARKERS, walk
 
@@ -36,7 +37,7 @@ class Layout:
                 self._files_at.setdefault(_real(root / path), []).append(path)
 
     def _add_special(self, path: str, entry: os.DirEntry[str]) -> None:
-        if entry.is_symlink():
+        if is_link_entry(entry):
             self.links.add(path)
             if not os.path.isdir(entry):
                 self._files_at.setdefault(_real(entry), []).append(path)

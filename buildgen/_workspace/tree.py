@@ -9,6 +9,7 @@ from typing import NamedTuple
 from buildgen._workspace.bazelrc import Bazelrc, read_bazelrc
 from buildgen._workspace.files import Files, digest_of
 from buildgen._workspace.ignored import IgnoredFolders
+from buildgen._workspace.links import is_link_entry
 from buildgen._workspace.paths import ancestors, basename, join, parent, relative
 from buildgen._workspace.root import ROOT_MARKERS
 
@@ -35,7 +36,7 @@ class Tree:
         self.folders = folders
         """The sorted file names of each folder."""
         self.links = links
-        """Folders that are reached through a symlink: read, but never edited."""
+        """Folders that are reached through a symlink or junction: read, but never edited."""
         self.gaps = gaps
         self.bazelrc = bazelrc
 
@@ -191,13 +192,14 @@ def _subfolders(
         path = join(folder, entry.name)
         if entry.name in TOOL_FOLDERS or path in ignored:
             continue
-        if entry.is_dir(follow_symlinks=False):
+        is_link = is_link_entry(entry)
+        if entry.is_dir(follow_symlinks=False) and not is_link:
             if folder in tree.links:
                 tree.links.add(path)
             yield path
         elif not os.path.isdir(entry) and _is_wanted(entry.name):
             tree.folders[folder].append(entry.name)  # reading it names the problem
-        elif entry.is_symlink() and not is_bazel_output(path):
+        elif is_link and not is_bazel_output(path):
             if _is_loop(entry.path):
                 tree.gaps.append(Gap(path, "it is a symlink loop"))
             elif folder not in tree.links and _leads_to_folder_within(root, entry.path):
