@@ -15,7 +15,7 @@ from buildgen._bazel.evaluation import Declared, Evaluation, Outcome
 from buildgen._bazel.expansion import Expanded, Expander, PythonRule, has_marker, is_used_as_files
 from buildgen._bazel.group_rules import GroupReader, without_markers
 from buildgen._bazel.groups import Group, grouped, main_group
-from buildgen._bazel.rules import Expansion, Rule
+from buildgen._bazel.rules import OUTPUT_ATTRS, Expansion, Rule
 from buildgen._guess.rules import may_hold_deps
 from buildgen._starlark.values import Contents, Function, Keywords, Value
 
@@ -99,7 +99,7 @@ class MacroCalls:
             python.append(rule._replace(sources=Contents(self._evaluation.budget, own)))
             del declared[id(rule.declared)]
         for other in declared.values():
-            for key in other.kwargs.keys() - {"name", "visibility", "actual", "out", "outs"}:
+            for key in other.kwargs.keys() - {"name", "visibility", "actual", *OUTPUT_ATTRS}:
                 del other.kwargs[key]
         return found._replace(python=python)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from buildgen._record import Record
 
 MANAGED_MARK = "# buildgen: managed"
+OUTPUT_ATTRS = ("out", "outs", "output", "outputs")
 
 
 class HelperCall(NamedTuple):
@@ -107,6 +108,11 @@ class Rule(Record, frozen=True):
     def arguments(self) -> set[str]:
         """The attributes that are written in the call."""
         return self.attrs.keys() - (self.expansion.added_attrs if self.expansion else ())
+
+    @property
+    def outputs(self) -> list[str]:
+        """The files that it names in the usual attributes for what a rule makes."""
+        return [text for attr in OUTPUT_ATTRS for text in self.values(attr)]
 
     def takes(self, attr: str) -> bool:
         parameters = self.expansion.parameters if self.expansion else ()

@@ -96,5 +96,5 @@ class Names:
     def _in_use(self, name: str) -> set[str]:
         package, tree = self._draft.package(name), self._draft.index.tree
         rules = package.rules + package.hidden_rules
-        outputs = (value for rule in rules for value in rule.values("out") + rule.values("outs"))
+        outputs = (value for rule in rules for value in rule.outputs)
         return {*_RESERVED, *declared_names(rules), *outputs, *tree.folders[name]}

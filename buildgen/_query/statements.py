@@ -4,12 +4,13 @@ They show more than evaluation does: the deps of C++ rules, and the labels insid
 """
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from buildgen._facts.facts import Facts
+from buildgen._guess.rules import names_outputs
 from buildgen._starlark.limits import StarlarkError
-from buildgen._starlark.parse import as_load, decode, parse
+from buildgen._starlark.parse import as_load, decode, dotted_name, parse
 
 NEVER_DEPS = frozenset(
     {"name", "tags", "imports", "visibility", "default_visibility", "packages", "out", "outs"}
@@ -21,6 +22,10 @@ class Statement(NamedTuple):
     defines: list[str]
     names: list[str]
     strings: list[str]
+    own_labels: list[str]
+    """Those of the strings that are labels of this file's package, wherever they are used."""
+    outputs: list[str]
+    """Those in an argument that is named as if for outputs."""
 
 
 class Outline(NamedTuple):
@@ -53,14 +58,30 @@ def _outline(data: bytes) -> Outline:
 
 
 def _statement(statement: ast.stmt) -> Statement:
-    names, strings = set(), set()
-    for node in _walk(statement):
-        if isinstance(node, ast.Name):
-            names.add(node.id)
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            strings.add(node.value)
-    words = [text for text in strings if text and "\n" not in text]
-    return Statement(statement.lineno, _defined(statement), sorted(names), sorted(words))
+    nodes = list(_walk(statement))
+    names = sorted({node.id for node in nodes if isinstance(node, ast.Name)})
+    labels = (x for node in nodes if isinstance(node, ast.Call) for x in _label_arguments(node))
+    outputs = (x for x in nodes if isinstance(x, ast.keyword) and names_outputs(x.arg or ""))
+    return Statement(
+        statement.lineno,
+        _defined(statement),
+        names,
+        _strings(nodes),
+        _strings(node for argument in labels for node in ast.walk(argument)),
+        _strings(node for argument in outputs for node in ast.walk(argument)),
+    )
+
+
+def _strings(nodes: Iterable[ast.AST]) -> list[str]:
+    values = (node.value for node in nodes if isinstance(node, ast.Constant))
+    return sorted({x for x in values if isinstance(x, str) and x and "\n" not in x})
+
+
+def _label_arguments(call: ast.Call) -> list[ast.expr]:
+    function = dotted_name(call.func)
+    if function.startswith("attr.") and "label" in function:
+        return [keyword.value for keyword in call.keywords if keyword.arg == "default"]
+    return call.args if function == "Label" else []
 
 
 def _defined(statement: ast.stmt) -> list[str]:

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from buildgen._bazel.label import absolute, is_external, name_of, package_of, path_of
 from buildgen._bazel.rules import Package, Rule
+from buildgen._guess.rules import is_about_python
+from buildgen._query.outputs import Outputs
 from buildgen._query.statements import NEVER_DEPS, Outline, outline
 from buildgen._resolve.index import Index
 from buildgen._resolve.matching import TargetDeps
@@ -34,8 +36,11 @@ class Users:
             for package in self.packages.values()
             for rule in package.hidden_rules + package.rules
         }
+        outputs = Outputs(index.tree, self.rules)
         for package in self.packages.values():
-            self._add_package(package)
+            self._add_package(package, outputs)
+        for makers, path in outputs.makers():
+            self._link(makers, path)
         for path in index.facts.loadable:
             self._add_statements(path, outline(index.facts, path))
         self._add_repository_files()
@@ -51,7 +56,7 @@ class Users:
         for node in nodes:
             self._users[node].append(user)
 
-    def _add_package(self, package: Package) -> None:
+    def _add_package(self, package: Package, outputs: Outputs) -> None:
         path = package.build_file
         found = outline(self._index.facts, path)
         self._add_statements(path, found)
@@ -62,25 +67,25 @@ class Users:
             self._add_rule(label, rule)
             if position := bisect_right(starts, rule.line):
                 self._link([_statement_node(path, starts[position - 1])], label)
+            outputs.add(label, rule, found.statements[position - 1].outputs if position else ())
 
     def _add_rule(self, label: str, rule: Rule) -> None:
         package = package_of(label)
         for attr, held in rule.attrs.items():
-            if attr not in NEVER_DEPS:
+            if _may_name_inputs(rule, attr):
                 self._link_labels((absolute(text, package) for text in held.values if text), label)
-        for text in rule.values("out") + rule.values("outs"):
-            self._link([label], path_of(absolute(text, package)))
 
     def _add_statements(self, path: str, found: Outline) -> None:
         """A statement uses the labels that it spells, and the globals that it names."""
         package = self._index.tree.package_of[parent(path)] or ""
         for name, source, symbol in found.loads:
-            if not is_external(label := absolute(source, package)):
+            if not is_external(label := self._local(absolute(source, package))):
                 self._link([path_of(label)], path)
                 self._link([_global_node(path_of(label), symbol)], _global_node(path, name))
-        for line, defines, names, strings in found.statements:
+        starts = (*_label_starts(path), *self._index.facts.own_prefixes)
+        for line, defines, names, strings, own_labels, _ in found.statements:
             node = _statement_node(path, line)
-            texts = (text for text in strings if text.startswith(_label_starts(path)))
+            texts = [*own_labels, *(text for text in strings if text.startswith(starts))]
             self._link_labels((absolute(text, package) for text in texts), node)
             self._link((_global_node(path, name) for name in names), node)
             for name in defines:
@@ -107,11 +112,16 @@ class Users:
             self._link([WHEELS], target.label)
 
     def _link_labels(self, labels: Iterable[str], user: str) -> None:
-        for label in labels:
+        for label in map(self._local, labels):
             self._users[label].append(user)
             if label not in self.rules and label not in self._named:
                 self._named.add(label)
                 self._link(self._behind(label), label)
+
+    def _local(self, label: str) -> str:
+        """Without this repository's own name."""
+        is_own = label.startswith(self._index.facts.own_prefixes)
+        return label[label.index("//") :] if is_own else label
 
     def _behind(self, label: str) -> Iterator[str]:
         """What a label that names no rule may stand for."""
@@ -124,13 +134,21 @@ class Users:
         yield path_of(label)
         if self._index.tree.has_file(path_of(label)):
             return
-        # A target that is gone, or one whose name a macro derives from that of its call.
+        # A target that is gone, or one that a macro or rule names after itself: `libNAME.so`.
         yield from (join(package, build_name) for build_name in BUILD_NAMES)
         for found in _NAME_BREAK.finditer(basename(name)):
-            for part in (found.string[: found.start()], found.string[found.end() :]):
+            head, tail = found.string[: found.start()], found.string[found.end() :]
+            for part in (head, head.removeprefix("lib"), tail):
                 rule = self.rules.get(f"//{package}:{part}")
-                if rule and rule.load:
+                if rule and (rule.load or "." in name):
                     yield f"//{package}:{part}"
+
+
+def _may_name_inputs(rule: Rule, attr: str) -> bool:
+    """To other rules than Python's and `package_group`, these two may be lists like any other."""
+    if attr in ("imports", "packages"):
+        return not (is_about_python(rule.symbol) or rule.symbol == "package_group")
+    return attr not in NEVER_DEPS
 
 
 def _label_starts(path: str) -> tuple[str, ...]:

@@ -20,8 +20,6 @@ from buildgen._workspace.tree import Tree
 
 AVOID_TAG = "avoid_dep"
 
-_OUTPUT_ATTRS = ("out", "outs", "output", "outputs")
-
 _Paths = tuple[str, ...]
 
 
@@ -227,7 +225,7 @@ class TargetReader:
             return [], label.endswith(".pyi")
         if rule.symbol == "filegroup":
             return self._python_files(rule, package_of(label), depth + 1)
-        outputs = [x for attr in _OUTPUT_ATTRS for x in rule.values(attr) if x.endswith(".py")]
+        outputs = [x for x in rule.outputs if x.endswith(".py")]
         return [path_of(absolute(name, package_of(label))) for name in outputs], False
 
     def _glob_has_gap(self, srcs: Attribute, package: str) -> bool:

@@ -168,3 +168,49 @@ def test_since_takes_committed_uncommitted_and_deleted_files(shop):
 
 def test_files_or_a_revision_are_required(shop):
     assert shop.run("affected").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("call", "label"),
+    [
+        ('make(name = "g", src = "in.txt", output = "rates.txt")', "rates.txt"),
+        ('make(name = "g", src = "in.txt", outputs = [":rates.txt"])', "rates.txt"),
+        ('make(name = "g", src = "in.txt", header_out = "rates")', "rates"),
+        ('make(name = "g", src = "in.txt", dest = "deep/rates.txt")', "deep/rates.txt"),
+        ('make(name = "g", src = "in.txt", files = {"a": ["rates.txt"]})', "rates.txt"),
+        ('make(name = "g", srcs = ["in.txt", "a.td"], tbl_outs = [([], "a.inc")])', "a.inc"),
+        ('wrap(name = "g", src = "in.txt")', "rates.txt"),
+        ('java_binary(name = "g", resources = ["in.txt"])', "g_deploy.jar"),
+        ('cc_library(name = "g", srcs = ["in.txt"])', "libg.so"),
+        ('make(name = "g", imports = ["in.txt"])', "g"),
+        ('make(name = "g", packages = ["in.txt"])', "g"),
+        ('make(name = "g", src = "@store//gen:in.txt")', "g"),
+        ('by_default(name = "g")', "g"),
+        ('by_label(name = "g")', "g"),
+    ],
+)
+def test_each_way_in_which_a_rule_names_a_file(shop, call, label):
+    rules = """
+        make = rule(attrs = {"src": attr.label(), "dest": attr.output()})
+        by_default = rule(attrs = {"_template": attr.label(default = "in.txt")})
+        by_label = rule(attrs = {"_templates": attr.label_list(default = TEMPLATES)})
+        TEMPLATES = [Label(":in.txt")]
+        def wrap(name, src):
+            make(name = "inner", src = src, dest = "rates.txt")
+    """
+    load = 'load("@store//gen:rules.bzl", "by_default", "by_label", "make", "wrap")\n'
+    shop.write({"MODULE.bazel": 'module(name = "store")\n' + MODULE + HUB, "gen/rules.bzl": rules})
+    shop.write({"gen/BUILD": load + call, "gen/in.txt": "", "gen/other.txt": ""})
+    let_tax_test_use(shop, f"//gen:{label}")
+    assert affected_tests(shop, "gen/in.txt") == [TAX]
+    assert affected_tests(shop, "gen/other.txt") == []
+
+
+@pytest.mark.parametrize("attr", ["data", "golden_output"])
+@pytest.mark.parametrize("file", ["made.txt", "written.txt"])
+def test_rules_that_read_one_file_do_not_affect_each_other(shop, attr, file):
+    maker = 'genrule(name = "make", outs = ["made.txt"])\n'
+    reader = f'compare(name = "read", src = "in.txt", {attr} = ["{file}"])\n'
+    let_tax_test_use(shop, file, maker, reader)
+    shop.write({"bank/in.txt": "", "bank/written.txt": ""})
+    assert affected_tests(shop, "bank/in.txt") == []

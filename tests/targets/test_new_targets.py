@@ -286,3 +286,9 @@ class TestJoining:
     def test_a_library_for_each_file_is_followed_too(self, workspace):
         workspace.write({"p/BUILD": build_file(rule("a"))}).sync()
         assert list(workspace.rules("p")) == ["a", "b"]
+
+
+def test_a_name_that_an_output_has_is_not_taken(workspace):
+    build = build_file('bundle(name = "b", output = "cart")\n')
+    workspace.write({"shop/BUILD": build, "shop/cart.py": "x = 1\n"}).sync()
+    assert len(workspace.rules("shop").keys() - {"b", "cart"}) == 1
