@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import convert
 
+from buildgen._bazel.modules import Modules
 from buildgen._bazel.rules import Package, RepoFile, Rule, Unexpanded
 from buildgen._facts.repo_file import read_repo_file
 from buildgen._facts.sharing import sharing_imports, sharing_rules
@@ -91,6 +92,13 @@ class Facts:
     @cached_property
     def repo_file(self) -> RepoFile:
         return read_repo_file(self.files, self._table)
+
+    @cached_property
+    def modules(self) -> Modules:
+        if not self.tree.has_file(path := "MODULE.bazel"):
+            return Modules({})
+        key = ("modules", self.files.digest(path))
+        return Modules(*self.evaluated(key, lambda _: Modules.of(self.declarations(path))))
 
     @cached_property
     def _bzl_state(self) -> str:

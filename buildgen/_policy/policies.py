@@ -97,7 +97,7 @@ class PolicyFiles:
     def __init__(self, facts: Facts, root_text: str | None = None) -> None:
         """`root_text` stands in for the root's policy file."""
         self._facts = facts
-        self._texts = preset_texts()
+        self._texts = {name: facts.modules.spell(text) for name, text in preset_texts().items()}
         folders = [f for f, names in facts.tree.folders.items() if POLICY_FILE in names]
         if root_text is not None:
             self._texts[POLICY_FILE] = root_text

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
+from buildgen._bazel.label import name_of
 from buildgen._environment import PLATFORMS, Environment, environments
 from buildgen._findings import Place
 from buildgen._python.branches import Branch, dead_branches
@@ -23,6 +24,7 @@ class Conditions:
 
     def __init__(self, index: "Index") -> None:
         self._index = index
+        self._version_key = index.facts.modules.spell(_VERSION)
         self.versions = cache(self._versions)
         self.possible = cache(self._possible)
         self._branches = cache(self._read_branches)
@@ -67,7 +69,7 @@ class Conditions:
         if where == {x for x in every if x.platform in platforms}:
             return sorted(map(self._os_key, platforms))
         if where == {x for x in every if x.version in versions}:
-            return [_VERSION.format(*version) for version in sorted(versions)]
+            return [self._version_key.format(*version) for version in sorted(versions)]
         return []
 
     def _os_key(self, platform: str) -> str:
@@ -84,6 +86,6 @@ class Conditions:
             keys = (x.format(platform) for x in (_OS, _OS_WITHOUT_PLATFORMS))
             if key in (*keys, self._os_key(platform)):
                 return frozenset(x for x in every if x.platform == platform)
-        if key.startswith(_VERSION.partition("{")[0]) and key.count(".") == 1:
-            return frozenset(x for x in every if key == _VERSION.format(*x.version))
+        if key.startswith(self._version_key.partition("{")[0]) and name_of(key).count(".") == 1:
+            return frozenset(x for x in every if key == self._version_key.format(*x.version))
         return None

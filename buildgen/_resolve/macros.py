@@ -35,13 +35,16 @@ class Macros:
             if stated := self.declared(rule.load, rule.symbol, policy):
                 implicit = list(dict.fromkeys(macro.implicit_deps + stated.implicit_deps))
                 macro = dataclasses.replace(_combined([macro, stated]), implicit_deps=implicit)
-            if macro.pyi_deps is None and self._rules_python and _is_stock(macro):
+            if macro.pyi_deps is None and self._rules_python and self._is_stock(macro):
                 macro = dataclasses.replace(macro, pyi_deps=self._rules_python >= _FIRST_WITH_PYI)
             self._known[key] = macro
         return self._known[key]
 
     def takes_pyi_srcs(self, macro: Macro) -> bool:
-        return _is_stock(macro) if macro.pyi_deps is None else macro.pyi_deps
+        return self._is_stock(macro) if macro.pyi_deps is None else macro.pyi_deps
+
+    def _is_stock(self, macro: Macro) -> bool:
+        return any(self._facts.modules.has("rules_python", x) for x in as_list(macro.load))
 
     def may_set_visibility(self, rule: Rule) -> bool:
         """Whether a call's target could be visible beyond what its `visibility` says."""
@@ -137,10 +140,6 @@ def _describes(macro: Macro, load: str, symbol: str) -> bool:
     if symbol not in as_list(macro.name):
         return False
     return not macro.load or any(absolute(label, "") == load for label in as_list(macro.load))
-
-
-def _is_stock(macro: Macro) -> bool:
-    return any(load.startswith("@rules_python//") for load in as_list(macro.load))
 
 
 def _combined(entries: list[Macro]) -> Macro:

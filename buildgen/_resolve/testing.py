@@ -4,6 +4,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from buildgen._bazel.label import absolute, path_of
+from buildgen._bazel.modules import Modules
 from buildgen._bazel.rules import Rule
 from buildgen._policy.patterns import path_matches
 from buildgen._project.pytest_config import PytestConfig
@@ -15,7 +16,7 @@ from buildgen._workspace.paths import basename, is_within, parent
 if TYPE_CHECKING:
     from buildgen._resolve.index import Index
 
-_STOCK_RULE_SETS = ("@rules_python//", "@aspect_rules_py//")
+_STOCK_RULE_SETS = ("rules_python", "aspect_rules_py")
 _STARTING_ANOTHER_WAY = ("main_module", "interpreter_args")
 _WORD = regex(r"[\w-]+")
 
@@ -26,18 +27,18 @@ def uses_aspects_main(rule: Rule) -> bool:
     return rule.text("pytest_main") == "True" or symbol == "py_pytest_test"
 
 
-def is_stock_test(rule: Rule) -> bool:
+def is_stock_test(rule: Rule, modules: Modules) -> bool:
     """Whether a call is, or provably comes down to, a `py_test` that starts its main file."""
     found = rule.expansion or rule
     is_stock = found.symbol == "py_test" and (
-        not found.load or found.load.startswith(_STOCK_RULE_SETS)
+        not found.load or any(modules.has(x, found.load) for x in _STOCK_RULE_SETS)
     )
     return is_stock and (rule.expansion is None or rule.expansion.is_whole)
 
 
-def main_script(rule: Rule, package: str) -> str:
+def main_script(rule: Rule, package: str, modules: Modules) -> str:
     """The file that a stock test runs as a script; empty if there is none, or it is not known."""
-    if not is_stock_test(rule) or not rule.attrs.keys().isdisjoint(_STARTING_ANOTHER_WAY):
+    if not is_stock_test(rule, modules) or not rule.attrs.keys().isdisjoint(_STARTING_ANOTHER_WAY):
         return ""
     if "pytest_main" in rule.attrs and rule.text("pytest_main") != "False":
         return ""
@@ -136,7 +137,8 @@ class Testing:
 
     def passes_by(self, target: Target, path: str) -> bool:
         """Whether a test provably runs other files of its `srcs`, and not this one."""
-        main, args = main_script(target.rule, target.package), target.rule.values("args")
+        main = main_script(target.rule, target.package, self._index.facts.modules)
+        args = target.rule.values("args")
         stem = basename(path)[:-3]
         if main == path or main not in target.sources or stem in _WORD.findall(" ".join(args)):
             return False

@@ -13,7 +13,7 @@ from buildgen._guess.rules import holds_labels
 from buildgen._plan.draft import Draft
 from buildgen._plan.moves.labels import Follow, Respelling
 from buildgen._plan.naming import Names
-from buildgen._plan.targets.macro_choice import STOCK_LOAD, STOCK_RULES
+from buildgen._plan.targets.macro_choice import STOCK_RULES, stock_load
 from buildgen._workspace.paths import is_within, join, relative
 
 
@@ -95,11 +95,11 @@ class Carrier:
     def _symbol(self, load: str, symbol: str) -> str:
         """A stock rule is the same whether it is native or loaded, and from whichever file."""
         loads = self._draft.loads
-        if symbol in STOCK_RULES and _is_stock(load):
+        if symbol in STOCK_RULES and _is_stock(self._draft, load):
             held = loads.bindings(self._new).get(symbol)
-            if held and held[1] == symbol and _is_stock(held[0]):
+            if held and held[1] == symbol and _is_stock(self._draft, held[0]):
                 return symbol
-            load = load or (STOCK_LOAD if held else "")
+            load = load or (stock_load(self._draft) if held else "")
         return loads.name(self._new, load, symbol)
 
     def _variable(self, name: str) -> str:
@@ -156,8 +156,8 @@ def _list_code(attr: str, strings: Iterable[str]) -> str:
     return "[\n" + "".join(f'        "{text}",\n' for text in texts) + "    ]"
 
 
-def _is_stock(load: str) -> bool:
-    return not load or load.startswith("@rules_python//")
+def _is_stock(draft: Draft, load: str) -> bool:
+    return not load or draft.index.facts.modules.has("rules_python", load)
 
 
 def _glob_calls(statement: Statement) -> Iterator[list[Token]]:

@@ -162,7 +162,7 @@ class Recipes:
             return uses.most_common(1)[0][0]
         if protobuf := self._protobuf_with_rules:
             return f"@{protobuf}//bazel:py_proto_library.bzl"
-        return "@rules_python//python:proto.bzl"
+        return self._index.facts.modules.spell("@rules_python//python:proto.bzl")
 
     @cached_property
     def _wrapper_loads(self) -> dict[str | None, Counter[str]]:

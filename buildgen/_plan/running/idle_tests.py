@@ -24,7 +24,7 @@ def settle_idle_tests(draft: Draft, runners: Runners) -> None:
 
 def _idle_file(draft: Draft, runners: Runners, target: Target) -> str:
     """Managed targets are held to what a new one would get, and others to what is proven."""
-    index, path = draft.index, main_script(target.rule, target.package)
+    index, path = draft.index, main_script(target.rule, target.package, draft.index.facts.modules)
     if path not in target.sources or (source := index.sources[path]).problem:
         return ""
     is_held = target.is_managed and runners.has_pytest(target.package)

@@ -8,7 +8,7 @@ from buildgen._bazel.edits import Value
 from buildgen._bazel.rules import Rule
 from buildgen._plan.draft import Draft
 from buildgen._plan.naming import Names
-from buildgen._plan.targets.macro_choice import STOCK_LOAD
+from buildgen._plan.targets.macro_choice import stock_load
 from buildgen._plan.targets.offers import open_package
 from buildgen._plan.targets.unowned import Unowned
 from buildgen._policy.schema import Role
@@ -51,7 +51,8 @@ def add_stock_rule(
     package, symbol = project.folder, f"py_{role}"
     loads = (x.rule.load for x in draft.index.targets.by_label.values() if x.rule.symbol == symbol)
     is_foreign = (x for x in loads if x.startswith("@") and not draft.index.macros.is_own(x))
-    rule = Rule(names.claim(package, name, role), "", next(is_foreign, STOCK_LOAD), symbol, 1, {})
+    load = next(is_foreign, stock_load(draft))
+    rule = Rule(names.claim(package, name, role), "", load, symbol, 1, {})
     return draft.add_rule(
         package, replace(rule, kind=draft.loads.name(package, rule.load, symbol)), attrs
     )

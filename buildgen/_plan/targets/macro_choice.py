@@ -27,13 +27,16 @@ ORDINARY_ATTRS = {
     *("srcs_version", "python_version"),
 }
 _CLEAR_MAJORITY = 0.75
-STOCK_LOAD = "@rules_python//python:defs.bzl"
 STOCK_RULES = ("py_library", "py_binary", "py_test")
 
 
 class Symbol(NamedTuple):
     load: str
     name: str
+
+
+def stock_load(draft: Draft) -> str:
+    return draft.index.facts.modules.spell("@rules_python//python:defs.bzl")
 
 
 def as_values(attrs: Mapping[str, AttributeValue]) -> dict[str, Value]:
@@ -101,7 +104,7 @@ class MacroChoice:
         if stock and _has_all_stock_rules(stock[0].load):
             yield Symbol(stock[0].load, name)
         yield self._named(policy, name)
-        yield Symbol(STOCK_LOAD, name)
+        yield Symbol(stock_load(self._draft), name)
 
     def _find_if_copyable(self, package: str, role: Role, symbol: Symbol) -> bool:
         """Whether some peer calls it with no more than a new target would get."""

@@ -39,9 +39,9 @@ class _Call(NamedTuple):
         rule = self.rules[0]
         return with_attributes(rule, {k: v for k, v in self.attrs.items() if k not in rule.attrs})
 
-    @property
-    def fits_its_way(self) -> bool:
-        return not self.way or bool(self.way.symbol) or is_stock_test(self.rule)
+    def fits_its_way(self, draft: Draft) -> bool:
+        modules = draft.index.facts.modules
+        return not self.way or bool(self.way.symbol) or is_stock_test(self.rule, modules)
 
 
 class NewRules:
@@ -115,7 +115,7 @@ class NewRules:
             yield usual
         if self._draft.index.testing.suits_pytest(path):
             for way in self._runners.ways(package, path):
-                yield from (call for call in calls(way) if call.fits_its_way)
+                yield from (call for call in calls(way) if call.fits_its_way(self._draft))
 
     def _write(self, call: _Call, package: str, role: Role, files: list[str]) -> None:
         draft, first = self._draft, files[0]
@@ -153,7 +153,7 @@ class NewRules:
         ways = runners.ways(package, path)
         others = (x for way in ways for x in self._calls(package, name, "test", [path], own, way))
         for call in chain([usual], others):
-            if call.fits_its_way and runners.starts_tests(call.rule, package, path):
+            if call.fits_its_way(draft) and runners.starts_tests(call.rule, package, path):
                 return call
         if is_needed:
             message = f"{path} gets no target, as nothing would start its tests"

@@ -41,6 +41,7 @@ class Runners:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._index = draft.index
+        self._modules = draft.index.facts.modules
         self._testing = draft.index.testing
         self._models_near = cache(self._sort_models)
         self._runner_for = cache(self._find_runner)
@@ -60,8 +61,8 @@ class Runners:
 
     def starts_tests(self, rule: Rule, package: str, path: str) -> bool:
         """An opaque macro is taken to, unless every file that it is given starts itself."""
-        if is_stock_test(rule):
-            return main_script(rule, package) != path
+        if is_stock_test(rule, self._modules):
+            return main_script(rule, package, self._modules) != path
         symbol = Symbol(rule.load, rule.symbol)
         if "pytest" in rule.symbol:
             return True
@@ -80,7 +81,7 @@ class Runners:
         attrs = dict(way.attrs)
         runner = [label_for(self._draft, way.runner, package)] if way.runner else []
         attrs |= {"srcs": (*runner, *way.srcs)} | ({"main": runner[0]} if runner else {})
-        is_rules_python = rule.symbol == "py_test" and rule.load.startswith("@rules_python//")
+        is_rules_python = rule.symbol == "py_test" and self._modules.has("rules_python", rule.load)
         if way.runner and is_rules_python and self._is_in_pytest_project(package):
             # Else Bazel makes a package of every folder, and pytest gives modules other names.
             attrs["legacy_create_init"] = False
@@ -122,7 +123,11 @@ class Runners:
 
     @cached_property
     def _opaque_symbols(self) -> set[Symbol]:
-        return {_symbol(x) for x in self._tests if x.sources and not is_stock_test(x.rule)}
+        return {
+            _symbol(x)
+            for x in self._tests
+            if x.sources and not is_stock_test(x.rule, self._modules)
+        }
 
     @cached_property
     def _models(self) -> list[Target]:
@@ -130,9 +135,9 @@ class Runners:
 
         def has_such_file(target: Target) -> bool:
             files = list(filter(self._testing.is_named_as_test, target.sources))
-            if not files or main_script(target.rule, target.package) in files:
+            if not files or main_script(target.rule, target.package, self._modules) in files:
                 return False
-            if is_stock_test(target.rule):
+            if is_stock_test(target.rule, self._modules):
                 return True
             unguarded = (x for x in files if not self._index.sources[x].has_main_guard)
             return any(not self._testing.suite(x).starts_on_import for x in unguarded)
