@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from buildgen._facts.inputs import Inputs
-from buildgen._facts.repo_file import read_repo_file
+from buildgen._facts.repo_file import ignored_patterns
 from buildgen._findings import Finding
 from buildgen._workspace.cache import Table, cache_folder
 from buildgen._workspace.encoding import decoded, encoded
@@ -52,7 +52,7 @@ class Survey:
         stamps = self.table.get(f"stamps of {self._checkout}")
         self._known = decoded(stamps, dict[str, Stamp]) if stamps else {}
         self.files = Files(str(root), self._known)
-        self.tree = walk(self.files, read_repo_file(self.files, self.table).ignored)
+        self.tree = walk(self.files, ignored_patterns(self.files, self.table))
 
     def look_again(self, touched: Collection[str]) -> bool:
         """Only at these paths, and at those outside the tree. False if that is not enough.

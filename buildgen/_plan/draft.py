@@ -205,7 +205,8 @@ class Draft:
     def add_package(self, name: str, opening: bytes | None, file_name: str = "") -> None:
         """With no `opening`, it is managed."""
         if opening is None:
-            _, visibility, testonly = self.index.facts.repo_file
+            repo = self.index.facts.repo_file
+            visibility, testonly = repo.default_visibility, repo.default_testonly
             package = Package(
                 name, "", default_visibility=visibility, default_testonly=testonly, managed=True
             )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from buildgen._facts.repo_file import read_repo_file
+from buildgen._facts.repo_file import ignored_patterns
 from buildgen._workspace.files import Files
 from buildgen._workspace.links import is_link_entry
 from buildgen._workspace.paths import is_within, join, parent
@@ -18,7 +18,7 @@ class Layout:
     def __init__(self, root: Path) -> None:
         self._root = root
         files = Files(str(root))
-        tree = walk(files, read_repo_file(files).ignored)
+        tree = walk(files, ignored_patterns(files))
         self.settings = set(files.stamps)
         """The files that have decided what is listed, whether or not they exist."""
         self.folders = tree.folders
