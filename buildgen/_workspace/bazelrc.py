@@ -5,13 +5,15 @@ Other commands, and a `--config` that people have to ask for, prove nothing abou
 
 import posixpath
 import shlex
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from buildgen._errors import BuildgenError
 from buildgen._regex import regex
 from buildgen._workspace.files import Files
+from buildgen._workspace.git import ignored_files
 
 _BUILD_COMMANDS = ("always", "common", "build")
 _CONTINUATION = regex(r"\\\r?\n")
@@ -31,9 +33,18 @@ class Bazelrc(NamedTuple):
 
 
 def read_bazelrc(files: Files) -> Bazelrc:
+    """A file that git ignores is one person's own, and must not change what all of them share."""
+    found = _read(files, skipped=())
+    imported = list(filter(files.exists, found.paths - {".bazelrc"}))
+    if found.deleted_packages and imported:
+        return _read(files, skipped=ignored_files(Path(files.root), imported))
+    return found
+
+
+def _read(files: Files, skipped: Container[str]) -> Bazelrc:
     paths, sections = [".bazelrc"], _Sections()
     for path in paths:  # the values of the flag add up, so their order does not matter
-        for command, rest in _lines(files, path):
+        for command, rest in () if path in skipped else _lines(files, path):
             if command not in ("import", "try-import"):
                 sections.setdefault(command, []).append(rest)
             elif (imported := _imported_path(rest)) and imported not in paths:

@@ -13,7 +13,7 @@ from buildgen._errors import BuildgenError
 TIMEOUT_SECONDS = 900
 
 # The setting for that names a program, and none of the workspace may run.
-_ASK_THE_MONITOR = ("diff", "diff-index", "diff-tree", "ls-files")
+_ASK_THE_MONITOR = ("check-ignore", "diff", "diff-index", "diff-tree", "ls-files")
 # Git sets the first ones for its hooks, and they would override the folder that we run it in.
 _WITHHELD_VARIABLES = frozenset(
     {
@@ -82,6 +82,14 @@ def changes_since(
 
 def untracked_files(root: Path) -> list[str]:
     return _paths(git(root, "ls-files", "--others", "--exclude-standard", "-z"))
+
+
+def ignored_files(root: Path, paths: Iterable[str]) -> list[str]:
+    """Those of some files that git is told to ignore. None are, outside a repository."""
+    with suppress(BuildgenError):  # git also fails to say that there are none
+        request = b"\0".join(map(os.fsencode, paths))
+        return _paths(git(root, "check-ignore", "--stdin", "-z", stdin=request))
+    return []
 
 
 def _paths(listing: bytes) -> list[str]:

@@ -12,6 +12,7 @@ common "--deleted_packages=//d"
   always --deleted_packages=@//e,\
 f
 build --deleted_packages=
+build --deleted_packages=j,  # an empty name is the root
 # build --deleted_packages=kept2
 # a comment goes on \
 build --deleted_packages=kept3
@@ -33,7 +34,7 @@ IMPORTED = {
 
 def test_which_packages_are_deleted(workspace, bazel):
     kept = ["a/below", *(f"kept{number}" for number in range(1, 8))]
-    for name in [*"abcdefghi", *kept]:
+    for name in [*"abcdefghij", ".", *kept]:
         workspace.write({f"{name}/BUILD": 'filegroup(name = "t")\n'})
     workspace.write({".bazelrc": BAZELRC, **IMPORTED})
     built = bazel.run("--bazelrc=.bazelrc", "build", "--show_result=99", "//...").stderr

@@ -72,3 +72,11 @@ def test_an_edit_changes_the_cached_result(workspace, path):
 )
 def test_odd_files_are_read_to_their_end(workspace, text):
     assert workspace.write(SHOP | OLD | {".bazelrc": text}).codes() == []
+
+
+@pytest.mark.parametrize("line", ["build --config=lean\n", DELETES[".bazelrc"]])
+def test_one_persons_own_rc_file_changes_nothing_for_the_others(repository, line):
+    shared = "build:lean --deleted_packages=shop/old\ntry-import %workspace%/user.bazelrc\n"
+    repository.commit(SHOP | OLD | {".bazelrc": shared, ".gitignore": "user.bazelrc\n"})
+    assert "missing-dep" in checked(repository.write({"user.bazelrc": line}))
+    assert "missing-dep" not in checked(repository.write({".gitignore": ""}))
