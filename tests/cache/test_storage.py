@@ -179,6 +179,7 @@ def test_the_folder_is_bounded(tmp_path, folder, monkeypatch, limit, value):
 @pytest.mark.parametrize("name", ["lib/old.py", "buildgen.toml"])
 def test_a_table_does_not_grow_with_edits(project, folder, monkeypatch, name):
     monkeypatch.setattr(cache, "MAX_SPARE_ENTRIES", 5)
+    age_all_files(monkeypatch)  # or the stamps get their entry at a moment that the clock decides
     sizes = []
     for number in range(40):
         change(project, {name: f"# {number}\n"})
