@@ -141,7 +141,7 @@ class Joining:
         package_test = package_test_name(generate, target.package)
         has_main = "main" in target.rule.attrs or f"{name}.py" in map(basename, target.sources)
         if generate.group_tests == "always" and name == package_test:
-            return starts_any_file(target.rule, target.package, tests)
+            return starts_any_file(self._draft, target.rule, target.package, tests)
         return has_runner or len(tests) > 1 or (name == package_test and not has_main)
 
     def _closing_cycles(self, hosts: dict[str, str]) -> set[str]:

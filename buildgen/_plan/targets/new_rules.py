@@ -92,7 +92,7 @@ class NewRules:
         own.pop("main", None)
         own["srcs"] = spell_files(self._draft, package, [path])
         for call in self._sharable_calls(package, name, path, own, entry):
-            if starts_any_file(call.rule, package, [path]):
+            if starts_any_file(self._draft, call.rule, package, [path]):
                 self._write(call, package, "test", [path])
                 return True
         self._names.taken(package).discard(name)

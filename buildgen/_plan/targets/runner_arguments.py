@@ -21,7 +21,7 @@ def names_its_files(target: Target) -> bool:
     return any(argument_for(path, target.package) in target.rule.values("args") for path in files)
 
 
-def starts_any_file(rule: Rule, package: str, tests: list[str]) -> bool:
+def starts_any_file(draft: Draft, rule: Rule, package: str, tests: list[str]) -> bool:
     """Whether a call with these test files would run one more, once `add_arguments` has had it.
 
     A macro that cannot be expanded is taken to, unless it is told of one file.
@@ -30,7 +30,7 @@ def starts_any_file(rule: Rule, package: str, tests: list[str]) -> bool:
     files = [basename(path) for path in tests if basename(path) != "__test__.py"]
     if any(name in text for name in files for text in (*others, *rule.values("main"))):
         return False
-    if not is_stock_test(rule):
+    if not is_stock_test(rule, draft.index.facts.modules):
         return True
     return any(attr in rule.attrs for attr in ("main", "main_module", "pytest_main"))
 
