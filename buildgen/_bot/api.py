@@ -1,8 +1,8 @@
 """Calls a forge's REST API, with time-outs, retries and paging."""
 
 import time
-from collections.abc import Collection, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 import httpx
 
@@ -26,16 +26,26 @@ class Refusal(BuildgenError):
         self.status = status
 
 
+class Lag(NamedTuple):
+    """How a forge answers while it has yet to learn of a branch that was just pushed."""
+
+    status: int
+    text: str = ""
+    """A part of the body."""
+    pauses: tuple[int, ...] = PAUSES
+
+    def explains(self, response: httpx.Response) -> bool:
+        return response.status_code == self.status and self.text in response.text
+
+
 class Api:
     """Every request goes to the one address given here: no redirect or link is followed."""
 
-    def __init__(
-        self, address: Address, token: Token, permission: str, passing_faults: Collection[int]
-    ) -> None:
+    def __init__(self, address: Address, token: Token, permission: str, lag: Lag | None) -> None:
         self._url = address.site + address.path
         self._token = token
         self._permission = permission
-        self._passing_faults = {*_SERVER_FAULTS, *passing_faults}
+        self._lag = lag
         headers = {
             "Accept": "application/json",
             "Authorization": f"Bearer {token.secret}",
@@ -67,32 +77,27 @@ class Api:
     def _request(self, method: str, path: str, **content: Any) -> httpx.Response:
         # Every call is safe to repeat: a forge refuses a second pull request for one branch.
         call = f"{method} {self._url}{path}"
-        pauses = iter(PAUSES)
+        fault_pauses = iter(PAUSES)
+        lag_pauses = iter(self._lag.pauses if self._lag else ())
+        pause: float | None
         while True:
-            pause: float | None = next(pauses, None)
             try:
                 response = self._client.request(method, self._url + path, **content)
             except httpx.InvalidURL as error:
                 raise BuildgenError(f"{call}: {error}") from None
             except httpx.RequestError as error:
-                if pause is None:
+                if (pause := next(fault_pauses, None)) is None:
                     raise BuildgenError(f"{call} got no answer: {error}") from None
             else:
                 if response.is_success:
                     return response
-                pause = self._pause_after(response, pause)
+                if self._lag and self._lag.explains(response):
+                    pause = next(lag_pauses, None)
+                else:
+                    pause = _pause_after(response, next(fault_pauses, None))
                 if pause is None:
                     raise Refusal(self._explain(call, response), response.status_code)
             time.sleep(pause)
-
-    def _pause_after(self, response: httpx.Response, usual: float | None) -> float | None:
-        """How long to wait before trying again; None to give up."""
-        asked = _asked_pause(response)
-        if usual is None or (asked or 0) > LONGEST_PAUSE:
-            return None
-        if asked is not None:
-            return max(asked, usual)
-        return usual if response.status_code in self._passing_faults else None
 
     def _explain(self, call: str, response: httpx.Response) -> str:
         # Scrubbed before it is cut, so that no part of the token is left.
@@ -116,6 +121,16 @@ class Api:
             return response.json()
         except ValueError:
             raise BuildgenError(f"{self._url} does not answer in JSON. Check --api-url") from None
+
+
+def _pause_after(response: httpx.Response, usual: float | None) -> float | None:
+    """How long to wait before trying again; None to give up."""
+    asked = _asked_pause(response)
+    if usual is None or (asked or 0) > LONGEST_PAUSE:
+        return None
+    if asked is not None:
+        return max(asked, usual)
+    return usual if response.status_code in _SERVER_FAULTS else None
 
 
 def _asked_pause(response: httpx.Response) -> float | None:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from buildgen._bot.address import Address
-from buildgen._bot.api import Api
+from buildgen._bot.api import Api, Lag
 from buildgen._bot.token import Token
 from buildgen._errors import BuildgenError
 
@@ -42,12 +42,11 @@ class Forge(ABC):
     body_limit: ClassVar[int]
     push_permission: ClassVar[str]
     api_permission: ClassVar[str]
-    passing_faults: ClassVar[tuple[int, ...]] = ()
-    """Statuses, beyond server faults and rate limits, that are worth another try."""
+    lag: ClassVar[Lag | None] = None
 
     def __init__(self, api: Address, repo: str, token: Token) -> None:
         self.repo = repo
-        self.api = Api(api, token, self.api_permission, self.passing_faults)
+        self.api = Api(api, token, self.api_permission, self.lag)
 
     @classmethod
     def api_url(cls, site: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from buildgen._bot.api import Lag
 from buildgen._bot.forge import CiVariables
 from buildgen._bot.github import GitHub
 
@@ -13,8 +14,7 @@ class Gitea(GitHub):
     ci = CiVariables("GITEA_ACTIONS", "GITHUB_API_URL", "GITHUB_REPOSITORY")
     api_path = "/api/v1"
     push_permission = api_permission = "the scope `write:repository`, and write access"
-    # Gitea learns of a pushed branch a moment after the push.
-    passing_faults = (404,)
+    lag = Lag(404)
 
     def _list(self, branch: str, *, is_open: bool, pages: int) -> Iterable[Mapping[str, Any]]:
         query = {"state": "open" if is_open else "closed", "limit": "50"}

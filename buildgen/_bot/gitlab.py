@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import quote
 
+from buildgen._bot.api import PAUSES, Lag
 from buildgen._bot.forge import CiVariables, Forge, PullRequest, State
 
 # A merge request is locked while it is being merged.
@@ -23,6 +24,9 @@ class GitLab(Forge):
     body_limit = 1_048_576
     push_permission = "the scope `write_repository` or `api`, and the Developer role"
     api_permission = "the scope `api` and the Developer role; CI_JOB_TOKEN is not enough"
+    # A background job records the push, which can take over half a minute. Only the field's name
+    # is matched, as the complaint about it may be translated.
+    lag = Lag(400, '"source_branch":', (*PAUSES, 15, 30))
 
     @property
     def _requests(self) -> str:

@@ -120,6 +120,12 @@ def team(request, repositories):
 
 
 @pytest.fixture
+def gitlab_team(repositories):
+    with serving(FakeGitLab, repositories / "forge") as forge:
+        yield Team(repositories, forge)
+
+
+@pytest.fixture
 def one_team(repositories):
     """For what does not depend on the forge."""
     with serving(FakeGitHub, repositories / "forge") as forge:

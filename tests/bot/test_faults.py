@@ -9,6 +9,8 @@ from support.git import git
 from buildgen._bot import api
 from buildgen._errors import BuildgenError
 
+UNSEEN_BRANCH = Reply(400, {"message": {"source_branch": ["does not exist"]}})
+
 
 def test_tries_again_after_passing_faults(team, pauses):
     team.forge.fail("GET", Reply(502, b"<html>Bad gateway"))
@@ -42,6 +44,34 @@ def test_gives_up_on_a_forge_that_never_answers(one_team, pauses, monkeypatch):
     finally:
         over.set()
     assert pauses == [1, 2, 4, 8]
+
+
+def test_waits_for_gitlab_to_see_the_pushed_branch(gitlab_team, pauses):
+    gitlab_team.forge.fail("POST", UNSEEN_BRANCH, times=5)
+    assert gitlab_team.run().report.startswith("Opened")
+    assert (pauses, gitlab_team.states()) == ([1, 2, 4, 8, 15], ["open"])
+
+
+def test_gives_gitlab_a_minute_to_see_the_branch(gitlab_team, pauses):
+    gitlab_team.forge.fail("POST", UNSEEN_BRANCH, times=99)
+    with pytest.raises(BuildgenError, match=r"answered 400: .*source_branch"):
+        gitlab_team.run()
+    assert sum(pauses) == 60
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply(400, {"message": {"target_branch": ["does not exist"]}}),
+        Reply(400, {"error": "source_branch is missing"}),
+        UNSEEN_BRANCH._replace(status=403),
+    ],
+)
+def test_other_refusals_of_gitlab_are_final(gitlab_team, pauses, reply):
+    gitlab_team.forge.fail("POST", reply)
+    with pytest.raises(BuildgenError, match=f"answered {reply.status}"):
+        gitlab_team.run()
+    assert pauses == []
 
 
 def test_the_next_run_repairs_a_crash_after_the_push(team):
