@@ -9,6 +9,8 @@ from buildgen._bot.token import Token
 from buildgen._errors import BuildgenError
 
 _SCP_FORM = re.compile(r"(?:[^@/:]+@)?([^@/:]{2,}):(?!//|:)(.*)")
+# To give a port in that form, git takes `[user@host:port]:path` and `user@[host:port]:path`.
+_BRACKETED_PORT = re.compile(r"^([^@/:]+@)?\[([^/:]+):\d+\](?=:)")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -45,7 +47,7 @@ class Address(NamedTuple):
 
 
 def parse_address(url: str) -> Address:
-    if scp := _SCP_FORM.fullmatch(url):
+    if scp := _SCP_FORM.fullmatch(_BRACKETED_PORT.sub(r"\1\2", url)):
         return Address(url, "ssh", scp[1].lower(), None, "/" + scp[2].strip("/"))
     try:
         parts = urlsplit(url)

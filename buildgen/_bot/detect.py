@@ -14,6 +14,12 @@ from buildgen._errors import BuildgenError
 # Gitea goes before GitHub, as its CI sets GitHub's variables too.
 FORGES: tuple[type[Forge], ...] = (Gitea, GitHub, GitLab)
 _NAMES = "|".join(sorted(kind.name for kind in FORGES))
+# These serve git, most of them by SSH on port 443, but no API.
+_MAIN_HOSTS = {
+    "ssh.github.com": "github.com",
+    "www.github.com": "github.com",
+    "altssh.gitlab.com": "gitlab.com",
+}
 
 
 class Undetected(BuildgenError):
@@ -31,6 +37,7 @@ class Location(NamedTuple):
 
 def locate(remote: Address, forge: str, api_url: str, repo: str) -> Location:
     """Complete the options that were left empty."""
+    remote = remote._replace(host=_MAIN_HOSTS.get(remote.host, remote.host))
     ci = _ci_of(remote)
     kind = _named(forge) if forge else _guessed(remote, api_url, ci)
     if kind is ci:
