@@ -1,5 +1,6 @@
 """The files that users paste into their CI, run by the real programs that read them."""
 
+import json
 import os
 import shlex
 import shutil
@@ -18,6 +19,7 @@ from buildgen._cli.main import cli
 
 PROJECT = Path(__file__).parent.parent
 ACTION = yaml.safe_load((PROJECT / "action.yml").read_text())
+PATH = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
 
 
 def run(folder, *command, **variables):
@@ -46,6 +48,23 @@ def test_gitlab_jobs_call_real_commands(name):
     program, *arguments = shlex.split(job["script"][-1])
     assert (program, arguments[0]) == ("buildgen", name)
     assert CliRunner().invoke(cli, [*arguments, "--help"]).exit_code == 0
+
+
+@pytest.mark.parametrize(("cart", "codes"), [("", []), ("import shop.pricing\n", ["missing-dep"])])
+def test_the_gitlab_check_leaves_a_report_and_no_cache_in_the_checkout(tmp_path, cart, codes):
+    [job] = yaml.safe_load((PROJECT / "docs/ci/gitlab-check.yml").read_text()).values()
+    checkout = new_repository(tmp_path, SHOP | {"shop/cart.py": cart})
+    settings = [f'export {name}="{value}"' for name, value in job.get("variables", {}).items()]
+    _install, *commands = job["script"]
+
+    script = "\n".join([*settings, *commands])
+    done = run(checkout, "bash", "-ec", script, CI_PROJECT_DIR=str(checkout), PATH=PATH)
+
+    assert done.returncode == len(codes), done.stdout
+    assert all(f"shop/cart.py:1: {code}" in done.stdout for code in codes)
+    [report] = git(checkout, "ls-files", "--others").splitlines()
+    assert job["artifacts"]["reports"] == {"codequality": report}
+    assert [x["check_name"] for x in json.loads((checkout / report).read_text())] == codes
 
 
 def test_the_action_passes_its_inputs_as_text(tmp_path):

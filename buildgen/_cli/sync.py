@@ -20,7 +20,7 @@ from buildgen._report.result import Result, counted, place
 if TYPE_CHECKING:
     from buildgen._apply import Rewrite
 
-_FORMATS = ("text", "diff", "json", "github", "sarif")
+_FORMATS = ("text", "diff", "json", "github", "gitlab", "sarif")
 
 _paths = click.argument("paths", nargs=-1, type=click.Path(readable=False))
 _since = click.option(

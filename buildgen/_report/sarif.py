@@ -5,14 +5,13 @@ A fingerprint holds no line number, so an alert outlasts moved lines.
 
 import json
 import os
-from collections import Counter
 from collections.abc import Iterator
-from hashlib import sha256
 from itertools import groupby
 from urllib.parse import quote
 
 from buildgen import __version__
 from buildgen._findings import Finding
+from buildgen._report.fingerprints import fingerprints
 from buildgen._report.result import SUMMARIES, Result
 from buildgen._workspace.files import read_stamped
 
@@ -38,21 +37,19 @@ def _rule(code: str) -> dict[str, object]:
 
 
 def _results(result: Result) -> Iterator[dict[str, object]]:
-    repeats: Counter[str] = Counter()
+    names = fingerprints(result.findings)
     for path, findings in groupby(result.findings, key=lambda finding: finding.path):
         artifact = {"uri": quote(os.fsencode(result.path_in_repository(path)))}
         content, _ = read_stamped(str(result.root / path))
         lines = [] if isinstance(content, OSError) else content.splitlines()
         for finding in findings:
-            digest = sha256(json.dumps(finding.identity).encode()).hexdigest()[:32]
-            repeats[digest] += 1
             location = {"artifactLocation": artifact, "region": _region(finding, lines)}
             yield {
                 "ruleId": finding.code,
                 "level": finding.severity,
                 "message": {"text": result.full_text(finding).translate(_AS_TEXT)},
                 "locations": [{"physicalLocation": location}],
-                "partialFingerprints": {"primaryLocationLineHash": f"{digest}:{repeats[digest]}"},
+                "partialFingerprints": {"primaryLocationLineHash": next(names)},
             }
 
 

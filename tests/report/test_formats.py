@@ -1,13 +1,14 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from typing import get_args
 
 import pytest
 from support.git import git, new_repository
-from support.workspace import build_file, rule
+from support.workspace import Workspace, build_file, rule
 
 from buildgen._findings import Code, RunCode
 from buildgen._report.result import SUMMARIES
@@ -24,7 +25,11 @@ def sarif_run(workspace):
     return json.loads(workspace.run("check", "--format", "sarif").stdout)["runs"][0]
 
 
-@pytest.mark.parametrize("form", ["text", "diff", "json", "github", "sarif"])
+def code_quality(workspace):
+    return json.loads(workspace.run("check", "--format", "gitlab").stdout)
+
+
+@pytest.mark.parametrize("form", ["text", "diff", "json", "github", "gitlab", "sarif"])
 def test_every_format_has_the_same_status_and_writes_nothing(shop, form):
     assert shop.run("check", "--format", form).exit_code == 0
     before = shop.write(DRIFT).contents()
@@ -131,6 +136,7 @@ def test_forges_get_paths_from_the_top_of_the_repository(shop):
     assert " file=workspace/shop/cart.py," in lines_of(shop, "--format", "github")[1]
     location = sarif_run(shop)["results"][1]["locations"][0]["physicalLocation"]
     assert location["artifactLocation"] == {"uri": "workspace/shop/cart.py"}
+    assert code_quality(shop)[1]["location"]["path"] == "workspace/shop/cart.py"
     assert shop.findings()[1]["path"] == "shop/cart.py"
 
 
@@ -157,6 +163,42 @@ def test_sarif_fingerprints_outlast_moved_lines(shop):
     after = sarif_run(shop.write({"shop/cart.py": "# Moved.\n" + IMPORTS_IT}))["results"]
     assert before != after
     assert [r["partialFingerprints"] for r in before] == [r["partialFingerprints"] for r in after]
+
+
+def test_gitlab_gets_the_fields_of_a_code_quality_report(shop):
+    assert code_quality(shop) == []
+    shop.write(DRIFT | {"buildgen.toml": 'severity.unused-dep = "warning"'})
+    unused, missing = code_quality(shop)
+    assert (unused["check_name"], unused["severity"]) == ("unused-dep", "minor")
+    assert isinstance(missing.pop("fingerprint"), str)
+    assert missing == {
+        "check_name": "missing-dep",
+        "description": "//shop:cart needs //bank:tax for bank.tax\nRun `buildgen sync`.",
+        "severity": "major",
+        "location": {"path": "shop/cart.py", "lines": {"begin": 2}},
+    }
+
+
+def test_gitlab_fingerprints_are_unique_and_outlast_other_edits(shop):
+    twice = "import nowhere\n" * 2
+    before = {x["fingerprint"] for x in code_quality(shop.write({"bank/tax.py": twice}))}
+    shop.write({"bank/tax.py": f"# Moved.\nimport elsewhere\n{twice}"})
+    other, *after = (x["fingerprint"] for x in code_quality(shop))
+    assert len(before) == 2
+    assert set(after) == before
+    assert other not in before
+
+
+def test_two_workspaces_of_a_repository_share_no_gitlab_fingerprint(shop):
+    top = shop.write(DRIFT).root.parent
+    twin = Workspace(shutil.copytree(shop.root, top / "twin"))
+    new_repository(top, {})
+    assert len({x["fingerprint"] for x in code_quality(shop) + code_quality(twin)}) == 4
+
+
+def test_gitlab_gets_valid_text_for_a_file_name_that_is_not_utf8(shop):
+    [issue] = code_quality(shop.write({os.fsdecode(b"shop/caf\xe9.py"): "x = 1\n"}))
+    assert issue["location"]["path"] == r"shop/caf\udce9.py"
 
 
 def test_every_code_has_a_summary():

@@ -145,7 +145,7 @@ def test_an_odd_name_stays_text(workspace, name):
     assert only_declares_rules(workspace.read(f"{name}/BUILD.bazel"))
 
 
-@pytest.mark.parametrize("form", ["text", "diff", "json", "github", "sarif"])
+@pytest.mark.parametrize("form", ["text", "diff", "json", "github", "gitlab", "sarif"])
 def test_a_name_that_no_label_can_hold_is_a_finding(workspace, form):
     paths = [path for name in IMPOSSIBLE_NAMES for path in (f"p/{name}.py", f"{name}/a.py")]
     workspace.write(dict.fromkeys(paths, "A = 1"))
