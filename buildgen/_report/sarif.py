@@ -12,6 +12,7 @@ from urllib.parse import quote
 from buildgen import __version__
 from buildgen._findings import Finding
 from buildgen._report.fingerprints import fingerprints
+from buildgen._report.line_hashes import line_hashes
 from buildgen._report.result import SUMMARIES, Result
 from buildgen._workspace.files import read_stamped
 
@@ -38,18 +39,26 @@ def _rule(code: str) -> dict[str, object]:
 
 def _results(result: Result) -> Iterator[dict[str, object]]:
     names = fingerprints(result.findings)
-    for path, findings in groupby(result.findings, key=lambda finding: finding.path):
+    for path, group in groupby(result.findings, key=lambda finding: finding.path):
+        findings = list(group)
         artifact = {"uri": quote(os.fsencode(result.path_in_repository(path)))}
         content, _ = read_stamped(str(result.root / path))
-        lines = [] if isinstance(content, OSError) else content.splitlines()
+        lines, hashes = [], {}
+        if isinstance(content, bytes):
+            lines, hashes = content.splitlines(), line_hashes(content, {x.line for x in findings})
         for finding in findings:
+            name = next(names)
             location = {"artifactLocation": artifact, "region": _region(finding, lines)}
             yield {
                 "ruleId": finding.code,
                 "level": finding.severity,
                 "message": {"text": result.full_text(finding).translate(_AS_TEXT)},
                 "locations": [{"physicalLocation": location}],
-                "partialFingerprints": {"primaryLocationLineHash": next(names)},
+                "partialFingerprints": {
+                    "buildgenFinding/v1": name,
+                    # GitHub reads only this one, and computes none for a folder or a missing file.
+                    "primaryLocationLineHash": hashes.get(finding.line, name),
+                },
             }
 
 

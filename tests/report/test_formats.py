@@ -151,7 +151,7 @@ def test_sarif_has_what_code_scanning_requires(shop):
         for key in ("shortDescription", "fullDescription", "help"):
             assert 0 < len(described[key]["text"]) <= 1024
     assert {result["ruleId"] for result in results} <= {rule["id"] for rule in driver["rules"]}
-    assert len({r["partialFingerprints"]["primaryLocationLineHash"] for r in results}) == 5
+    assert len({r["partialFingerprints"]["buildgenFinding/v1"] for r in results}) == 5
     places = [result["locations"][0]["physicalLocation"] for result in results]
     assert places[2]["artifactLocation"]["uri"] == "bank/%C3%A9%20%5B1%5D.py"
     assert r"bank/é \[1\].py" in results[2]["message"]["text"]
@@ -163,6 +163,33 @@ def test_sarif_fingerprints_outlast_moved_lines(shop):
     after = sarif_run(shop.write({"shop/cart.py": "# Moved.\n" + IMPORTS_IT}))["results"]
     assert before != after
     assert [r["partialFingerprints"] for r in before] == [r["partialFingerprints"] for r in after]
+
+
+# The hashes are what `hash` in src/fingerprints.ts of github/codeql-action gives for these files.
+@pytest.mark.parametrize(
+    ("source", "hashes"),
+    [
+        (b"import nowhere\n", ["649a099644eae2c0:1"]),
+        (b"import os\r\n\r\nif os:\r\n\timport  nowhere", ["69197499ca545a72:1"]),
+        ("\ufeffimport nowhere  # é 😀\n".encode(), ["4f026f9726ddf554:1"]),
+        (b"# coding: latin-1\nimport nowhere  # caf\xe9\n", ["dc91c442ec1f1fda:1"]),
+        (
+            ("# 😀\n" + f"import nowhere  # {'-' * 100}\n" * 2).encode(),
+            ["daec184136143b20:1", "daec184136143b20:2"],
+        ),
+    ],
+    ids=["plain", "crlf", "bom", "latin-1", "repeated"],
+)
+def test_sarif_has_the_line_hash_that_github_computes(shop, source, hashes):
+    results = sarif_run(shop.write({"bank/tax.py": source}))["results"]
+    assert [r["partialFingerprints"]["primaryLocationLineHash"] for r in results] == hashes
+
+
+def test_sarif_has_a_line_hash_where_there_is_no_file_to_read(shop):
+    (shop.root / "loop").symlink_to("loop")
+    [result] = sarif_run(shop)["results"]
+    names = result["partialFingerprints"]
+    assert names["primaryLocationLineHash"] == names["buildgenFinding/v1"]
 
 
 def test_gitlab_gets_the_fields_of_a_code_quality_report(shop):
