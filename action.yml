@@ -25,20 +25,27 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: ${{ inputs.python-version }}
         update-environment: false
 
+    # On Linux that Python finds libpython by itself only in /opt/hostedtoolcache, and self-hosted
+    # runners and containers put it elsewhere. `update-environment` would set LD_LIBRARY_PATH, but
+    # also replace the Python of the job's later steps. So each step here sets it for itself.
     - name: Install buildgen
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       # -I keeps Python from importing the files of the checkout.
       run: |
-        if [[ ! -x "$RUNNER_TEMP/buildgen-env/bin/buildgen" ]]; then
-          "$PYTHON" -I -m venv "$RUNNER_TEMP/buildgen-env"
-          "$RUNNER_TEMP/buildgen-env/bin/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
+        venv=$RUNNER_TEMP/buildgen-env
+        if [[ ! -x "$venv/bin/buildgen" ]]; then
+          mkdir -p "$venv"
+          ln -sfn "${PYTHON%/bin/*}/lib" "$venv/python-lib"
+          export LD_LIBRARY_PATH="$venv/python-lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+          "$PYTHON" -I -m venv "$venv"
+          "$venv/bin/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
         fi
 
     - name: Run buildgen
@@ -49,6 +56,8 @@ runs:
         OUTPUT: ${{ inputs.output }}
         BUILDGEN_TOKEN: ${{ inputs.token }}
       run: |
+        venv=$RUNNER_TEMP/buildgen-env
+        export LD_LIBRARY_PATH="$venv/python-lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         read -r -a args <<< "${ARGS//$'\n'/ }"
         if [[ -n "$OUTPUT" ]]; then exec > "$OUTPUT"; fi
-        exec "$RUNNER_TEMP/buildgen-env/bin/buildgen" -C "$FOLDER" "${args[@]}"
+        exec "$venv/bin/buildgen" -C "$FOLDER" "${args[@]}"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -20,6 +21,23 @@ from buildgen._cli.main import cli
 PROJECT = Path(__file__).parent.parent
 ACTION = yaml.safe_load((PROJECT / "action.yml").read_text())
 PATH = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+# The first major version of each action whose own action.yml has `using: node24`.
+FIRST_ON_NODE_24 = {
+    "actions/cache": 5,
+    "actions/checkout": 5,
+    "actions/setup-python": 6,
+    "github/codeql-action/upload-sarif": 4,
+}
+# Stands in for an interpreter outside the folder that it was built for, and for what it installs.
+MOVED_PYTHON = """\
+#!/bin/bash
+[[ -e ${LD_LIBRARY_PATH%%:*}/libpython.so ]] || { echo "cannot open libpython.so"; exit 127; }
+case $3 in
+  venv) mkdir -p "$4/bin" && cp "$0" "$4/bin/python" ;;
+  pip) cp "$0" "${0%/*}/buildgen" ;;
+  *) exec buildgen "$@" ;;
+esac
+"""
 
 
 def run(folder, *command, **variables):
@@ -88,6 +106,31 @@ def test_the_action_passes_its_inputs_as_text(tmp_path):
 
     action("check $(touch ran) ; touch ran")
     assert not (tmp_path / "ran").exists()
+
+
+def test_the_action_runs_a_python_that_cannot_find_its_own_library(tmp_path):
+    setup, *steps = ACTION["runs"]["steps"]
+    assert setup["with"]["update-environment"] is False
+    write(tmp_path, {"tool cache/bin/python": MOVED_PYTHON, "tool cache/lib/libpython.so": ""})
+    write(tmp_path, SHOP | {"for-later-steps": ""})
+    python = tmp_path / "tool cache/bin/python"
+    python.chmod(0o755)
+    variables = {"RUNNER_TEMP": str(tmp_path), "PYTHON": str(python), "PATH": PATH}
+    variables |= dict.fromkeys(("GITHUB_ENV", "GITHUB_PATH"), str(tmp_path / "for-later-steps"))
+
+    for step in steps:
+        done = run(tmp_path, "bash", "-ec", step["run"], ARGS="check", FOLDER=".", **variables)
+        assert done.returncode == 0, done.stdout
+
+    assert done.stdout == "No drift.\n"
+    assert (tmp_path / "for-later-steps").read_text() == ""
+
+
+def test_the_actions_in_use_run_on_node_24():
+    texts = [path.read_text() for path in (PROJECT / "action.yml", *PROJECT.glob("docs/ci/*.yml"))]
+    used = set(re.findall(r"uses: (\S+)@v(\d+)", "\n".join(texts)))
+    assert {name for name, _ in used} == set(FIRST_ON_NODE_24)
+    assert [name for name, major in used if int(major) < FIRST_ON_NODE_24[name]] == []
 
 
 def test_pre_commit_fixes_a_commit_that_only_deletes_a_file(tmp_path):

@@ -24,7 +24,7 @@ jobs:
         with:
           persist-credentials: false
 
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: ${{ env.BUILDGEN_CACHE_DIR }}
           key: buildgen-${{ github.sha }}
