@@ -1,5 +1,6 @@
 # Both hooks always look at the whole workspace: pre-commit passes no deleted files, and a change
-# to one file can redirect the imports of another.
+# to one file can redirect the imports of another. They see no untracked file, as the variable
+# PRE_COMMIT, which pre-commit sets, turns on --tracked-only.
 - id: buildgen-sync
   name: buildgen sync
   description: Update Bazel BUILD files from Python imports.

@@ -17,6 +17,12 @@ def private_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("BUILDGEN_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
 
 
+@pytest.fixture(autouse=True)
+def outside_pre_commit(monkeypatch):
+    """The tests may themselves be run by a hook."""
+    monkeypatch.delenv("PRE_COMMIT", raising=False)
+
+
 @pytest.fixture
 def workspace(tmp_path):
     """A workspace with rules_python and nothing else."""

@@ -13,13 +13,14 @@ from pathlib import Path
 import pytest
 import yaml
 from click.testing import CliRunner
-from support.git import git, new_repository, write
+from support.git import ISOLATED, git, new_repository, write
 from support.git_shop import BUILD, SHOP
 
 from buildgen._cli.main import cli
 
 PROJECT = Path(__file__).parent.parent
 ACTION = yaml.safe_load((PROJECT / "action.yml").read_text())
+HOOKS = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
 PATH = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
 # The first major version of each action whose own action.yml has `using: node24`.
 FIRST_ON_NODE_24 = {
@@ -133,7 +134,7 @@ def test_the_actions_in_use_run_on_node_24():
     assert [name for name, major in used if int(major) < FIRST_ON_NODE_24[name]] == []
 
 
-def test_pre_commit_fixes_a_commit_that_only_deletes_a_file(tmp_path):
+def test_pre_commit_fixes_a_commit_that_only_deletes_a_file_and_sees_no_scratch_file(tmp_path):
     hooks = tmp_path / "hooks"
     for name in ("buildgen", "policies"):
         shutil.copytree(PROJECT / name, hooks / name, ignore=shutil.ignore_patterns("__pycache__"))
@@ -142,6 +143,7 @@ def test_pre_commit_fixes_a_commit_that_only_deletes_a_file(tmp_path):
     new_repository(hooks, {})
     workspace = new_repository(tmp_path / "workspace", SHOP)
     git(workspace, "rm", "shop/shelf.py")
+    write(workspace, {"shop/scratch.py": "import nowhere\n"})
 
     # With this environment's packages in view, pip has only buildgen itself to install.
     variables = {"PYTHONPATH": sysconfig.get_path("purelib"), "PRE_COMMIT_HOME": str(tmp_path)}
@@ -151,3 +153,31 @@ def test_pre_commit_fixes_a_commit_that_only_deletes_a_file(tmp_path):
     assert results == ["buildgen checkFailed", "buildgen syncFailed"], done.stdout
     assert "files were modified by this hook" in done.stdout
     assert (workspace / "shop/BUILD").read_text() == BUILD.replace('        "shelf.py",\n', "")
+
+
+@pytest.mark.parametrize("hook", HOOKS, ids=lambda hook: hook["id"])
+def test_a_hook_judges_only_what_git_is_committing(tmp_path, hook):
+    local = {"repo": "local", "hooks": [hook | {"language": "system"}]}
+    config = {".pre-commit-config.yaml": yaml.safe_dump({"repos": [local]})}
+    workspace = new_repository(tmp_path / "workspace", SHOP | config)
+    variables = {"PATH": PATH, "PRE_COMMIT_HOME": str(tmp_path / "home"), **ISOLATED}
+    run(workspace, sys.executable, "-m", "pre_commit", "install", **variables).check_returncode()
+
+    def commit(*arguments):
+        return run(workspace, "git", "commit", "--message=Change", *arguments, **variables)
+
+    write(workspace, {"shop/scratch.py": "import nowhere\n", "shop/cart.py": "X = 1\n"})
+    done = commit("--all")
+    assert done.returncode == 0, done.stdout
+
+    # Given paths, git commits from an index of its own, which lacks the other staged files.
+    write(workspace, {"shop/later.py": "X = 1\n", "shop/cart.py": "X = 2\n"})
+    git(workspace, "add", "shop/later.py")
+    done = commit("shop/cart.py")
+    assert done.returncode == 0, done.stdout
+    assert (workspace / "shop/BUILD").read_text() == BUILD
+
+    done = commit()
+    assert done.returncode == 1
+    assert "missing-target" in done.stdout
+    assert "scratch" not in done.stdout + (workspace / "shop/BUILD").read_text()

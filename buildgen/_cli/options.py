@@ -35,9 +35,9 @@ class Run(NamedTuple):
         return relative_paths(self.root, Path.cwd(), given)
 
     @contextmanager
-    def working(self) -> Iterator[Settings]:
+    def working(self, *, tracked_only: bool = False) -> Iterator[Settings]:
         with Progress(profile=self.profile) as progress:
-            yield Settings(not self.no_cache, self.jobs, progress.stage)
+            yield Settings(not self.no_cache, self.jobs, progress.stage, tracked_only)
 
 
 def reads_workspace(command: Command) -> Command:

@@ -1,6 +1,7 @@
 """`buildgen sync`, `check` and `baseline`."""
 
 import importlib
+import os
 import shlex
 import sys
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from buildgen._errors import BuildgenError
 from buildgen._findings import Finding
 from buildgen._pipeline import Synced, check_workspace, sync_workspace
 from buildgen._report import text
-from buildgen._report.result import Result, counted, place
+from buildgen._report.result import Result, counted, place, printable
 
 if TYPE_CHECKING:
     from buildgen._apply import Rewrite
@@ -27,6 +28,12 @@ _since = click.option(
     "--since",
     metavar="REV",
     help="Only what changed since the merge base with REV, and its effects.",
+)
+_tracked_only = click.option(
+    "--tracked-only/--no-tracked-only",
+    # The hooks pass no flag, as a user's own `args` would replace it.
+    default=lambda: os.environ.get("PRE_COMMIT") == "1",
+    help="See only the files that git tracks or has staged. On by default under pre-commit.",
 )
 
 
@@ -43,24 +50,26 @@ _since = click.option(
 @click.option("--diff", is_flag=True, help="Show the edits, and write nothing.")
 @_since
 @click.option("--watch", is_flag=True, help="Keep running, and sync whenever a file is saved.")
+@_tracked_only
 @reads_workspace
-def sync(run: Run, paths: tuple[str, ...], diff: bool, since: str | None, watch: bool) -> None:
+def sync(
+    run: Run, paths: tuple[str, ...], diff: bool, since: str | None, watch: bool, tracked_only: bool
+) -> None:
     """Bring BUILD files in step with the imports.
 
     PATHS, files or folders that may have been deleted, limit the edits and findings. The status is
     1 if errors remain for a person to settle; all safe edits are written all the same.
     """
     if watch:
-        if diff or since is not None:
-            raise click.UsageError(
-                f"--watch cannot be used with {'--diff' if diff else '--since'}."
-            )
+        given = {"--diff": diff, "--since": since is not None, "--tracked-only": tracked_only}
+        if clash := next(filter(given.get, given), None):
+            raise click.UsageError(f"--watch cannot be used with {clash}.")
         from buildgen._cli.watch import sync_on_save
 
         sync_on_save(run, paths)
         return
     known = Baseline.read(run.root)
-    with run.working() as settings:
+    with run.working(tracked_only=tracked_only) as settings:
         synced = sync_workspace(run.root, run.paths(paths), since, settings, dry_run=diff)
     drift = [finding for finding in synced.findings if finding.is_drift]
     left = [finding for finding in synced.findings if not finding.is_drift]
@@ -73,6 +82,10 @@ def sync(run: Run, paths: tuple[str, ...], diff: bool, since: str | None, watch:
             write_baseline(run.root, known.entries - fixed)
             echo(f"Pruned {counted(len(fixed), 'fixed finding')} from {BASELINE_FILE}.")
         echo(text.render_synced(result._replace(files_written=synced.build_files_written)))
+        # pre-commit stops a commit if a tracked file has changed, but overlooks a new one.
+        if tracked_only and (created := [x.path for x in synced.rewrites if x.old is None]):
+            echo(f"Add the new files to the commit: {_add_command(run.root, created)}")
+            sys.exit(1)
     sys.exit(_status(new))
 
 
@@ -87,16 +100,22 @@ def sync(run: Run, paths: tuple[str, ...], diff: bool, since: str | None, watch:
 @click.option("--format", "form", type=click.Choice(_FORMATS), default="text", show_default=True)
 @_since
 @click.option("--no-baseline", is_flag=True, help="Report the findings in the baseline too.")
+@_tracked_only
 @reads_workspace
 def check(
-    run: Run, paths: tuple[str, ...], form: str, since: str | None, no_baseline: bool
+    run: Run,
+    paths: tuple[str, ...],
+    form: str,
+    since: str | None,
+    no_baseline: bool,
+    tracked_only: bool,
 ) -> None:
     """Fail if BUILD files have drifted from the imports. Writes nothing.
 
     The status is 0 if all is in step, 1 for drift or other errors, and 2 if buildgen cannot run.
     """
     known = Baseline() if no_baseline else Baseline.read(run.root)
-    with run.working() as settings:
+    with run.working(tracked_only=tracked_only) as settings:
         if form == "diff":
             synced = sync_workspace(run.root, run.paths(paths), since, settings, dry_run=True)
         else:
@@ -153,15 +172,24 @@ def _print_diff(rewrites: Sequence["Rewrite"], result: Result) -> None:
 
 
 def _fix_command(paths: Sequence[str], since: str | None) -> str:
-    words = ["buildgen"]
-    if folder := click.get_current_context().find_root().params.get("folder"):
-        words += ["-C", folder]
-    words.append("sync")
+    words = ["buildgen", *_folder_option(), "sync"]
+    if click.get_current_context().params["tracked_only"]:
+        words.append("--tracked-only")
     if since is not None:
         words += ["--since", since]
     if any(path.startswith("-") for path in paths):
         words.append("--")
     return shlex.join([*words, *paths])
+
+
+def _add_command(root: Path, paths: Sequence[str]) -> str:
+    from_here = (os.path.relpath(root / path) for path in paths)
+    return printable(shlex.join(["git", *_folder_option(), "add", "--", *from_here]))
+
+
+def _folder_option() -> list[str]:
+    folder = click.get_current_context().find_root().params.get("folder")
+    return ["-C", folder] if folder else []
 
 
 def _status(findings: Sequence[Finding]) -> int:

@@ -15,6 +15,7 @@ from buildgen._workspace.files import Files, Stamp, digest_of
 from buildgen._workspace.git import head_commit
 from buildgen._workspace.paths import basename, parent
 from buildgen._workspace.tree import walk
+from buildgen._workspace.untracked import untracked_paths
 
 if TYPE_CHECKING:
     from buildgen._facts.facts import Facts
@@ -27,6 +28,8 @@ class Settings(NamedTuple):
     jobs: int | None = None
     stage: Callable[[str], None] = lambda name: None
     """Told the name of each stage as it begins."""
+    tracked_only: bool = False
+    """Whether to see only the files that git's index has."""
 
 
 class _Result(NamedTuple):
@@ -51,7 +54,8 @@ class Survey:
         self._checkout = digest_of(os.fsencode(root))
         stamps = self.table.get(f"stamps of {self._checkout}")
         self._known = decoded(stamps, dict[str, Stamp]) if stamps else {}
-        self.files = Files(str(root), self._known)
+        unseen = untracked_paths(root) if settings.tracked_only else frozenset()
+        self.files = Files(str(root), self._known, unseen=unseen)
         self.tree = walk(self.files, ignored_patterns(self.files, self.table))
 
     def look_again(self, touched: Collection[str]) -> bool:

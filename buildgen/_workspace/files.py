@@ -10,6 +10,7 @@ from typing import NamedTuple
 from blake3 import blake3
 
 from buildgen._errors import BuildgenError, WholePlanNeeded
+from buildgen._workspace.paths import ancestors
 
 MAX_FILE_BYTES = 50_000_000
 # A file this fresh could change again without its times showing it: FAT ticks every two seconds.
@@ -65,10 +66,13 @@ class Files:
         root: str,
         known: Mapping[str, Stamp] | None = None,
         overlay: Mapping[str, bytes | None] | None = None,
+        unseen: frozenset[str] = frozenset(),
     ) -> None:
         self.root = root
         self.overlay = overlay or {}
         """Contents that stand in for those on disk; None is a missing file."""
+        self.unseen = unseen
+        """Files and folders on disk that count as missing."""
         self.stamps: dict[str, Stamp] = {}
         self.changed_meanwhile = False
         self._known = known or {}
@@ -81,11 +85,14 @@ class Files:
         return data
 
     def read_stamped(self, path: str) -> tuple[bytes | OSError, Stamp]:
-        if path not in self.overlay:
+        if self._comes_from_disk(path):
             return read_stamped(f"{self.root}/{path}")
-        if (data := self.overlay[path]) is None:
+        if (data := self.overlay.get(path)) is None:
             return _missing_file(), _MISSING
         return data, Stamp("", digest_of(data))
+
+    def is_unseen(self, path: str) -> bool:
+        return bool(self.unseen) and not self.unseen.isdisjoint(ancestors(path))
 
     def text(self, path: str) -> str:
         """A settings file that may be absent."""
@@ -119,15 +126,18 @@ class Files:
         return list(self.changed_since({path: stamp.digest for path, stamp in old.items()}))
 
     def with_overlay(self, contents: Mapping[str, bytes | None]) -> "Files":
-        other = Files(self.root, self._known, {**self.overlay, **contents})
+        other = Files(self.root, self._known, {**self.overlay, **contents}, self.unseen)
         other.stamps = {path: x for path, x in self.stamps.items() if path not in contents}
         return other
 
     def recheck(self, path: str) -> None:
         self.record(path, self._current(path, self.stamps[path]))
 
+    def _comes_from_disk(self, path: str) -> bool:
+        return path not in self.overlay and not self.is_unseen(path)
+
     def _current(self, path: str, known: Stamp | None) -> Stamp:
-        if known and known.status and path not in self.overlay:
+        if known and known.status and self._comes_from_disk(path):
             try:
                 if known.status == _status(os.stat(f"{self.root}/{path}")):
                     return known

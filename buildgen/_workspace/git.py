@@ -77,22 +77,22 @@ def changes_since(
     base = _merge_base(root, revision)
     tracked = git(root, "diff", "--name-only", "--no-renames", "--relative", "-z", base, "--")
     others = untracked() if untracked else untracked_files(root)
-    return Changes(base, tuple(sorted({*_paths(tracked), *others})))
+    return Changes(base, tuple(sorted({*listed_paths(tracked), *others})))
 
 
 def untracked_files(root: Path) -> list[str]:
-    return _paths(git(root, "ls-files", "--others", "--exclude-standard", "-z"))
+    return listed_paths(git(root, "ls-files", "--others", "--exclude-standard", "-z"))
 
 
 def ignored_files(root: Path, paths: Iterable[str]) -> list[str]:
     """Those of some files that git is told to ignore. None are, outside a repository."""
     with suppress(BuildgenError):  # git also fails to say that there are none
         request = b"\0".join(map(os.fsencode, paths))
-        return _paths(git(root, "check-ignore", "--stdin", "-z", stdin=request))
+        return listed_paths(git(root, "check-ignore", "--stdin", "-z", stdin=request))
     return []
 
 
-def _paths(listing: bytes) -> list[str]:
+def listed_paths(listing: bytes) -> list[str]:
     """A nested repository is listed as a folder, with a final slash."""
     return [os.fsdecode(name).rstrip("/") for name in listing.split(b"\0") if name]
 

@@ -163,6 +163,8 @@ def walk(files: Files, ignored_patterns: Iterable[str]) -> Tree:
             tree.gaps.append(Gap(folder, error.strerror or str(error)))
             tree.folders[folder] = []
             continue
+        if files.unseen:
+            entries = [x for x in entries if join(folder, x.name) not in files.unseen]
         names, others = _split(entries)
         if folder and not BORDER_MARKERS.isdisjoint(names):
             continue

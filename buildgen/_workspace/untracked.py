@@ -1,0 +1,62 @@
+"""What lies in a workspace but will be no part of the next commit."""
+
+import os
+import re
+from functools import cache
+from pathlib import Path
+
+from buildgen._errors import BuildgenError
+from buildgen._workspace.files import Files
+from buildgen._workspace.git import GitError, git, git_line, listed_paths
+from buildgen._workspace.paths import ancestors, join, parent, relative
+from buildgen._workspace.tree import BUILD_NAMES
+
+_LIST = ("ls-files", "--others", "--directory", "-z")
+
+
+def untracked_paths(root: Path) -> frozenset[str]:
+    """The files, and the topmost folders, of which git's index has nothing.
+
+    Not those that git ignores and their BUILD file names: every checkout is meant to make its own.
+    """
+    try:
+        index = _index_in_use(root)
+        paths = frozenset(listed_paths(git(root, *_LIST, env=index)))
+    except GitError as error:
+        raise BuildgenError(f"cannot tell which files are tracked: {error}") from None
+    if "." in paths:
+        raise BuildgenError(
+            "git tracks no file of this workspace. Run `git add`, or pass --no-tracked-only"
+        )
+    if named := _named_by_build_files(Files(str(root), unseen=paths)):
+        ignored = git(root, *_LIST, "--ignored", "--exclude-standard", env=index)
+        return paths - named.intersection(listed_paths(ignored))
+    return paths
+
+
+def _index_in_use(root: Path) -> dict[str, str]:
+    """`git commit --all` and `git commit PATH` name a temporary index to their hooks.
+
+    It is of no use if the workspace lies in another repository, such as a submodule.
+    """
+    if named := os.environ.get("GIT_INDEX_FILE"):
+        index = Path(named).resolve()
+        if index.parent == Path(git_line(root, "rev-parse", "--absolute-git-dir")).resolve():
+            return {"GIT_INDEX_FILE": str(index)}
+    return {}
+
+
+def _named_by_build_files(files: Files) -> set[str]:
+    """The unseen paths with which a string in the BUILD file of their package begins."""
+
+    @cache
+    def build_text(folder: str) -> str:
+        contents = (files.read_stamped(join(folder, name))[0] for name in BUILD_NAMES)
+        return next((os.fsdecode(x) for x in contents if isinstance(x, bytes)), "")
+
+    def is_named(path: str) -> bool:
+        package = next(filter(build_text, ancestors(parent(path))), "")
+        name, text = relative(path, package), build_text(package)
+        return name in text and bool(re.search(f"[\"']:?{re.escape(name)}[\"'/]", text))
+
+    return set(filter(is_named, files.unseen))
