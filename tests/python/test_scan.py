@@ -301,3 +301,21 @@ def test_files_as_people_save_them(scanner, data):
 def test_no_warning_escapes(scanner, recwarn):
     source = scanner.scan(b"x = 1if y else '\\d'; import_module('\\d'); import a")
     assert (kinds(source), recwarn.list) == ({"a": 0}, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "import a\nx = t'{a}'",
+        "import a\nx = [*b for b in a]",
+        "lazy import a",
+        "lazy from a import b",
+    ],
+)
+def test_the_syntax_of_the_newest_pythons(scan, text):
+    assert [item.module for item in scan(text).imports] == ["a"]
+
+
+def test_python_2_may_join_text_and_bytes(scan):
+    """libcst refuses that with an error of another kind than for bad syntax."""
+    assert [item.module for item in scan("import a\nx = 'a' b'b'").imports] == ["a"]
