@@ -57,7 +57,7 @@ def write(survey: Survey, rewrites: list[Rewrite]) -> list[Finding]:
 def _stage(survey: Survey, rewrites: list[Rewrite], transaction: Transaction) -> Iterator[Finding]:
     shared = _shared_build_files(survey)
     for path, old, new in rewrites:
-        if survey.files.is_unseen(path) and os.path.lexists(survey.root / path):
+        if old is None and survey.files.is_untracked(path):
             yield failure(path, "git does not track it", "Add it with `git add`, or delete it.")
             continue
         try:

@@ -26,6 +26,7 @@ class Stamp(NamedTuple):
 
 
 _MISSING = Stamp("", f"error {errno.ENOENT}")
+_UNTRACKED = Stamp("", "untracked")
 
 
 def digest_of(data: bytes) -> str:
@@ -87,12 +88,15 @@ class Files:
     def read_stamped(self, path: str) -> tuple[bytes | OSError, Stamp]:
         if self._comes_from_disk(path):
             return read_stamped(f"{self.root}/{path}")
+        if path not in self.overlay and os.path.lexists(f"{self.root}/{path}"):
+            return _missing_file(), _UNTRACKED
         if (data := self.overlay.get(path)) is None:
             return _missing_file(), _MISSING
         return data, Stamp("", digest_of(data))
 
-    def is_unseen(self, path: str) -> bool:
-        return bool(self.unseen) and not self.unseen.isdisjoint(ancestors(path))
+    def is_untracked(self, path: str) -> bool:
+        """Whether it is on disk, and only counts as missing."""
+        return self.digest(path) == _UNTRACKED.digest
 
     def text(self, path: str) -> str:
         """A settings file that may be absent."""
@@ -105,7 +109,7 @@ class Files:
 
     def exists(self, path: str) -> bool:
         """Unlike the tree, this also sees folders, and what is ignored or in another workspace."""
-        return self.digest(path) != _MISSING.digest
+        return self.digest(path) not in (_MISSING.digest, _UNTRACKED.digest)
 
     def digest(self, path: str) -> str:
         if path not in self.stamps:
@@ -134,7 +138,8 @@ class Files:
         self.record(path, self._current(path, self.stamps[path]))
 
     def _comes_from_disk(self, path: str) -> bool:
-        return path not in self.overlay and not self.is_unseen(path)
+        is_unseen = self.unseen and not self.unseen.isdisjoint(ancestors(path))
+        return path not in self.overlay and not is_unseen
 
     def _current(self, path: str, known: Stamp | None) -> Stamp:
         if known and known.status and self._comes_from_disk(path):

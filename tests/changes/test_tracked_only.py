@@ -84,6 +84,17 @@ def test_a_deletion_counts_even_if_the_file_stays_on_disk(shop, options):
     assert list(shop.rules("shop")) == ["cart"]
 
 
+def test_a_listed_file_that_was_not_added_stops_the_commit_and_keeps_its_rule(shop):
+    rules = build_file(rule("cart"), rule("stock"), rule("tax", tags=["by-hand"]))
+    stage(shop.write({"shop/tax.py": "VAT = 20\n"}), {"shop/BUILD": rules})
+    result = shop.run("sync")
+    assert (result.exit_code, shop.read("shop/BUILD")) == (1, rules)
+    assert "lists shop/tax.py, which git does not track" in result.stdout
+
+    assert shop.write({"shop/tax.py": None}).run("sync").exit_code == 0
+    assert list(shop.rules("shop")) == ["cart", "stock"]
+
+
 def test_an_untracked_copy_is_no_move(shop):
     shop.move("shop/stock.py", "shop/copy.py")
     git(shop.root, "add", "--update")

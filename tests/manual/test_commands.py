@@ -22,3 +22,8 @@ def test_every_command_and_option_is_in_the_manual(name):
     options = [p for p in cli.commands[name].params if isinstance(p, click.Option)]
     flags = [flag for option in options if not option.hidden for flag in option.opts]
     assert [flag for flag in flags if f"`{flag}" not in section(name) + shared] == []
+
+
+def test_the_formats_of_check_are_those_in_the_manual():
+    (option,) = (p for p in cli.commands["check"].params if "--format" in p.opts)
+    assert re.findall(r"^\| `(\w+)` ", section("check"), re.MULTILINE) == list(option.type.choices)

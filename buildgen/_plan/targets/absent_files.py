@@ -33,7 +33,7 @@ class Absence:
 
     def is_deleted(self, path: str) -> bool:
         index = self._index
-        if index.tree.has_file(path) or index.facts.files.exists(path):
+        if index.tree.has_file(path) or index.facts.files.exists(path) or self.is_forgotten(path):
             return False
         if any(is_within(path, gap.path) for gap in index.tree.gaps):
             return False
@@ -44,6 +44,11 @@ class Absence:
         if package is None or path in index.change.orphaned:
             return True
         return not self._may_generate(package, path)
+
+    def is_forgotten(self, path: str) -> bool:
+        """Under `--tracked-only`: whether it is on disk, and only lacks a `git add`."""
+        is_new = self._index.facts.files.is_untracked(path) and not self._git.is_ignored(path)
+        return is_new and path not in self._index.change.deleted
 
     def _may_generate(self, package: Package, path: str) -> bool:
         if package.problem or package.has_unknown_sources:
