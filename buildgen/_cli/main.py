@@ -12,6 +12,7 @@ import click
 from buildgen import __version__
 from buildgen._cli.bot import bot
 from buildgen._cli.init import init, schema
+from buildgen._cli.interrupts import interruptible
 from buildgen._cli.options import examples, say
 from buildgen._cli.questions import QUESTIONS
 from buildgen._cli.sync import baseline, check, sync
@@ -26,7 +27,8 @@ _PIPE_CLOSED = 141
 class _Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with interruptible():
+                return super().invoke(ctx)
         except KeyboardInterrupt:
             ctx.exit(_INTERRUPTED)
         except BrokenPipeError:

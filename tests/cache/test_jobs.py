@@ -1,7 +1,9 @@
 """The number of processes, and how they start, changes no result."""
 
 import multiprocessing
+import os
 import resource
+import sys
 
 import pytest
 from support.trust import ALWAYS_POOL, DRIFTED, run
@@ -29,12 +31,15 @@ pool.Pool.start = lambda *arguments: print("pool", file=sys.stderr) or start(*ar
 # A worker signals the run's own process group, as Ctrl-C would, before it has loaded buildgen.
 INTERRUPTS_AT_START = """
 import os, signal, sys
-if "--multiprocessing-fork" in sys.argv:
+def press_once():
     try:
         os.mkdir("../interrupted")
         os.killpg(0, signal.SIGINT)
     except FileExistsError:
         pass
+os.register_at_fork(after_in_child=press_once)
+if "--multiprocessing-fork" in sys.argv:
+    press_once()
 """
 
 
@@ -72,8 +77,10 @@ def test_a_system_that_cannot_start_workers(workspace):
     assert (result.returncode, result.stdout) == (1, workspace.run("check").stdout)
 
 
-def test_ctrl_c_while_a_worker_starts(workspace, tmp_path):
+@pytest.mark.parametrize("method", ["fork", "forkserver", "spawn"])
+def test_ctrl_c_while_a_worker_starts(workspace, tmp_path, method):
     (tmp_path / "sitecustomize.py").write_text(INTERRUPTS_AT_START)
-    options = {"prelude": starting_by("spawn"), "env": {"PYTHONPATH": str(tmp_path)}}
+    path = os.pathsep.join([str(tmp_path), *sys.path])
+    options = {"prelude": starting_by(method), "env": {"PYTHONPATH": path}}
     result = run(workspace.write(PROJECT), "check", "-j2", process_group=0, **options)
     assert (result.returncode, result.stderr) == (130, "")

@@ -37,7 +37,7 @@ def start(workspace, *arguments, prelude="", env=None, limits=None, **options):
         for kind, amount in limits.items():
             resource.setrlimit(kind, (amount, amount))
 
-    program = f"{prelude}\nfrom buildgen._cli.main import main\nmain()"
+    program = f"{prelude}\nfrom buildgen.__main__ import main\nmain()"
     defaults = {"cwd": workspace.root, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     flags = ["-P", "-B"] if limits else ["-P"]  # a limit could leave bytecode half written
     return subprocess.Popen(
