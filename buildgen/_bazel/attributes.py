@@ -78,7 +78,7 @@ class AttributeReader:
         if type(keyword) is PlainKeyword:
             return _plain_attribute(keyword)
         node, line = keyword.value, keyword.lineno
-        if type(node) is _Constant:
+        if isinstance(node, _Constant):
             return attribute_of(self._budget, self._evaluation.evaluate(node, scope), line)
         if scope.parent is None:
             return self._read_expression(node, line, scope)
@@ -102,7 +102,7 @@ class AttributeReader:
         for operand in operands:
             for node in operand.elts if type(operand) is _List else [operand]:
                 is_element = node is not operand
-                if is_element and type(node) is _Constant and type(node.value) is str:
+                if is_element and isinstance(node, _Constant) and type(node.value) is str:
                     if node.lineno != node.end_lineno:
                         self._check_commas(node)
                     found.strings.append(node.value)
@@ -145,7 +145,7 @@ class AttributeReader:
             node = waiting.pop()
             self._budget.steps -= 1
             if type(node) is _List:
-                waiting += [item for item in reversed(node.elts) if type(item) is not _Constant]
+                waiting += [x for x in reversed(node.elts) if not isinstance(x, _Constant)]
             elif type(node) is ast.Dict:
                 waiting += reversed(node.values)
             elif isinstance(node, ast.Name):

@@ -91,7 +91,7 @@ def _read_attributes(
 def _is_constant(keyword: ast.keyword) -> bool:
     if type(keyword) is PlainKeyword:
         return keyword.literal[0] != "["
-    return type(keyword.value) is ast.Constant
+    return isinstance(keyword.value, ast.Constant)
 
 
 def _is_in_subfolder(text: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from buildgen._regex import regex
-from buildgen._starlark.parse import tokens
+from buildgen._starlark.tokens import TOKEN
 
 _COMMENT_AFTER = regex(r",?[ \t]*#")
 
@@ -121,7 +121,7 @@ class Outline:
 
 
 def _statements(text: str) -> Iterable[Statement]:
-    found = [(x.start(), x[0]) for x in tokens(text) if x[0][0] not in "#\ufeff"]
+    found = [(x.start(), x[0]) for x in TOKEN.finditer(text) if x[0][0] not in "#\ufeff"]
     statements: list[Statement] = []
     brackets: list[_Bracket] = []
     attr = previous = ""

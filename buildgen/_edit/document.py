@@ -91,9 +91,9 @@ def _read_call(code: str) -> Brackets:
         raise EditError("it holds a carriage return that is not part of a line end")
     if call := read_plain_call(code):
         return call
-    from buildgen._edit.concrete import read_call
+    from buildgen._edit.pieces import read_call_in_pieces
 
-    return read_call(code)
+    return read_call_in_pieces(code)
 
 
 def new_block(call: Brackets, style: Style) -> Block:

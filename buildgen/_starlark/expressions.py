@@ -48,10 +48,6 @@ class Evaluator(ABC):
 
     def evaluate(self, node: ast.expr, scope: Scope) -> Value:
         self.budget.steps -= 1  # Every loop and call spends too, and so checks the balance.
-        if type(node) is ast.Constant:
-            if type(node.value) in _LITERALS:
-                return node.value
-            return check_integer(node.value) if isinstance(node.value, int) else UNKNOWN
         if type(node) is ast.Name:
             name = node.id
             while name not in scope.names:
@@ -59,6 +55,10 @@ class Evaluator(ABC):
                     return scope.missing(name)
                 scope = scope.parent
             return scope.names[name]
+        if isinstance(node, ast.Constant):
+            if type(node.value) in _LITERALS:
+                return node.value
+            return check_integer(node.value) if isinstance(node.value, int) else UNKNOWN
         handler = _HANDLERS.get(type(node))
         if handler is None:
             return UNKNOWN

@@ -9,15 +9,10 @@ from itertools import islice
 
 from buildgen._regex import regex
 from buildgen._starlark.limits import MAX_FILE_BYTES, MAX_FILE_TOKENS, LimitError, StarlarkError
+from buildgen._starlark.pieces import parse_in_pieces
+from buildgen._starlark.tokens import STRING, TOKEN
 
-# The closing quotes are optional, so that no text is scanned twice.
-_STRING = "|".join(
-    [rf"{q * 3}[^{q}\\]*(?:(?:\\.|{q}(?!{q * 2}))[^{q}\\]*)*(?:{q * 3})?" for q in "\"'"]
-    + [rf"{q}[^{q}\\\n]*(?:\\.[^{q}\\\n]*)*{q}?" for q in "\"'"]
-)
-_CODE_THEN_COMMENT = regex(rf"""(?:[^"'#]+|{_STRING}){{0,500}}(#[^\n]*)?""", re.DOTALL)
-_TOKEN = regex(rf"{_STRING}|#[^\n]*|\w+|\S", re.DOTALL)
-_PART_LENGTH = 500_000
+_CODE_THEN_COMMENT = regex(rf"""(?:[^"'#]+|{STRING}){{0,500}}(#[^\n]*)?""", re.DOTALL)
 _HIGH_ESCAPE = regex(r"\\[23][0-7]{2}")
 _OLD_OCTAL = regex(r"0[0-7]+")
 _CONFLICT_MARKER = regex(r"^(?:<{7}|={7}|>{7})(?: |$)", re.MULTILINE)
@@ -37,7 +32,7 @@ def parse(text: str) -> ast.Module:
 
     Lines are those of the file; columns are not. Raises StarlarkError.
     """
-    if len(text) > MAX_FILE_TOKENS and any(islice(_TOKEN.finditer(text), MAX_FILE_TOKENS, None)):
+    if len(text) > MAX_FILE_TOKENS and any(islice(TOKEN.finditer(text), MAX_FILE_TOKENS, None)):
         raise LimitError(f"the file has more than {MAX_FILE_TOKENS:,} tokens", 1)
     try:
         tree = _parse_starlark(text)
@@ -50,11 +45,6 @@ def parse(text: str) -> ast.Module:
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
                 node.value = _as_utf8(node.value)
     return tree
-
-
-def tokens(text: str) -> Iterator[re.Match[str]]:
-    """Strings, comments, words and single signs."""
-    return _TOKEN.finditer(text)
 
 
 def comments(text: str) -> Iterator[tuple[int, bool, str]]:
@@ -117,27 +107,14 @@ def _as_utf8(text: str) -> str:
 def _parse_starlark(text: str) -> ast.Module:
     with warnings.catch_warnings(action="ignore"):
         try:
-            return ast.Module([node for part in _parts(text) for node in ast.parse(part).body], [])
+            return parse_in_pieces(text)
         except SyntaxError:
-            tree = ast.parse(_respell(text))
+            tree = parse_in_pieces(_respell(text))
     for statement in tree.body:
         match statement:
             case ast.Expr(value=ast.Call(func=ast.Name(id="load")) as call):
                 _restore_renames(call)
     return tree
-
-
-def _parts(text: str) -> Iterator[str]:
-    """A huge file in parts, each at its own lines, as parsing takes twice the tree's memory.
-
-    A cut inside a statement gives a syntax error, and the file is then parsed whole.
-    """
-    start = lines = 0
-    while (end := text.find("\n)\n", start + _PART_LENGTH)) >= 0:
-        yield "\n" * lines + text[start : end + 3]
-        lines += text.count("\n", start, end + 3)
-        start = end + 3
-    yield "\n" * lines + text[start:]
 
 
 def _respell(text: str) -> str:
@@ -157,7 +134,7 @@ def _respell(text: str) -> str:
             return f"0o{token}"
         return token
 
-    return _TOKEN.sub(respell_token, text)
+    return TOKEN.sub(respell_token, text)
 
 
 def _restore_renames(call: ast.Call) -> None:

@@ -34,7 +34,7 @@ def test_strings_are_spelled_as_file_names_are(name):
 
 @pytest.mark.parametrize("text", ["f(\n)\n\ng(\n)\nh()", "x = '''\n)\n'''\nf(g(\n)\n)\n"])
 def test_a_file_that_is_parsed_in_parts_gives_the_same_tree(text, monkeypatch):
-    monkeypatch.setattr("buildgen._starlark.parse._PART_LENGTH", 1)
+    monkeypatch.setattr("buildgen._starlark.pieces._PART_LENGTH", 1)
     expected = ast.dump(ast.parse(text), include_attributes=True)
     assert ast.dump(parse(text), include_attributes=True) == expected
 
