@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import convert
 
+from buildgen._bazel.load_graph import LoadGraph, loads_in
 from buildgen._bazel.modules import Modules
 from buildgen._bazel.rules import Package, RepoFile, Rule, Unexpanded
 from buildgen._facts.repo_file import read_repo_file
@@ -56,6 +57,7 @@ class Facts:
         self.own_prefixes = own_prefixes(tree.has_file, files.text)
         self._worker = Worker(files, self.loadable, self.own_prefixes)
         self._pool: Pool | None = None
+        self.load_graph = LoadGraph(self._loads_at, self.own_prefixes)
 
     def as_if(self, contents: Mapping[str, bytes | None]) -> "Facts":
         """The facts of the workspace if these files had these contents or, for None, were gone."""
@@ -160,6 +162,12 @@ class Facts:
         except OSError:
             return True
 
+    def _loads_at(self, path: str) -> dict[str, int]:
+        try:
+            return dict(self.parsed(path, "loads", loads_in)) if self.tree.has_file(path) else {}
+        except OSError:
+            return {}
+
     def packages(self, names: Iterable[str], unexpanded: Unexpanded | None) -> Iterator[Package]:
         """Begins at once, so that the caller can do other work before it iterates.
 
@@ -193,7 +201,7 @@ class Facts:
                     self._table.put(f"loads of {key}", encoded(package.loaded))
                     self._table.put(key + load_state(package.loaded), data)
                     self._unburden()
-                yield package
+                yield self.load_graph.checked(package)
 
         return sharing_rules(answers()) if self.is_large and tasks[1:] else answers()
 

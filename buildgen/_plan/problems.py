@@ -1,6 +1,6 @@
 """Findings for input that could not be read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from buildgen._bazel.label import is_external, path_of
 from buildgen._bazel.rules import Package
@@ -53,7 +53,8 @@ def _bad_starlark_files(index: Index) -> Iterator[Finding]:
     # Parsing every loaded file would be slow, so most are only searched for plain damage.
     unsure = [package for package in packages if package.has_unknown_sources]
     suspects = {*ROOT_MARKERS, *_loaded_files(unsure)}
-    for path in filter(index.tree.has_file, sorted(suspects | _loaded_files(packages))):
+    loaded = index.facts.load_graph.files_of(packages)
+    for path in filter(index.tree.has_file, sorted(suspects | loaded)):
         try:
             if path not in suspects and not index.facts.parsed(path, "damaged", _looks_damaged):
                 continue
@@ -66,9 +67,11 @@ def _bad_starlark_files(index: Index) -> Iterator[Finding]:
             yield Finding("bad-build-file", path, line, message, remedy=remedy)
 
 
-def _loaded_files(packages: Iterable[Package]) -> set[str]:
+def _loaded_files(packages: Sequence[Package]) -> set[str]:
+    """Those that they name, and those that evaluating them took."""
     labels = {load.label for package in packages for load in package.loads}
-    return {path_of(label) for label in labels if not is_external(label)}
+    named = {path_of(label) for label in labels if not is_external(label)}
+    return named.union(*(package.loaded for package in packages))
 
 
 def _looks_damaged(data: bytes) -> bool:

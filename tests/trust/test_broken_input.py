@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
+from support.load_cycles import LOAD_CYCLES, NO_LOAD_CYCLE
 from support.trust import APP_BUILD, DRIFTED, PIP_MODULE, places
 from support.workspace import LOAD, build_file, rule
 
@@ -91,6 +92,42 @@ def test_a_loaded_file(workspace, damage):
     assert list(workspace.rules("app")) == ["main"]
 
 
+def test_a_file_that_a_loaded_file_loads(workspace, damage):
+    build = 'load(":names.bzl", "MORE")\n' + APP_BUILD.replace('.py"]', '.py"] + MORE')
+    workspace.write({"app/BUILD": build, "app/names.bzl": 'load(":deep.bzl", "A")\nMORE = A\n'})
+    damage("app/deep.bzl")
+    workspace.sync(status=1)
+    assert ("bad-build-file", "app/deep.bzl") in places(workspace)
+    assert "//lib:old" in workspace.deps("//app:main")
+
+
+@pytest.mark.parametrize(
+    ("text", "found"), [(CONFLICT, [("bad-build-file", "app/deep.bzl")]), (b"A = = 1\n", [])]
+)
+def test_a_loaded_file_that_hides_no_sources(workspace, text, found):
+    workspace.write(DRIFTED | {"app/BUILD": 'load(":names.bzl", "MORE")\n' + APP_BUILD})
+    workspace.write({"app/names.bzl": 'load(":deep.bzl", "A")\nMORE = A\n', "app/deep.bzl": text})
+    workspace.sync(status=len(found))
+    assert places(workspace) == found
+    assert workspace.deps("//app:main") == ["//lib:new"]
+
+
+@pytest.mark.parametrize("name", ["MODULE.bazel", "WORKSPACE"])
+def test_a_root_file_with_a_syntax_error(workspace, name):
+    workspace.write(DRIFTED | {name: "a = = 1\n"}).sync(status=1)
+    assert places(workspace) == [("bad-build-file", name)]
+    assert workspace.deps("//app:main") == ["//lib:new"]
+
+
+@pytest.mark.parametrize("name", ["MODULE.bazel", "WORKSPACE", ".bazelignore"])
+def test_a_root_file_that_cannot_be_opened(workspace, monkeypatch, name):
+    before = workspace.write(DRIFTED | {name: ""}).contents()
+    refuse(monkeypatch, files, "open", open, workspace.root / name)
+    result = workspace.run("sync")
+    assert (result.exit_code, result.stderr) == (2, f"buildgen: {name}: Permission denied\n")
+    assert workspace.contents() == before
+
+
 def test_a_module_file(workspace):
     build = build_file(rule("main", "@pypi//pyyaml"))
     workspace.write({"MODULE.bazel": PIP_MODULE.encode() + CONFLICT, "requirements.txt": "pyyaml"})
@@ -122,6 +159,30 @@ def test_a_load_cycle(workspace):
     workspace.write({"app/b.bzl": 'load(":a.bzl", "MORE")\nB = MORE\n'})
     assert "load cycle: //app:b.bzl loads //app:a.bzl" in workspace.sync(status=1).stdout
     assert workspace.read("app/BUILD") == build
+
+
+@pytest.mark.parametrize("files", LOAD_CYCLES.values(), ids=LOAD_CYCLES)
+def test_a_load_cycle_whose_values_are_not_used(workspace, files):
+    build = '# Tools.\nload(":a.bzl", "A")\n' + APP_BUILD
+    workspace.write(DRIFTED | files | {"app/BUILD": build})
+    said = workspace.sync(status=1).stdout
+    assert "app/BUILD:2: bad-build-file: cannot read this BUILD file: load cycle: //" in said
+    assert workspace.read("app/BUILD") == build
+    assert workspace.deps("//lib:new") == [":old"]
+
+
+def test_a_load_cycle_comes_and_goes_between_cached_runs(workspace):
+    workspace.write(DRIFTED | {"app/BUILD": 'load(":a.bzl", "A")\n' + APP_BUILD})
+    workspace.write(LOAD_CYCLES["of two"] | {"app/b.bzl": "B = 1\n"}).sync()
+    said = workspace.write(LOAD_CYCLES["of two"]).run("check").stdout
+    assert "load cycle: //app:a.bzl loads //app:b.bzl loads //app:a.bzl" in said
+    assert workspace.write({"app/b.bzl": "B = 2\n"}).findings() == []
+
+
+def test_what_only_looks_like_a_load_cycle(workspace):
+    workspace.write(DRIFTED | NO_LOAD_CYCLE | {"app/BUILD": 'load(":a.bzl", "A")\n' + APP_BUILD})
+    workspace.sync()
+    assert workspace.deps("//app:main") == ["//lib:new"]
 
 
 def test_an_alias_cycle(workspace):

@@ -142,6 +142,24 @@ def test_a_read_only_file(workspace):
     assert workspace.read("app/BUILD") == APP_SYNCED
 
 
+def test_a_read_only_root(workspace, monkeypatch):
+    """Only a change to several files needs the journal."""
+
+    def open_unless_in_root(path, mode):
+        if Path(path).parent == workspace.root:
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        return open(path, mode)
+
+    monkeypatch.setattr(writing, "open", open_unless_in_root, raising=False)
+    old = workspace.write(DRIFTED).contents()
+    result = workspace.run("sync")
+    assert result.exit_code == 2
+    assert f"in {workspace.root}: Permission denied; nothing was written" in result.stderr
+    assert workspace.contents() == old
+    workspace.sync("app")
+    assert workspace.read("app/BUILD") == APP_SYNCED
+
+
 @pytest.mark.parametrize("folder", ["app", "fresh", "lib"])
 def test_no_dep_names_a_target_that_could_not_be_written(workspace, synced, monkeypatch, folder):
     def open_unless_in_folder(path, mode):
