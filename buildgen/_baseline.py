@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from buildgen._characters import parse_failure
 from buildgen._errors import BuildgenError
 from buildgen._findings import Finding
 from buildgen._workspace.files import Files
@@ -79,7 +80,8 @@ def _parsed(text: str) -> set[Identity]:
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise _damaged(f"it is not valid JSON: {error}") from error
+        reason = parse_failure(error, text.encode(errors="surrogateescape"))
+        raise _damaged(f"it is not valid JSON: {reason}") from error
     match document:
         case {"version": int(version)} if version > _VERSION:
             raise BuildgenError(f"{BASELINE_FILE} has version {version}; upgrade buildgen")

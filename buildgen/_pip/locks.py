@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from buildgen._characters import note_on, parse_failure, why_not_text
 from buildgen._graph.search import by_tail
 from buildgen._pip.toml_locks import any_of, is_toml_lock, locked_packages
 from buildgen._regex import regex
@@ -40,8 +41,8 @@ class _BadLineError(Exception):
 
 def parse_lock(path: str, data: bytes, *, heeds_edges: bool = True) -> Lock:
     """Read a requirements file or a lock in TOML; `path` is relative to the workspace."""
-    if b"\0" in data:
-        return _unreadable(1, "holds binary data; save it as UTF-8 text")
+    if reason := why_not_text(data):
+        return _unreadable(1, reason)
     text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", errors="replace").read()
     is_toml = is_toml_lock(path)
     lock = _parse_toml(path, text, heeds_edges) if is_toml else _parse_requirements(path, text)
@@ -69,7 +70,7 @@ def _parse_requirements(path: str, text: str) -> Lock:
                 marker = _TRAILING_OPTIONS.sub("", value).partition(";")[2].strip()
                 entries.append((normalize(name), marker))
         except _BadLineError as error:
-            problems.append((number, str(error)))
+            problems.append((number, f"{error}{note_on(line, 'the line')}"))
     lock = _with_entries(entries)
     return lock._replace(includes=tuple(includes), problems=tuple(problems[:_MOST_PROBLEMS]))
 
@@ -154,7 +155,8 @@ def _parse_toml(path: str, text: str, heeds_edges: bool) -> Lock:
         return _unreadable(1, "is nested too deeply")
     except ValueError as error:
         place = re.search(r"at line (\d+)", str(error))
-        return _unreadable(int(place[1]) if place else 1, f"is not valid TOML: {error}")
+        reason = parse_failure(error, text.encode())
+        return _unreadable(int(place[1]) if place else 1, f"is not valid TOML: {reason}")
     try:
         return _with_entries(locked_packages(path, document, heeds_edges))
     except ValueError as error:

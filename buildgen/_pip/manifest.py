@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from buildgen._characters import note_on, why_not_text
 from buildgen._wheel_name import is_valid, normalize
 
 _DEEPEST = 16  # A manifest nests three deep.
@@ -33,11 +34,14 @@ def parse_manifest(data: bytes, spell: Callable[[str], str] = normalize) -> Mani
         return _manifest(dict(_entries(data)), spell)
     except yaml.MarkedYAMLError as error:
         place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        return Manifest("", {}, f"is not valid YAML{place}: {error.problem}")
+        problem = f"is not valid YAML{place}: {error.problem}"
     except yaml.YAMLError:
         return Manifest("", {}, "is not valid YAML: it holds bytes that are not text")
     except _ShapeError as error:
-        return Manifest("", {}, str(error))
+        problem = str(error)
+    # YAML takes an odd character for part of a key, and so fails elsewhere.
+    note = "" if why_not_text(data) else note_on(data.decode("utf-8-sig", "replace"))
+    return Manifest("", {}, problem + note)
 
 
 def _manifest(entries: dict[tuple[str, ...], str | None], spell: Callable[[str], str]) -> Manifest:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from buildgen._bazel.label import is_external, path_of
 from buildgen._bazel.rules import Package
+from buildgen._characters import ends_lines_with_cr
 from buildgen._findings import Finding
 from buildgen._plan.draft import Draft
 from buildgen._python.source import Problem
@@ -75,7 +76,8 @@ def _loaded_files(packages: Sequence[Package]) -> set[str]:
 
 
 def _looks_damaged(data: bytes) -> bool:
-    return b"<<<<<<<" in data or b"\0" in data
+    """A file with more than ASCII is rare, and may have it outside its strings and comments."""
+    return b"<<<<<<<" in data or b"\0" in data or not data.isascii() or ends_lines_with_cr(data)
 
 
 def _syntax_problem(data: bytes) -> tuple[int, str] | None:

@@ -3,16 +3,17 @@
 import difflib
 import json
 import re
-import tomllib
 from collections.abc import Iterator
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
+from buildgen._characters import note_on
 from buildgen._errors import BuildgenError
 from buildgen._policy.schema import Policy, Table
 from buildgen._policy.values import value_problems
+from buildgen._project.tables import read_toml
 
 _POLICY = TypeAdapter(Policy)
 _TYPE_NAMES = re.compile(r"(str|int|bool|list\[.*|dict\[.*|literal\[.*|\[key\])")
@@ -27,20 +28,19 @@ def json_schema() -> dict[str, Any]:
 
 def validated(path: str, data: bytes) -> dict[str, Any]:
     try:
-        settings = tomllib.loads(data.decode("utf-8-sig"))
+        settings = read_toml(data)
         # Strict JSON mode reads tables as dataclasses, yet refuses "yes" for true.
         # JSON has no dates, so a fraction stands in: no key takes either.
         policy = _POLICY.validate_json(json.dumps(settings, default=lambda _: 0.5), strict=True)
     except ValidationError as error:
         problems = list(_schema_problems(error.errors()))
-    except UnicodeDecodeError as error:
-        raise BuildgenError(f"{path}: TOML must be UTF-8: {error}") from error
     except (ValueError, RecursionError) as error:
         raise BuildgenError(f"{path}: not valid TOML: {error}") from error
     else:
         problems = list(value_problems(policy))
     if problems:
-        raise BuildgenError("\n".join(f"{path}: {key}: {problem}" for key, problem in problems))
+        lines = (f"{path}: {key}: {problem}{note_on(key, 'the key')}" for key, problem in problems)
+        raise BuildgenError("\n".join(lines))
     return settings
 
 
@@ -55,6 +55,7 @@ def _schema_problems(errors: list[ErrorDetails]) -> Iterator[tuple[str, str]]:
             problem = f"unknown key{_suggestion(parts)}"
         else:
             problem = error["msg"].replace("Input should", "should").replace("an object", "a table")
+            problem += note_on(error["input"]) if isinstance(error["input"], str) else ""
         by_key.setdefault(key, []).append(problem)
     return ((key, ", or ".join(problems)) for key, problems in by_key.items())
 

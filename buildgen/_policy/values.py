@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from buildgen import __version__
+from buildgen._characters import note_on
 from buildgen._policy.patterns import MOST_WILDCARDS, PathPatterns, has_few_wildcards
 from buildgen._policy.regexps import problem_with
 from buildgen._policy.schema import Policy, as_list
@@ -48,8 +49,8 @@ def _labels(policy: Policy) -> _Problems:
         groups.append(("forbid", [*as_list(rule.from_), *as_list(rule.to), *sides]))
     for key, labels in groups:
         for label in labels:
-            if not _LABEL.fullmatch(label):
-                yield key, f"{label!r} should be a label that starts with // or @"
+            if not (_LABEL.fullmatch(label) and label.isprintable()):
+                yield key, f"{label!r} should be a label that starts with // or @{note_on(label)}"
 
 
 def _regexps(policy: Policy) -> _Problems:
@@ -71,7 +72,7 @@ def _identifiers(policy: Policy) -> _Problems:
         ]
     for key, name in names:
         if not name.isidentifier():
-            yield key, f"{name!r} should be an identifier"
+            yield key, f"{name!r} should be an identifier{note_on(name)}"
 
 
 def _frameworks(policy: Policy) -> _Problems:

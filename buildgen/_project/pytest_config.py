@@ -4,6 +4,7 @@ import posixpath
 import shlex
 from fnmatch import fnmatchcase
 
+from buildgen._characters import parse_failure
 from buildgen._project.tables import read_toml, table_at
 from buildgen._record import Record
 from buildgen._workspace.paths import ancestors, basename, is_within, parent
@@ -92,8 +93,8 @@ def _ini_table(name: str, data: bytes) -> dict[str, object] | None:
     parser.optionxform = str  # type: ignore[assignment]  # keys keep their case
     try:
         parser.read_file(data.decode("utf-8-sig").splitlines(), name)
-    except configparser.Error as error:
-        raise ValueError(" ".join(error.message.split())) from error
+    except (configparser.Error, UnicodeDecodeError) as error:
+        raise ValueError(" ".join(parse_failure(error, data).split())) from error
     section = "tool:pytest" if name == "setup.cfg" else "pytest"
     return dict(parser[section]) if section in parser else None
 

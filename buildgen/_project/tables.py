@@ -3,12 +3,17 @@
 from collections.abc import Iterator
 from typing import Any
 
+from buildgen._characters import parse_failure
+
 
 def read_toml(data: bytes) -> dict[str, Any]:
     """Raises ValueError or RecursionError."""
     import tomllib
 
-    return tomllib.loads(data.decode("utf-8-sig"))
+    try:
+        return tomllib.loads(data.decode("utf-8-sig"))
+    except ValueError as error:
+        raise ValueError(parse_failure(error, data)) from error
 
 
 def values_at(value: object, *keys: str) -> Iterator[object]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from buildgen._characters import note_on_line
 from buildgen._python.lexer import Mask, mask
 from buildgen._python.source import Problem
 from buildgen._python.text import line_at, unix_lines
@@ -61,7 +62,8 @@ def find_damage(text: str, masked: Mask) -> Problem | None:
     if "=======" in code and (marker := _CONFLICT.search(code)):
         return Problem(line_at(text, marker.start()), "the file has merge-conflict markers")
     if masked.unterminated is not None:
-        return Problem(line_at(text, masked.unterminated), "a string is never closed")
+        line = line_at(text, masked.unterminated)
+        return Problem(line, f"a string is never closed{note_on_line(text, line)}")
     if _pairs_up(code.encode(errors="replace")):
         return None
     return _bracket_problem(text, code)

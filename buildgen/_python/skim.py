@@ -18,6 +18,7 @@ from buildgen._regex import regex
 MAX_NAME_LENGTH = 1000
 SMALL_FILE_BYTES = 2048  # Below this a full syntax check costs next to nothing.
 
+_INVISIBLE = regex(r"[\x80-\xa0\xad\u2000-\u200f\u2028-\u202f\u205f-\u2064\u3000\ufeff]")
 _COMMENT_LINES = regex(r"(?:(?>(?:#[^\n]*+|)\n))*+")
 
 
@@ -33,7 +34,7 @@ def scan(data: bytes, *, is_package: bool = False, loaders: tuple[str, ...] = ()
         imports = tuple(item for item in source.imports if len(item.module) <= MAX_NAME_LENGTH)
         source = source._replace(imports=imports, problem=Problem(too_long[0].line, reason))
     problem = problem or source.problem
-    if not problem and 0 < len(data) < SMALL_FILE_BYTES:
+    if not problem and (0 < len(data) < SMALL_FILE_BYTES or _has_invisible_code(text)):
         problem = syntax_problem(unix_lines(text))
         if problem and unsure and problem.line == unsure.line:
             problem = unsure
@@ -45,6 +46,13 @@ def scan(data: bytes, *, is_package: bool = False, loaders: tuple[str, ...] = ()
             return exact
         problem = unsure
     return source._replace(problem=problem) if problem else source
+
+
+def _has_invisible_code(text: str) -> bool:
+    """A line that is indented with no-break spaces would pass for prose, and hide its import."""
+    if text.isascii() or not _INVISIBLE.search(text):
+        return False
+    return _INVISIBLE.search(mask(unix_lines(text)).code) is not None
 
 
 def _skim(

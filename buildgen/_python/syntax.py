@@ -5,6 +5,7 @@ import symtable
 import warnings
 from typing import TYPE_CHECKING
 
+from buildgen._characters import note_on_line
 from buildgen._python import outline
 from buildgen._python.damage import find_damage
 from buildgen._python.lexer import mask_with_fields
@@ -56,7 +57,7 @@ def syntax_problem(text: str) -> Problem | None:
     if damage := find_damage(text, mask_with_fields(text)):
         return damage
     if isinstance(parse(_modernized(text)), Problem) and isinstance(_parse_cst(text), Problem):
-        return problem
+        return problem._replace(message=problem.message + note_on_line(text, problem.line))
     return None
 
 

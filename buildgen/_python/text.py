@@ -4,6 +4,7 @@ import io
 import tokenize
 import warnings
 
+from buildgen._characters import why_not_text
 from buildgen._python.source import Problem
 from buildgen._regex import regex
 
@@ -20,8 +21,8 @@ def decode(data: bytes) -> tuple[str, Problem | None]:
         text = data.decode("utf-8-sig", "replace")
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         problem = Problem(line, f"the text cannot be decoded: {error}")
-    if "\0" in text:
-        problem = Problem(line_at(text, text.index("\0")), "the file holds binary data")
+    if (problem or "\0" in text) and (reason := why_not_text(data)):
+        problem = Problem(line_at(text, max(text.find("\0"), 0)), f"the file {reason}")
     return text, problem
 
 

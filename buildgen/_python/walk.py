@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 
+from buildgen._characters import note_on
 from buildgen._python import meaning, outline, statements
 from buildgen._python.importers import Aliases, Binding
 from buildgen._python.meaning import Call
@@ -132,7 +133,7 @@ class Walk:
 
     def _read(self, node: ast.AST | None, span: Span, context: int) -> None:
         if node is None:
-            self._doubt(span[0])
+            self._doubt(*span)
             return
         above, kind = self._lines_above(span[0]), context & _KIND
         found = statements.static_imports(node, above, kind)
@@ -154,7 +155,7 @@ class Walk:
         span, _ = outline.split(self._code, line)
         header = statements.parse_header(line.word, self._text[slice(*span)]) if span else None
         if header is None:
-            self._doubt(line.start)
+            self._doubt(line.start, line.end)
         return header
 
     def _catches(self, line: Line) -> bool:
@@ -176,10 +177,11 @@ class Walk:
         self._offset = offset
         return self._above
 
-    def _doubt(self, offset: int) -> None:
+    def _doubt(self, offset: int, end: int) -> None:
         if self.unsure is None:
             is_import = _IMPORT_START.match(self._code, offset)
             message = "malformed import statement" if is_import else "invalid syntax"
+            message += note_on(self._code[offset:end])
             self.unsure = Problem(self._lines_above(offset) + 1, message)
 
 

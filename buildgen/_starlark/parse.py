@@ -7,12 +7,16 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import islice
 
+from buildgen._characters import CR_LINE_ENDS, ends_lines_with_cr, named, note_on_line, why_not_text
 from buildgen._regex import regex
 from buildgen._starlark.limits import MAX_FILE_BYTES, MAX_FILE_TOKENS, LimitError, StarlarkError
 from buildgen._starlark.pieces import parse_in_pieces
 from buildgen._starlark.tokens import STRING, TOKEN
 
 _CODE_THEN_COMMENT = regex(rf"""(?:[^"'#]+|{STRING}){{0,500}}(#[^\n]*)?""", re.DOTALL)
+_BEFORE_STRAY = regex(
+    rf"""(?:(?>[^"'#\x80-\xff]++|{STRING}|#[^\n]*+))*+(?=[\x80-\xff])""", re.DOTALL
+)
 _HIGH_ESCAPE = regex(r"\\[23][0-7]{2}")
 _OLD_OCTAL = regex(r"0[0-7]+")
 _CONFLICT_MARKER = regex(r"^(?:<{7}|={7}|>{7})(?: |$)", re.MULTILINE)
@@ -22,8 +26,10 @@ def decode(data: bytes) -> str:
     """The text as Bazel sees it: a character for each byte, and only LF ends a line."""
     if len(data) > MAX_FILE_BYTES:
         raise LimitError(f"the file is larger than {MAX_FILE_BYTES // 2**20} MiB", 1)
-    if b"\0" in data:
-        raise StarlarkError("the file holds binary data", data.count(b"\n", 0, data.find(0)) + 1)
+    if reason := why_not_text(data):
+        raise StarlarkError(f"the file {reason}", data.count(b"\n", 0, max(data.find(0), 0)) + 1)
+    if ends_lines_with_cr(data):  # to Bazel it is one line, and all of it after a `#` a comment
+        raise StarlarkError(f"the file {CR_LINE_ENDS}", 1)
     return data.removeprefix(BOM_UTF8).decode("latin-1").replace("\r\n", "\n").replace("\r", " ")
 
 
@@ -40,6 +46,8 @@ def parse(text: str) -> ast.Module:
         raise _explain(error, text) from None
     except (RecursionError, MemoryError):
         raise LimitError("the file is too large or too deeply nested to parse", 1) from None
+    if stray := _stray_character(text):  # Python takes some of their bytes for letters
+        raise stray
     if not text.isascii() or _HIGH_ESCAPE.search(text):
         for node in ast.walk(tree):
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
@@ -151,4 +159,17 @@ def _explain(error: SyntaxError, text: str) -> StarlarkError:
     if marker := _CONFLICT_MARKER.search(text):
         line = text.count("\n", 0, marker.start()) + 1
         return StarlarkError("the file holds merge-conflict markers", line)
-    return StarlarkError(f"syntax error: {error.msg}", error.lineno or 1)
+    if " character " in error.msg and (stray := _stray_character(text)):
+        return stray
+    line = error.lineno or 1
+    return StarlarkError(f"syntax error: {error.msg}{note_on_line(_as_utf8(text), line)}", line)
+
+
+def _stray_character(text: str) -> StarlarkError | None:
+    """Only strings and comments may hold more than ASCII."""
+    if text.isascii() or not (before := _BEFORE_STRAY.match(text)):
+        return None
+    start = before.end()
+    character = named(_as_utf8(text[start : start + 4])[0])
+    reason = f"syntax error: {character} is only allowed in a string or a comment"
+    return StarlarkError(reason, text.count("\n", 0, start) + 1)

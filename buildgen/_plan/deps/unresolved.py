@@ -1,6 +1,7 @@
 """Says why no target serves an import, and what to do about it."""
 
 from buildgen._bazel.label import package_of
+from buildgen._characters import note_on
 from buildgen._guess.labels import is_protoc_output
 from buildgen._guess.wheels import candidates, likely
 from buildgen._plan.draft import Draft
@@ -27,7 +28,7 @@ def unresolved_reason(draft: Draft, match: TargetDeps, item: ResolvedImport) -> 
     if is_ours and not files and not _is_for_another_python(draft, item):
         text, remedy = f"nothing provides {module}", _remedy(draft, match, item)
         why = _why_harmless(draft, item)
-        text += f", {why}" * bool(why)
+        text += f", {why}" * bool(why) + note_on(module, "the name")
         return Reason(
             text, code="unresolved-import", remedy=remedy, subject=module, is_mild=bool(why)
         )
