@@ -1,15 +1,20 @@
 """Findings for input that could not be read."""
 
+import os
 from collections.abc import Iterator, Sequence
 
 from buildgen._bazel.label import is_external, path_of
 from buildgen._bazel.rules import Package
 from buildgen._characters import ends_lines_with_cr
 from buildgen._findings import Finding
+from buildgen._graph.search import reachable
 from buildgen._plan.draft import Draft
 from buildgen._python.source import Problem
+from buildgen._regex import regex
 from buildgen._resolve.index import Index
 from buildgen._workspace.root import ROOT_MARKERS
+
+_INCLUDE = regex(rb"""(?m)^include\(\s*["'](//[^"']+)""")
 
 
 def report_source(draft: Draft, path: str, problem: Problem) -> None:
@@ -53,7 +58,7 @@ def _bad_starlark_files(index: Index) -> Iterator[Finding]:
     packages = index.packages.python.values()
     # Parsing every loaded file would be slow, so most are only searched for plain damage.
     unsure = [package for package in packages if package.has_unknown_sources]
-    suspects = {*ROOT_MARKERS, *_loaded_files(unsure)}
+    suspects = {*ROOT_MARKERS, *_module_files(index), *_loaded_files(unsure)}
     loaded = index.facts.load_graph.files_of(packages)
     for path in filter(index.tree.has_file, sorted(suspects | loaded)):
         try:
@@ -66,6 +71,18 @@ def _bad_starlark_files(index: Index) -> Iterator[Finding]:
             line, reason = problem
             message = f"cannot read this file: {reason}"
             yield Finding("bad-build-file", path, line, message, remedy=remedy)
+
+
+def _module_files(index: Index) -> list[str]:
+    """MODULE.bazel and what it includes."""
+
+    def included(path: str) -> Iterator[str]:
+        data, _ = index.facts.files.read_stamped(path)
+        labels = _INCLUDE.findall(data) if isinstance(data, bytes) else ()
+        paths = (path_of(os.fsdecode(label)) for label in labels)
+        return filter(index.facts.loadable.__contains__, paths)
+
+    return reachable(["MODULE.bazel"], included)
 
 
 def _loaded_files(packages: Sequence[Package]) -> set[str]:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from buildgen._starlark import tokens
 from buildgen._starlark.tokens import Run, placeholder, take_runs
@@ -69,7 +69,7 @@ def _put_back(node: ast.List | ast.Dict, runs: dict[str, Run]) -> None:
 def _parsed(run: Run) -> ast.expr:
     closer = "]" if run.opener == "[" else "}"
     tree = ast.parse(run.opener + run.text + closer, mode="eval").body
-    return _shrunk(tree, run.lines_above)
+    return cast(ast.expr, _shrunk(tree, run.lines_above))
 
 
 def _shrunk(node: Any, lines_above: int) -> Any:

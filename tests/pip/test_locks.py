@@ -138,7 +138,7 @@ def test_toml_locks_leave_out_the_project(path, data):
     [
         ("lock.txt", b"a==1\n<<<<<<< HEAD\nb==1\n=======\nb==2\n>>>>>>> x\n", 2, "conflict"),
         ("uv.lock", b"version = 1\n<<<<<<< HEAD\n", 2, "conflict"),
-        ("lock.txt", "a==1".encode("utf-16"), 1, "binary"),
+        ("lock.txt", "a==1".encode("utf-16"), 1, "is in UTF-16"),
         ("uv.lock", b"version = 1\nname = = 2\n", 2, "TOML"),
         ("uv.lock", b"version = 1\npackage = 3", 1, "name"),
         ("uv.lock", b"version = 1\n[[package]]\nname = 'a\"b'", 1, "name"),

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support.load_cycles import LOAD_CYCLES, NO_LOAD_CYCLE
 from support.trust import APP_BUILD, DRIFTED, PIP_MODULE, places
-from support.workspace import LOAD, build_file, rule
+from support.workspace import LOAD, MODULE, build_file, rule
 
 from buildgen._workspace import files
 
@@ -54,6 +54,13 @@ def test_a_source(workspace, damage):
     assert places(workspace) == [("bad-source", "app/main.py")]
     assert workspace.read("app/BUILD") == APP_BUILD
     assert workspace.deps("//lib:new") == [":old"]
+
+
+def test_a_syntax_error_that_only_a_full_parse_shows(workspace):
+    source = "from lib import new\n" + "def f():\n    return 1\n" * 200 + "x = = 1\n"
+    said = workspace.write(DRIFTED | {"app/main.py": source}).sync(status=1).stdout
+    assert "app/main.py:402: bad-source" in said
+    assert workspace.deps("//app:main") == ["//lib:new", "//lib:old"]
 
 
 def test_a_build_file(workspace, damage):
@@ -119,7 +126,7 @@ def test_a_root_file_with_a_syntax_error(workspace, name):
     assert workspace.deps("//app:main") == ["//lib:new"]
 
 
-@pytest.mark.parametrize("name", ["MODULE.bazel", "WORKSPACE", ".bazelignore"])
+@pytest.mark.parametrize("name", ["MODULE.bazel", "WORKSPACE", ".bazelignore", "pyproject.toml"])
 def test_a_root_file_that_cannot_be_opened(workspace, monkeypatch, name):
     before = workspace.write(DRIFTED | {name: ""}).contents()
     refuse(monkeypatch, files, "open", open, workspace.root / name)
@@ -134,6 +141,14 @@ def test_a_module_file(workspace):
     workspace.write({"app/BUILD": build, "app/main.py": "import yaml"})
     assert "MODULE.bazel:" in workspace.run("sync").output
     assert workspace.read("app/BUILD") == build
+
+
+def test_an_included_module_file(workspace):
+    workspace.write(DRIFTED | {"MODULE.bazel": MODULE + 'include("//lib:a.MODULE.bazel")\n'})
+    workspace.write({"lib/a.MODULE.bazel": 'include(\n    "//lib:b.MODULE.bazel",\n)\n'})
+    workspace.write({"lib/b.MODULE.bazel": "", "lib/spare.MODULE.bazel": CONFLICT}).sync()
+    workspace.write({"lib/b.MODULE.bazel": "a = = 1\n"})
+    assert places(workspace) == [("bad-build-file", "lib/b.MODULE.bazel")]
 
 
 def test_a_baseline(workspace):

@@ -210,6 +210,12 @@ def test_several_syncs_at_once(workspace, synced):
     assert workspace.contents() == synced
 
 
+def test_a_file_system_without_locks(workspace, synced, monkeypatch):
+    monkeypatch.setattr("fcntl.flock", lambda *_: failing_with(errno.ENOLCK)())
+    workspace.write(MOVED).sync()
+    assert workspace.contents() == synced
+
+
 def test_a_workspace_that_is_gone(workspace):
     prelude = f"import shutil; shutil.rmtree({str(workspace.root)!r})"
     result = run(workspace, "sync", prelude=prelude)

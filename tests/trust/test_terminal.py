@@ -92,6 +92,8 @@ def test_a_fault_of_our_own_is_not_taken_for_drift(workspace):
     process = start(workspace, "check", prelude=prelude, env={"PYTHONDEVMODE": ""})
     assert process.communicate()[1].startswith("buildgen: internal error: ZeroDivisionError")
     assert process.returncode == 2
+    process = start(workspace, "check", prelude=prelude, env={"PYTHONDEVMODE": "1"})
+    assert "Traceback" in process.communicate()[1]
 
 
 def read_until(terminal, ending):
