@@ -31,6 +31,8 @@ class LockScope(NamedTuple):
     platforms: list[str]
     heeds_edges: bool
     """False for rules_python, whose hub has a wheel of `uv.lock` wherever it can be installed."""
+    needs_name_first: bool
+    """True if rules_python reads the file itself, and takes each line's first word as a name."""
 
 
 class Declared(NamedTuple):
@@ -122,10 +124,15 @@ def _scopes(hub: str, call: Rule) -> Iterator[LockScope]:
             # One for some processors leaves the others to the default.
             taken.update(x for x in named if f"{x}_*" in specifiers)
     others = [x for x in PLATFORMS if x not in taken]
+    heeds_edges, needs_name_first = "uv_lock" not in call.attrs, _is_pip_parse(call)
     for path in _locks(call):
         is_default = path in _locks_in(call, "requirements_lock") or path not in own
         platforms = own.get(path, []) + others * is_default
-        yield LockScope(hub, path, versions, platforms, "uv_lock" not in call.attrs)
+        yield LockScope(hub, path, versions, platforms, heeds_edges, needs_name_first)
+
+
+def _is_pip_parse(call: Rule) -> bool:
+    return call.kind.endswith(".parse") or call.symbol in ("pip_parse", "multi_pip_parse")
 
 
 def _python_versions(calls: Sequence[Rule]) -> Iterator[str]:

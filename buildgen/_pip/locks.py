@@ -16,14 +16,19 @@ _MOST_PROBLEMS = 20  # A file of another kind would have one on every line.
 
 # What lock files hold nearly always; it spares the slow import of `packaging`.
 _PINNED = regex(
-    rf"({NAME_PATTERN})\s*(?:\[[\w\s,.-]*\]\s*)?(?:==\s*\d[\w.!+*-]*\s*(?:;|$)|@\s*\S+:)"
+    rf"({NAME_PATTERN})\s*(?:\[[\w\s,.-]*\]\s*)?(?:==\s*\d[\w.!+*-]*\s*(?:;|$)|@\s*[^\s;])"
 )
 _COMMENT = regex(r"(?:^|\s)#.*")
 _CONFLICT_MARKER = regex(r"^(?:<{7}|>{7})(?:\s|$)", re.MULTILINE)
 _OPTION = regex(r"(--[a-z][a-z-]*|-[A-Za-z])[\s=]*(.*)")
 _TRAILING_OPTIONS = regex(r"\s--[a-z].*")
 _EGG = regex(rf"[#&]egg=({NAME_PATTERN})")
-_ARCHIVES = (".whl", ".tar.gz", ".zip")
+_SOURCE_ARCHIVES = (".tar.gz", ".zip")
+_NAME_END = regex(r"[\s<>~=;\[]")  # as in rules_python's parse_requirements_txt
+_NAME_NOT_FIRST = (
+    "has a line that does not begin with a name on its own, which rules_python needs; "
+    "write NAME==VERSION or NAME @ URL"
+)
 
 
 class Lock(NamedTuple):
@@ -39,13 +44,20 @@ class _BadLineError(Exception):
     """The reason never quotes the line, since a URL may hold a password."""
 
 
-def parse_lock(path: str, data: bytes, *, heeds_edges: bool = True) -> Lock:
-    """Read a requirements file or a lock in TOML; `path` is relative to the workspace."""
+def parse_lock(
+    path: str, data: bytes, *, heeds_edges: bool = True, needs_name_first: bool = False
+) -> Lock:
+    """Read a requirements file or a lock in TOML; `path` is relative to the workspace.
+
+    Requirements are read as pip reads them or, with `needs_name_first`, as rules_python does.
+    """
     if reason := why_not_text(data):
         return _unreadable(1, reason)
     text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", errors="replace").read()
-    is_toml = is_toml_lock(path)
-    lock = _parse_toml(path, text, heeds_edges) if is_toml else _parse_requirements(path, text)
+    if is_toml_lock(path):
+        lock = _parse_toml(path, text, heeds_edges)
+    else:
+        lock = _parse_requirements(path, text, needs_name_first)
     if conflict := _CONFLICT_MARKER.search(text):
         line = text.count("\n", 0, conflict.start()) + 1
         return lock._replace(problems=((line, "holds merge-conflict markers"),))
@@ -56,7 +68,8 @@ def _unreadable(line: int, reason: str) -> Lock:
     return Lock(problems=((line, reason),))
 
 
-def _parse_requirements(path: str, text: str) -> Lock:
+def _parse_requirements(path: str, text: str, needs_name_first: bool) -> Lock:
+    wheel_flags = ("",) if needs_name_first else ("", "-e", "--editable")
     entries: list[tuple[str, str]] = []
     includes: dict[str, None] = {}
     problems: list[tuple[int, str]] = []
@@ -66,7 +79,9 @@ def _parse_requirements(path: str, text: str) -> Lock:
         try:
             if flag in ("-r", "--requirement"):
                 includes[_included_path(path, value)] = None
-            elif flag in ("", "-e", "--editable") and (name := _required_name(value)):
+            elif flag in wheel_flags and (name := _required_name(value)):
+                if needs_name_first and _NAME_END.split(value, maxsplit=1)[0] != name:
+                    raise _BadLineError(_NAME_NOT_FIRST)
                 marker = _TRAILING_OPTIONS.sub("", value).partition(";")[2].strip()
                 entries.append((normalize(name), marker))
         except _BadLineError as error:
@@ -116,8 +131,10 @@ def _required_name(line: str) -> str:
         return re.sub(r"-\d+\.\d.*", "", egg[1])
     file = re.split(r"[#?\[]", location, maxsplit=1)[0]
     if "@" not in file.partition("/")[0]:
-        if file.endswith(_ARCHIVES):
-            return _archive_name(file)
+        if file.endswith(".whl"):
+            return _wheel_name(file)
+        if file.endswith(_SOURCE_ARCHIVES):  # which may be called anything, as release-1.0.zip is
+            raise _BadLineError("the archive names no distribution; write NAME @ URL")
         if file.startswith((".", "/", "file:")) or re.fullmatch(r"[\w.-]+/[\w./-]*", file):
             return ""
         if "://" in file:
@@ -125,16 +142,15 @@ def _required_name(line: str) -> str:
     return _parsed_name(requirement)
 
 
-def _archive_name(file: str) -> str:
+def _wheel_name(file: str) -> str:
     from urllib.parse import unquote
 
-    from packaging.utils import parse_sdist_filename, parse_wheel_filename
+    from packaging.utils import parse_wheel_filename
 
-    parse = parse_wheel_filename if file.endswith(".whl") else parse_sdist_filename
     try:
-        return parse(unquote(posixpath.basename(file)))[0]
+        return parse_wheel_filename(unquote(posixpath.basename(file)))[0]
     except ValueError:
-        raise _BadLineError("the archive names no distribution; write NAME @ URL") from None
+        raise _BadLineError("the wheel file names no distribution; write NAME @ URL") from None
 
 
 def _parsed_name(requirement: str) -> str:

@@ -70,8 +70,7 @@ class HubFiles:
         hub, where = Hub(locks), defaultdict[str, set[Environment]](set)
         pending = [(path, self._environments(name, path)) for path in locks]
         for path, served in pending:
-            heeds_edges = all(scope.heeds_edges for scope in self._scopes(name, path))
-            lock = self._lock(path, heeds_edges=heeds_edges)
+            lock = self._lock(path, self._scopes(name, path))
             holding = self._holding(dict(lock.markers), served)
             for distribution in lock.distributions:
                 where[distribution].update(holding.get(distribution, served))
@@ -108,10 +107,12 @@ class HubFiles:
         by_text = dict(zip(texts, convert(found, list[list[Environment]]), strict=True))
         return {distribution: by_text[text] for distribution, text in markers.items()}
 
-    def _lock(self, path: str, *, heeds_edges: bool) -> Lock:
-        parse = partial(parse_lock, path, heeds_edges=heeds_edges)
+    def _lock(self, path: str, scopes: list[LockScope]) -> Lock:
+        edges = all(scope.heeds_edges for scope in scopes)
+        name_first = any(scope.needs_name_first for scope in scopes)
+        parse = partial(parse_lock, path, heeds_edges=edges, needs_name_first=name_first)
         try:
-            return convert(self._facts.parsed(path, f"lock {heeds_edges}", parse), Lock)
+            return convert(self._facts.parsed(path, f"lock {edges} {name_first}", parse), Lock)
         except OSError as error:
             return Lock(problems=((1, f"cannot be read: {error.strerror}"),))
 

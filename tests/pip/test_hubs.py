@@ -81,6 +81,15 @@ def test_hubs_in_a_workspace_file(workspace, text):
     assert wheels_in_any_branch(workspace, "//a:x") == ["@pypi//one", "@pypi//two"]
 
 
+def test_a_bare_wheel_file_is_in_a_hub_only_if_pip_reads_the_lock(workspace):
+    importing(workspace, "import one\n", files={"lock.txt": "./one-1.0-py3-none-any.whl\n"})
+    workspace.sync(status=1)
+    assert workspace.codes() == ["bad-lock-file", "unresolved-import"]
+    text = 'pip_install(name = "pypi", requirements = "//:lock.txt")'
+    workspace.write({"MODULE.bazel": None, "WORKSPACE": text}).sync()
+    assert workspace.deps("//a:x") == ["@pypi//one"]
+
+
 def test_each_subtree_takes_its_own_hub(workspace):
     files = {"MODULE.bazel": PIP + parse("//a:lock.txt", "ha") + parse("//b:lock.txt", "hb")}
     files |= {"a/lock.txt": "one==1\n", "b/lock.txt": "one==2\n"}

@@ -83,11 +83,48 @@ def test_compiled_requirements(data):
         "my_lib-1.0-py3-none-any.whl",
         "wheels\\my_lib-1.0-py3-none-any.whl",
         "https://files.example/my_lib-1.0%2Bcpu-py3-none-any.whl?x=1",
-        "https://files.example/my-lib-1.0.tar.gz",
+        "https://files.example/my_lib-1.0-py3-none-any.whl#sha256=00 --hash=sha256:00",
     ],
 )
 def test_ways_to_name_a_distribution(line):
     assert parse_lock("lock.txt", line.encode())._replace(markers=()) == Lock(("my_lib",))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "my-lib[a,b] @ https://files.example/other.zip#sha256=00 ; os_name == 'nt' --hash=a:00",
+        "My.Lib @ git+https://git.example/other.git@v1#egg=other ; os_name == 'nt'",
+        "my_lib @ file:///wheels/my_lib-1.0-py3-none-any.whl ; os_name == 'nt' \\\n --hash=a:00",
+        "my-lib @ ./wheels/my_lib-1.0-py3-none-any.whl; os_name == 'nt'",
+    ],
+)
+def test_rules_python_takes_the_name_before_a_url(line):
+    expected = Lock(("my_lib",), markers=(("my_lib", "(os_name == 'nt')"),))
+    assert parse_lock("lock.txt", line.encode(), needs_name_first=True) == expected
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "git+https://git.example/other.git#egg=secret",
+        "./secret-1.0-py3-none-any.whl[a] ; os_name == 'nt'",
+        "secret-1.0-py3-none-any.whl",
+        "https://files.example/secret-1.0-py3-none-any.whl --hash=sha256:00",
+        "secret@https://files.example/other.zip",
+    ],
+)
+def test_rules_python_takes_a_name_from_nowhere_else(line):
+    lock = parse_lock("lock.txt", f"a==1\n{line}".encode(), needs_name_first=True)
+    [(number, reason)] = lock.problems
+    assert (lock.distributions, number) == (("a",), 2)
+    assert "NAME @ URL" in reason
+    assert "secret" not in reason
+
+
+@pytest.mark.parametrize("line", ["-e git+https://git.example/a.git#egg=a", "-e ./a", "--pre"])
+def test_rules_python_makes_no_wheel_of_an_option(line):
+    assert parse_lock("lock.txt", line.encode(), needs_name_first=True) == Lock()
 
 
 @pytest.mark.parametrize(
@@ -111,6 +148,8 @@ def test_includes_are_relative_to_the_file(line):
         "-r https://me:secret@files.example/a.txt",
         "git+https://me:secret@git.example/a.git",
         "secret.whl",
+        "https://files.example/archive/secret-1.0.tar.gz",
+        "./secret-1.0.zip",
         "two secret words",
         "- secret",
         "secret==",
