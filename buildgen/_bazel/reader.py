@@ -3,17 +3,19 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from buildgen._bazel import label
-from buildgen._bazel.attributes import AttributeReader
+from buildgen._bazel.attributes import AttributeReader, attribute_of
 from buildgen._bazel.build_file import BuildFile
 from buildgen._bazel.bzl import Sources
 from buildgen._bazel.calls import read_rule, take_declared
 from buildgen._bazel.evaluation import Evaluation
 from buildgen._bazel.rules import Package, RepoFile, Rule, Unexpanded
-from buildgen._bazel.statements import statement_calls
+from buildgen._bazel.statements import StatementCall, statement_calls
 from buildgen._starlark.limits import StarlarkError
 from buildgen._starlark.operators import member
-from buildgen._starlark.parse import decode, parse
+from buildgen._starlark.parse import decode, dotted_name, parse
 from buildgen._starlark.values import UNKNOWN, Contents, Function, Symbol, Value
 from buildgen._workspace.paths import basename, parent
 
@@ -68,7 +70,7 @@ class Reader:
         reader = AttributeReader(evaluation, text)
         for call in statement_calls(evaluation, parse(text)):
             rule = read_rule(evaluation, reader, call)
-            yield rule
+            yield _as_tag(evaluation, call, rule) if rule.kind == "use_repo" else rule
             if rule.kind == "include":
                 arguments = evaluation.arguments(call.node, call.scope)[0]
                 for file in Contents(evaluation.budget, arguments).strings:
@@ -87,6 +89,14 @@ class Reader:
             evaluation.budget = outer.budget
             with suppress(StarlarkError):
                 yield from self._declarations(evaluation, data, seen)
+
+
+def _as_tag(evaluation: Evaluation, call: StatementCall, rule: Rule) -> Rule:
+    """`use_repo(pip, "a", b = "c")` becomes `pip.use_repo(a = "a", b = "c")`."""
+    extension = dotted_name(call.node.args[0]) if call.node.args else ""
+    names = Contents(evaluation.budget, evaluation.arguments(call.node, call.scope)[0][1:]).strings
+    attrs = {name: attribute_of(evaluation.budget, name, rule.line) for name in names}
+    return replace(rule, kind=f"{extension}.use_repo", attrs=attrs | rule.attrs)
 
 
 def _load(evaluation: Evaluation, load: str, symbol: str) -> Value:

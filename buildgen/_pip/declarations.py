@@ -1,7 +1,7 @@
 """What MODULE.bazel and WORKSPACE say about Python: hubs, toolchains and rules_python."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ _LOCK_PLATFORMS = {
     "requirements_windows": "windows",
 }
 _LOADED_HUB = regex(r"""load\(\s*["']@([\w.-]+)//:requirements\.bzl""")
+_UNIFIED_HUB = "pypi"
+_FIRST_WITH_UNIFIED_HUB = [2, 2]
 
 
 class LockScope(NamedTuple):
@@ -33,6 +35,18 @@ class LockScope(NamedTuple):
     """False for rules_python, whose hub has a wheel of `uv.lock` wherever it can be installed."""
     needs_name_first: bool
     """True if rules_python reads the file itself, and takes each line's first word as a name."""
+
+
+class UnifiedHub(NamedTuple):
+    """The hub in which rules_python offers the wheels of all others. A flag chooses among those."""
+
+    name: str
+    members: dict[str, str]
+    """By `hub_name`, which the flag takes, the names that they have here. The default is first."""
+    hidden: list[str]
+    """The members that no `use_repo` names, so that BUILD files cannot."""
+    abstract: list[str]
+    """The distributions that `pip.dep` leaves to another module to lock."""
 
 
 class Declared(NamedTuple):
@@ -50,6 +64,7 @@ class Declared(NamedTuple):
     """Those whose wheels are all in the root package, as in `@hub//:name`."""
     platforms_repository: str
     """The name by which BUILD files can reach `@platforms`; empty if they cannot."""
+    unified_hub: UnifiedHub | None
 
 
 def declared(calls: Sequence[Rule], text: str, *, has_module: bool) -> Declared:
@@ -66,14 +81,41 @@ def declared(calls: Sequence[Rule], text: str, *, has_module: bool) -> Declared:
         [scope for name, call in hubs for scope in _scopes(name, call)],
         [name for name, call in hubs if _PYCROSS_IMPORT.search(call.kind)],
         next((x.text("repo_name") or x.name for x in platforms), "" if has_module else "platforms"),
+        _unified_hub(calls),
+    )
+
+
+def _imported_names(calls: Iterable[Rule]) -> dict[str, str]:
+    """The name that `use_repo` gives each repository."""
+    imports = (call for call in calls if call.kind.endswith(".use_repo"))
+    return {call.text(name): name for call in imports for name in call.attrs}
+
+
+def _unified_hub(calls: Sequence[Rule]) -> UnifiedHub | None:
+    extensions = {x.kind.partition(".")[0] for x in calls if x.kind.endswith((".parse", ".dep"))}
+    tags = [call for call in calls if call.kind.partition(".")[0] in extensions]
+
+    def given(tag: str, attr: str) -> list[str]:
+        return [value for x in tags if x.kind.endswith(f".{tag}") for value in x.values(attr)]
+
+    names, hubs = _imported_names(tags), given("parse", "hub_name")
+    # A module that overrides rules_python often gives it the version 0.0.0, or none.
+    is_too_old = [0, 0] < _version_of("rules_python", calls) < _FIRST_WITH_UNIFIED_HUB
+    if _UNIFIED_HUB not in names or _UNIFIED_HUB in hubs or is_too_old:
+        return None
+    default = given("default", "default_hub")
+    hubs.sort(key=lambda hub: (hub not in default, hub))
+    return UnifiedHub(
+        names[_UNIFIED_HUB],
+        {hub: names.get(hub, hub) for hub in hubs},
+        sorted(set(hubs) - names.keys()),
+        [x.name for x in tags if x.kind.endswith(".dep") and x.name],
     )
 
 
 def _hubs(calls: Sequence[Rule], text: str) -> Iterator[tuple[str, Rule]]:
     """Each call that gives a hub its lock files, with the name of the hub."""
-    renamed = {
-        call.text(name): name for call in calls if call.kind == "use_repo" for name in call.attrs
-    }
+    renamed = _imported_names(calls)
     claimed, unclaimed = set(), []
     for call in calls:
         for name in (names := [renamed.get(x, x) for x in _hub_names(call, calls)]):

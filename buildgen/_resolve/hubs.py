@@ -9,7 +9,7 @@ from msgspec import Struct, convert
 from buildgen._environment import ANY_VERSION, Environment, environments
 from buildgen._facts.facts import Facts
 from buildgen._findings import Finding
-from buildgen._pip.declarations import Declared, LockScope
+from buildgen._pip.declarations import Declared, LockScope, UnifiedHub
 from buildgen._pip.locks import Lock, parse_lock
 from buildgen._pip.manifest import Manifest, parse_manifest
 from buildgen._policy.policies import Policies
@@ -31,6 +31,18 @@ class Hub(Struct):
     """Those that its lock files are for."""
     limited: dict[str, frozenset[Environment]] = {}
     """The distributions that it has only in some of those."""
+    members: "dict[str, Hub]" = {}
+    """For a unified hub, those that it routes to, by `hub_name`. The default is first."""
+    abstract: frozenset[str] = frozenset()
+    """The distributions of a unified hub that another module is to lock."""
+
+    @property
+    def is_unified(self) -> bool:
+        return bool(self.members or self.abstract)
+
+    def routed(self, *wishes: str) -> "Hub":
+        """The first member that is wished for, or else the default. Any other hub is its own."""
+        return next((self.members[x] for x in (*wishes, *self.members) if x in self.members), self)
 
 
 class HubFiles:
@@ -40,10 +52,12 @@ class HubFiles:
         self._policies = policies
         self.findings: list[Finding] = []
         self.extras = cache(self._extras)
-        locks = dict(declared.hubs)
-        for policy in policies.distinct.values():
-            locks |= policy.pip.hubs
+        overrides = {k: v for x in policies.distinct.values() for k, v in x.pip.hubs.items()}
+        locks = declared.hubs | overrides
         self.hubs = {name: self._hub(name, paths) for name, paths in locks.items()}
+        self._hidden: list[str] = []
+        if (unified := declared.unified_hub) and unified.name not in overrides:
+            self._unify(unified)
         self.manifest_paths = self._manifest_paths()
         self.manifests = {f: self._manifest(path) for f, path in self.manifest_paths.items()}
         for manifest in self.manifests.values():
@@ -84,6 +98,22 @@ class HubFiles:
         if not hub.is_broken:
             hub.limited = {x: frozenset(y) for x, y in where.items() if y and y != hub.environments}
         return hub
+
+    def _unify(self, unified: UnifiedHub) -> None:
+        members = {hub_name: self.hubs[name] for hub_name, name in unified.members.items()}
+        each, abstract = members.values(), frozenset(map(normalize, unified.abstract))
+        self._hidden = unified.hidden
+        for name in self._hidden:
+            del self.hubs[name]
+        self.hubs[unified.name] = Hub(
+            locks=[path for hub in each for path in hub.locks],
+            distributions=set(abstract).union(*(hub.distributions for hub in each)),
+            read_locks=[path for hub in each for path in hub.read_locks],
+            is_broken=any(hub.is_broken for hub in each),
+            environments=frozenset().union(*(hub.environments for hub in each)),
+            members=members,
+            abstract=abstract,
+        )
 
     def _scopes(self, hub: str, path: str) -> list[LockScope]:
         return [x for x in self._declared.lock_scopes if (x.hub, x.path) == (hub, path)]
@@ -141,7 +171,7 @@ class HubFiles:
         if manifest.problem:  # it no longer tells which hub it is for
             for hub in self.hubs.values():
                 hub.is_broken = True
-        elif manifest.hub:
+        elif manifest.hub and manifest.hub not in self._hidden:
             hub = self.hubs.setdefault(manifest.hub, Hub([]))
             # A manifest may be stale, so it stands in only where no lock file is known.
             if not hub.locks:

@@ -15,7 +15,7 @@ from buildgen._pip.manifest import Manifest
 from buildgen._policy.patterns import dotted_prefixes
 from buildgen._policy.policies import Policies
 from buildgen._policy.schema import as_list
-from buildgen._resolve.hubs import HubFiles
+from buildgen._resolve.hubs import Hub, HubFiles
 from buildgen._wheel_name import normalize
 from buildgen._workspace.paths import ancestors, is_within, parent
 
@@ -67,7 +67,9 @@ class Wheels:
         # The other spellings could as well be a repository of its own, or a target of the hub.
         wheels = [] if self.parse(label) else self._readings(label)
         hubs = ((x, self.hubs[x.hub]) for x in wheels if x.spelling in SPELLINGS[:2])
-        return next((wheel for wheel, hub in hubs if hub.locks and not hub.is_broken), None)
+        # A unified hub also has the wheels of other modules, whose lock files are not read.
+        known = (x for x, hub in hubs if hub.locks and not (hub.is_broken or hub.is_unified))
+        return next(known, None)
 
     def owners(self, module: str, folder: str) -> tuple[str, ...]:
         """The labels of the wheels that could serve an import in `folder`."""
@@ -83,9 +85,13 @@ class Wheels:
         named = (manifest.hub for manifest in self._manifests(folder) if manifest.hub)
         return self._policies.at(folder).pip.hub or next(named, "")
 
+    def serving(self, hub: str, folder: str, *venvs: str) -> Hub:
+        """The hub itself or, for a unified one, the member that targets in a folder build with."""
+        return self.hubs[hub].routed(*venvs, self.preferred_hub(folder))
+
     def nearness(self, hub: str, folder: str) -> int:
         """How deep the nearest of a hub's lock files lies on the way to a folder."""
-        homes = map(parent, self.hubs[hub].locks)
+        homes = map(parent, self.serving(hub, folder).locks)
         return max((len(home) for home in homes if is_within(folder, home)), default=0)
 
     def limited_to(self, label: str) -> frozenset[Environment]:
@@ -102,7 +108,7 @@ class Wheels:
 
         if not (hub := max(self.hubs, key=standing, default="")):
             return "a lock file that `pip.parse` names"
-        first, *others = self.hubs[hub].locks or [f"the lock file of @{hub}"]
+        first, *others = self.serving(hub, package).locks or [f"the lock file of @{hub}"]
         return f"{first} and the other lock files of @{hub}" if others else first
 
     def manifest_folder(self, folder: str) -> str:
@@ -110,7 +116,8 @@ class Wheels:
 
     def stubs(self, wheel: Wheel, folder: str | None = None) -> list[str]:
         """The stub wheels of a wheel; with `folder`, those that targets there should list."""
-        found = stubs_for(wheel.name, self.hubs[wheel.hub].distributions)
+        hub = self.hubs[wheel.hub] if folder is None else self.serving(wheel.hub, folder)
+        found = stubs_for(wheel.name, hub.distributions)
         if folder is not None and (manifests := self._manifests(folder)):
             # A manifest lists stub wheels if, and only if, its users want them as deps.
             found = tuple(name for name in found if any(name in m.modules for m in manifests))

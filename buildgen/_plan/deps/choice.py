@@ -10,6 +10,7 @@ from buildgen._guess.rules import imitates
 from buildgen._plan.access.objections import Access
 from buildgen._plan.deps.facades import Facades
 from buildgen._plan.deps.spelling import Spelling
+from buildgen._plan.deps.unified_hub import routing_objection
 from buildgen._plan.draft import Draft
 from buildgen._plan.included_inits import included_init
 from buildgen._plan.verdict import Reason
@@ -58,10 +59,14 @@ class Choice:
                 return self._or_facade(user, [option], cyclic)
         if umbrella := self._preferred_umbrella(user, labels, cyclic):
             return [umbrella]
-        options = [self._option(user, label) for label in labels]
+        options = [self._routed(user, item, self._option(user, label)) for label in labels]
         if len(options) > 1:
             options = self._narrowed(user, options, resolution.files)
         return self._or_facade(user, options, cyclic)
+
+    def _routed(self, user: Target, item: ResolvedImport, option: Option) -> Option:
+        objection = option.objection or routing_objection(self._index, user, item, option.label)
+        return option._replace(objection=objection)
 
     def _is_fake(self, label: str, user: Target, item: ResolvedImport) -> bool:
         """Tests may put a file on the path in the place of a library. Only they know when to."""
@@ -176,6 +181,7 @@ class Choice:
             self._spelling.hub_uses(wheel.hub, package),
             wheels.nearness(wheel.hub, package),
             self._spelling.hub_uses(wheel.hub, None),
+            wheels.hubs[wheel.hub].is_unified,
         )
 
     def _find_hubs_around(self, label: str) -> list[set[str]]:

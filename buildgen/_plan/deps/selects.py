@@ -138,7 +138,8 @@ class Selects:
             return False
         hub = self._index.wheels.hubs[wheel.hub]
         is_limited = wheel.name in hub.limited
-        if hub.is_broken or not (is_limited or target.is_managed) or is_marked_keep(target, dep):
+        is_unknown = hub.is_broken or hub.is_unified
+        if is_unknown or not (is_limited or target.is_managed) or is_marked_keep(target, dep):
             return False
         entries = self._entries_of(target, dep)
         if not (entries or (dep.line and is_limited and not self._has_comment(target, dep))):
