@@ -16,6 +16,7 @@ from buildgen._memo import recent
 from buildgen._record import Record
 from buildgen._resolve.imports import HELPER_PREFIX
 from buildgen._resolve.targets import Target
+from buildgen._resolve.virtual_deps import resolving_labels
 from buildgen._resolve.wheels import Wheel
 from buildgen._wheel_name import normalize
 
@@ -140,13 +141,16 @@ class DepGraph:
         """The targets that a rule names elsewhere than in `deps(label)`."""
         rule, target = self._index.packages.rule(label), self._index.targets.by_label.get(label)
         own = target.deps_attrs if target else ()
-        return [
+        edges = [
             absolute(text, package_of(label))
             for attr, held in (rule.attrs.items() if rule and not rule.compiled else ())
             if attr.endswith(_EDGE_ATTRS) and attr not in own
             for text in held.values
             if "." not in text.rpartition(":")[2] and not text.startswith("@")
         ]
+        if target and "resolutions" in target.rule.attrs:
+            edges += (x for x in resolving_labels(target.rule, target.package) if x[0] != "@")
+        return edges
 
     def _called(self, target: Target, attr: str, call: HelperCall) -> Iterator[Dep]:
         hubs, loads = self._index.wheels.hubs, self._index.packages.python[target.package].loads

@@ -39,6 +39,7 @@ from buildgen._resolve.targets import Target, TargetReader, Targets
 from buildgen._resolve.testing import Testing
 from buildgen._resolve.trail import Trail
 from buildgen._resolve.umbrellas import Umbrellas
+from buildgen._resolve.virtual_deps import VirtualDeps
 from buildgen._resolve.wheels import Wheels
 from buildgen._workspace.paths import ancestors, basename, join, parent
 from buildgen._workspace.tree import Tree
@@ -78,6 +79,7 @@ class Index:
     testing = cached_property(Testing)
     data = cached_property(DataFiles)
     metadata_uses = cached_property(MetadataUses)
+    virtual_deps = cached_property(VirtualDeps)
     sight = cached_property(lambda self: Sight(self.packages))
 
     def canonical(self, label: str) -> str:

@@ -16,6 +16,8 @@ from buildgen._resolve.roots import Roots
 from buildgen._resolve.targets import TargetReader, TargetTable
 from buildgen._resolve.trail import Trail
 
+_DERIVED = ("resolver", "graph", "umbrellas", "matches", "history", "sight", "virtual_deps")
+
 
 class Overlay:
     """Takes changes to rules and packages, and shows the changed workspace as `index`."""
@@ -40,7 +42,7 @@ class Overlay:
         """Have imports and deps worked out anew. Doing that after each change would be too slow."""
         if resolver := vars(self.index).get("resolver"):
             resolver.forget()  # it refers to itself, and the collector is off
-        for name in ("resolver", "graph", "umbrellas", "matches", "history", "sight"):
+        for name in _DERIVED:
             vars(self.index).pop(name, None)
         roots = {root for target in self._targets.by_label.values() for root in target.roots}
         if not roots <= self.index.roots.declared.keys():

@@ -32,6 +32,7 @@ class IndexSummary(Record, frozen=True):
     has_loaders: bool
     declared_aliases: dict[str, str]
     loaded_repositories: set[str]
+    virtual_deps: dict[str, frozenset[str]]
 
 
 class Part(NamedTuple):
@@ -67,4 +68,5 @@ def summarise(index: "Index") -> IndexSummary:
         has_loaders=imports.named_modules.has_loaders,
         declared_aliases=index.graph.declared_aliases,
         loaded_repositories=index.graph.loaded_repositories,
+        virtual_deps=dict(index.virtual_deps.names),
     )

@@ -1,7 +1,7 @@
 """The wheels of a workspace's hubs. Every spelling of one comes down to `@hub//name:name`."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, cast
@@ -73,13 +73,17 @@ class Wheels:
 
     def owners(self, module: str, folder: str) -> tuple[str, ...]:
         """The labels of the wheels that could serve an import in `folder`."""
-        distributions = self._distributions(module, folder)
+        distributions = self._distributions(module, folder, self._available)
         return tuple(
             Wheel(name, distribution).label
             for name, hub in self.hubs.items()
             for distribution in distributions
             if distribution in hub.distributions
         )
+
+    def is_among(self, module: str, folder: str, names: Set[str]) -> bool:
+        """Whether a module is of one of these distributions, which no hub need have."""
+        return not names.isdisjoint(self._distributions(module, folder, self._available | names))
 
     def preferred_hub(self, folder: str) -> str:
         named = (manifest.hub for manifest in self._manifests(folder) if manifest.hub)
@@ -164,14 +168,14 @@ class Wheels:
             if found := next(filter(None, map(regex.fullmatch, texts)), None):
                 yield Wheel(hub, normalize(found["name"]), spelling)
 
-    def _distributions(self, module: str, folder: str) -> tuple[str, ...]:
+    def _distributions(self, module: str, folder: str, available: Set[str]) -> tuple[str, ...]:
         if named := _look_up(module, self._policies.at(folder).pip.modules):
             return named
         for table in self._generated_tables(folder):
             # An entry for a distribution that no hub has is stale.
-            if not self._available.isdisjoint(listed := _look_up(module, table)):
+            if not available.isdisjoint(listed := _look_up(module, table)):
                 return listed
-        return candidates(module, self._available)
+        return candidates(module, available)
 
     def _generated_tables(self, folder: str) -> Iterator[_Table]:
         yield from (manifest.modules for manifest in self._manifests(folder))

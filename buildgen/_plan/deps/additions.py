@@ -64,6 +64,8 @@ class Additions:
         for item in match.unmet:
             if item.origin == "import" and self._index.conditions.is_for_other_versions(item.place):
                 found.append(Verdict(target, NO_DEP, "skip", _NEVER_RUNS, [item]))
+            elif providers := self._index.virtual_deps.providers(target, item):
+                found.append(_left_virtual(target, item, providers))
             else:
                 unmet.append(item)
         for item in unmet:
@@ -248,6 +250,15 @@ class Additions:
             return Verdict(target, NO_DEP, "skip", _EMPTY_INIT, [item])
         reason = unresolved_reason(self._draft, match, item)
         return Verdict(target, NO_DEP, "refuse", reason, [item])
+
+
+def _left_virtual(target: Target, item: ResolvedImport, providers: tuple[str, ...]) -> Verdict:
+    """A real dep would take the choice of a version away from the binary."""
+    reason = Reason(f"a virtual dep of {providers[0]} serves it")
+    if target.label in providers:
+        return Verdict(target, NO_DEP, "skip", reason, [item])
+    # As for any import that is reached indirectly, the deps on the way to its owners then stay.
+    return Verdict(target, NO_DEP, "refuse", reason, [replace(item, owners=providers)])
 
 
 def _refusal(target: Target, item: ResolvedImport, options: list[Option]) -> Verdict:

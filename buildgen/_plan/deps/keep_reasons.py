@@ -23,6 +23,7 @@ from buildgen._resolve.environment import standard_library
 from buildgen._resolve.index import Index
 from buildgen._resolve.targets import Target
 from buildgen._resolve.testing import uses_aspects_main
+from buildgen._resolve.virtual_deps import resolving_labels
 from buildgen._resolve.wheels import Wheel
 from buildgen._workspace.paths import basename, parent
 
@@ -152,6 +153,14 @@ def _imported_despite_policy(case: Case) -> Iterator[Reason]:
                     yield Reason(text, Place(*case.usage.modules[module]))
 
 
+def _resolves_virtual_dep(case: Case) -> Iterator[Reason]:
+    index, target = case.index, case.target
+    if case.dep.label in map(index.canonical, resolving_labels(target.rule, target.package)):
+        yield Reason("it resolves a virtual dep")
+    if label := index.virtual_deps.resolver_behind(target, case.dep.label):
+        yield Reason(f"it brings the `resolutions` of {label}", index.place(label))
+
+
 def _unknown_dep(case: Case) -> Iterator[Reason]:
     """The import that it was there for shows what it is: some modules of one top-level package."""
     top = case.lost_import.partition(".")[0]
@@ -261,6 +270,7 @@ KEEP_REASONS = (
     KeepReason(_brings_import_root, "proven"),
     KeepReason(_holds_own_code, "proven"),
     KeepReason(_imported_despite_policy, "proven"),
+    KeepReason(_resolves_virtual_dep, "proven"),
     KeepReason(_unknown_dep, "guessed"),
     KeepReason(_unknown_sources, "guessed"),
     KeepReason(_used_by_macro, "guessed"),
