@@ -118,6 +118,13 @@ def test_harm_finds_each_kind_of_damage(shop, old, new, kind):
     assert (status, kind in figures) == (1, True)
 
 
+@pytest.mark.parametrize("dep", ['"@hub//six"', '"@hub_six//:pkg"', 'requirement("six")'])
+def test_harm_finds_a_lost_wheel(shop, dep):
+    files = {"shop/BUILD": shop.read("shop/BUILD").replace("[]", f"[{dep}]")}
+    shop.write(files | {"shop/tax.py": "import six"})
+    assert "lost dep" in score("harm", shop, *replacing(dep.encode(), b""))[1]
+
+
 @pytest.fixture(scope="module")
 def history(tmp_path_factory):
     """One commit adds a file and its import, one only a comment, and one deletes the file."""

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from scoring.build_files import Rule, Workspace, strings
 
 _RUN_UNASKED = ("__init__.py", "conftest.py")
+_WHEEL_ENDINGS = ("//{0}:{0}", "_{0}//:pkg", "//:{0}")
 
 
 class _Imported(NamedTuple):
@@ -45,8 +46,8 @@ class Evidence:
     def is_needed(self, target: Rule, dep: str) -> bool:
         """It holds a file that is imported, or is a wheel with the very name of an import."""
         if dep.startswith("@"):
-            package, _, name = dep.partition("//")[2].partition(":")
-            return package == name and name in self.outside_names(target)
+            names = self.outside_names(target)
+            return any(dep.endswith(end.format(name)) for name in names for end in _WHEEL_ENDINGS)
         return bool(self.served_files(target, dep))
 
     def is_unused(self, target: Rule, dep: str) -> bool:
