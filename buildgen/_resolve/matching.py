@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from buildgen._bazel.label import absolute, name_of
+from buildgen._bazel.label import absolute, name_of, path_of
 from buildgen._graph.search import by_tail
 from buildgen._guess.labels import bears_name, library_name
 from buildgen._memo import recent
@@ -159,4 +159,7 @@ def _holds_as_data(target: Target, item: ResolvedImport) -> bool:
     if (target.is_strict or found.root) if found.files else not found.labels:
         return False
     held = (absolute(text, target.package) for text in target.rule.values("data"))
-    return any(label.removesuffix(".so") in item.owners for label in held)
+    stems = {label.removesuffix(".so") for label in held}
+    # Once some library holds an extension too, that library is its owner, and not its own rule.
+    is_own_file = not found.files and found.module.replace(".", "/") in map(path_of, stems)
+    return is_own_file or not stems.isdisjoint(item.owners)

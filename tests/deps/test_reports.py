@@ -67,9 +67,11 @@ def test_a_bare_extension_is_reached_through_the_library_that_holds_it(workspace
     assert workspace.deps("//app:app") == ["//ext:holder"]
 
 
-def test_an_extension_in_data_needs_no_dep(workspace):
-    workspace.write(app("import ext.fast", kind="py_binary", data=["//ext:fast"]))
-    workspace.write({"ext/BUILD": build_file(EXTENSION)}).sync()
+@pytest.mark.parametrize("data", ["//ext:fast", "//ext:fast.so"])
+@pytest.mark.parametrize("others", ["", 'py_library(name = "holder", data = [":fast.so"])'])
+def test_an_extension_in_data_needs_no_dep(workspace, data, others):
+    workspace.write(app("import ext.fast", kind="py_binary", data=[data]))
+    workspace.write({"ext/BUILD": build_file(EXTENSION, others)}).sync()
     assert workspace.deps("//app:app") == []
 
 
