@@ -81,7 +81,7 @@ def declared(calls: Sequence[Rule], text: str, *, has_module: bool) -> Declared:
         [scope for name, call in hubs for scope in _scopes(name, call)],
         [name for name, call in hubs if _PYCROSS_IMPORT.search(call.kind)],
         next((x.text("repo_name") or x.name for x in platforms), "" if has_module else "platforms"),
-        _unified_hub(calls),
+        _unified_hub(calls, hubs),
     )
 
 
@@ -91,33 +91,36 @@ def _imported_names(calls: Iterable[Rule]) -> dict[str, str]:
     return {call.text(name): name for call in imports for name in call.attrs}
 
 
-def _unified_hub(calls: Sequence[Rule]) -> UnifiedHub | None:
-    extensions = {x.kind.partition(".")[0] for x in calls if x.kind.endswith((".parse", ".dep"))}
-    tags = [call for call in calls if call.kind.partition(".")[0] in extensions]
+def _extension_of(tag: Rule) -> str:
+    return tag.kind.partition(".")[0]
 
-    def given(tag: str, attr: str) -> list[str]:
-        return [value for x in tags if x.kind.endswith(f".{tag}") for value in x.values(attr)]
 
-    names, hubs = _imported_names(tags), given("parse", "hub_name")
+def _unified_hub(calls: Sequence[Rule], named: Sequence[tuple[str, Rule]]) -> UnifiedHub | None:
+    extensions = {_extension_of(x) for x in calls if x.kind.endswith((".parse", ".dep"))}
+    tags = [call for call in calls if _extension_of(call) in extensions]
+    names = _imported_names(tags)
+    hubs = {x.text("hub_name"): name for name, x in named if x.kind.endswith(".parse")}
     # A module that overrides rules_python often gives it the version 0.0.0, or none.
     is_too_old = [0, 0] < _version_of("rules_python", calls) < _FIRST_WITH_UNIFIED_HUB
     if _UNIFIED_HUB not in names or _UNIFIED_HUB in hubs or is_too_old:
         return None
-    default = given("default", "default_hub")
-    hubs.sort(key=lambda hub: (hub not in default, hub))
+    default = {tag.text("default_hub") for tag in tags}
     return UnifiedHub(
         names[_UNIFIED_HUB],
-        {hub: names.get(hub, hub) for hub in hubs},
-        sorted(set(hubs) - names.keys()),
+        {hub: hubs[hub] for hub in sorted(hubs, key=lambda hub: (hub not in default, hub))},
+        sorted({name for hub, name in hubs.items() if hub not in names}),
         [x.name for x in tags if x.kind.endswith(".dep") and x.name],
     )
 
 
 def _hubs(calls: Sequence[Rule], text: str) -> Iterator[tuple[str, Rule]]:
     """Each call that gives a hub its lock files, with the name of the hub."""
-    renamed = _imported_names(calls)
+    imports = [call for call in calls if call.kind.endswith(".use_repo")]
     claimed, unclaimed = set(), []
     for call in calls:
+        # Another extension may have a repository of the same name.
+        own = (x for x in imports if _extension_of(x) == _extension_of(call))
+        renamed = _imported_names([*imports, *own]) if "." in call.kind else {}
         for name in (names := [renamed.get(x, x) for x in _hub_names(call, calls)]):
             claimed.add(name)
             yield name, call

@@ -110,3 +110,17 @@ def test_the_hub_of_another_module_may_have_an_unknown_wheel(workspace):
 def test_other_repositories_of_that_name(workspace, lines, version):
     importing(workspace, "crunch", lines, version=version).sync()
     assert workspace.deps("//a:x") == ["@batch//crunch"]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "label"),
+    [
+        ('"pypi"', 'alias = "web"', "@pypi//serve"),
+        ('site = "web"', '"web"', "@site//serve"),
+    ],
+)
+def test_another_extension_may_have_a_repository_named_as_a_hub(workspace, ours, theirs, label):
+    lines = f'use_repo(pip, {ours})\npip.default(default_hub = "web")\n'
+    lines += f'other = use_extension("//:e.bzl", "e")\nuse_repo(other, {theirs})'
+    importing(workspace, "serve", lines).sync()
+    assert workspace.deps("//a:x") == [label]
