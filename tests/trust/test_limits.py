@@ -96,6 +96,6 @@ def test_patterns_with_many_wildcards(workspace):
 
 
 def test_running_out_of_memory_is_a_message(workspace):
-    prelude = "import buildgen._facts.survey as s; s.walk = lambda files: bytes(2**31)"
+    prelude = "import buildgen._facts.survey as s; s.walk = lambda *_: bytes(2**31)"
     result = run(workspace, "check", prelude=prelude, limits=CAPS)
     assert (result.returncode, result.stderr) == (2, "buildgen: out of memory\n")

@@ -88,7 +88,7 @@ def test_a_report_that_does_not_fit_on_the_disk(workspace, tmp_path):
 
 
 def test_a_fault_of_our_own_is_not_taken_for_drift(workspace):
-    prelude = "import buildgen._facts.survey as survey; survey.walk = lambda files: 1 / 0"
+    prelude = "import buildgen._facts.survey as survey; survey.walk = lambda *_: 1 / 0"
     process = start(workspace, "check", prelude=prelude, env={"PYTHONDEVMODE": ""})
     assert process.communicate()[1].startswith("buildgen: internal error: ZeroDivisionError")
     assert process.returncode == 2
