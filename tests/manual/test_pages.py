@@ -158,7 +158,7 @@ def test_the_policy_page_has_the_true_defaults(heading, table):
     [("", schema.Policy), ("generate.", schema.Generate), ("pip.", schema.Pip)],
 )
 def test_the_policy_page_says_which_lists_extend(prefix, table):
-    (listed,) = re.findall(r"lists extend: (.*?)\. ", PAGES[POLICY], re.DOTALL)
+    (listed,) = re.findall(r"lists\sextend:(.*?)\.\s", PAGES[POLICY], re.DOTALL)
     for key in (field.name for field in dataclasses.fields(table) if field.default_factory is list):
         extends = merged({key: ["old"]}, {key: ["new"]})[key] == ["old", "new"]
         assert extends == (f"`{prefix}{key}`" in listed), key
