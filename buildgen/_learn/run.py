@@ -28,8 +28,8 @@ from buildgen._learn.trial import learn_caution, learn_lacking_data, report
 from buildgen._learn.undeclared import learn_undeclared
 from buildgen._plan.plan import make_plan
 from buildgen._plan.scope import Scope
-from buildgen._policy.layers import POLICY_FILE
 from buildgen._resolve.index import build_index
+from buildgen._workspace.tree import POLICY_FILE
 from buildgen._workspace.writing import write_settings
 
 _STARTING_POINTS = (

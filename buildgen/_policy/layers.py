@@ -11,7 +11,6 @@ from buildgen._policy.patterns import escaped, rebased
 from buildgen._workspace.cache import package_folder
 from buildgen._workspace.paths import join, parent
 
-POLICY_FILE = "buildgen.toml"
 DEFAULT_PRESET = "rules_python"
 _MOST_EXTENDED = 100
 

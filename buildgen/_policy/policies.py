@@ -11,7 +11,6 @@ from buildgen._findings import Finding
 from buildgen._policy.gazelle.layers import Directives
 from buildgen._policy.layers import (
     DEFAULT_PRESET,
-    POLICY_FILE,
     Layer,
     Settings,
     as_policy,
@@ -22,6 +21,7 @@ from buildgen._policy.layers import (
 from buildgen._policy.patterns import path_matches
 from buildgen._policy.schema import Policy, as_list
 from buildgen._workspace.paths import ancestors, is_hidden, is_within, join, parent
+from buildgen._workspace.tree import POLICY_FILE
 
 
 class Policies:

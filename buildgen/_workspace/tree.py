@@ -14,6 +14,7 @@ from buildgen._workspace.paths import ancestors, basename, join, parent, relativ
 from buildgen._workspace.root import ROOT_MARKERS
 
 BUILD_NAMES = ("BUILD.bazel", "BUILD")
+POLICY_FILE = "buildgen.toml"
 TOOL_FOLDERS = frozenset({".git", ".hg", ".jj", ".svn", "__pycache__"})
 BORDER_MARKERS = frozenset({*ROOT_MARKERS, "pyvenv.cfg"})
 """A folder with one of these is no part of the workspace around it."""
@@ -212,7 +213,7 @@ def _subfolders(
 
 
 def _is_wanted(name: str) -> bool:
-    return name.endswith((".py", ".bzl")) or name in (*BUILD_NAMES, "buildgen.toml")
+    return name.endswith((".py", ".bzl")) or name in (*BUILD_NAMES, POLICY_FILE)
 
 
 def is_bazel_output(link: str) -> bool:

@@ -8,8 +8,8 @@ from pathlib import Path
 from buildgen._errors import BuildgenError
 from buildgen._workspace.files import Files
 from buildgen._workspace.git import GitError, git, git_line, listed_paths
-from buildgen._workspace.paths import ancestors, join, parent, relative
-from buildgen._workspace.tree import BUILD_NAMES
+from buildgen._workspace.paths import ancestors, basename, join, parent, relative
+from buildgen._workspace.tree import BUILD_NAMES, POLICY_FILE
 
 _LIST = ("ls-files", "--others", "--directory", "-z")
 
@@ -18,6 +18,7 @@ def untracked_paths(root: Path) -> frozenset[str]:
     """The files, and the topmost folders, of which git's index has nothing.
 
     Not those that git ignores and their BUILD file names: every checkout is meant to make its own.
+    Nor a policy beside tracked files, without which a sync would undo what it protects.
     """
     try:
         index = _index_in_use(root)
@@ -28,6 +29,7 @@ def untracked_paths(root: Path) -> frozenset[str]:
         raise BuildgenError(
             "git tracks no file of this workspace. Run `git add`, or pass --no-tracked-only"
         )
+    paths = frozenset(path for path in paths if basename(path) != POLICY_FILE)
     if named := _named_by_build_files(Files(str(root), unseen=paths)):
         ignored = git(root, *_LIST, "--ignored", "--exclude-standard", env=index)
         return paths - named.intersection(listed_paths(ignored))

@@ -37,7 +37,7 @@ def stage(shop, files):
         {"new/deep/é.py": SCRATCH},
         {"new/BUILD": "("},
         {"shop/BUILD.bazel": "("},
-        {"shop/buildgen.toml": "["},
+        {"new/buildgen.toml": "["},
         {"shop/MODULE.bazel": ""},
     ],
     ids=lambda files: next(iter(files)),
@@ -164,3 +164,10 @@ def test_an_ignored_file_that_its_build_file_names_is_seen(shop, module):
     sources = {f"shop/{path}": "import shop.stock\n", "shop/cart.py": f"import shop.{module}\n"}
     assert shop.commit({"shop/BUILD": build, **sources}).run("sync").exit_code == 0
     assert (shop.deps("//shop:cart"), shop.deps("//shop:made")) == ([":made"], [":stock"])
+
+
+@pytest.mark.parametrize("path", ["buildgen.toml", "shop/buildgen.toml"])
+def test_a_policy_that_was_not_added_still_protects_its_deps(shop, path):
+    rules = build_file(rule("cart", deps=[":stock"]), rule("stock"))
+    stage(shop.write({path: 'keep_deps = ["//shop:stock"]\n'}), {"shop/BUILD": rules})
+    assert (shop.run("sync").exit_code, shop.read("shop/BUILD")) == (0, rules)
