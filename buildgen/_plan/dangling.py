@@ -36,6 +36,14 @@ class Dangling:
             or any(label in resolution.chosen for resolution in imports)
         )
 
+    def forgotten_file(self, label: str) -> str:
+        """Under `--tracked-only`: the BUILD file of a label, if it only lacks a `git add`."""
+        label = self._index.as_declared(label)
+        if is_external(label) or package_of(label) in self._index.tree.build_files:
+            return ""
+        paths = (join(package_of(label), name) for name in BUILD_NAMES)
+        return next(filter(None, map(self._git.to_be_added, paths)), "")
+
     def _find_missing(self, label: str) -> bool:
         index = self._index
         if (call := index.targets.by_label.get(label)) and call.real_labels:
@@ -46,7 +54,7 @@ class Dangling:
             return False
         name, home = name_of(label), package_of(label)
         if (package := index.packages.get(home)) is None:
-            return not self._may_have_build_file(home)
+            return not (self._may_have_build_file(home) or self.forgotten_file(label))
         if index.packages.rule(label) or "." in name or name in index.tree.folders.get(home, ()):
             return False
         # Most such labels are what a macro makes of the name of its call, and need no closer look.

@@ -22,6 +22,11 @@ class GitPaths:
     def is_ignored(self, path: str) -> bool:
         return path_matches(self._patterns_in(parent(path)), path)
 
+    def to_be_added(self, path: str) -> str:
+        """Under `--tracked-only`: the file on disk that only lacks a `git add` to be this one."""
+        is_new = self._index.facts.files.is_untracked(path) and not self.is_ignored(path)
+        return path if is_new and path not in self._index.change.deleted else ""
+
     def is_in_absent_submodule(self, path: str) -> bool:
         return any(is_within(path, folder) for folder in self._absent_submodules)
 

@@ -171,3 +171,22 @@ def test_a_policy_that_was_not_added_still_protects_its_deps(shop, path):
     rules = build_file(rule("cart", deps=[":stock"]), rule("stock"))
     stage(shop.write({path: 'keep_deps = ["//shop:stock"]\n'}), {"shop/BUILD": rules})
     assert (shop.run("sync").exit_code, shop.read("shop/BUILD")) == (0, rules)
+
+
+@pytest.mark.parametrize("added", [[], ["post/mail.py"]])
+@pytest.mark.parametrize("source", ["", "import post.mail\n"])
+def test_a_dep_on_a_package_that_was_not_added_stops_the_commit_and_stays(shop, source, added):
+    mail = rule("mail", visibility=["//visibility:public"])
+    shop.write({"post/BUILD": build_file(mail), "post/mail.py": "X = 1\n"})
+    rules = build_file(rule("cart", deps=["//post:mail"]), rule("stock"))
+    stage(shop, {"shop/BUILD": rules, "shop/cart.py": source})
+    git(shop.root, "add", "shop", *added)
+    result = shop.run("sync")
+    assert (result.exit_code, shop.read("shop/BUILD")) == (1, rules)
+    assert "depends on //post:mail, but git does not track post/BUILD" in result.stdout
+
+
+def test_the_dep_on_a_package_goes_once_it_is_taken_out_of_the_index(shop):
+    rules = build_file(rule("cart", deps=["//bank"]), rule("stock"))
+    git(shop.commit({"shop/BUILD": rules}).root, "rm", "-r", "--cached", "bank")
+    assert (shop.run("sync").exit_code, shop.deps("//shop:cart")) == (0, [])

@@ -33,6 +33,11 @@ def _of(draft: Draft, dangling: Dangling, target: Target) -> Iterator[Verdict]:
             yield Verdict(target, dep, "remove", _GOES)
         elif dangling.has(target, dep.written):
             yield from _on_missing(draft, target, dep)
+        elif path := dangling.forgotten_file(dep.written):
+            label = short(dep.written)
+            message = f"{target.label} depends on {label}, but git does not track {path}"
+            remedy = "Add the file with `git add`, or leave the dep out of the commit."
+            draft.leave("cannot-edit", target.label, message, remedy, dep.written)
     if target.is_umbrella and target.rule.editable:
         yield from _successors(draft, target)
 

@@ -28,12 +28,13 @@ class Absence:
         self._index = draft.index
         self._package, self._strings = draft.package, draft.references.strings
         self._git = GitPaths(draft.index)
+        self.to_be_added = self._git.to_be_added
         self._files_named_by_macros = cache(self._find_files_named)
         self._writers_in = cache(self._find_writers)
 
     def is_deleted(self, path: str) -> bool:
         index = self._index
-        if index.tree.has_file(path) or index.facts.files.exists(path) or self.is_forgotten(path):
+        if index.tree.has_file(path) or index.facts.files.exists(path) or self.to_be_added(path):
             return False
         if any(is_within(path, gap.path) for gap in index.tree.gaps):
             return False
@@ -44,11 +45,6 @@ class Absence:
         if package is None or path in index.change.orphaned:
             return True
         return not self._may_generate(package, path)
-
-    def is_forgotten(self, path: str) -> bool:
-        """Under `--tracked-only`: whether it is on disk, and only lacks a `git add`."""
-        is_new = self._index.facts.files.is_untracked(path) and not self._git.is_ignored(path)
-        return is_new and path not in self._index.change.deleted
 
     def _may_generate(self, package: Package, path: str) -> bool:
         if package.problem or package.has_unknown_sources:
