@@ -17,5 +17,7 @@ class Change(Record, frozen=True):
     """The deleted files whose BUILD file has not changed since: no rule can have taken over."""
     moves: Mapping[str, str] = {}
     """For a deleted file, the added one that it has become."""
+    untracked_moves: Mapping[str, str] = {}
+    """Under `--tracked-only`, those whose new file lacks a `git add`. They count as no deletion."""
     build_files: Mapping[str, bytes] = {}
     """What those held that differ from the base, and those that older commits deleted."""

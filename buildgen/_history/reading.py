@@ -11,7 +11,7 @@ from buildgen._errors import BuildgenError
 from buildgen._history.change import Change
 from buildgen._history.moves import find_moves
 from buildgen._history.repository import Repository, Step
-from buildgen._workspace.files import Files, digest_of
+from buildgen._workspace.files import Files, digest_of, read_stamped
 from buildgen._workspace.paths import basename, parent
 from buildgen._workspace.tree import BUILD_NAMES, Tree
 
@@ -44,8 +44,10 @@ def read_change(repository: Repository, tree: Tree, files: Files, span: Span) ->
             recent = [since_base, *_unsettled(tree, commits[: span.import_commits])]
             earlier = _earlier_sources(repository, [*since_head, *recent])
             added = (x for step in recent for x in step if not step[x] and tree.has_file(x))
-            losses = _losses(repository, tree, files, [since_base, *commits])
-            return replace(losses, earlier=earlier, added=frozenset(added))
+            halfway = _untracked_moves(repository, tree, files, since_base)
+            settled = {path: blob for path, blob in since_base.items() if path not in halfway}
+            losses = _losses(repository, tree, files, [settled, *commits])
+            return replace(losses, earlier=earlier, added=frozenset(added), untracked_moves=halfway)
     return Change()
 
 
@@ -123,6 +125,23 @@ def _moves(
         )
         moves |= {old: now[new] for old, new in found.items()}
     return moves
+
+
+def _untracked_moves(
+    repository: Repository, tree: Tree, files: Files, step: Step
+) -> dict[str, str]:
+    """As `mv` and `git commit --all` leave them."""
+    if not files.unseen:
+        return {}
+    gone = {x: blob for x, blob in step.items() if blob and not tree.has_file(x)}
+    lost, added = _candidates(step, {x: blob for x, blob in gone.items() if not files.exists(x)})
+    blobs = repository.blobs(lost.values())
+    read = {path: read_stamped(f"{files.root}/{path}")[0] for path in added}
+    found = find_moves(
+        {path: blobs[blob] for path, blob in lost.items() if blob in blobs},
+        {path: data for path, data in read.items() if isinstance(data, bytes)},
+    )
+    return {old: new for old, new in found.items() if files.is_untracked(new)}
 
 
 def _candidates(step: Step, gone: Step) -> tuple[Step, list[str]]:

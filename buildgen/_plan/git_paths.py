@@ -25,7 +25,9 @@ class GitPaths:
     def to_be_added(self, path: str) -> str:
         """Under `--tracked-only`: the file on disk that only lacks a `git add` to be this one."""
         is_new = self._index.facts.files.is_untracked(path) and not self.is_ignored(path)
-        return path if is_new and path not in self._index.change.deleted else ""
+        if is_new and path not in self._index.change.deleted:
+            return path
+        return self._index.change.untracked_moves.get(path, "")
 
     def is_in_absent_submodule(self, path: str) -> bool:
         return any(is_within(path, folder) for folder in self._absent_submodules)

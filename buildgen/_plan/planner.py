@@ -78,6 +78,7 @@ class Planner:
                 plan, index = self._plan_for_request()
         # What is a move depends on all that the files hold, and the cache sees only their imports.
         self.is_repeatable &= not (suspects and index.change.deleted)
+        self.is_repeatable &= not index.change.untracked_moves
         return plan
 
     def lock(self, build_files: list[str]) -> None:

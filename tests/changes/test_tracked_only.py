@@ -95,11 +95,33 @@ def test_a_listed_file_that_was_not_added_stops_the_commit_and_keeps_its_rule(sh
     assert list(shop.rules("shop")) == ["cart", "stock"]
 
 
-def test_an_untracked_copy_is_no_move(shop):
-    shop.move("shop/stock.py", "shop/copy.py")
+def test_a_move_that_was_half_added_stops_the_commit_and_keeps_its_rule(shop):
+    rules = build_file(rule("cart"), rule("stock", tags=["by-hand"]))
+    shop.commit({"shop/BUILD": rules}).move("shop/stock.py", "shop/store.py")
     git(shop.root, "add", "--update")
+    result = shop.run("sync")
+    assert (result.exit_code, shop.read("shop/BUILD")) == (1, rules)
+    assert "lists shop/stock.py, now shop/store.py, which git does not track" in result.stdout
+
+    git(shop.root, "add", "shop/store.py")
     assert shop.run("sync").exit_code == 0
-    assert list(shop.rules("shop")) == ["cart"]
+    assert shop.read("shop/BUILD") == rules.replace("stock", "store")
+
+
+def test_what_is_a_half_added_move_is_not_cached(shop):
+    git(shop.move("shop/stock.py", "shop/store.py").root, "add", "--update")
+    for text, is_move in [("COUNT = 1\n", True), ("OTHER = 2\n", False), ("COUNT = 1\n", True)]:
+        assert ("store.py" in shop.write({"shop/store.py": text}).run("check").stdout) == is_move
+
+
+def test_a_package_whose_move_was_half_added_keeps_its_users(shop):
+    rules = build_file(rule("cart", deps=["//bank"]), rule("stock"))
+    shop.commit({"shop/BUILD": rules, "bank/tax.py": "VAT = 20\n"})
+    (shop.root / "bank").rename(shop.root / "money")
+    git(shop.root, "add", "--update")
+    result = shop.run("sync")
+    assert (result.exit_code, shop.read("shop/BUILD")) == (1, rules)
+    assert "git does not track money/BUILD" in result.stdout
 
 
 def test_an_import_of_a_file_that_the_commit_lacks_gets_no_dep(shop):

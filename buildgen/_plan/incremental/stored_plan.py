@@ -29,7 +29,8 @@ class History(Record, frozen=True):
     @classmethod
     def of(cls, change: Change) -> "History":
         earlier = {path: list(map(digest_of, texts)) for path, texts in change.earlier.items()}
-        paths = change.added, change.deleted, change.orphaned, change.moves
+        halfway = [*change.untracked_moves, *change.untracked_moves.values()]
+        paths = change.added, change.deleted, change.orphaned, change.moves, halfway
         return cls(earlier, digest_of(encoded(list(map(sorted, paths)))))
 
 

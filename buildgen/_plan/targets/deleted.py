@@ -74,7 +74,9 @@ def _deleted_files(draft: Draft, absence: Absence, target: Target) -> list[str]:
     if not draft.is_on("deleted-source", target.package):
         return []
     for path in filter(absence.to_be_added, candidates):
-        message = f"{target.label} lists {path}, which git does not track"
+        new = absence.to_be_added(path)
+        named = path if new == path else f"{path}, now {new}"
+        message = f"{target.label} lists {named}, which git does not track"
         remedy = "Add the file with `git add`, or leave its rule out of the commit."
         draft.leave("deleted-source", target.label, message, remedy, path)
     return [
