@@ -30,6 +30,8 @@ class _Reader:
         self.code = module.code_for_node
 
     def expression(self, node: cst.BaseExpression) -> Expression:
+        if isinstance(node, cst.Tuple) and not node.elements:  # it is nothing without its brackets
+            return Atom(self.code(node))
         if node.lpar:
             inner = self.expression(node.with_changes(lpar=(), rpar=()))
             whole = inner if isinstance(inner, Sum) else Sum([inner])

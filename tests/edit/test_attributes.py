@@ -335,3 +335,8 @@ def test_many_edits_of_one_list_add_up():
     edited = apply_edits(b'r(name = "x")\n', [add(label) for label in reversed(labels)])
     assert edited == apply_edits(b'r(name = "x")\n', [add(*labels)])
     assert edited.decode().split('"')[3::2] == labels
+
+
+def test_a_rule_that_holds_an_empty_tuple():
+    old = b'py_library(\n    name = "x",\n    tags = (),\n    deps = [],\n)\n'
+    assert apply_edits(old, [add(":a")]) == old.replace(b"[]", b'[":a"]')
