@@ -34,14 +34,18 @@ class LoadGraph:
     """Its nodes are the labels of the workspace's own files."""
 
     def __init__(
-        self, loads_at: Callable[[str], dict[str, int]], own_prefixes: tuple[str, ...]
+        self,
+        loads_at: Callable[[str], dict[str, int]],
+        is_untracked: Callable[[str], bool],
+        own_prefixes: tuple[str, ...],
     ) -> None:
         """`loads_at` gives `loads_in` for the file at a path."""
         self._loads_at = loads_at
+        self._is_untracked = is_untracked
         self._own_prefixes = own_prefixes
         self._edges = cache(self._loaded_by)
-        self._cycle_from = cache(self._find_cycle)
-        self._acyclic: set[str] = set()
+        self._fault_from = cache(self._find_fault)
+        self._sound: set[str] = set()
 
     def files_of(self, packages: Iterable[Package]) -> set[str]:
         """The paths of all that they load, directly or not."""
@@ -49,26 +53,28 @@ class LoadGraph:
         return set(map(path_of, reachable(self._local(labels), self._edges)))
 
     def checked(self, package: Package) -> Package:
-        """A broken package in its place, if its loads lead to a cycle."""
+        """A broken package in its place, if its loads lead to a cycle or to an untracked file."""
         for label in dict.fromkeys(load.label for load in package.loads):
-            if cycle := self._cycle_from(label):
+            if fault := self._fault_from(label):
                 written = self._loads_at(package.build_file).items()
                 lines = (line for text, line in written if absolute(text, package.name) == label)
-                problem = next(lines, 1), f"load cycle: {' loads '.join(cycle)}"
+                problem = next(lines, 1), fault
                 return Package(package.name, package.build_file, problem=problem)
         return package
 
-    def _find_cycle(self, label: str) -> list[str]:
+    def _find_fault(self, label: str) -> str:
         def open_edges(file: str) -> list[str]:
-            return [] if file in self._acyclic else self._edges(file)
+            return [] if file in self._sound else self._edges(file)
 
         files = reachable(self._local([label]), open_edges)
+        if path := next(filter(self._is_untracked, map(path_of, files)), ""):
+            return f"it loads {path}, which git does not track"
         try:
             TopologicalSorter({file: open_edges(file) for file in files}).prepare()
         except CycleError as error:
-            return list(reversed(error.args[1]))
-        self._acyclic.update(files)
-        return []
+            return f"load cycle: {' loads '.join(reversed(error.args[1]))}"
+        self._sound.update(files)
+        return ""
 
     def _loaded_by(self, file: str) -> list[str]:
         return self._local(absolute(x, package_of(file)) for x in self._loads_at(path_of(file)))

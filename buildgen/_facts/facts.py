@@ -57,7 +57,7 @@ class Facts:
         self.own_prefixes = own_prefixes(tree.has_file, files.text)
         self._worker = Worker(files, self.loadable, self.own_prefixes)
         self._pool: Pool | None = None
-        self.load_graph = LoadGraph(self._loads_at, self.own_prefixes)
+        self.load_graph = LoadGraph(self._loads_at, files.is_untracked, self.own_prefixes)
 
     def as_if(self, contents: Mapping[str, bytes | None]) -> "Facts":
         """The facts of the workspace if these files had these contents or, for None, were gone."""

@@ -17,7 +17,7 @@ _LIST = ("ls-files", "--others", "--directory", "-z")
 def untracked_paths(root: Path) -> frozenset[str]:
     """The files, and the topmost folders, of which git's index has nothing.
 
-    Not those that git ignores and their BUILD file names: every checkout is meant to make its own.
+    Not the ignored files that every checkout is meant to make: macros, and what a BUILD file names.
     Nor a policy beside tracked files, without which a sync would undo what it protects.
     """
     try:
@@ -30,9 +30,10 @@ def untracked_paths(root: Path) -> frozenset[str]:
             "git tracks no file of this workspace. Run `git add`, or pass --no-tracked-only"
         )
     paths = frozenset(path for path in paths if basename(path) != POLICY_FILE)
-    if named := _named_by_build_files(Files(str(root), unseen=paths)):
+    macros = {path for path in paths if path.endswith(".bzl")}
+    if needed := macros | _named_by_build_files(Files(str(root), unseen=paths)):
         ignored = git(root, *_LIST, "--ignored", "--exclude-standard", env=index)
-        return paths - named.intersection(listed_paths(ignored))
+        return paths - needed.intersection(listed_paths(ignored))
     return paths
 
 

@@ -6,6 +6,7 @@ from support.workspace import build_file, rule
 
 SCRATCH = "import nowhere\nimport shop.stock\n"
 GLOB = 'py_library(\n    name = "bank",\n    srcs = glob(["*.py"]),\n)\n'
+MACRO = 'def lib(name):\n    native.py_library(name = name, srcs = [name + ".py"])\n'
 
 
 @pytest.fixture
@@ -212,3 +213,25 @@ def test_the_dep_on_a_package_goes_once_it_is_taken_out_of_the_index(shop):
     rules = build_file(rule("cart", deps=["//bank"]), rule("stock"))
     git(shop.commit({"shop/BUILD": rules}).root, "rm", "-r", "--cached", "bank")
     assert (shop.run("sync").exit_code, shop.deps("//shop:cart")) == (0, [])
+
+
+def with_macro(label):
+    return f'load("{label}", "lib")\n\nlib(name = "cart")\n\nlib(name = "stock")\n'
+
+
+@pytest.mark.parametrize("loaded", ["//bank:lib.bzl", "//bank:all.bzl"])
+def test_a_macro_that_was_not_added_stops_the_commit_and_all_edits_to_its_users(shop, loaded):
+    passed_on = 'load(":lib.bzl", _lib = "lib")\n\nlib = _lib\n'
+    shop.write({"bank/lib.bzl": MACRO})
+    stage(shop, {"shop/BUILD": with_macro(loaded), "bank/all.bzl": passed_on})
+    result = shop.run("sync")
+    assert (result.exit_code, shop.read("shop/BUILD")) == (1, with_macro(loaded))
+    assert "it loads bank/lib.bzl, which git does not track" in result.stdout
+
+    git(shop.root, "add", "bank/lib.bzl")
+    assert shop.findings() == []
+
+
+def test_a_macro_that_git_ignores_is_seen(shop):
+    shop.commit({"shop/BUILD": with_macro("//bank:local_lib.bzl"), "bank/local_lib.bzl": MACRO})
+    assert shop.findings() == []
