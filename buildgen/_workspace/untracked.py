@@ -9,6 +9,7 @@ from buildgen._errors import BuildgenError
 from buildgen._workspace.files import Files
 from buildgen._workspace.git import GitError, git, git_line, listed_paths
 from buildgen._workspace.paths import ancestors, basename, join, parent, relative
+from buildgen._workspace.root import ROOT_MARKERS
 from buildgen._workspace.tree import BUILD_NAMES, POLICY_FILE
 
 _LIST = ("ls-files", "--others", "--directory", "-z")
@@ -18,7 +19,7 @@ def untracked_paths(root: Path) -> frozenset[str]:
     """The files, and the topmost folders, of which git's index has nothing.
 
     Not the ignored files that every checkout is meant to make: macros, and what a BUILD file names.
-    Nor a policy beside tracked files, without which a sync would undo what it protects.
+    Nor the root's markers or a policy beside tracked files: a sync without them would do harm.
     """
     try:
         index = _index_in_use(root)
@@ -29,7 +30,7 @@ def untracked_paths(root: Path) -> frozenset[str]:
         raise BuildgenError(
             "git tracks no file of this workspace. Run `git add`, or pass --no-tracked-only"
         )
-    paths = frozenset(path for path in paths if basename(path) != POLICY_FILE)
+    paths -= {*ROOT_MARKERS, *(path for path in paths if basename(path) == POLICY_FILE)}
     macros = {path for path in paths if path.endswith(".bzl")}
     if needed := macros | _named_by_build_files(Files(str(root), unseen=paths)):
         ignored = git(root, *_LIST, "--ignored", "--exclude-standard", env=index)

@@ -235,3 +235,16 @@ def test_a_macro_that_was_not_added_stops_the_commit_and_all_edits_to_its_users(
 def test_a_macro_that_git_ignores_is_seen(shop):
     shop.commit({"shop/BUILD": with_macro("//bank:local_lib.bzl"), "bank/local_lib.bzl": MACRO})
     assert shop.findings() == []
+
+
+def test_a_module_file_that_was_not_added_still_names_the_wheels(shop):
+    module = """
+pip = use_extension("@rules_python//python/extensions:pip.bzl", "pip")
+pip.parse(hub_name = "pypi", requirements_lock = "//:requirements.txt")
+use_repo(pip, "pypi")
+"""
+    git(shop.root, "rm", "--cached", "MODULE.bazel")
+    git(shop.root, "commit", "--message=Before Bazel")
+    shop.write({"MODULE.bazel": module})
+    stage(shop, {"requirements.txt": "six==1.0\n", "shop/cart.py": "import six\n"})
+    assert shop.codes() == ["missing-dep"]
