@@ -108,3 +108,44 @@ def test_the_targets_that_people_wrote_stay(workspace):
     synced(workspace, files | hub("pytest"), ALWAYS)
     assert list(workspace.rules("a")) == ["x_test", "y_test", "a_test"]
     assert workspace.attr("//a:a_test", "args") == arguments("v", "w")
+
+
+def told_of(*args):
+    srcs = [*BOTH, "run.py"]
+    test = rule("a_test", "@pypi//pytest", kind="py_test", srcs=srcs, main="run.py", args=args)
+    files = {f"a/{name}": TEST for name in BOTH} | {"a/run.py": "import pytest\n"}
+    return hub("pytest") | files | {"a/BUILD": build_file(test)}
+
+
+@pytest.mark.parametrize(
+    "form", ["$(location :{}_test.py)", "$(rootpath //a:{}_test.py)", "a/{}_test.py"]
+)
+def test_arguments_keep_the_spelling_that_people_gave_them(workspace, form):
+    synced(workspace, told_of("-v", *map(form.format, "xy")))
+    workspace.write({"a/z_test.py": TEST}).sync()
+    workspace.write({"a/x_test.py": None}).sync()
+    assert workspace.attr("//a:a_test", "args") == ["-v", *map(form.format, "yz")]
+
+
+def test_a_file_that_is_left_out_is_no_model(workspace):
+    args = ["a", "--ignore", "$(location x_test.py)"]
+    synced(workspace, told_of(*args) | {"a/z_test.py": TEST})
+    assert workspace.attr("//a:a_test", "args") == args
+
+
+@pytest.mark.parametrize("function", ["rootpath", "location"])
+@pytest.mark.parametrize("more", ["", ', args = ["-v"]'])
+def test_a_macro_that_names_the_files_itself(workspace, function, more):
+    macro = f"""
+        load("@rules_python//python:defs.bzl", "py_test")
+        def suite(name, srcs, args = [], **kwargs):
+            args = args + ["$({function} %s)" % x for x in srcs]
+            main = "//:main.py"
+            py_test(name = name, srcs = srcs + [main], main = main, args = args, **kwargs)
+    """
+    call = f'load("//:defs.bzl", "suite")\n\nsuite(name = "a_test", srcs = {BOTH}{more})\n'
+    files = {"defs.bzl": macro, "main.py": "import unittest\n" + UNITTEST_GUARD, "a/BUILD": call}
+    files |= {f"{folder}/{name}_test.py": GUARDED for folder in "ab" for name in "xyz"}
+    synced(workspace, files, ALWAYS, "map_kind py_test suite //:defs.bzl")
+    assert [srcs(workspace, x) for x in "ab"] == [{f"{x}_test": [*BOTH, "z_test.py"]} for x in "ab"]
+    assert workspace.attr("//a:a_test", "args") == ["-v"] * bool(more)

@@ -8,7 +8,7 @@ from buildgen._plan.draft import Draft
 from buildgen._plan.naming import is_named_after, package_test_name, preferred_name
 from buildgen._plan.targets.grouping import imported_files
 from buildgen._plan.targets.roles import Roles
-from buildgen._plan.targets.runner_arguments import add_arguments, names_its_files, starts_any_file
+from buildgen._plan.targets.runner_arguments import add_arguments, can_be_told_of, starts_any_file
 from buildgen._plan.targets.sources import add_files
 from buildgen._plan.targets.unowned import Unowned
 from buildgen._policy.schema import Role
@@ -64,10 +64,8 @@ class Joining:
         is_testonly = self._roles.is_testonly(path)
         host = self._host_in(package, role, is_testonly)
         draft = self._draft
-        if host and role == "test" and names_its_files(host):
-            args = host.rule.attrs["args"]
-            can_join = args.extendable and not args.keep and self._index.testing.suits_pytest(path)
-            return host if can_join else None
+        if host and role == "test":
+            return host if can_be_told_of(draft, host, path) else None
         if host or role != "library" or draft.is_managed(package):
             return host
         if draft.policy(package).generate.mode == "file":
