@@ -149,3 +149,10 @@ def test_a_macro_that_names_the_files_itself(workspace, function, more):
     synced(workspace, files, ALWAYS, "map_kind py_test suite //:defs.bzl")
     assert [srcs(workspace, x) for x in "ab"] == [{f"{x}_test": [*BOTH, "z_test.py"]} for x in "ab"]
     assert workspace.attr("//a:a_test", "args") == ["-v"] * bool(more)
+
+
+def test_the_test_of_a_generated_entry_point_goes_with_its_last_file(repository):
+    text = 'load("@far//:defs.bzl", "py_pytest_main")\n\npy_pytest_main(name = "__test__")\n'
+    synced(repository.commit(), {"a/BUILD": text, "a/x_test.py": TEST})
+    repository.commit().write({"a/x_test.py": None}).sync()
+    assert list(repository.rules("a")) == ["__test__"]

@@ -1,6 +1,6 @@
 """Takes deleted files out of `srcs`, and removes the targets that this leaves empty."""
 
-from buildgen._bazel.label import absolute, package_of, path_of
+from buildgen._bazel.label import absolute, is_external, package_of, path_of
 from buildgen._plan.draft import Draft
 from buildgen._plan.included_inits import included_init
 from buildgen._plan.targets.absent_files import Absence
@@ -61,7 +61,19 @@ def _drop_from_call(draft: Draft, target: Target, gone: list[str]) -> None:
 def _is_emptied(draft: Draft, target: Target, gone: list[str]) -> bool:
     shared = {draft.index.testing.runner_of(target), included_init(draft, target)}
     sources = set(files_in(target, "srcs")) - shared
-    return bool(sources) and sources <= set(gone) and target.is_complete
+    is_complete = target.is_complete
+    if (maker := _main_maker(draft, target)) in sources:
+        sources.remove(maker)
+        srcs = target.rule.attrs["srcs"]
+        is_complete = srcs.complete and not any(map(is_external, srcs.values))
+    return bool(sources) and sources <= set(gone) and is_complete
+
+
+def _main_maker(draft: Draft, target: Target) -> str:
+    """As `files_in` gives it: the rule that generates a test's entry point, such as `:__test__`."""
+    label = absolute(target.rule.text("main").removesuffix(".py"), target.package)
+    is_generated = target.role == "test" and not draft.index.tree.has_file(main_file(target))
+    return path_of(label) if is_generated and draft.index.packages.rule(label) else ""
 
 
 def _deleted_files(draft: Draft, absence: Absence, target: Target) -> list[str]:
