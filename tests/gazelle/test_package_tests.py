@@ -156,3 +156,12 @@ def test_the_test_of_a_generated_entry_point_goes_with_its_last_file(repository)
     synced(repository.commit(), {"a/BUILD": text, "a/x_test.py": TEST})
     repository.commit().write({"a/x_test.py": None}).sync()
     assert list(repository.rules("a")) == ["__test__"]
+
+
+def test_an_entry_point_that_ignores_failures_is_not_handed_to_the_runner(workspace, package):
+    """It has no test of its own, so pytest would fail."""
+    entry = 'import pytest\nif __name__ == "__main__":\n    pytest.main()\n'
+    synced(workspace, package | hub("pytest") | {"a/__test__.py": entry})
+    assert srcs(workspace, "a") == {"a_test": ["__test__.py", *BOTH]}
+    [finding] = workspace.findings()
+    assert (finding["code"], finding["severity"]) == ("runs-no-test", "warning")

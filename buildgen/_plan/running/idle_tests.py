@@ -62,7 +62,8 @@ def _settle(draft: Draft, runners: Runners, target: Target, path: str) -> None:
     elif suite.starter == "unittest" and suite.has_test_cases:
         message = f"{label} leaves out the tests of {path} that only pytest finds"
     is_ours = target.is_managed or draft.policy(package).generate.repair_tests
-    can_repair = _can_repair(target) and not suite.starts_on_import
+    starts_only_others = suite.drops_status and not runners.is_needed(path)
+    can_repair = _can_repair(target) and not (suite.starts_on_import or starts_only_others)
     if is_ours and can_repair:
         draft.index.trail.read_everything(label)  # any other test may show how to start it
         own = (None, (rule.load, rule.symbol))

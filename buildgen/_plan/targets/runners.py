@@ -51,8 +51,8 @@ class Runners:
         suite = self._testing.suite(path)
         if suite.starts_on_import:
             return False
-        if self._index.sources[path].has_main_guard:
-            return suite.leaves_tests_unrun or suite.drops_status
+        if self._index.sources[path].has_main_guard and not suite.drops_status:
+            return suite.leaves_tests_unrun
         return suite.may_have_tests or self._testing.has_doctests_to_run(path)
 
     def is_better(self, path: str, package: str) -> bool:
