@@ -3,7 +3,7 @@
 import pytest
 from support.caching import age_all_files, change, checked
 from support.gazelle import EVERYWHERE, directives, synced
-from support.workspace import MODULE, rule
+from support.workspace import MODULE, PUBLIC, rule
 
 ON, OFF = "python_generate_proto true", "python_generate_proto false"
 PROTOBUF = {"MODULE.bazel": MODULE + 'bazel_dep(name = "protobuf", version = "29.3")\n'}
@@ -98,3 +98,16 @@ def test_policy_says_the_same(workspace):
     result = workspace.write({"buildgen.toml": policy + 'proto_macro = "nope"'}).run("check")
     assert result.exit_code == 2
     assert "generate.proto_macro: no entry of [[macros]]" in result.stderr
+
+
+def test_a_rule_in_another_package_is_enough(workspace, monkeypatch):
+    """With a second one, an import of the module would be ambiguous."""
+    age_all_files(monkeypatch)
+    files = package("p", text=PUBLIC + proto("m")) | {"a/x.py": "import p.m_pb2\n"}
+    synced(workspace, files | {"q/BUILD": LOAD + PUBLIC + wrapper("m_py", "//p:m_proto")}, ON)
+    assert list(workspace.rules("p")) == ["m_proto"]
+    assert workspace.deps("//a:a") == ["//q:m_py"]
+    change(workspace, {"a/x.py": "x = 1\n"})
+    workspace.sync()
+    change(workspace, {"q/BUILD": ""})
+    assert "//p:m_py_pb2" in checked(workspace)

@@ -10,6 +10,7 @@ from buildgen._plan.dangling import Dangling
 from buildgen._plan.draft import Draft
 from buildgen._plan.naming import Names, safe_name
 from buildgen._plan.protos.recipes import Recipes, named_by
+from buildgen._plan.protos.wanted import MESSAGES
 from buildgen._plan.targets.removal import Removal
 from buildgen._policy.patterns import filled
 from buildgen._resolve.index import Index
@@ -63,8 +64,16 @@ def _unwrapped(draft: Draft) -> Iterator[tuple[str, Rule]]:
         wrappers = (x for x in package.rules + package.hidden_rules if _may_wrap(draft, name, x))
         wrapped = {label for rule in wrappers for label in named_by(rule, name)}
         for rule in package.rules:
-            if rule.symbol == "proto_library" and f"//{name}:{rule.name}" not in wrapped:
+            is_bare = rule.symbol == "proto_library" and f"//{name}:{rule.name}" not in wrapped
+            if is_bare and not _is_wrapped_elsewhere(draft, name, rule):
                 yield name, rule
+
+
+def _is_wrapped_elsewhere(draft: Draft, package: str, proto: Rule) -> bool:
+    """A second rule for the same modules would make their imports ambiguous."""
+    stems = (path.removesuffix(".proto") + MESSAGES for path in _files(package, proto))
+    providers = (label for stem in stems for label in draft.index.generated.labels(stem))
+    return any(package_of(label) != package for label in providers)
 
 
 def _may_wrap(draft: Draft, package: str, rule: Rule) -> bool:
@@ -97,5 +106,8 @@ def _packages(draft: Draft) -> Iterator[str]:
 
 
 def _is_in_scope(draft: Draft, package: str, proto: Rule) -> bool:
-    files = (path_of(absolute(text, package)) for text in proto.values("srcs"))
-    return draft.may_edit_file(package) or any(map(draft.scope.covers, files))
+    return draft.may_edit_file(package) or any(map(draft.scope.covers, _files(package, proto)))
+
+
+def _files(package: str, proto: Rule) -> list[str]:
+    return [path_of(absolute(text, package)) for text in proto.values("srcs")]
