@@ -165,3 +165,10 @@ def test_an_entry_point_that_ignores_failures_is_not_handed_to_the_runner(worksp
     assert srcs(workspace, "a") == {"a_test": ["__test__.py", *BOTH]}
     [finding] = workspace.findings()
     assert (finding["code"], finding["severity"]) == ("runs-no-test", "warning")
+
+
+def test_a_generated_entry_point_is_not_taken_to_write_the_tests(workspace):
+    text = 'load("@far//:defs.bzl", "py_pytest_main")\n\npy_pytest_main(name = "__test__")\n'
+    test = rule("a_test", kind="py_test", srcs=["__test__.py", *BOTH], main="__test__.py")
+    synced(workspace, {"a/BUILD": text + test, "a/y_test.py": TEST})
+    assert workspace.attr("//a:a_test", "srcs") == ["__test__.py", "y_test.py"]

@@ -83,6 +83,8 @@ class Absence:
             return is_named or not all(held.complete for held in outputs)
         if generates_files(rule.symbol):
             return True
+        if rule.symbol == "py_pytest_main":  # its usual name, `__test__`, is like that of any test
+            return stem == rule.name or stem.startswith("__test__")
         if target := self._index.targets.by_label.get(f"//{package}:{rule.name}"):
             # Any unknown rule with a Python input passes for a library.
             return path not in target.absent and may_name_output(rule.name, stem)
