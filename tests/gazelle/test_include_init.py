@@ -119,3 +119,14 @@ def test_a_first_comment_in_it_changes_a_cached_result(workspace, monkeypatch):
     assert "wrong-attribute" not in checked(workspace)
     change(workspace, {f"a/{INIT}": "# Some licence\n"})
     assert "//a:x needs a/__init__.py in srcs" in checked(workspace)
+
+
+def test_it_stays_out_where_a_library_of_several_files_would_close_a_cycle(workspace):
+    files = {
+        "a/BUILD": build_file(rule("__init__", "//b:both"), rule("x"), rule("y")),
+        "b/BUILD": build_file(rule("both", "//a:x", srcs=["v.py", "w.py"])),
+        f"a/{INIT}": "import b.v\n",
+        "b/w.py": "import a.x\n",
+    }
+    synced(workspace, files | dict.fromkeys(("a/x.py", "a/y.py", "b/v.py"), CODE), *ON)
+    assert srcs(workspace, "a") == {"__init__": [INIT], "x": ["x.py"], "y": [INIT, "y.py"]}

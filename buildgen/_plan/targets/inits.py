@@ -76,11 +76,14 @@ def _lacks(draft: Draft, target: Target, init: str) -> bool:
 
 
 def _run_by(draft: Draft, files: Iterable[str]) -> set[str]:
-    """These, and all that they import or include, however indirectly."""
+    """These, and all that they import, include or share a library with, however indirectly."""
 
     def needs(path: str) -> list[str]:
         if path not in draft.index.sources:
             return []
-        return [*imported_files(draft.index, path), init_to_include(draft, draft.home_of(path))]
+        owners = (x for x in draft.index.targets.owning(path) if x.role == "library")
+        beside = (file for x in owners if included_init(draft, x) != path for file in x.sources)
+        init = init_to_include(draft, draft.home_of(path))
+        return [*imported_files(draft.index, path), *beside, init]
 
     return set(reachable(files, needs))
