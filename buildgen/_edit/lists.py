@@ -72,12 +72,12 @@ def change_elements(
     doomed = {item for item in target.items if element_of(item.value) in remove}
     if add:
         stays_short = len(target.items) + len(add) - len(doomed) <= 1
-        _add(target, add, place._replace(one_line=place.one_line or stays_short))
+        _add(target, add, place._replace(one_line=place.one_line or stays_short), is_sorted)
     if doomed:
         _remove(target, doomed, place.style, is_sorted)
 
 
-def _add(target: Brackets, elements: Iterable[Element], place: Place) -> None:
+def _add(target: Brackets, elements: Iterable[Element], place: Place, is_sorted: bool) -> None:
     first = target.items[0] if target.items else target.closer
     style = place.style
     if isinstance(first.value, Atom):
@@ -87,6 +87,7 @@ def _add(target: Brackets, elements: Iterable[Element], place: Place) -> None:
     placed = [(slots.find(element), element) for element in in_order(elements)]
     for slot, element in sorted(placed, key=lambda pair: pair[0]):
         item = _new_item(element, style)
+        slot = slot if is_sorted else _past_options(target, slot)
         if slot.leads and (slots.has_groups or (slots.is_frozen and not target.items)):
             _take_heading(item, target.items[slot.position] if target.items else target.closer)
         new[slot.position].append(item)
@@ -103,6 +104,16 @@ class _Slot(NamedTuple):
     position: int
     leads: bool
     """True if it belongs with the element that follows, and False with the one before."""
+
+
+def _past_options(target: Brackets, slot: _Slot) -> _Slot:
+    """In a command line, what follows an option may be its value."""
+    while 0 < slot.position < len(target.items):
+        before = element_of(target.items[slot.position - 1].value)
+        if not (isinstance(before, str) and before.startswith("-") and "=" not in before):
+            break
+        slot = _Slot(slot.position + 1, leads=False)
+    return slot
 
 
 class _Slots:

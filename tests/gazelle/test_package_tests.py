@@ -172,3 +172,10 @@ def test_a_generated_entry_point_is_not_taken_to_write_the_tests(workspace):
     test = rule("a_test", kind="py_test", srcs=["__test__.py", *BOTH], main="__test__.py")
     synced(workspace, {"a/BUILD": text + test, "a/y_test.py": TEST})
     assert workspace.attr("//a:a_test", "srcs") == ["__test__.py", "y_test.py"]
+
+
+def test_an_argument_does_not_part_an_option_from_its_value(workspace):
+    synced(workspace, told_of("-c", "$(rootpath w.ini)", *arguments("x", "y")))
+    workspace.write({"a/v_test.py": TEST}).sync()
+    wanted = ["-c", "$(rootpath w.ini)", *arguments("v", "x", "y")]
+    assert workspace.attr("//a:a_test", "args") == wanted
