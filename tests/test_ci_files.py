@@ -15,6 +15,7 @@ import yaml
 from click.testing import CliRunner
 from support.git import ISOLATED, git, new_repository, write
 from support.git_shop import BUILD, SHOP
+from support.own_source import copy_of_buildgen
 
 from buildgen._cli.main import cli
 
@@ -135,11 +136,7 @@ def test_the_actions_in_use_run_on_node_24():
 
 
 def test_pre_commit_fixes_a_commit_that_only_deletes_a_file_and_sees_no_scratch_file(tmp_path):
-    hooks = tmp_path / "hooks"
-    for name in ("buildgen", "policies"):
-        shutil.copytree(PROJECT / name, hooks / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in (".pre-commit-hooks.yaml", "pyproject.toml", "README.md"):
-        shutil.copy(PROJECT / name, hooks)
+    hooks = copy_of_buildgen(tmp_path / "hooks", ".pre-commit-hooks.yaml")
     new_repository(hooks, {})
     workspace = new_repository(tmp_path / "workspace", SHOP)
     git(workspace, "rm", "shop/shelf.py")

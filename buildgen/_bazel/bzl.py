@@ -35,7 +35,7 @@ class Sources:
 
     def local(self, text: str) -> str:
         """A label without this repository's own name."""
-        return text[text.index("//") :] if text.startswith(self._own_prefixes) else text
+        return label.without_own_name(text, self._own_prefixes)
 
     def read(self, file: str) -> bytes | None:
         """The bytes of the file with this label, if it is in the workspace."""

@@ -36,6 +36,11 @@ def is_external(label: str) -> bool:
     return label.startswith("@")
 
 
+def without_own_name(label: str, own_prefixes: tuple[str, ...]) -> str:
+    """`//a:b` for `@shop//a:b`, if `@shop//` is one of this repository's own prefixes."""
+    return label[label.index("//") :] if label.startswith(own_prefixes) else label
+
+
 def short(label: str) -> str:
     """The form that buildifier leaves: `//a/b` for `//a/b:b`, and `@r` for `@r//:r`."""
     head, _, name = label.partition(":")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 
-from buildgen._bazel.label import absolute, is_external, package_of, path_of
+from buildgen._bazel.label import absolute, is_external, package_of, path_of, without_own_name
 from buildgen._bazel.rules import Package
 from buildgen._graph.search import reachable
 from buildgen._regex import regex
@@ -80,5 +80,5 @@ class LoadGraph:
         return self._local(absolute(x, package_of(file)) for x in self._loads_at(path_of(file)))
 
     def _local(self, labels: Iterable[str]) -> list[str]:
-        own = (x[x.index("//") :] if x.startswith(self._own_prefixes) else x for x in labels)
+        own = (without_own_name(label, self._own_prefixes) for label in labels)
         return [label for label in own if not is_external(label)]

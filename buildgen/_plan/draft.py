@@ -229,6 +229,16 @@ class Draft:
         free = (x for x in names if not (x.lower() in taken or exists(join(folder, x.lower()))))
         return join(folder, next(free, names[0]))
 
+    def can_create(self, build_file: str) -> bool:
+        """Whether policy allows this new BUILD file, Bazel would read it, and its name is free."""
+        index, folder = self.index, parent(build_file)
+        return (
+            index.policies.at(folder).generate.new_packages
+            and index.tree.takes_package(folder)
+            and not index.policies.is_excluded(build_file)
+            and not index.facts.files.exists(build_file)
+        )
+
     @cached_property
     def _usual_build_name(self) -> str:
         names = Counter(map(basename, self.index.tree.build_files.values()))

@@ -44,8 +44,13 @@ def name_key(path: str, role: Role) -> str:
     return special or f"{role}_name"
 
 
+def name_words(stem: str, folder: str) -> dict[str, str]:
+    """What fills the placeholders in a template for names."""
+    return {"stem": stem, "package": basename(folder) or "root"}
+
+
 def _words(path: str) -> dict[str, str]:
-    return {"stem": basename(path).removesuffix(".py"), "package": basename(parent(path)) or "root"}
+    return name_words(basename(path).removesuffix(".py"), parent(path))
 
 
 def _template(target: Target) -> str | None:

@@ -5,7 +5,14 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from buildgen._bazel.label import absolute, is_external, name_of, package_of, path_of
+from buildgen._bazel.label import (
+    absolute,
+    is_external,
+    name_of,
+    package_of,
+    path_of,
+    without_own_name,
+)
 from buildgen._bazel.rules import Package, Rule
 from buildgen._guess.rules import is_about_python
 from buildgen._query.outputs import Outputs
@@ -119,9 +126,7 @@ class Users:
                 self._link(self._behind(label), label)
 
     def _local(self, label: str) -> str:
-        """Without this repository's own name."""
-        is_own = label.startswith(self._index.facts.own_prefixes)
-        return label[label.index("//") :] if is_own else label
+        return without_own_name(label, self._index.facts.own_prefixes)
 
     def _behind(self, label: str) -> Iterator[str]:
         """What a label that names no rule may stand for."""

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from itertools import chain, takewhile
 
-from buildgen._bazel.label import package_of
+from buildgen._bazel.label import package_of, without_own_name
 from buildgen._bazel.packages import Packages
 from buildgen._bazel.rules import Package, Unexpanded
 from buildgen._bazel.visibility import Sight
@@ -90,8 +90,7 @@ class Index:
 
     def as_declared(self, label: str) -> str:
         """The label of the call that declares a target, without this repository's name."""
-        if label.startswith(self.facts.own_prefixes):
-            label = label[label.index("//") :]
+        label = without_own_name(label, self.facts.own_prefixes)
         if label in self.targets.by_label:
             return label
         return self.targets.declared_by.get(label, label)

@@ -18,6 +18,7 @@ import pytest
 from support.bazel import offline_bazel
 from support.git import ISOLATED
 from support.gitea import USER, running_gitea
+from support.own_source import copy_of_buildgen
 from support.pytest_hub import pytest_hub
 
 ROOT = Path(__file__).parents[2]
@@ -61,11 +62,7 @@ def forge(tmp_path):
 
 @pytest.fixture
 def shell(tmp_path, forge):
-    clone = tmp_path / "clone"
-    for name in ("buildgen", "policies", "testdata/example", "testdata/plain_example"):
-        shutil.copytree(ROOT / name, clone / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
-        shutil.copy(ROOT / name, clone)
+    clone = copy_of_buildgen(tmp_path / "clone", "testdata/example", "testdata/plain_example")
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("GIT")}
     installing = {
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),

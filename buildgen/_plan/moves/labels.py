@@ -13,6 +13,7 @@ from buildgen._bazel.label import (
     package_of,
     path_of,
     short,
+    without_own_name,
 )
 from buildgen._bazel.outline import Statement, Token
 from buildgen._guess.rules import holds_labels
@@ -161,9 +162,7 @@ class Respelling:
 
     def label(self, token: Token, text: str) -> str:
         """The new spelling of one that stands at a token, without quotes."""
-        written = absolute(text, self._package)
-        if written.startswith(self._index.facts.own_prefixes):
-            written = written[written.index("//") :]
+        written = without_own_name(absolute(text, self._package), self._index.facts.own_prefixes)
         if is_external(written) or text in (":__pkg__", ":__subpackages__"):
             return text
         if not (label := self._follow(token, written)):

@@ -10,7 +10,7 @@ from buildgen._bazel.rules import Rule
 from buildgen._graph.search import components, reachable
 from buildgen._guess.rules import is_about_python, switches_services
 from buildgen._plan.draft import Draft
-from buildgen._plan.naming import Names
+from buildgen._plan.naming import Names, name_words
 from buildgen._plan.protos.recipes import Recipes, Step, named_by
 from buildgen._plan.protos.wanted import MESSAGES, Wanted, wanted_modules
 from buildgen._plan.targets.offers import open_package
@@ -113,7 +113,7 @@ class _Protos:
         draft, home = self._draft, self._unowned.home_of_file(proto) or ""
         open_package(draft, home)
         stem = basename(proto).removesuffix(".proto")
-        words, prefix = {"stem": stem, "package": basename(home) or "root"}, ""
+        words, prefix = name_words(stem, home), ""
         names: list[str] = []
         for step in steps:
             inputs: dict[str, list[str]] = {}

@@ -8,13 +8,13 @@ from buildgen._bazel.rules import Rule
 from buildgen._guess.rules import is_about_protos, is_about_python
 from buildgen._plan.dangling import Dangling
 from buildgen._plan.draft import Draft
-from buildgen._plan.naming import Names, safe_name
+from buildgen._plan.naming import Names, name_words, safe_name
 from buildgen._plan.protos.recipes import Recipes, named_by
 from buildgen._plan.protos.wanted import MESSAGES
 from buildgen._plan.targets.removal import Removal
 from buildgen._policy.patterns import filled
 from buildgen._resolve.index import Index
-from buildgen._workspace.paths import basename, parent
+from buildgen._workspace.paths import parent
 
 
 def add_wrappers(draft: Draft) -> None:
@@ -23,7 +23,7 @@ def add_wrappers(draft: Draft) -> None:
         if not _is_in_scope(draft, package, proto):
             continue
         step = recipes.wrapper(package)
-        words = {"stem": proto.name.removesuffix("_proto"), "package": basename(package) or "root"}
+        words = name_words(proto.name.removesuffix("_proto"), package)
         name = names.claim(package, safe_name(filled(step.name, words)), "library")
         attrs: dict[str, Value] = {"deps": (f":{proto.name}",), **dict(step.attrs)}
         if proto.text("testonly") == "True":

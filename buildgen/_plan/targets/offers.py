@@ -75,9 +75,5 @@ def _granted(export: Export | None) -> tuple[str, ...]:
 
 
 def _may_open(draft: Draft, folder: str) -> bool:
-    index, build_file = draft.index, draft.new_build_file(folder)
-    is_barred = index.policies.is_excluded(build_file) or build_file in draft.scope.locked
-    is_allowed = index.policies.at(folder).generate.new_packages and not is_barred
-    return (
-        is_allowed and index.tree.takes_package(folder) and not index.facts.files.exists(build_file)
-    )
+    build_file = draft.new_build_file(folder)
+    return build_file not in draft.scope.locked and draft.can_create(build_file)

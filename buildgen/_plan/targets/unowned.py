@@ -236,14 +236,9 @@ class Unowned:
         if package == folder:
             return folder
         new_file = self._draft.new_build_file(folder)
-        is_possible = (
-            self._index.policies.at(folder).generate.new_packages
-            and self._index.tree.takes_package(folder)
-            and not self._index.policies.is_excluded(new_file)
-            and not self._index.facts.files.exists(new_file)
-        )
         if new_file in self._draft.scope.locked:
             return None
+        is_possible = self._draft.can_create(new_file)
         if is_possible and (package is None or folder not in self._folders_held_by(package)):
             return folder
         return package
